@@ -10,7 +10,7 @@ services:
   gds:
     image: maven:3.9.9-eclipse-temurin-21
     volumes:
-      - ./toolkit/database/jars.lock:/jars.lock:ro
+      - ./toolkit/database/server/jars.lock:/jars.lock:ro
       - plugins:/plugins
     entrypoint:
       - sh

@@ -10,7 +10,7 @@ import networkx as nx
 from whole_job import YARDSTICKS
 
 from moneytrail import Workspace
-from moneytrail.ledger import read_ledger
+from moneytrail.ledger.arrays import read_ledger
 
 if __name__ == "__main__":
     reference = runpy.run_path(str(YARDSTICKS / "reference.py"))

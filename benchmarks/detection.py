@@ -19,10 +19,10 @@ import pandas as pd
 from detection_ledgers import Labelled, attempts, bitcoin, planted, simulated
 from sklearn.metrics import average_precision_score
 
-from moneytrail.findings import Finding
 from moneytrail.flows import detect
-from moneytrail.flows.traffic import customers
+from moneytrail.flows.baseline.traffic import customers
 from moneytrail.ledger import Ledger
+from moneytrail.model.findings import Finding
 from moneytrail.settings import Settings
 from moneytrail.windows.calendar import spans
 

@@ -16,9 +16,9 @@ import pandas as pd
 from detection_ledgers import Labelled, simulated
 
 from moneytrail.flows import detect
-from moneytrail.flows.baseline import Baseline
-from moneytrail.flows.signals import mine
-from moneytrail.flows.traffic import Traffic
+from moneytrail.flows.baseline.rates import Baseline
+from moneytrail.flows.baseline.traffic import Traffic
+from moneytrail.flows.signals.mining import mine
 from moneytrail.ledger import Ledger
 from moneytrail.settings import Settings
 

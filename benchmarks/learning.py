@@ -14,8 +14,8 @@ import pandas as pd
 from detection_ledgers import Labelled, simulated
 from sklearn.metrics import average_precision_score, f1_score
 
-from moneytrail.alerts.fitting import fit
-from moneytrail.alerts.model import features_of
+from moneytrail.learning.fitting import fit
+from moneytrail.learning.model import features_of
 from moneytrail.settings import Settings
 from moneytrail.windows.calendar import spans
 

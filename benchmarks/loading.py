@@ -25,9 +25,10 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from moneytrail import Workspace, progress
-from moneytrail.database.server import LocalServer
+from moneytrail import Workspace
+from moneytrail.database.server.local import LocalServer
 from moneytrail.loaders import ledger_totals
+from moneytrail.runtime import progress
 
 MERGE_RECIPE = """
 UNWIND $rows AS row

@@ -19,13 +19,13 @@ from planted_patterns import STRANGERS, graph_of, pattern, shape_of, with_strays
 
 from moneytrail import Workspace
 from moneytrail.ledger import Ledger
-from moneytrail.patterns.census import take_census
-from moneytrail.patterns.features import node_features
+from moneytrail.patterns.autoencoders.features import node_features
+from moneytrail.patterns.autoencoders.samples import Samples
+from moneytrail.patterns.autoencoders.scoring import SHIPPED, UNFAMILIAR, Scorer
+from moneytrail.patterns.autoencoders.union import Union
 from moneytrail.patterns.rebuild import shipped_examples
-from moneytrail.patterns.samples import Samples
-from moneytrail.patterns.scoring import SHIPPED, UNFAMILIAR, Scorer
 from moneytrail.patterns.shapes import PATTERNS
-from moneytrail.patterns.union import Union
+from moneytrail.patterns.training.census import take_census
 
 EACH = 200
 # The share of stray edges, and the number of other accounts that trade among themselves and supply the outsiders.

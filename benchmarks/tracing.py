@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 
 from moneytrail import Workspace
-from moneytrail.ledger import read_ledger, read_transfers
+from moneytrail.ledger.arrays import read_ledger, read_transfers
 from moneytrail.tracing.rules import Rule
 
 LAUNDERNET = Path(__file__).parents[2] / "shared/data/laundernet"

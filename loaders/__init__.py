@@ -3,8 +3,8 @@
 Listings import this package too, so it exports nothing that would bring in the readers.
 """
 
+from moneytrail.ledger.by_id import find_transfers
+from moneytrail.ledger.imports import ledger_totals, require_whole
 from moneytrail.loaders.errors import LoadError
-from moneytrail.loaders.imports import ledger_totals, require_whole
-from moneytrail.loaders.transfers import find_transfers
 
 __all__ = ["LoadError", "find_transfers", "ledger_totals", "require_whole"]

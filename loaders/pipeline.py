@@ -14,24 +14,27 @@ from uuid import uuid4
 import pandas as pd
 
 from moneytrail.database import Database
-from moneytrail.database.server import LocalServer
+from moneytrail.database.server.local import LocalServer
 from moneytrail.database.setup import FORMAT
-from moneytrail.loaders import aliases, bulk, context, known, parties, side_files, writer
-from moneytrail.loaders.currencies import UNNAMED
+from moneytrail.ledger.by_id import ensure_id_index
+from moneytrail.ledger.imports import COMPLETE, TRANSFERS, Import, Totals, changing_ledger, read_imports, save_import
+from moneytrail.loaders.accounts import aliases, parties
+from moneytrail.loaders.accounts import properties as context
 from moneytrail.loaders.errors import LoadError
-from moneytrail.loaders.given_rates import choose_base
-from moneytrail.loaders.imports import COMPLETE, TRANSFERS, Import, Totals, changing_ledger, read_imports, save_import
-from moneytrail.loaders.lines import Source
 from moneytrail.loaders.options import Input, LoadOptions
-from moneytrail.loaders.problems import CONFLICT
-from moneytrail.loaders.reading import Files, explain, read_files
-from moneytrail.loaders.reconcile import Tally, reconcile, tally, totals_table
-from moneytrail.loaders.rejects import check_rejects
-from moneytrail.loaders.stage import Stage, staging
-from moneytrail.loaders.statements import join_sightings
-from moneytrail.loaders.transfers import ensure_id_index
-from moneytrail.loaders.values import set_values
-from moneytrail.progress import step
+from moneytrail.loaders.parsing.base_values import set_values
+from moneytrail.loaders.parsing.currencies import UNNAMED
+from moneytrail.loaders.parsing.given_rates import choose_base
+from moneytrail.loaders.staging import duplicates as known
+from moneytrail.loaders.staging.lines import Source
+from moneytrail.loaders.staging.problems import CONFLICT
+from moneytrail.loaders.staging.reading import Files, explain, read_files
+from moneytrail.loaders.staging.rejects import check_rejects
+from moneytrail.loaders.staging.sightings import join_sightings
+from moneytrail.loaders.staging.stage import Stage, staging
+from moneytrail.loaders.writing import bulk, side_files, writer
+from moneytrail.loaders.writing.reconcile import Tally, reconcile, tally, totals_table
+from moneytrail.runtime.progress import step
 from moneytrail.settings import Settings
 
 BYTES_A_TRANSFER = 350  # on disk, with its index and while it is being imported
@@ -210,7 +213,7 @@ def _write(place: Place, db: Database | None, files: Files, records: list[Import
     valued = {"base_currency": base or None} if base is not None else {}
     is_bulk = bulk.can_bulk_import(server, db, transfers)
     if server and is_bulk:
-        kept = db.read("load/workspace")[0]["properties"] if db else {"format": FORMAT}
+        kept = db.read("ledger/workspace")[0]["properties"] if db else {"format": FORMAT}
         # The importer writes all or nothing, so a load that is killed after it need only be reconciled.
         imported = [("Import", own | {"all_written": not own["already_there"]}) for own in records]
         nodes = [("Workspace", kept | valued | {"revision": uuid4().hex}), *imported]
@@ -221,7 +224,7 @@ def _write(place: Place, db: Database | None, files: Files, records: list[Import
     db = place.db
     with changing_ledger(db):
         if not is_bulk:
-            db.write("load/update_workspace", properties=valued)
+            db.write("ledger/update_workspace", properties=valued)
             for record in records:
                 save_import(db, record["id"], **record)
             writer.write_batches(lines, sources, db)

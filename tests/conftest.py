@@ -10,7 +10,7 @@ from hypothesis import settings
 from moneytrail import Workspace
 from moneytrail.cli import main
 from moneytrail.database import Database
-from moneytrail.database.server import LocalServer
+from moneytrail.database.server.local import LocalServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from moneytrail.values import plain
+from moneytrail.runtime.values import plain
 
 
 def random_ledger(seed=0, weeks=3, accounts=160, rows_a_week=260):

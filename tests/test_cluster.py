@@ -6,7 +6,7 @@ import psutil
 from distributed import Client, LocalCluster
 from ledgers import empty, random_ledger, results
 
-from moneytrail.database import java
+from moneytrail.database.server import java
 from moneytrail.patterns import communities
 
 

@@ -18,7 +18,7 @@ import pytest
 from ledgers import empty, random_ledger, results
 
 from moneytrail import MoneytrailError, Workspace
-from moneytrail.database import java
+from moneytrail.database.server import java
 
 MOMENTS = 10
 

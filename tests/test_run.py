@@ -8,7 +8,7 @@ from ledgers import empty, random_ledger, results
 
 from moneytrail import MoneytrailError
 from moneytrail.patterns import communities
-from moneytrail.patterns.scoring import LABELS
+from moneytrail.patterns.autoencoders.scoring import LABELS
 from moneytrail.patterns.shapes import PATTERNS
 
 LEDGER = random_ledger()

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, ValidationError, field_validator
 
 from moneytrail.errors import MoneytrailError
-from moneytrail.files import replacing
+from moneytrail.runtime.files import replacing
 
 FILE_NAME = "moneytrail.toml"
 _NAMED_WIDTHS = {"day": "1d", "week": "1w", "month": "1m", "quarter": "3m", "year": "12m"}

@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from moneytrail.loaders.errors import LoadError, NoLedgerError
-from moneytrail.loaders.files import File, as_utf8, find_files
 from moneytrail.loaders.formats import columnar, delimited, excel, iso20022, json_lines, patterns, swift
 from moneytrail.loaders.options import Input, LoadOptions
-from moneytrail.loaders.table import Table
+from moneytrail.loaders.sources.files import File, as_utf8, find_files
+from moneytrail.loaders.sources.table import Table
 
 
 def tables_in(

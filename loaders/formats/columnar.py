@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from moneytrail.loaders.errors import UNPACKED_ALLOWANCE, UNPACKED_RATIO, LoadError, past_limit
-from moneytrail.loaders.files import File
-from moneytrail.loaders.stage import Stage
-from moneytrail.loaders.table import Record, Table, number_text, unique_names
+from moneytrail.loaders.sources.files import File
+from moneytrail.loaders.sources.table import Record, Table, number_text, unique_names
+from moneytrail.loaders.staging.stage import Stage
 
 BATCH = 122_880
 

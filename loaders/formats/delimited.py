@@ -9,10 +9,10 @@ from statistics import median
 import numpy as np
 
 from moneytrail.loaders.errors import LONGEST_FIELD, LONGEST_LINE, LoadError, past_limit
-from moneytrail.loaders.files import CHUNK, File
 from moneytrail.loaders.formats.text import lines_of
-from moneytrail.loaders.stage import file_literal, literal
-from moneytrail.loaders.table import HEAD_ROWS, Header, Record, Table, find_header
+from moneytrail.loaders.sources.files import CHUNK, File
+from moneytrail.loaders.sources.table import HEAD_ROWS, Header, Record, Table, find_header
+from moneytrail.loaders.staging.stage import file_literal, literal
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 WORTH_A_SCAN = 2**20  # bytes

@@ -11,9 +11,9 @@ from itertools import islice
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from moneytrail.loaders.errors import MOST_CELLS, LoadError, NoLedgerError, past_limit
-from moneytrail.loaders.files import CHUNK, File
 from moneytrail.loaders.formats.text import check_size
-from moneytrail.loaders.table import HEAD_ROWS, Record, Table, find_header, number_text
+from moneytrail.loaders.sources.files import CHUNK, File
+from moneytrail.loaders.sources.table import HEAD_ROWS, Record, Table, find_header, number_text
 
 _EXACT_DIGITS = 1e15  # a spreadsheet keeps fifteen
 

@@ -8,10 +8,10 @@ from typing import Any
 from lxml import etree
 
 from moneytrail.loaders.errors import DEEPEST_NESTING, LoadError, NoLedgerError, past_limit
-from moneytrail.loaders.files import File
 from moneytrail.loaders.formats import messages
 from moneytrail.loaders.formats.messages import Found, Party, Payment, payments_table
-from moneytrail.loaders.table import Table
+from moneytrail.loaders.sources.files import File
+from moneytrail.loaders.sources.table import Table
 
 _KINDS = {
     "FIToFICstmrCdtTrf": "pacs.008",

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from moneytrail.loaders.errors import DEEPEST_NESTING, MOST_COLUMNS, LoadError, NoLedgerError, past_limit
-from moneytrail.loaders.files import File
 from moneytrail.loaders.formats.text import check_size, lines_of
-from moneytrail.loaders.table import Record, Table, number_text
+from moneytrail.loaders.sources.files import File
+from moneytrail.loaders.sources.table import Record, Table, number_text
 
 # Numbers keep their digits: an id may be longer, and an amount finer, than a float.
 _DECODER = json.JSONDecoder(parse_float=number_text, parse_int=str, parse_constant=str, strict=False)

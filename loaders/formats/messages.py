@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from moneytrail.loaders.files import File
-from moneytrail.loaders.table import Record, Table
+from moneytrail.loaders.sources.files import File
+from moneytrail.loaders.sources.table import Record, Table
 
 # Where a payment was seen. One transfer may be seen once in each, and they come in this order.
 LEDGER, ORDER, DEBIT, WIRE, CREDIT = VIEWS = ("ledger", "order", "debit", "wire", "credit")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from moneytrail.loaders.files import File
 from moneytrail.loaders.formats.text import lines_of
-from moneytrail.loaders.table import Record, Table
+from moneytrail.loaders.sources.files import File
+from moneytrail.loaders.sources.table import Record, Table
 
 BEGIN, END = "BEGIN LAUNDERING ATTEMPT", "END LAUNDERING ATTEMPT"
 COLUMNS = [

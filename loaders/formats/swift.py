@@ -8,11 +8,11 @@ from typing import Any
 import mt940
 
 from moneytrail.loaders.errors import LoadError, NoLedgerError
-from moneytrail.loaders.files import File
 from moneytrail.loaders.formats import messages
 from moneytrail.loaders.formats.messages import Found, Party, Payment, payments_table
 from moneytrail.loaders.formats.text import lines_of
-from moneytrail.loaders.table import Table
+from moneytrail.loaders.sources.files import File
+from moneytrail.loaders.sources.table import Table
 
 logging.getLogger("mt940").addHandler(logging.NullHandler())  # it logs what it then raises
 

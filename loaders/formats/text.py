@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from moneytrail.loaders.errors import LARGEST_DOCUMENT, LONGEST_LINE, past_limit
-from moneytrail.loaders.files import File
+from moneytrail.loaders.sources.files import File
 
 
 def lines_of(file: File) -> Iterator[str]:

@@ -5,14 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from queue_ledgers import START, accounts, town
 
-from moneytrail.alerts import marks, measures, planting
-from moneytrail.alerts.assessment import assess
-from moneytrail.alerts.merging import Composer
-from moneytrail.alerts.profiles import profiles
-from moneytrail.findings import MOST_ACCOUNTS
-from moneytrail.flows.traffic import customers
+from moneytrail.alerts.building import marks
+from moneytrail.alerts.building.assessment import assess
+from moneytrail.alerts.building.merging import Composer
+from moneytrail.alerts.building.profiles import profiles
+from moneytrail.flows.baseline.traffic import customers
 from moneytrail.ledger import Ledger
+from moneytrail.model.findings import MOST_ACCOUNTS
 from moneytrail.settings import Settings
+from moneytrail.validation import measures, planting
 
 
 def composer_of(*payments):

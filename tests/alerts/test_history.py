@@ -7,11 +7,12 @@ import queue_ledgers
 from ledgers import empty
 from queue_ledgers import FAN_BREAK, START, accounts, loadable
 
-from moneytrail.alerts import listing, targets
-from moneytrail.alerts.fitting import UNKNOWN
+from moneytrail.alerts import listing
 from moneytrail.cases import verdict_labels
-from moneytrail.ledger import read_ledger
-from moneytrail.values import plain
+from moneytrail.learning import targets
+from moneytrail.learning.fitting import UNKNOWN
+from moneytrail.ledger.arrays import read_ledger
+from moneytrail.runtime.values import plain
 
 HISTORY = ["id", "change", "added", "first_raised", "aliases"]
 

@@ -7,9 +7,9 @@ import pytest
 from queue_ledgers import town
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from moneytrail.alerts import fitting, targets
-from moneytrail.alerts.model import Model, features_of
 from moneytrail.errors import MoneytrailError
+from moneytrail.learning import fitting, targets
+from moneytrail.learning.model import Model, features_of
 from moneytrail.ledger import Ledger
 from moneytrail.settings import Settings
 

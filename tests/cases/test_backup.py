@@ -8,7 +8,7 @@ import pytest
 from casework_fixtures import HOSTILE, RING, fill
 
 from moneytrail import Workspace
-from moneytrail.database.backup import MANIFEST, RESTORING
+from moneytrail.database.server.backup import MANIFEST, RESTORING
 from moneytrail.errors import MoneytrailError
 
 

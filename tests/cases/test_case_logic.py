@@ -8,14 +8,14 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from moneytrail.cases import days
+from moneytrail.audit.log import LABELS, Writer, as_json
 from moneytrail.cases.case import Case, case_id
 from moneytrail.cases.evidence import account_ids
-from moneytrail.cases.log import LABELS, Writer, as_json
-from moneytrail.cases.spelling import is_spelling, spellings, words
 from moneytrail.cases.statuses import Rulings
 from moneytrail.cases.verification import check_chain
 from moneytrail.errors import MoneytrailError
+from moneytrail.ledger.spelling import is_spelling, spellings, words
+from moneytrail.model import time_range as days
 from moneytrail.reports.narrative import counted_once, ranges
 from moneytrail.settings import Settings
 

@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 from casework_fixtures import GIFT, HOSTILE, QUEUE, RING, show_queue, stored_states
 
-from moneytrail.cases import casework, search, show_case, verdict_labels
+from moneytrail.cases import casework, show_case, verdict_labels
 from moneytrail.errors import MoneytrailError
+from moneytrail.ledger import search
 
 
 def selected(rows):

@@ -8,8 +8,8 @@ import pytest
 from casework_fixtures import GIFT, HOSTILE, QUEUE, RING, show_queue, stored_states
 
 from moneytrail import Workspace, demo
+from moneytrail.audit.log import RECEIPTS, digest, read_entries
 from moneytrail.cases import verdict_labels
-from moneytrail.cases.log import RECEIPTS, digest, read_entries
 from moneytrail.errors import MoneytrailError, ServerError
 
 

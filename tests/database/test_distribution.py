@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from moneytrail.database.distribution import Jar, install, locked_jars
+from moneytrail.database.server.distribution import Jar, install, locked_jars
 from moneytrail.errors import ServerError
 
 CONTENT = b"the bytes of a jar"

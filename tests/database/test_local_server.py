@@ -9,7 +9,8 @@ import psutil
 import pytest
 
 from moneytrail import Workspace
-from moneytrail.database import Database, java
+from moneytrail.database import Database
+from moneytrail.database.server import java
 from moneytrail.errors import ServerError
 
 
@@ -72,7 +73,7 @@ def test_failed_and_killed_imports_and_a_taken_port_lose_nothing(started, tmp_pa
         server.bulk_import([f"--nodes={nodes}"])
 
     nodes.write_text(":ID\n1\n")
-    script = "import pathlib, sys; from moneytrail.database.server import LocalServer as S; "
+    script = "import pathlib, sys; from moneytrail.database.server.local import LocalServer as S; "
     script += "S(pathlib.Path(sys.argv[1])).bulk_import(sys.argv[2:])"
     importing = subprocess.Popen([sys.executable, "-c", script, server.home, f"--nodes={nodes}"])
     while not (orphan := java.find(java.ADMIN, server.home / "draft")):

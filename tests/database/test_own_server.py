@@ -6,8 +6,9 @@ import threading
 import pytest
 
 from moneytrail import MoneytrailError, Workspace
-from moneytrail.database import home, setup
-from moneytrail.database.server import LocalServer
+from moneytrail.database import setup
+from moneytrail.database.server import home
+from moneytrail.database.server.local import LocalServer
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from importlib.resources import files
 import pytest
 
 from moneytrail.database.queries import query_text
-from moneytrail.loaders.transfers import ensure_id_index
+from moneytrail.ledger.by_id import ensure_id_index
 
 # The areas whose queries look up each item of a long list.
 QUERIES = sorted(
@@ -30,7 +30,7 @@ def scans_for_each_item(plan, repeated=False):
 @pytest.mark.parametrize("query", QUERIES)
 def test_no_query_scans_the_store_once_for_each_item(db, query):
     ensure_id_index(db)
-    db.read("workspace/await_indexes")
+    db.read("database/await_indexes")
     with db._session(write=True) as session:
         plan = session.run(f"CYPHER replan=force EXPLAIN {query_text(query)}").consume().plan
     assert list(scans_for_each_item(plan)) == []

@@ -7,11 +7,11 @@ from flow_town import COLUMNS, ledger_of
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from moneytrail.findings import MOST_ACCOUNTS
 from moneytrail.flows import detect, features
-from moneytrail.flows.describe import money_once
-from moneytrail.flows.timeline import Timeline
-from moneytrail.flows.traffic import Traffic
+from moneytrail.flows.baseline.timeline import Timeline
+from moneytrail.flows.baseline.traffic import Traffic
+from moneytrail.flows.rings.describe import money_once
+from moneytrail.model.findings import MOST_ACCOUNTS
 from moneytrail.settings import Settings
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)

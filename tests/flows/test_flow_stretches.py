@@ -4,10 +4,10 @@ from flow_town import with_planted
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moneytrail.alerts import footprint
 from moneytrail.errors import MoneytrailError
 from moneytrail.flows import detect
 from moneytrail.flows.stretches import stretches
+from moneytrail.runtime import footprint
 from moneytrail.settings import Settings
 
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from flow_town import COLUMNS, found_in, frame_of, ledger_of, roles, town, with_planted
 
-from moneytrail.findings import MOST_ACCOUNTS
 from moneytrail.flows import detect
 from moneytrail.ledger import Ledger
+from moneytrail.model.findings import MOST_ACCOUNTS
 from moneytrail.settings import Settings
 
 AMOUNTS = [910, 1_430, 655, 2_120, 1_180, 770, 1_690, 540, 2_480, 1_020, 860, 1_310]

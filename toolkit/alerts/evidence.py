@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from moneytrail.arrays import Ints
 from moneytrail.database import Database
 from moneytrail.ledger import Ledger
 from moneytrail.loaders import find_transfers
+from moneytrail.runtime.arrays import Ints
 
 
 def locate(db: Database, ids: Sequence[str], keys: Iterable[int] = ()) -> dict[str, int]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from moneytrail.alerts.register import Record
+from moneytrail.audit.log import native
 from moneytrail.cases import standing
 from moneytrail.cases.evidence import EVERY_ROW, typologies_named
-from moneytrail.cases.log import native
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError
 

@@ -6,25 +6,25 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from moneytrail import flows
-from moneytrail.alerts.analysis import MODEL_FILE, signal_files, signal_text
-from moneytrail.alerts.assessment import assess
-from moneytrail.alerts.context import add_context
-from moneytrail.alerts.group_shifts import shift_findings
+from moneytrail.alerts.building.assessment import assess
+from moneytrail.alerts.building.context import add_context
+from moneytrail.alerts.building.group_shifts import shift_findings
+from moneytrail.alerts.building.merging import Composer, precedence
+from moneytrail.alerts.building.own_signals import read_signal
+from moneytrail.alerts.building.profiles import profiles
+from moneytrail.alerts.building.records import records
+from moneytrail.alerts.building.risk import store_risk
+from moneytrail.alerts.inputs import MODEL_FILE, signal_files, signal_text
 from moneytrail.alerts.listing import with_status
-from moneytrail.alerts.merging import Composer, precedence
-from moneytrail.alerts.model import Model
-from moneytrail.alerts.own_signals import read_signal
-from moneytrail.alerts.profiles import profiles
-from moneytrail.alerts.records import records
 from moneytrail.alerts.register import Record, Register
-from moneytrail.alerts.risk import store_risk
 from moneytrail.alerts.store import add_to_history, store_alerts
-from moneytrail.cases.log import native
+from moneytrail.audit.log import native
 from moneytrail.cases.statuses import VERDICTS
 from moneytrail.database import Database
-from moneytrail.findings import Finding
+from moneytrail.learning.model import Model
 from moneytrail.ledger import Ledger
-from moneytrail.progress import note, step
+from moneytrail.model.findings import Finding
+from moneytrail.runtime.progress import note, step
 from moneytrail.settings import Settings
 
 

@@ -12,7 +12,7 @@ from moneytrail.alerts.listing import of_accounts
 from moneytrail.alerts.register import Record
 from moneytrail.cases.evidence import EVERY_ROW
 from moneytrail.database import Database
-from moneytrail.text import pattern_name
+from moneytrail.runtime.text import pattern_name
 
 ACCOUNT_COLUMNS = ["rank", "account", "risk", "pattern", "reason", "alerts", "name", "owner", "bank"]
 TRANSFER_COLUMNS = ["id", "sender", "receiver", "timestamp", "amount", "currency", "risk", "flagged"]

@@ -8,14 +8,14 @@ from operator import itemgetter
 from moneytrail.alerts import listing, rankings
 from moneytrail.alerts.evidence import locate
 from moneytrail.alerts.register import SHOWN, Record
+from moneytrail.audit.log import DECISION, native, read_entries
 from moneytrail.cases import show_case
 from moneytrail.cases.evidence import EVERY_ROW, accounts_named, alert_id, alerts_named, names_of
-from moneytrail.cases.log import DECISION, native, read_entries
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError
-from moneytrail.money import exact_sums, money
+from moneytrail.model.money import exact_sums, money
 from moneytrail.patterns.shapes import PATTERNS
-from moneytrail.progress import note
+from moneytrail.runtime.progress import note
 
 ACCOUNT_TRANSFERS, COMMUNITY_ROWS = 50, 1_000  # shown unless a limit is given
 _OF_AN_ALERT = ("id", "rank", "status", "typology", "start", "end")

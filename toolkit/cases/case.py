@@ -9,8 +9,8 @@ from datetime import UTC, date, datetime
 
 import pandas as pd
 
+from moneytrail.audit.log import CASE, Record, read_entries
 from moneytrail.cases.evidence import in_order, parties, revived, total
-from moneytrail.cases.log import CASE, Record, read_entries
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError
 

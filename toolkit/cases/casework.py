@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+from moneytrail.audit.analysts import same_person
+from moneytrail.audit.log import CASE, Log, Record, Writer, as_json, given_text
 from moneytrail.cases import evidence
-from moneytrail.cases.analysts import same_person
 from moneytrail.cases.case import APPROVED, CLOSED, FILED, OPEN, Case, require_case
-from moneytrail.cases.days import Span
 from moneytrail.cases.decisions import decide_alerts, verdict_named
-from moneytrail.cases.log import CASE, Log, Record, Writer, as_json, given_text
-from moneytrail.cases.search import accounts_of, require_accounts
 from moneytrail.cases.statuses import SUSPICIOUS
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError
-from moneytrail.progress import note
-from moneytrail.text import counted
+from moneytrail.ledger.search import accounts_of, require_accounts
+from moneytrail.model.time_range import Span
+from moneytrail.runtime.progress import note
+from moneytrail.runtime.text import counted
 
 MOST_TRANSFERS = 50_000
 TOO_MANY = (

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
-from moneytrail.cases import evidence
-from moneytrail.cases.log import (
+from moneytrail.audit.log import (
     DECISION,
     LIFT,
     RUN,
@@ -19,10 +18,11 @@ from moneytrail.cases.log import (
     native,
     read_entries,
 )
+from moneytrail.cases import evidence
 from moneytrail.cases.statuses import RULINGS, VERDICTS, Rulings
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError
-from moneytrail.loaders.imports import read_imports
+from moneytrail.ledger.imports import read_imports
 
 FILE_FACTS = ("file", "kind", "sha256", "loaded_at", "rows", "written", "rejected", "columns", "timezone", "rates")
 

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from moneytrail.cases.log import DECISION, Record, native, read_entries
+from moneytrail.audit.log import DECISION, Record, native, read_entries
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError
+from moneytrail.ledger.identifiers import identify
 from moneytrail.loaders import find_transfers
-from moneytrail.loaders.identifiers import identify
-from moneytrail.loaders.vocabulary import name_key
-from moneytrail.money import exact_sums, money
+from moneytrail.loaders.mapping.vocabulary import name_key
+from moneytrail.model.money import exact_sums, money
 
 EVERY_ROW = 2**31 - 1
 
@@ -32,7 +32,7 @@ def transfers_at(db: Database, keys: Iterable[int]) -> list[Record]:
 def keys_of(
     db: Database, accounts: Sequence[str], start: datetime | None, end: datetime | None, most: int = EVERY_ROW
 ) -> list[int]:
-    return list(db.read("cases/keys_of_accounts", accounts=list(accounts), start=start, end=end, most=most)[0]["keys"])
+    return list(db.read("ledger/keys_of_accounts", accounts=list(accounts), start=start, end=end, most=most)[0]["keys"])
 
 
 def evidence_of(db: Database, alert: Record) -> tuple[list[Record], dict[str, Record]]:
@@ -50,7 +50,7 @@ def evidence_of(db: Database, alert: Record) -> tuple[list[Record], dict[str, Re
 
 
 def accounts_named(db: Database, ids: Iterable[str]) -> dict[str, Record]:
-    found = (native(dict(row["account"])) for row in db.read("cases/accounts", ids=sorted(set(ids))))
+    found = (native(dict(row["account"])) for row in db.read("ledger/accounts_by_id", ids=sorted(set(ids))))
     return {account["id"]: account for account in found}
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from moneytrail.audit.log import DECISION, Record, read_entries
 from moneytrail.cases.case import Case, read_cases
 from moneytrail.cases.evidence import names_of
-from moneytrail.cases.log import DECISION, Record, read_entries
 from moneytrail.cases.statuses import INCONCLUSIVE, SUSPICIOUS
 from moneytrail.database import Database
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import partial
 
+from moneytrail.audit.log import DECISION, LIFT, SUPPRESSION, Record, read_entries
 from moneytrail.cases.evidence import names_of, parties, transfers_named
-from moneytrail.cases.log import DECISION, LIFT, SUPPRESSION, Record, read_entries
 from moneytrail.database import Database
 
 OPEN, SUPPRESSED = "open", "suppressed"

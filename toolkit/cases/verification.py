@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
+from moneytrail.audit.log import CASE, LABELS, RECEIPTS, RUN, Log, Record, as_json, digest, with_evidence
 from moneytrail.cases.case import add_up
 from moneytrail.cases.decisions import out_of_step, shown_in
 from moneytrail.cases.evidence import transfers_named
-from moneytrail.cases.log import CASE, LABELS, RECEIPTS, RUN, Log, Record, as_json, digest, with_evidence
 from moneytrail.cases.statuses import RULINGS, Rulings
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError
@@ -22,8 +22,8 @@ def verify(log: Log, kept: Sequence[str] = ()) -> tuple[list[Record], list[str]]
         raise MoneytrailError(f"{short[0]!r} is too short to tell. Give at least {SHORTEST_HASH} characters of a hash.")
     db = log.db
     with db.transaction() as run:  # no one writes meanwhile
-        [head] = run("cases/lock_log")
-        rows = db.read("cases/whole_log")
+        [head] = run("audit/lock_log")
+        rows = db.read("audit/whole_log")
         nodes = [(set(row["labels"]), entry) for row, entry in zip(rows, with_evidence(db, rows), strict=True)]
         entries = sorted((entry for _, entry in nodes if _is_placed(entry)), key=lambda entry: entry["number"])
         problems = list(check_chain(nodes, head, log.receipts()))

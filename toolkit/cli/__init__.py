@@ -25,8 +25,8 @@ from moneytrail.cli import (
     training,
 )
 from moneytrail.errors import MoneytrailError
-from moneytrail.memory import rare_collections
-from moneytrail.text import printable
+from moneytrail.runtime.memory import rare_collections
+from moneytrail.runtime.text import printable
 
 INTERRUPTED = 130  # the exit status that Typer gives Ctrl-C
 

@@ -10,7 +10,7 @@ import typer
 from moneytrail.cli.cases import print_case
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_facts, print_rows
-from moneytrail.text import counted, pattern_name, printable
+from moneytrail.runtime.text import counted, pattern_name, printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +52,7 @@ def alerts(
     moneytrail alerts --new
     moneytrail alerts --status all --since 2024-03-01 --format json --limit 0
     """
-    from moneytrail.progress import note
+    from moneytrail.runtime.progress import note
 
     rows = open_workspace().alerts(
         status=status, since=since, min_amount=min_amount, typology=typology, account=account, new=new, limit=limit
@@ -168,7 +168,7 @@ def _is_table(value: object) -> bool:
 
 
 def _fact(value: Any) -> str:
-    from moneytrail.values import plain
+    from moneytrail.runtime.values import plain
 
     value = plain(value)
     if isinstance(value, Sequence) and not isinstance(value, str):

@@ -10,7 +10,7 @@ from moneytrail.cli.alerts import print_alerts
 from moneytrail.cli.loading import print_load, takes_load_options
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace, workspace_option
 from moneytrail.cli.output import print_facts, print_rows
-from moneytrail.text import counted, printable
+from moneytrail.runtime.text import counted, printable
 
 if TYPE_CHECKING:
     import pandas as pd

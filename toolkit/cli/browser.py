@@ -20,7 +20,7 @@ def browse(
     moneytrail browse
     moneytrail browse DE02120300000000202051
     """
-    from moneytrail.progress import note
+    from moneytrail.runtime.progress import note
 
     facts = open_workspace().browse(id, open=open)
     if "link" in facts:

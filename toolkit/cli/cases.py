@@ -10,7 +10,7 @@ from moneytrail.cli.options import Format, FormatOption, LimitOption, open_works
 from moneytrail.cli.output import print_facts, print_json, print_rows
 from moneytrail.cli.search import Since, Until
 from moneytrail.errors import MoneytrailError
-from moneytrail.text import counted, printable
+from moneytrail.runtime.text import counted, printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -251,7 +251,7 @@ def _material(
         if backward or rule or max_hops is not None:
             raise MoneytrailError("--backward, --rule and --max-hops describe a trace. Add --trace.")
         return ids or [], {"transfers": transfers or (), "since": since, "until": until}
-    from moneytrail.cases.days import span
+    from moneytrail.model.time_range import span
 
     start, end = span(workspace.settings, since, until)
     how: dict[str, Any] = {"backward": backward, "rule": rule or "pro-rata", "max_hops": max_hops}

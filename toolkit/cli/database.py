@@ -8,10 +8,10 @@ import typer
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_facts, print_rows
 from moneytrail.errors import MoneytrailError
-from moneytrail.text import printable
+from moneytrail.runtime.text import printable
 
 if TYPE_CHECKING:
-    from moneytrail.database.server import LocalServer
+    from moneytrail.database.server.local import LocalServer
     from moneytrail.workspace import Workspace
 
 app = typer.Typer()

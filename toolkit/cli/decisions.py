@@ -6,7 +6,7 @@ import typer
 
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_rows
-from moneytrail.text import counted, printable
+from moneytrail.runtime.text import counted, printable
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -90,8 +90,8 @@ def _print_tests(measures: "pd.DataFrame") -> None:
 
 
 def _is_about_shifts(file: Path) -> bool:
-    from moneytrail.alerts.truth import TRANSFER_NAMES, read_source
-    from moneytrail.loaders.small_tables import find_column
+    from moneytrail.learning.truth import TRANSFER_NAMES, read_source
+    from moneytrail.loaders.sources.small_tables import find_column
 
     table = read_source(file)
     return bool(find_column(table, ["node", "period", "verdict"]) and not find_column(table, TRANSFER_NAMES))

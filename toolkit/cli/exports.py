@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from moneytrail.cli.options import open_workspace
-from moneytrail.text import printable
+from moneytrail.runtime.text import printable
 
 app = typer.Typer()
 

@@ -11,7 +11,7 @@ import typer
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_rows
 from moneytrail.errors import MoneytrailError
-from moneytrail.text import counted, printable
+from moneytrail.runtime.text import counted, printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -132,7 +132,7 @@ def print_load(outcome: "pd.DataFrame", format: Format = Format.TABLE) -> None:
     """Print what `Workspace.load` returned. A dry run that found a problem then ends with it."""
     import pandas as pd
 
-    from moneytrail.progress import note
+    from moneytrail.runtime.progress import note
 
     for row in outcome.to_dict("records") if format == Format.TABLE else ():
         is_dry = "sample" in row

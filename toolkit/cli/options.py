@@ -26,7 +26,7 @@ _contexts: list[typer.Context] = []  # of the running command line, outermost fi
 
 def open_workspace() -> "Workspace":
     """The workspace that this command line names. It is closed when the command ends."""
-    from moneytrail import progress
+    from moneytrail.runtime import progress
     from moneytrail.workspace import Workspace
 
     context = _contexts[-1]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from moneytrail.cli.options import Format
-from moneytrail.text import printable, spreadsheet_text
+from moneytrail.runtime.text import printable, spreadsheet_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,7 +18,7 @@ UNWRAPPED = 40  # a column whose cells are no longer than this keeps each on one
 
 def print_rows(rows: "pd.DataFrame", format: Format = Format.TABLE, table_columns: Sequence[str] = ()) -> None:
     """Print a listing. A table shows only `table_columns`, if given; CSV and JSON have every column."""
-    from moneytrail.values import plain
+    from moneytrail.runtime.values import plain
 
     if format == Format.TABLE and table_columns:
         rows = rows[list(table_columns)]
@@ -36,7 +36,7 @@ def print_rows(rows: "pd.DataFrame", format: Format = Format.TABLE, table_column
 
 
 def print_json(value: Any) -> None:
-    from moneytrail.values import plain
+    from moneytrail.runtime.values import plain
 
     print(json.dumps(plain(value), indent=2))
 

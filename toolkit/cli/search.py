@@ -8,7 +8,7 @@ import typer
 from moneytrail.cli.decisions import Shown, clock, cut, tell
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_rows
-from moneytrail.text import counted
+from moneytrail.runtime.text import counted
 
 app = typer.Typer()
 

@@ -46,7 +46,7 @@ def trace(
     moneytrail trace DE02120300000000202051 --since 2024-03-01
     moneytrail trace --transfer T-1042 --backward --rule fifo
     """
-    from moneytrail.progress import note
+    from moneytrail.runtime.progress import note
 
     workspace = open_workspace()
     report = report or workspace.folder / "trace.html"

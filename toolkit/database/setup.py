@@ -6,7 +6,7 @@ from uuid import uuid4
 from moneytrail.database.connection import Database
 from moneytrail.database.queries import queries_in, query_text
 from moneytrail.errors import QueryError, ServerError
-from moneytrail.progress import step
+from moneytrail.runtime.progress import step
 
 FORMAT = 1  # of all that is stored. Raise it only together with a tested migration.
 OLDEST_NEO4J = (5, 26)
@@ -15,9 +15,9 @@ OLDEST_GDS = (2, 13)
 
 def check_server(db: Database) -> None:
     """Say exactly what someone's own server lacks."""
-    _check_version(db, "Neo4j", db.read("workspace/server_version")[0]["version"], OLDEST_NEO4J)
+    _check_version(db, "Neo4j", db.read("database/server_version")[0]["version"], OLDEST_NEO4J)
     try:
-        [gds] = db.read("workspace/gds_version")
+        [gds] = db.read("database/gds_version")
     except QueryError as error:
         raise ServerError(
             f"{db.uri} has no usable Graph Data Science plugin. Install GDS {_dotted(OLDEST_GDS)} or later there, and "
@@ -28,7 +28,7 @@ def check_server(db: Database) -> None:
 
 def prepare(db: Database) -> None:
     """Take an empty database as a workspace, or check that it is one. Either way it ends with the whole schema."""
-    [found] = db.read("workspace/identify")
+    [found] = db.read("database/identify")
     if found["format"] is None and found["has_nodes"]:
         raise ServerError(
             f"The database at {db.uri} holds other data, and moneytrail never mixes its own into that. "
@@ -40,11 +40,11 @@ def prepare(db: Database) -> None:
         )
     _complete_schema(db)
     if found["format"] is None:
-        db.write("workspace/create", format=FORMAT, revision=uuid4().hex)
+        db.write("database/create", format=FORMAT, revision=uuid4().hex)
 
 
 def _complete_schema(db: Database) -> None:
-    online = {row["name"] for row in db.read("workspace/online_indexes")}
+    online = {row["name"] for row in db.read("database/online_indexes")}
     # An index or constraint is named in its query, before IF NOT EXISTS.
     missing = [
         query
@@ -56,7 +56,7 @@ def _complete_schema(db: Database) -> None:
             # A constraint is built before its query returns, and an index in the background, so those go first.
             for query in sorted(missing, key=lambda query: "CREATE CONSTRAINT" in query_text(query)):
                 db.write(query)
-            db.read("workspace/await_indexes")
+            db.read("database/await_indexes")
 
 
 def _check_version(db: Database, product: str, version: str, oldest: tuple[int, int]) -> None:

@@ -9,8 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from moneytrail.files import replacing
-from moneytrail.loaders.identifiers import as_iban
+from moneytrail.ledger.identifiers import as_iban
+from moneytrail.runtime.files import replacing
 
 Entity = dict[str, Any]
 

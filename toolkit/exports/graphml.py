@@ -10,7 +10,7 @@ import pandas as pd
 from lxml import etree
 
 from moneytrail.exports.tables import as_text
-from moneytrail.files import replacing
+from moneytrail.runtime.files import replacing
 
 NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
 _TYPES = {"b": "boolean", "i": "long", "f": "double"}

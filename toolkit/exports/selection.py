@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.alerts.listing import as_table, read_alerts
-from moneytrail.arrays import Ints
 from moneytrail.cases.case import case_id
 from moneytrail.cases.evidence import account_named, alert_id
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError
-from moneytrail.ledger import read_ledger
+from moneytrail.ledger.arrays import read_ledger
 from moneytrail.loaders import find_transfers
-from moneytrail.progress import step
+from moneytrail.runtime.arrays import Ints
+from moneytrail.runtime.progress import step
 
 BATCH = 100_000
 _ACCOUNT_COLUMNS = ["id", "name", "owner", "bank", "country", "pseudo"]

@@ -12,9 +12,9 @@ from typing import Any
 import pandas as pd
 
 from moneytrail.errors import MoneytrailError
-from moneytrail.files import replacing
-from moneytrail.text import spreadsheet_text
-from moneytrail.values import plain
+from moneytrail.runtime.files import replacing
+from moneytrail.runtime.text import spreadsheet_text
+from moneytrail.runtime.values import plain
 
 Batches = Iterable[pd.DataFrame]  # at least one, all with the same columns and types
 EXCEL_ROWS = 1_048_575  # below the header

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from moneytrail.arrays import Floats
-from moneytrail.findings import Finding
-from moneytrail.flows import rings
-from moneytrail.flows.baseline import Baseline
-from moneytrail.flows.describe import Describer
-from moneytrail.flows.signals import mine
+from moneytrail.flows.baseline.rates import Baseline
+from moneytrail.flows.baseline.traffic import Traffic, customers
+from moneytrail.flows.rings import joining as rings
+from moneytrail.flows.rings.describe import Describer
+from moneytrail.flows.signals.mining import mine
 from moneytrail.flows.stretches import Stretch, each_once, stretches
-from moneytrail.flows.traffic import Traffic, customers
 from moneytrail.ledger import Ledger
-from moneytrail.progress import step
+from moneytrail.model.findings import Finding
+from moneytrail.runtime.arrays import Floats
+from moneytrail.runtime.progress import step
 from moneytrail.settings import Settings
 
 Signals = dict[str, "pd.Series[float]"]  # each signal's nats, for the ledger rows that it speaks against

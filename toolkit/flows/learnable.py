@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from moneytrail.arrays import Floats, Ints, Mask
-from moneytrail.flows import rings
-from moneytrail.flows.baseline import Baseline
-from moneytrail.flows.evidence import FAINT
-from moneytrail.flows.signals import mine
-from moneytrail.flows.traffic import BRIEF, Traffic
+from moneytrail.flows.baseline.rates import Baseline
+from moneytrail.flows.baseline.traffic import BRIEF, Traffic
+from moneytrail.flows.rings import joining as rings
+from moneytrail.flows.signals.evidence import FAINT
+from moneytrail.flows.signals.mining import mine
 from moneytrail.ledger import Ledger
+from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.settings import Settings
 
 

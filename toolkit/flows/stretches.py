@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from moneytrail.arrays import Times
-from moneytrail.findings import Finding
+from moneytrail.model.findings import Finding
+from moneytrail.runtime.arrays import Times
 
 MARGIN = 0.2  # of a stretch, at least, lies before and after the rows that it judges, as their history
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from moneytrail.database.scratch import scratch_database
+from moneytrail.database.server.scratch import scratch_database
 from moneytrail.errors import MoneytrailError
 from moneytrail.patterns.examine import Examination, examine
 from moneytrail.windows.graph import Graph

@@ -7,16 +7,17 @@ from threading import Lock
 import numpy as np
 import pandas as pd
 
-from moneytrail.arrays import Ints
 from moneytrail.database import Database
-from moneytrail.ledger import Ledger, read_account_property
+from moneytrail.ledger import Ledger
+from moneytrail.ledger.arrays import read_account_property
+from moneytrail.patterns.autoencoders.scoring import Scorer
 from moneytrail.patterns.cluster import Cluster
 from moneytrail.patterns.examine import examine
-from moneytrail.patterns.scoring import Scorer
 from moneytrail.patterns.store import Window, store_window
-from moneytrail.progress import step
+from moneytrail.runtime.arrays import Ints
+from moneytrail.runtime.progress import step
+from moneytrail.runtime.threads import for_each
 from moneytrail.settings import Settings
-from moneytrail.threads import for_each
 from moneytrail.windows.calendar import spans
 from moneytrail.windows.graph import Graph
 from moneytrail.windows.projection import drop_leftovers, threads_for
@@ -68,7 +69,7 @@ def _windows(ledger: Ledger, settings: Settings, models: str) -> list[Window]:
 
 def _clear_outdated(db: Database, ledger: Ledger, windows: list[Window], latest: Ints) -> list[int]:
     """Remove the results that no longer hold, and give the numbers of the windows to analyse."""
-    stored = {row["id"]: row["fingerprint"] for row in db.read("communities/windows")}
+    stored = {row["id"]: row["fingerprint"] for row in db.read("patterns/windows")}
     shown = read_account_property(db, ledger, "window").to_numpy() if stored else np.full(len(latest), None)
     wanted = np.array([*(window.id for window in windows), None], object)[latest]
     # An account falls back to an earlier window when its later transfers are taken away.
@@ -76,9 +77,9 @@ def _clear_outdated(db: Database, ledger: Ledger, windows: list[Window], latest:
     changed = {number for number, window in enumerate(windows) if stored.get(window.id) != window.fingerprint}
     due = changed | set(np.unique(latest[misplaced]).tolist()) - {-1}
 
-    db.auto("communities/clear_accounts", ids=ledger.accounts.id[misplaced & (latest < 0)].tolist())
+    db.auto("patterns/clear_accounts", ids=ledger.accounts.id[misplaced & (latest < 0)].tolist())
     kept = {window.id for number, window in enumerate(windows) if number not in due}
     if outdated := sorted(stored.keys() - kept):
-        db.write("communities/retire_windows", ids=outdated)
-        db.auto("communities/delete_windows", ids=outdated)
+        db.write("patterns/retire_windows", ids=outdated)
+        db.auto("patterns/delete_windows", ids=outdated)
     return sorted(due)

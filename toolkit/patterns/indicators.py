@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from moneytrail.arrays import Floats, Ints
 from moneytrail.database import Database
 from moneytrail.patterns.shapes import PATTERNS, Shape
+from moneytrail.runtime.arrays import Floats, Ints
 
 HUB_DEGREE = 32  # from here on the queries treat an account as a hub; it changes their cost, never their result
 Lists = list[list[int]]

@@ -7,9 +7,9 @@ import pandas as pd
 
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError
-from moneytrail.patterns.scoring import LABELS, UNFAMILIAR
+from moneytrail.patterns.autoencoders.scoring import LABELS, UNFAMILIAR
 from moneytrail.patterns.shapes import PATTERNS
-from moneytrail.text import pattern_name
+from moneytrail.runtime.text import pattern_name
 
 EVERY_ROW = 2**62
 _MEANINGS = {
@@ -33,7 +33,7 @@ def list_communities(
 ) -> pd.DataFrame:
     """Communities, those to look at first on top."""
     filters = {"pattern": given_label(pattern, PATTERNS), "gae_pattern": given_label(gae_pattern, LABELS), "at": at}
-    rows = db.frame("communities/list", **filters, account=account, min_size=min_size, limit=limit or EVERY_ROW)
+    rows = db.frame("patterns/list", **filters, account=account, min_size=min_size, limit=limit or EVERY_ROW)
     holding: list[Any] = [
         {name: accounts[place] for name, place in zip(PATTERNS, holders, strict=True) if place >= 0}
         for accounts, holders in zip(rows.accounts, rows.pop("holders"), strict=True)

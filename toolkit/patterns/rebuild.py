@@ -6,11 +6,11 @@ from typing import Annotated
 import torch
 import typer
 
-from moneytrail import progress
-from moneytrail.patterns.autoencoder import Autoencoders
-from moneytrail.patterns.fitting import BATCH, Examples, balanced_accuracy, calibrate, fit, generated
-from moneytrail.patterns.samples import best_device
-from moneytrail.patterns.scoring import LABELS, SHIPPED, choose
+from moneytrail.patterns.autoencoders.model import Autoencoders
+from moneytrail.patterns.autoencoders.samples import best_device
+from moneytrail.patterns.autoencoders.scoring import LABELS, SHIPPED, choose
+from moneytrail.patterns.training.fitting import BATCH, Examples, balanced_accuracy, calibrate, fit, generated
+from moneytrail.runtime import progress
 
 STEPS = 6_000
 RATE = 6e-3

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pandas.util import hash_array
 
-from moneytrail.arrays import Ints
+from moneytrail.runtime.arrays import Ints
 
 # Most specific first: the order in which ties are broken.
 PATTERNS = ("scatter_gather", "gather_scatter", "branching", "collusion", "collector", "sink")

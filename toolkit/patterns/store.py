@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from moneytrail.arrays import Floats, Ints
 from moneytrail.database import Database
+from moneytrail.patterns.autoencoders.scoring import Score
 from moneytrail.patterns.examine import Examination
-from moneytrail.patterns.scoring import Score
 from moneytrail.patterns.shapes import PATTERN_LABELS, PATTERNS
+from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.windows.calendar import Span
 from moneytrail.windows.graph import Graph
 
@@ -42,7 +42,7 @@ def store_window(
     The Window node comes first and its fingerprint last, so the next run finds and redoes a half-written window.
     """
     span = {"window": window.id, "start": window.span.start, "end": window.span.end}
-    db.write("communities/begin_window", **span)
+    db.write("patterns/begin_window", **span)
 
     communities, measures = found.communities, found.measures
     community = np.full(len(ids), -1)
@@ -56,7 +56,7 @@ def store_window(
         starts = communities.starts[first : first + COMMUNITIES_A_WRITE + 1]
         lists = {name: _split(values[members[starts[0] : starts[-1]]], starts) for name, values in by_member.items()}
         lists |= {name: values[batch].tolist() for name, values in rows.items()}
-        db.write("communities/create", **span, **lists, labels=PATTERN_LABELS)
+        db.write("patterns/create", **span, **lists, labels=PATTERN_LABELS)
 
     names = np.array([*rows["id"], None], object)
     latest = np.flatnonzero(keys >= 0)
@@ -66,7 +66,7 @@ def store_window(
         groups, starts = np.unique(community[nodes], return_index=True)
         columns = {name: values[nodes].tolist() for name, values in ({"accounts": keys} | ranks).items()}
         db.write(
-            "communities/describe_accounts",
+            "patterns/describe_accounts",
             window=window.id,
             communities=names[groups].tolist(),
             starts=[*starts.tolist(), len(nodes)],
@@ -85,7 +85,7 @@ def store_window(
         **{label: int(count) for label, count in zip(labels.tolist(), counts, strict=True) if label in PATTERNS},
         **{f"gae_{label}": int(count) for label, count in zip(gae_labels.tolist(), gae_counts, strict=True)},
     }
-    db.write("communities/finish_window", window=window.id, facts=facts)
+    db.write("patterns/finish_window", window=window.id, facts=facts)
 
 
 def _rows(

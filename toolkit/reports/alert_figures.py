@@ -6,7 +6,7 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from moneytrail.alerts.register import Record
-from moneytrail.money import exact_sums, money
+from moneytrail.model.money import exact_sums, money
 from moneytrail.reports.charts import COLOURS
 from moneytrail.reports.drawing import Arrow, Box, draw
 

@@ -10,11 +10,11 @@ from markupsafe import Markup
 
 from moneytrail.alerts import listing, showing
 from moneytrail.alerts.register import Record
+from moneytrail.browser.queries import browser_link, query_for
 from moneytrail.database import Database
-from moneytrail.database.home import Ports
-from moneytrail.database.server import Address
-from moneytrail.explore.queries import browser_link, query_for
-from moneytrail.money import exact_sums, money
+from moneytrail.database.server.home import Ports
+from moneytrail.database.server.local import Address
+from moneytrail.model.money import exact_sums, money
 from moneytrail.reports import alert_figures
 from moneytrail.reports.html import Section, render, write_page
 from moneytrail.settings import Settings

@@ -11,15 +11,15 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from moneytrail.database import Database
-from moneytrail.money import exact_sums, money
+from moneytrail.model.money import exact_sums, money
+from moneytrail.patterns.autoencoders.scoring import LABELS
 from moneytrail.patterns.listing import list_communities
-from moneytrail.patterns.scoring import LABELS
 from moneytrail.patterns.shapes import PATTERNS
 from moneytrail.reports.charts import chart
 from moneytrail.reports.drawing import Arrow, Box, draw
 from moneytrail.reports.html import render
+from moneytrail.runtime.text import pattern_name
 from moneytrail.settings import Settings
-from moneytrail.text import pattern_name
 from moneytrail.windows.calendar import Span
 
 DRAWN = 12
@@ -52,7 +52,7 @@ def _card(db: Database, settings: Settings, community: Mapping[Any, Any]) -> dic
     start, end = community["window_start"], community["window_end"]
     by_pair: dict[Pair, list[tuple[float, str]]] = defaultdict(list)
     weight: dict[Pair, float] = defaultdict(float)
-    [flows] = db.read("communities/flows", accounts=community["accounts"], start=start, end=end)
+    [flows] = db.read("patterns/flows", accounts=community["accounts"], start=start, end=end)
     for sender, receiver, amount, currency, value in zip(*flows.values(), strict=True):
         by_pair[sender, receiver].append((amount, currency))
         weight[sender, receiver] += value

@@ -8,16 +8,16 @@ from tempfile import TemporaryDirectory
 import lxml.html
 import pandas as pd
 
+from moneytrail.audit.log import Record
 from moneytrail.cases.case import Case
 from moneytrail.cases.evidence import total
-from moneytrail.cases.log import Record
 from moneytrail.errors import MoneytrailError
 from moneytrail.exports import write_table
 from moneytrail.reports.drawing import Arrow, Box, draw
 from moneytrail.reports.html import Section, render, write_page
 from moneytrail.reports.narrative import Group, Table, facts_of, table_of
+from moneytrail.runtime.text import printable
 from moneytrail.settings import Settings
-from moneytrail.text import printable
 
 SIDES, OF_SIDES = ("sender", "receiver"), ("name", "bank", "country")
 COLUMNS = ["row", "id", "timestamp", "sender", "receiver", "amount", "currency", "type", "reference", "payments"]

@@ -12,8 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from moneytrail.errors import MoneytrailError
-from moneytrail.files import replacing
-from moneytrail.text import counted, pattern_name
+from moneytrail.runtime.files import replacing
+from moneytrail.runtime.text import counted, pattern_name
 
 _templates = Environment(
     loader=PackageLoader("moneytrail.reports"),

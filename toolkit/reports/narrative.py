@@ -11,12 +11,12 @@ from operator import itemgetter
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
+from moneytrail.audit.log import Record
 from moneytrail.cases.case import Case
 from moneytrail.cases.evidence import parties, total
-from moneytrail.cases.log import Record
-from moneytrail.money import money
+from moneytrail.model.money import money
+from moneytrail.runtime.text import counted, printable
 from moneytrail.settings import Settings
-from moneytrail.text import counted, printable
 
 Key = TypeVar("Key", bound=Hashable)
 MOST_TOLD = 12  # accounts, banks or kinds in one list; the rest are summed

@@ -8,22 +8,19 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from moneytrail.database import Database
+from moneytrail.ledger.imports import list_imports
 from moneytrail.loaders import ledger_totals
-from moneytrail.loaders.imports import list_imports
 from moneytrail.reports import alerts, communities, shifts
 from moneytrail.reports.charts import chart
 from moneytrail.reports.html import Section, render, write_page
+from moneytrail.runtime.text import counted
 from moneytrail.settings import Settings
-from moneytrail.text import counted
 
 
 def write_report(db: Database, settings: Settings, path: Path) -> Path:
     [extent] = db.read("ledger/extent")
     windows = pd.DataFrame(
-        [
-            window["facts"] | {"start": window["start"], "end": window["end"]}
-            for window in db.read("communities/windows")
-        ]
+        [window["facts"] | {"start": window["start"], "end": window["end"]} for window in db.read("patterns/windows")]
     )
     subtitle = f"{counted(extent['transfers'], 'transfer')} among {counted(extent['accounts'], 'account')}"
     if extent["transfers"]:

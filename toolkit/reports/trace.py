@@ -7,10 +7,10 @@ from pathlib import Path
 from markupsafe import Markup
 
 from moneytrail.database import Database
-from moneytrail.money import exact_sums, money
+from moneytrail.model.money import exact_sums, money
 from moneytrail.reports.drawing import Arrow, Box, draw
 from moneytrail.reports.html import Section, render, write_page
-from moneytrail.text import counted
+from moneytrail.runtime.text import counted
 from moneytrail.tracing.result import PASSED, Trace
 
 ARROWS = 20

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from moneytrail.alerts.evaluation import LOOK_BACK, PAST_ONLY, PLANTED, Evaluation
 from moneytrail.alerts.register import Record
 from moneytrail.reports.html import Section, render, write_page
-from moneytrail.text import counted
+from moneytrail.runtime.text import counted
+from moneytrail.validation.evaluation import LOOK_BACK, PAST_ONLY, PLANTED, Evaluation
 
 _TITLES = {LOOK_BACK: "Look-back", PAST_ONLY: "Past-only replay", PLANTED: "Planted schemes"}
 

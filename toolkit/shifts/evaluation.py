@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.errors import MoneytrailError
-from moneytrail.loaders.small_tables import find_column
+from moneytrail.loaders.sources.small_tables import find_column
 from moneytrail.settings import Settings
 from moneytrail.shifts.periods import named_period
 

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from moneytrail.arrays import Floats, Ints, Mask
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError
-from moneytrail.ledger import Ledger, read_account_property
+from moneytrail.ledger import Ledger
+from moneytrail.ledger.arrays import read_account_property
+from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.runtime.text import counted
 from moneytrail.settings import Settings
-from moneytrail.text import counted
 from moneytrail.windows.graph import Graph
 
 ACCOUNT = "account"

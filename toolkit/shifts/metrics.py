@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from moneytrail.arrays import Floats, Ints
 from moneytrail.database import Database
+from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.shifts.pair import Pair, settled
 from moneytrail.windows import algorithms
 from moneytrail.windows.graph import Graph

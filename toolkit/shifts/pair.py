@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from moneytrail.arrays import Floats, Ints
+from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.windows.graph import Graph
 
 

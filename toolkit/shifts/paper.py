@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moneytrail.arrays import Floats, Ints, Mask
+from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.shifts.rankings import Ranking
 
 DETECTORS = {"svm": "One-Class SVM", "forest": "Isolation Forest", "envelope": "Elliptic Envelope"}

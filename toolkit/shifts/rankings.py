@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from moneytrail.arrays import Floats, Ints
+from moneytrail.runtime.arrays import Floats, Ints
 
 LEAST_SPEARMAN = 0.48  # where the paper's authors draw the line in their code
 ONE_IN_TWENTY = 1.645  # standard deviations

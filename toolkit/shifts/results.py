@@ -9,14 +9,14 @@ import pandas as pd
 
 from moneytrail.database import Database
 from moneytrail.ledger import Ledger
-from moneytrail.progress import step
+from moneytrail.runtime.progress import step
+from moneytrail.runtime.text import counted
 from moneytrail.settings import Settings
 from moneytrail.shifts.levels import Level
 from moneytrail.shifts.metrics import LOCAL_METRICS
 from moneytrail.shifts.periods import Comparison, extent
 from moneytrail.shifts.portrait import portrait
 from moneytrail.shifts.study import Options, Record, Study
-from moneytrail.text import counted
 
 COLUMNS = ("rank", "node", "period", "metric", "rank_before", "rank_after", "reason")
 _DETAILS = (

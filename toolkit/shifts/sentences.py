@@ -6,12 +6,12 @@ from math import fsum
 
 import numpy as np
 
-from moneytrail.arrays import Floats, Ints
 from moneytrail.ledger import Ledger
+from moneytrail.runtime.arrays import Floats, Ints
+from moneytrail.runtime.text import counted
 from moneytrail.shifts.levels import Level
 from moneytrail.shifts.metrics import IN, METRICS, OUT, contributions
 from moneytrail.shifts.pair import Pair
-from moneytrail.text import counted
 
 NAMED = 3  # counterparties a side
 NOTABLE = 0.2  # a node's other side is told too if it changed by this share of itself, and of the first side's change

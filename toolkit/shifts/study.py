@@ -7,11 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from moneytrail.arrays import Floats, Ints, Mask
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError
 from moneytrail.ledger import Ledger
-from moneytrail.progress import step
+from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.runtime.progress import step
 from moneytrail.shifts.levels import Level
 from moneytrail.shifts.metrics import IN, METRICS, PAPER_METRICS, Scores, centralities
 from moneytrail.shifts.pair import Pair, settled

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moneytrail.arrays import Floats, Ints, Mask
+from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.shifts.pair import Pair, settled
 
 DUST = 0.02  # of the median link: a change of this size counts half

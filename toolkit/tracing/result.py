@@ -8,9 +8,9 @@ import pandas as pd
 
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError
-from moneytrail.ledger import read_transfers
-from moneytrail.money import money
-from moneytrail.text import counted
+from moneytrail.ledger.arrays import read_transfers
+from moneytrail.model.money import money
+from moneytrail.runtime.text import counted
 from moneytrail.tracing.request import Request, follow
 from moneytrail.tracing.rules import Rule, exact
 from moneytrail.tracing.walk import Holder, Walk
@@ -44,12 +44,12 @@ class Trace:
 
     @classmethod
     def of(cls, db: Database, request: Request, our_bank: str | None = None) -> Self:
-        ledger = db.read("load/workspace")[0]["properties"]
+        ledger = db.read("ledger/workspace")[0]["properties"]
         currency = ledger.get("base_currency") or ""
         walk = follow(db, request, currency)
         [found] = db.read("tracing/describe", accounts=list(walk.holders), keys=[flow.key for flow in walk.flows])
         # A trace takes no lock, so that it need not wait for a run.
-        if db.read("load/workspace")[0]["properties"].get("revision") != ledger.get("revision"):
+        if db.read("ledger/workspace")[0]["properties"].get("revision") != ledger.get("revision"):
             raise MoneytrailError("Another command changed the ledger during the trace. Repeat it.")
         outside = {
             account

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moneytrail.arrays import Floats, Ints
 from moneytrail.database import Database
+from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.windows.convergence import carry_on, plan_hits
 from moneytrail.windows.graph import Graph
 from moneytrail.windows.projection import Projection, project

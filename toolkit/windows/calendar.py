@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from moneytrail.arrays import Times
+from moneytrail.runtime.arrays import Times
 from moneytrail.settings import parse_width
 
 # Windows of several days are counted from a Monday, not from the ledger's first row, so that they stay put when

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moneytrail.arrays import Floats, Ints, Mask
+from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.windows.graph import Graph
 
 TOLERANCE = 1e-6  # the most that the authority scores, at unit length, may still be from their limit

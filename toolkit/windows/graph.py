@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from moneytrail.arrays import Floats, Ints, Mask
 from moneytrail.ledger import Ledger
+from moneytrail.runtime.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)

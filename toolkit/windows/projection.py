@@ -10,9 +10,9 @@ from uuid import uuid4
 
 import numpy as np
 
-from moneytrail.arrays import Floats
 from moneytrail.database import Database
 from moneytrail.errors import MoneytrailError, ServerError
+from moneytrail.runtime.arrays import Floats
 from moneytrail.windows.graph import Graph
 
 PREFIX = "moneytrail-"

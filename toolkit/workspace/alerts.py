@@ -8,7 +8,7 @@ import pandas as pd
 
 from moneytrail.alerts import listing, rankings, showing
 from moneytrail.errors import MoneytrailError
-from moneytrail.progress import note
+from moneytrail.runtime.progress import note
 from moneytrail.workspace.base import Base
 
 

@@ -15,19 +15,19 @@ from uuid import uuid4
 import pandas as pd
 
 from moneytrail import alerts, demo, shifts
-from moneytrail.alerts.analysis import MODEL_FILE
+from moneytrail.alerts.inputs import MODEL_FILE
 from moneytrail.errors import MoneytrailError
-from moneytrail.ledger import read_ledger
+from moneytrail.ledger.arrays import read_ledger
+from moneytrail.ledger.imports import TRANSFERS
 from moneytrail.loaders import ledger_totals, require_whole
-from moneytrail.loaders.imports import TRANSFERS
 from moneytrail.loaders.options import Input
-from moneytrail.memory import give_memory_back, rare_collections
 from moneytrail.patterns import communities
+from moneytrail.patterns.autoencoders.scoring import Scorer
 from moneytrail.patterns.cluster import Cluster
 from moneytrail.patterns.listing import list_communities
-from moneytrail.patterns.scoring import Scorer
-from moneytrail.progress import step
-from moneytrail.threads import alone, in_background
+from moneytrail.runtime.memory import give_memory_back, rare_collections
+from moneytrail.runtime.progress import step
+from moneytrail.runtime.threads import alone, in_background
 from moneytrail.workspace.database import DatabaseVerbs
 from moneytrail.workspace.loading import LoadVerbs
 
@@ -94,7 +94,7 @@ class AnalysisVerbs(LoadVerbs, DatabaseVerbs):
         """One row: what is loaded and analysed, the exact totals by currency, and where the server is."""
         db = self.db
         [extent] = db.read("ledger/extent")
-        windows = [window["facts"] for window in db.read("communities/windows") if window["fingerprint"]]
+        windows = [window["facts"] for window in db.read("patterns/windows") if window["fingerprint"]]
         first, last = (None if extent[end] is None else pd.Timestamp(extent[end], unit="s", tz="UTC") for end in ENDS)
         server, report = self.server_status(), self.folder / REPORT
         facts = {
@@ -176,5 +176,5 @@ class AnalysisVerbs(LoadVerbs, DatabaseVerbs):
 
 def _import_libraries() -> None:
     """Torch, Numba and Matplotlib take about as long to import as the server takes to start."""
-    for module in ("patterns.autoencoder", "alerts.queue", "reports.overview"):
+    for module in ("patterns.autoencoders.model", "alerts.queue", "reports.overview"):
         import_module(f"moneytrail.{module}")

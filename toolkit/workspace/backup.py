@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from moneytrail.database import backup
+from moneytrail.database.server import backup
 from moneytrail.errors import MoneytrailError
-from moneytrail.files import waiting_for
-from moneytrail.progress import step
+from moneytrail.runtime.files import waiting_for
+from moneytrail.runtime.progress import step
 from moneytrail.settings import read_settings
 from moneytrail.workspace.base import WAITING, Base
 

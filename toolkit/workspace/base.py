@@ -8,18 +8,19 @@ from typing import Any, Literal, Self
 
 from filelock import FileLock
 
-from moneytrail.alerts.footprint import check_fits
-from moneytrail.cases.analysts import analysts
+from moneytrail.audit.analysts import analysts
 from moneytrail.database import Database
-from moneytrail.database.backup import RESTORING
-from moneytrail.database.home import USER
-from moneytrail.database.server import Address, LocalServer
+from moneytrail.database.server.backup import RESTORING
+from moneytrail.database.server.home import USER
+from moneytrail.database.server.local import Address, LocalServer
 from moneytrail.database.setup import check_server, prepare
 from moneytrail.errors import MoneytrailError
-from moneytrail.files import waiting_for
-from moneytrail.ledger import Ledger, read_ledger
+from moneytrail.ledger import Ledger
+from moneytrail.ledger.arrays import read_ledger
 from moneytrail.loaders import require_whole
-from moneytrail.progress import note, step
+from moneytrail.runtime.files import waiting_for
+from moneytrail.runtime.footprint import check_fits
+from moneytrail.runtime.progress import note, step
 from moneytrail.settings import FILE_NAME, read_settings, write_settings
 
 DEFAULT_FOLDER = "moneytrail-workspace"
@@ -136,7 +137,7 @@ class Base:
         with waiting_for(self._lock, WAITING), ExitStack() as held:
             if self._lock.lock_counter == 1 and self._is_shared():
                 with step(WAITING):
-                    held.enter_context(self.db.transaction())("workspace/lock")
+                    held.enter_context(self.db.transaction())("database/lock")
             yield
 
     def _is_shared(self) -> bool:
@@ -145,7 +146,7 @@ class Base:
             return True
         # A first load may replace an empty database, which no lock inside it would survive.
         is_running = self.server.address() is not None
-        return is_running and not self.db.read("load/is_empty")[0]["empty"] and bool(analysts(self.db))
+        return is_running and not self.db.read("ledger/is_empty")[0]["empty"] and bool(analysts(self.db))
 
     def _refuse_half_restored(self) -> None:
         if (self.folder / RESTORING).exists():
@@ -174,6 +175,6 @@ class Base:
 
 
 def _browser_files() -> dict[str, bytes]:
-    from moneytrail.explore.browser import served_files  # only a server's start needs Jinja
+    from moneytrail.browser.assets import served_files  # only a server's start needs Jinja
 
     return served_files()

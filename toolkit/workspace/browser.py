@@ -2,8 +2,8 @@
 
 import webbrowser
 
-from moneytrail.database.home import USER
-from moneytrail.explore.queries import browser_link, query_for
+from moneytrail.browser.queries import browser_link, query_for
+from moneytrail.database.server.home import USER
 from moneytrail.exports.selection import Subject
 from moneytrail.workspace.exports import ExportVerbs
 

@@ -5,12 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from moneytrail.cases import analysts, casework, days, search
+from moneytrail.audit import analysts
+from moneytrail.audit.log import Record, as_json, given_text, native
+from moneytrail.cases import casework
 from moneytrail.cases.case import APPROVED, OPEN, STATUSES, SUMMARY, Case, is_overdue, require_case
-from moneytrail.cases.log import Record, as_json, given_text, native
 from moneytrail.errors import MoneytrailError
+from moneytrail.ledger import search
 from moneytrail.loaders import require_whole
-from moneytrail.progress import note as tell
+from moneytrail.model import time_range as days
+from moneytrail.runtime.progress import note as tell
 from moneytrail.workspace.decisions import DecisionVerbs, Ids, listed
 from moneytrail.workspace.team import TeamVerbs
 

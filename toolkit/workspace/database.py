@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from moneytrail.database.home import USER
+from moneytrail.database.server.home import USER
 from moneytrail.errors import QueryError
-from moneytrail.loaders.imports import new_revision
+from moneytrail.ledger.imports import new_revision
 from moneytrail.workspace.base import Base
 
 
@@ -15,7 +15,7 @@ class DatabaseVerbs(Base):
     def start(self) -> None:
         """Make the workspace if need be, and start its local server."""
         self.create()
-        self.db.read("workspace/identify")
+        self.db.read("database/identify")
 
     def stop(self) -> bool:
         """Stop the local server, and say whether one ran. The data stays."""

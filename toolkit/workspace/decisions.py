@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from moneytrail.cases import audit, casework, days, decisions
+from moneytrail.audit.log import Log, Record
+from moneytrail.cases import casework, decisions
+from moneytrail.cases import history as audit
 from moneytrail.cases.case import case_id
 from moneytrail.cases.evidence import ids_for
-from moneytrail.cases.log import Log, Record
 from moneytrail.cases.verification import verify
 from moneytrail.errors import MoneytrailError
+from moneytrail.model import time_range as days
 from moneytrail.workspace.base import Base
 
 Ids = str | Sequence[str]

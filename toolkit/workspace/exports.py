@@ -11,9 +11,9 @@ import pandas as pd
 from moneytrail.errors import MoneytrailError
 from moneytrail.exports.selection import Selection, Subject
 from moneytrail.exports.tables import Batches, require_excel_room, write_table, write_workbook
-from moneytrail.files import replacing
 from moneytrail.loaders import require_whole
 from moneytrail.patterns.listing import list_communities
+from moneytrail.runtime.files import replacing
 from moneytrail.workspace.base import Base
 
 SUFFIXES = {"csv": ".csv", "excel": ".xlsx", "parquet": ".parquet", "graphml": ".graphml", "ftm": ".ijson"}
@@ -59,7 +59,8 @@ class ExportVerbs(Base):
         return subgraph(Selection(self.db, Subject.named(self.db, id)))
 
     def _export_assets(self, format: str, target: Path, overwrite: bool) -> list[Path]:
-        from moneytrail.explore import bloom, browser
+        from moneytrail.browser import assets as browser
+        from moneytrail.browser import bloom
 
         contents = bloom.files() if format == "bloom" else browser.portable_files()
         places = _places(target, list(contents), overwrite)

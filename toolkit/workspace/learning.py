@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 
 from moneytrail.alerts import listing
-from moneytrail.alerts.analysis import MODEL_FILE, signal_files
+from moneytrail.alerts.inputs import MODEL_FILE, signal_files
 from moneytrail.cases import verdict_labels
 from moneytrail.errors import MoneytrailError
-from moneytrail.progress import note, step
+from moneytrail.runtime.progress import note, step
 from moneytrail.workspace.analysis import AnalysisVerbs
 
 Source = str | os.PathLike[str] | pd.DataFrame
@@ -26,9 +26,9 @@ class LearnVerbs(AnalysisVerbs):
         No label from `until` on is read. If the model beats the label-free ranking on the later part of the labelled
         period, it is `adopted`: it sets `risk` and `flagged` now and in every later run. One row says how it did.
         """
-        from moneytrail.alerts import fitting, targets
-        from moneytrail.alerts.model import features_of
-        from moneytrail.alerts.truth import read_truth
+        from moneytrail.learning import fitting, targets
+        from moneytrail.learning.model import features_of
+        from moneytrail.learning.truth import read_truth
 
         end = self.settings.moment(until) if until else None
         self.require_workspace()
@@ -77,12 +77,12 @@ class LearnVerbs(AnalysisVerbs):
         `budget` is the number of alerts that analysts have time for, and `replay` that of the windows to score from
         their past alone. `plant` adds schemes to a copy of the ledger, which needs no truth. Nothing stored changes.
         """
-        from moneytrail.alerts.evaluation import COLUMNS, Evaluation, paper_scores
-        from moneytrail.alerts.model import Model
-        from moneytrail.alerts.own_signals import read_signal
-        from moneytrail.alerts.truth import read_truth
+        from moneytrail.alerts.building.own_signals import read_signal
+        from moneytrail.learning.model import Model
+        from moneytrail.learning.truth import read_truth
         from moneytrail.reports.html import check_path
         from moneytrail.reports.validation import write_validation
+        from moneytrail.validation.evaluation import COLUMNS, Evaluation, paper_scores
 
         path = Path(report) if report else self.folder / VALIDATION
         if budget < 1 or replay < 0:

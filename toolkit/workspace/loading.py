@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from moneytrail import demo
-from moneytrail.cases.search import index_names
-from moneytrail.loaders import imports
-from moneytrail.loaders.currencies import given_currency
+from moneytrail.ledger import imports
+from moneytrail.ledger.search import index_names
 from moneytrail.loaders.errors import LoadError
 from moneytrail.loaders.options import Input, LoadOptions
+from moneytrail.loaders.parsing.currencies import given_currency
 from moneytrail.workspace.base import Base
 
 
@@ -65,7 +65,7 @@ class LoadVerbs(Base):
 
     def unload(self, which: int | str | Path) -> pd.DataFrame:
         """Take back an import, named by its id or its file. Transfers that other imports hold stay."""
-        from moneytrail.loaders import side_files, unload
+        from moneytrail.loaders.writing import side_files, unload
 
         self.require_workspace()
         with self.exclusive():

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from moneytrail.cases import days, search
 from moneytrail.cases.case import find_case
-from moneytrail.cases.statement import statement
 from moneytrail.errors import MoneytrailError
+from moneytrail.ledger import search
+from moneytrail.ledger.statement import statement
 from moneytrail.loaders import require_whole
+from moneytrail.model import time_range as days
 from moneytrail.workspace.base import Base
 from moneytrail.workspace.decisions import Ids, listed
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from moneytrail.errors import MoneytrailError
-from moneytrail.progress import note
+from moneytrail.runtime.progress import note
 from moneytrail.shifts import stored
 from moneytrail.shifts.levels import ACCOUNT, read_level
 from moneytrail.shifts.periods import comparisons
@@ -80,7 +80,7 @@ class ShiftVerbs(Base):
         **options: Any,
     ) -> pd.DataFrame:
         """P@K, average P@K and r* of the list that `shifts(by, **options)` gives."""
-        from moneytrail.loaders.small_tables import read_table
+        from moneytrail.loaders.sources.small_tables import read_table
         from moneytrail.shifts import evaluation
 
         expected = (by, *evaluation.NODES, *evaluation.VERDICTS)

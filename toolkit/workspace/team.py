@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from moneytrail.cases import analysts
-from moneytrail.cases.log import RUN, read_entries
+from moneytrail.audit import analysts
+from moneytrail.audit.log import RUN, read_entries
 from moneytrail.workspace.base import Base
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from moneytrail.cases.evidence import account_named
 from moneytrail.errors import MoneytrailError
 from moneytrail.loaders import require_whole
-from moneytrail.progress import step
+from moneytrail.runtime.progress import step
 from moneytrail.tracing.request import Request
 from moneytrail.tracing.result import Trace
 from moneytrail.tracing.rules import Rule, exact

@@ -6,12 +6,12 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from moneytrail import progress
 from moneytrail.errors import MoneytrailError
-from moneytrail.patterns import corrections
-from moneytrail.patterns.census import summarise, take_census
+from moneytrail.patterns.autoencoders.scoring import LABELS, SHIPPED, WEIGHTS, Scorer
 from moneytrail.patterns.listing import given_label
-from moneytrail.patterns.scoring import LABELS, SHIPPED, WEIGHTS, Scorer
+from moneytrail.patterns.training import corrections
+from moneytrail.patterns.training.census import summarise, take_census
+from moneytrail.runtime import progress
 from moneytrail.settings import parse_width
 from moneytrail.workspace.base import Base
 
@@ -39,8 +39,8 @@ class TrainVerbs(Base):
                 "`moneytrail windows` compares other widths."
             )
         with progress.step("Loading PyTorch"):
-            from moneytrail.patterns.experiment import run_experiment
-            from moneytrail.patterns.refit import refit
+            from moneytrail.patterns.paper.experiment import run_experiment
+            from moneytrail.patterns.training.refit import refit
             from moneytrail.reports.training import write_training_page
 
         shipped, in_use = Scorer(SHIPPED.parent).autoencoders, Scorer(self.folder / "models").autoencoders

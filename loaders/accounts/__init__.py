@@ -1,0 +1,1 @@
+"""What a load says of accounts."""

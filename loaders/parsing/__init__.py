@@ -1,0 +1,1 @@
+"""From text to amounts, currencies, days and instants."""

@@ -1,0 +1,118 @@
+"""Amounts, however they are spelt, and their exact sums."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from moneytrail.loaders.errors import LoadError, quoted
+from moneytrail.loaders.parsing.currencies import SHARED_SIGNS, known_currency
+from moneytrail.loaders.staging.stage import Stage, literal, lookup
+
+DECIMALS = 8
+_PLAIN = r"-?\d+(\.\d\d?)?"
+_DIGITS = r"(^[.,])?\d([\d.,'’ \x{202f}\x{2009}]*\d)?([eE][+-]?\d+)?"  # noqa: RUF001
+_GAPS = r"'’ \x{202f}\x{2009}"  # noqa: RUF001
+# A stored amount is a float, which holds 15 digits. So it is summed as a whole part and a fraction rounded to the
+# decimals that it really has. cypher/ledger/totals.cypher does the same.
+_SCALE = """CASE WHEN amount < 1e7 THEN 100000000 WHEN amount < 1e9 THEN 1000000 WHEN amount < 1e11 THEN 10000
+    ELSE 100 END"""
+EXACT_SUM = f"""sum(floor(amount)::BIGINT) * {10**DECIMALS}
+    + sum(floor((amount - floor(amount)) * {_SCALE} + 0.5)::BIGINT * ({10**DECIMALS} // {_SCALE}))"""
+TOO_LONG = "amount >= 1e15 OR (amount >= 1e13 AND amount <> floor(amount))"
+
+
+def exact(units: int) -> Decimal:
+    """A sum in its smallest units as a decimal, with at least two places."""
+    whole, fraction = divmod(abs(units), 10**DECIMALS)
+    return Decimal(f"{'-' if units < 0 else ''}{whole}.{f'{fraction:0{DECIMALS}}'.rstrip('0'):0<2}")
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """How one table spells its amounts."""
+
+    marks: str  # the decimal marks that it may use, the preferred one first
+    affixes: dict[str, tuple[int, str | None]]  # the text around the digits -> sign and currency
+    has_odd: bool
+    how: str
+
+    def number(self, column: str) -> str:
+        """SQL for the value of a column of text; null where it is no amount."""
+        plain = _PLAIN if "." in self.marks else r"-?\d+"
+        cast = f"CASE WHEN regexp_full_match({column}, '{plain}') THEN {column}::DOUBLE"
+        if not self.has_odd:
+            return f"{cast} END"
+        digits, readings = _digits(column), ""
+        for mark in self.marks:
+            bare = f"replace(regexp_replace({digits}, '[^0-9eE+{mark}-]', '', 'g'), ',', '.')"
+            readings += f" WHEN {_fits(digits, mark)} THEN TRY_CAST({bare} AS DOUBLE)"
+        sign = lookup(_affix(column), {text: str(sign) for text, (sign, _) in self.affixes.items()})
+        return f"{cast} ELSE {sign} * CASE {readings} END END"
+
+    def currency(self, column: str) -> str | None:
+        """SQL for the currency that is written beside the digits."""
+        named = {text: literal(code) for text, (_, code) in self.affixes.items() if code}
+        return lookup(_affix(column), named) if named else None
+
+
+def read_amounts(stage: Stage, columns: Sequence[str], decimal: str | None, place: Callable[[int], str]) -> Amounts:
+    """Work out how the amounts in these columns of `raw` are spelt. One 12,50 settles every 1.234 in the file."""
+    cells = " UNION ALL ".join(f"SELECT rowid AS row, {column} AS text FROM raw" for column in columns)
+    shapes = stage.rows(f"""
+        SELECT affix, {_fits("digits", ".")}, {_fits("digits", ",")}, regexp_matches(digits, '[.,]'),
+            min(row), arg_min(text, row)
+        FROM (SELECT row, text, {_digits("text")} AS digits, {_affix("text")} AS affix
+            FROM ({cells}) WHERE NOT regexp_full_match(text, '{_PLAIN}') AND strlen(text) < 100)
+        GROUP BY ALL ORDER BY count(*) DESC, 1 LIMIT 2000""")
+    affixes = {shape[0]: meaning for shape in shapes if (meaning := _meaning(shape[0]))}
+    shapes = [shape for shape in shapes if shape[0] in affixes]
+    evidence = {"." if point else "," for _, point, comma, *_ in shapes if point != comma}
+    doubtful = min((shape[4:] for shape in shapes if all(shape[1:4])), default=None)
+    if not decimal and doubtful:
+        if stage.value(
+            f"SELECT 1 FROM ({cells}) WHERE contains(text, '.') AND regexp_full_match(text, '{_PLAIN}') LIMIT 1"
+        ):
+            evidence.add(".")
+        if len(evidence) != 1:
+            row, text = doubtful
+            raise LoadError(
+                f"{place(row)}: the amount {quoted(text)} is ambiguous: its mark could stand before thousands "
+                "or before decimals. Name the decimal mark with --decimal . or --decimal ,"
+            )
+    marks = decimal or (",." if evidence == {","} else ".,")
+    return Amounts(marks, affixes, bool(shapes), "decimal comma" if marks[0] == "," else "decimal point")
+
+
+def _digits(column: str) -> str:
+    return f"regexp_extract({column}, {literal(_DIGITS)})"
+
+
+def _affix(column: str) -> str:
+    return f"regexp_replace({column}, {literal(_DIGITS)}, '#')"
+
+
+def _fits(digits: str, mark: str) -> str:
+    """SQL: whether the digits are a number with this decimal mark. Groups of two are India's."""
+    group = f"[{',' if mark == '.' else '.'}{_GAPS}]"
+    whole = rf"\d*|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?({group}\d\d)+{group}\d{{3}}"
+    pattern = rf"({whole})([{mark}]\d+)?|\d+([{mark}]\d+)?[eE][+-]?\d+"
+    return f"regexp_full_match({digits}, {literal(pattern)})"
+
+
+def _meaning(affix: str) -> tuple[int, str | None] | None:
+    """The sign and currency of, say, "(€#)" or "# DR". None where the text is something else, as in "#k"."""
+    text = re.sub("[\u2212\u2013]", "-", affix.upper())
+    if text.count("#") != 1 or re.search(r"\d|(^|[^A-Z])[.,]#", text):
+        return None
+    text = re.sub(r"#[.,]-*", "#", text)  # 12.- is a whole amount
+    negative = "-" in text or bool(re.search(r"\(.*#.*\)", text))
+    words = re.sub(r"[#()+'-]", " ", text).split()
+    if words and words[-1] in ("CR", "DR", "C", "D", "H", "S") and text.rstrip().endswith(words[-1]):
+        negative |= words.pop() in ("DR", "D", "S")
+    codes = [known_currency(word) for word in words if word.rstrip(".") not in SHARED_SIGNS]
+    if None in codes or len(words) > 2:
+        return None
+    # "$" alone is kept as it is, because a column or --currency may say which dollar it is.
+    named = [code for word, code in zip(words, codes, strict=False) if word != "$"]
+    return -1 if negative else 1, named[0] if named else next((word.rstrip(".") for word in words), None)

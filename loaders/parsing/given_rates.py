@@ -1,0 +1,97 @@
+"""The file of --rates, and the choice of the base currency."""
+
+from collections.abc import Sequence
+
+from moneytrail.loaders.errors import LoadError, quoted
+from moneytrail.loaders.mapping.vocabulary import USUAL_NAMES
+from moneytrail.loaders.options import LoadOptions
+from moneytrail.loaders.parsing.amounts import read_amounts
+from moneytrail.loaders.parsing.currencies import UNNAMED, currency_code, given_currency, known_currency
+from moneytrail.loaders.parsing.days import ORDERS
+from moneytrail.loaders.parsing.times import read_times
+from moneytrail.loaders.sources.small_tables import find_column, read_table
+from moneytrail.loaders.staging.lines import Source
+from moneytrail.loaders.staging.stage import Stage, literal
+
+_CURRENCY_NAMES = (*USUAL_NAMES["currency"], "code", "from", "fromcurrency")
+_RATE_NAMES = ("rate", "exchangerate", "fxrate", "ratetobase", "tobase", "fx", "value", "price", "kurs")
+_ALWAYS = "1970-01-01"
+
+
+def read_rates(stage: Stage, options: LoadOptions) -> None:
+    """Fill `given_rates` from a file with the columns currency, rate and, if it likes, date."""
+    stage.create("given_rates", "currency VARCHAR, day DATE, rate DOUBLE")
+    if options.rates is None:
+        return
+    frame = read_table(options.rates, ["currency", "rate"], encoding=options.encoding)
+    name = frame.attrs["name"]
+    currency, rate = find_column(frame, _CURRENCY_NAMES), find_column(frame, _RATE_NAMES)
+    day = find_column(frame, [*USUAL_NAMES["date"], *USUAL_NAMES["timestamp"]])
+    if not (currency and rate):
+        raise LoadError(f"{name} needs the columns currency and rate: the value of one unit in the base currency.")
+
+    def place(row: int) -> str:
+        return f"{name}, line {frame.index[row]}"
+
+    rates, days = frame[rate].tolist(), frame[day].tolist() if day else [_ALWAYS] * len(frame)
+    stage.create("raw", "currency VARCHAR, rate VARCHAR, day VARCHAR")
+    stage.insert("raw", {"currency": list(map(currency_code, frame[currency])), "rate": rates, "day": days})
+    mark = "." if "." in "".join(rates) else ","  # a rate's lone mark is its decimal mark
+    number = read_amounts(stage, ["rate"], mark, place).number("rate")
+    spelling = read_times(
+        stage, "raw.day", options.date_format if options.date_format in ORDERS else None, "UTC", place
+    )
+    stage.run(f"""INSERT INTO given_rates
+        SELECT currency, ({spelling.instant})::DATE, {number} FROM raw {spelling.joins} ORDER BY raw.rowid""")
+    bad = stage.value(
+        "SELECT min(rowid) FROM given_rates WHERE (currency NOT NULL AND day NOT NULL AND rate > 0) IS NOT TRUE"
+    )
+    if bad is not None:
+        cells = ", ".join(map(quoted, frame.iloc[bad]))
+        raise LoadError(f"{place(bad)} needs a currency, a rate above zero{' and a date' if day else ''}: {cells}.")
+    if target := find_column(frame, ["to", "tocurrency", "basecurrency"]):
+        if len(targets := set(map(currency_code, frame[target]))) != 1:
+            raise LoadError(f"{name}: all rates must lead to one currency, and the column {target!r} names several.")
+        stage.run(f"INSERT INTO given_rates VALUES ({literal(targets.pop())}, '{_ALWAYS}', 1)")
+    if twice := stage.value("SELECT currency FROM given_rates GROUP BY currency, day HAVING count(DISTINCT rate) > 1"):
+        raise LoadError(f"{name} gives two rates for {twice}{' on one day' if day else ''}. Keep one.")
+
+
+def choose_base(stage: Stage, sources: Sequence[Source], wanted: str | None, stored: str | None) -> str | None:
+    """The base currency: the stored ledger's, the setting, the one that the files value in, or the commonest."""
+    wanted = given_currency(wanted, "The base currency")
+    if wanted and stored is not None and wanted != stored:
+        raise LoadError(
+            f"The stored ledger is valued in {stored or 'an unnamed currency'}, not in {wanted}. "
+            "Change base_currency back, or load the files into a new workspace."
+        )
+    found = stage.values("SELECT currency FROM accepted GROUP BY ALL ORDER BY count(*) DESC, 1")
+    is_unit = dict(stage.rows("SELECT currency, bool_and(rate = 1) FROM given_rates GROUP BY ALL ORDER BY 1"))
+    units = [code for code, holds in is_unit.items() if holds and known_currency(code)]
+    base = stored if stored is not None else wanted or _implied(stage, sources, found, units, list(is_unit))
+    if UNNAMED in found and base != UNNAMED:
+        name = sources[stage.value("SELECT min(file) FROM accepted WHERE currency = ''")].table.name
+        raise LoadError(f"{name} names no currency, and the ledger is valued in {base}. Give --currency CODE.")
+    if base == UNNAMED and any(found):
+        raise LoadError(
+            f"These files are in {', '.join(filter(None, found))}, and the stored ledger names no currency, so the two "
+            "cannot be added. Take that import back with `moneytrail unload`, and load it again with --currency CODE."
+        )
+    if base and units and base not in is_unit:
+        raise LoadError(f"The rates lead to {units[0]}, and the ledger is valued in {base}. Add a rate for {base}.")
+    return base
+
+
+def _implied(
+    stage: Stage, sources: Sequence[Source], found: list[str], units: list[str], rated: list[str]
+) -> str | None:
+    named: list[str] = [currency for currency in found if currency]
+    said: list[str | None] = [source.reading.value_currency for source in sources]
+    said += [stage.value("SELECT min(currency) FROM accepted WHERE value = amount AND amount > 0")]
+    said += [*(code for code in named if code in units), *units]
+    if any(said):
+        return next(filter(None, said))
+    unrated = [currency for currency in named if currency not in rated]
+    if len(named) > 1 and (not unrated or stage.value("SELECT count(value) FROM accepted")):
+        raise LoadError("The rates or values do not say which currency they lead to. Give --base-currency CODE.")
+    return next(iter([*unrated, *named, *found]), None)

@@ -1,0 +1,55 @@
+"""The small tables that go with a ledger: accounts, aliases, rates, truth, labels, verdicts."""
+
+import re
+import tempfile
+import unicodedata
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from moneytrail.loaders.errors import LONGEST_FIELD, LoadError, past_limit
+from moneytrail.loaders.formats import tables_in
+from moneytrail.loaders.mapping.vocabulary import name_key
+from moneytrail.loaders.options import Input, LoadOptions
+
+_AS_TEXT = re.compile(r'="(.*)"')  # how an export keeps Excel from dropping leading zeros
+
+
+def read_table(source: Input, expected: Collection[str] = (), *, encoding: str | None = None) -> pd.DataFrame:
+    """Any table as people save it, with every cell as trimmed text and the empty string for a blank.
+
+    The index holds each row's line in the file. Columns keep their names, except that one which differs from a name
+    in `expected` only in case or punctuation takes that name. Without a header, they are "1", "2", ...
+    `attrs` has the file's `name` and `sha256`, and `has_header`.
+    """
+    with tempfile.TemporaryDirectory(prefix="moneytrail-") as scratch:
+        tables = [table for table, _ in tables_in(source, Path(scratch), LoadOptions(encoding=encoding), [], expected)]
+        if not tables:
+            raise LoadError(f"{source} holds no table.")
+        wanted = {name_key(name): name for name in expected}
+        table = max(tables, key=lambda table: len(wanted.keys() & set(map(name_key, table.columns))))
+        width, rows = len(table.columns), {}
+        for line, cells in table.records():
+            if any(cell.strip() for cell in cells[width:]):
+                raise LoadError(f"{table.name}, line {line}: the row has more cells than the header, or is damaged.")
+            if max(map(len, cells), default=0) > LONGEST_FIELD:
+                raise past_limit(table.name, f"a field on line {line} is longer than {LONGEST_FIELD:,} characters")
+            tidy = [_tidy(cell) for cell in cells[:width]]
+            if any(tidy) and tidy != table.columns and not tidy[0].startswith("```"):
+                rows[line] = tidy + [""] * (width - len(tidy))
+    names = [wanted.pop(name_key(column), column) for column in table.columns]
+    frame = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="line"), columns=names, dtype="str")
+    frame.attrs = {"name": table.name, "sha256": table.sha256, "has_header": table.has_header}
+    return frame
+
+
+def find_column(frame: pd.DataFrame, names: Iterable[str]) -> str | None:
+    """The column that has the first of these names, whatever its case and punctuation."""
+    columns = {name_key(column): column for column in reversed(frame.columns)}
+    return next((columns[name_key(name)] for name in names if name_key(name) in columns), None)
+
+
+def _tidy(cell: str) -> str:
+    cell = unicodedata.normalize("NFC", cell).replace("\xa0", " ").replace("\0", "").strip()
+    return wrapped[1] if cell.startswith("=") and (wrapped := _AS_TEXT.fullmatch(cell)) else cell

@@ -1,0 +1,99 @@
+"""What every format is read into: named columns over rows of text. And how a header is told from a title."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from moneytrail.loaders.errors import MOST_COLUMNS, NoLedgerError, past_limit
+from moneytrail.loaders.mapping.vocabulary import is_known, name_key
+
+if TYPE_CHECKING:
+    from moneytrail.loaders.staging.stage import Stage
+
+Record = tuple[int, list[str]]  # the line on which a row begins, and its cells
+HEAD_ROWS = 100  # a header is looked for among these
+_VALUE = re.compile(r"[-+(]?\W?\d[\d\s.,:/'TZeE+-]*\)?|0x[0-9a-fA-F]+")
+
+
+@dataclass
+class Table:
+    name: str
+    sha256: str
+    format: str
+    columns: list[str]
+    records: Callable[[], Iterator[Record]]
+    # A quicker way to the same rows: gives SQL for a relation with the text columns c0, c1, ...
+    scan: "Callable[[Stage], str] | None" = None
+    is_tidy: bool = False  # no cell has spaces around it, or anything but plain ASCII
+    has_header: bool = True
+    title: str = ""  # whatever stands above the header
+    decimal: str | None = None  # where the format itself fixes the decimal mark
+    own_fields: bool = False  # the columns are fields already, as a message reader names them
+    part: str = ""  # tells the sheets of one file apart
+    notes: list[str] = field(default_factory=list)
+
+    def locate(self, rows: Collection[int]) -> Iterator[tuple[int, Record]]:
+        """The records with these numbers, counted from 0."""
+        last = max(rows, default=-1)
+        return ((row, record) for row, record in zip(range(last + 1), self.records(), strict=False) if row in rows)
+
+    def place(self, row: int) -> str:
+        [(_, (line, _))] = self.locate({row})
+        return f"{self.name}, line {line}"
+
+
+@dataclass(frozen=True)
+class Header:
+    columns: list[str]
+    skip: int  # records before the first row of data
+    found: bool
+    known: int  # names in it that mean something to us
+    title: str
+
+
+def find_header(name: str, head: Sequence[list[str]], expected: Collection[str] = ()) -> Header:
+    """The row that names the columns: the one with the most familiar names, or else the first full one."""
+    filled = [sum(bool(cell.strip()) for cell in cells) for cells in head]
+    if not any(filled):
+        raise NoLedgerError(f"{name} is empty.")
+    if max(map(len, head)) > MOST_COLUMNS:
+        raise past_limit(name, f"it has more than {MOST_COLUMNS:,} columns")
+    wanted = {name_key(column) for column in expected if not column.isdigit()}
+    keys = [{name_key(cell[:200]) for cell in cells if cell.strip()} for cells in head]
+    known = [sum(is_known(key) or key in wanted for key in row) for row in keys]
+    worded = [not any(_VALUE.fullmatch(cell.strip()) for cell in cells) for cells in head]
+    usual = Counter(count for count in reversed(filled) if count).most_common(1)[0][0]
+    first_full = next(row for row, count in enumerate(filled) if count >= usual or count > max(2, usual / 2))
+    familiar = max(range(len(head)), key=lambda row: (known[row], -row))
+    # Cells of data may be familiar words too, such as "credit". A few do not outweigh a likely header above them.
+    has_rival = any(known[row] and worded[row] and filled[row] >= usual for row in range(familiar))
+    is_familiar = known[familiar] >= 3 or (known[familiar] == 2 and worded[familiar] and not has_rival)
+    at = familiar if is_familiar else first_full
+    found = is_familiar or worded[at]
+    width = Counter(len(cells) for cells, count in zip(head[at:], filled[at:], strict=True) if count).most_common(1)[0][
+        0
+    ]
+    names = [cell.strip() for cell in head[at]] if found else []
+    if not any(cell.strip() for cells in head[at:] if len(cells) == width for cell in cells[len(names) :]) or not found:
+        names += [""] * (width - len(names))  # rows that end in a separator
+    title = "\n".join(" ".join(" ".join(cells).split()) for cells in head[:at] if any(map(str.strip, cells)))
+    return Header(unique_names(names), at + found, found, known[at] if found else 0, title)
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """A column without a name gets its number, and a repeated name a suffix: Account, Account.1."""
+    taken: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        candidate, repeat = name or str(number), 0
+        while candidate in taken:
+            repeat += 1
+            candidate = f"{name or number}.{repeat}"
+        taken[candidate] = None
+    return list(taken)
+
+
+def number_text(text: str) -> str:
+    """A typed number's text, such that no one could take its decimal point for a thousands mark."""
+    return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text.removesuffix(".0")

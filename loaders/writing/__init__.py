@@ -1,0 +1,1 @@
+"""Writing to the database, proving what was written, and taking it back."""

@@ -1,0 +1,63 @@
+"""The files that a load leaves in the workspace: rejected rows, and labels, which stay out of the graph."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from moneytrail.loaders.staging.lines import Source
+from moneytrail.loaders.staging.stage import Stage
+from moneytrail.runtime.files import replacing
+from moneytrail.runtime.text import spreadsheet_text
+
+
+def write(workspace: Path, stage: Stage, source: Source, has_rejects: bool) -> dict[str, str]:
+    """Gives the paths `rejects_file` and `labels_file`, where there is one."""
+    table, paths = source.table, {}
+    remove(workspace, table.name, table.sha256)
+    if has_rejects:
+        paths["rejects_file"] = str(write_rejects(workspace, stage, source))
+    if "label" in source.reading.columns:
+        labelled = stage.rows(f"""SELECT DISTINCT id, coalesce(scheme, ''), coalesce(typology, '') FROM accepted
+            WHERE file = {source.file} AND label ORDER BY ALL""")
+        path = _path(workspace, "labels", table.name, table.sha256)
+        paths["labels_file"] = str(_write(path, ["transaction_id", "scheme", "typology"], labelled))
+    return paths
+
+
+def write_rejects(workspace: Path, stage: Stage, source: Source, most: int | None = None) -> Path:
+    path = _path(workspace, "rejects", source.table.name, source.table.sha256)
+    return _write(path, ["line", "reason", "row"], islice(_rejects(stage, source), most))
+
+
+def remove(workspace: Path, name: str, sha256: str) -> None:
+    for kind in ("rejects", "labels"):
+        _path(workspace, kind, name, sha256).unlink(missing_ok=True)
+
+
+def _path(workspace: Path, kind: str, name: str, sha256: str) -> Path:
+    plain = re.sub(r"[^A-Za-z0-9.-]+", "_", Path(name).name)[-60:].strip("._")
+    return workspace / kind / f"{plain}-{sha256[:8]}.csv"
+
+
+def _write(path: Path, header: list[str], rows: Iterable[Iterable[str]]) -> Path:
+    path.parent.mkdir(exist_ok=True)
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace", newline="") as out:
+        writer = csv.writer(out)
+        writer.writerow(header)
+        writer.writerows(map(spreadsheet_text, row) for row in rows)
+    return path
+
+
+def _rejects(stage: Stage, source: Source) -> Iterator[tuple[str, str, str]]:
+    records = enumerate(source.table.records())
+    problems = f"SELECT row, problem FROM lines WHERE file = {source.file} AND problem IS NOT NULL ORDER BY row"
+    for batch in stage.batches(problems, 100_000):
+        for row, problem in zip(batch["row"], batch["problem"], strict=True):
+            line, cells = next(record for number, record in records if number == row)
+            text = io.StringIO()
+            # Each cell is guarded, because a spreadsheet may split the row at another separator.
+            csv.writer(text).writerow(map(spreadsheet_text, cells))
+            yield str(line), problem, text.getvalue().removesuffix("\r\n")

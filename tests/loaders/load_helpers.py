@@ -1,0 +1,37 @@
+"""Ways to look at what a load made."""
+
+import tempfile
+from pathlib import Path
+
+from moneytrail.loaders.options import LoadOptions
+from moneytrail.loaders.staging.reading import read_files
+from moneytrail.loaders.staging.rejects import check_rejects
+from moneytrail.loaders.staging.stage import staging
+
+
+def staged(source, columns, view="accepted", zone="UTC", **options):
+    """These columns of the lines that `source` gives, with no database."""
+    chosen = LoadOptions(**options)
+    with tempfile.TemporaryDirectory() as folder, staging(Path(folder)) as stage:
+        for one in read_files(stage, [source], chosen, zone).sources:
+            check_rejects(stage, one, chosen.max_rejected)
+        return stage.rows(f"SELECT {columns} FROM {view} ORDER BY file, row")
+
+
+def stored(workspace, columns="a.id, b.id, t.amount"):
+    """These columns of every transfer `t` from `a` to `b`, sorted."""
+    frame = workspace.db.query(f"MATCH (a)-[t:TRANSFER]->(b) RETURN [{columns}] AS row")
+    return sorted(map(tuple, frame["row"]), key=repr)
+
+
+def accounts(workspace):
+    """Each account's properties, by id."""
+    found = workspace.db.query("MATCH (a:Account) RETURN properties(a) AS a")["a"]
+    return {
+        a.pop("id"): {name: value for name, value in a.items() if name not in ("described_at", "imports")}
+        for a in found
+    }
+
+
+def counts(outcome):
+    return [tuple(row) for row in outcome[["written", "already_there", "rejected"]].to_numpy().tolist()]

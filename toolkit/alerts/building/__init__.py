@@ -1,0 +1,1 @@
+"""From the detectors' findings to the queue's alerts and each account's risk."""

@@ -1,0 +1,1 @@
+"""The hash-chained log of all that people did, and who they are."""

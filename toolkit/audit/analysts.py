@@ -1,0 +1,46 @@
+"""Who acts: a named user of the server or, under the shared sign-in, whoever they say they are."""
+
+import getpass
+import os
+import re
+import secrets
+
+from moneytrail.database import Database
+from moneytrail.database.server.home import USER
+from moneytrail.errors import MoneytrailError
+
+
+def analyst(db: Database, by: str | None = None) -> str:
+    if db.user != USER:
+        if by and not same_person(by, db.user):
+            raise MoneytrailError(f"You are signed in as {db.user}, and cannot act as {by}. Leave out --by.")
+        return db.user
+    try:
+        return " ".join((by or os.environ.get("MONEYTRAIL_ANALYST", "").strip() or getpass.getuser()).split())
+    except (KeyError, OSError):  # a container's user may have no name
+        return USER
+
+
+def same_person(one: str, other: str) -> bool:
+    return one.casefold().split() == other.casefold().split()
+
+
+def analysts(db: Database) -> list[str]:
+    return [row["user"] for row in db.read("audit/users") if row["user"] != USER]
+
+
+def add_analyst(db: Database, name: str) -> str:
+    """Give a person a sign-in of their own, and return its password, which is stored nowhere."""
+    if not re.fullmatch(r"[A-Za-z0-9][\w.@-]{0,63}", name, re.ASCII):
+        raise MoneytrailError(f"{name!r} cannot be a sign-in. Use plain letters, digits and . _ @ -, as in j.doe.")
+    if any(same_person(name, known) for known in [USER, *analysts(db)]):
+        raise MoneytrailError(f"The server has a user {name} already. For a new password, remove and add them.")
+    password = secrets.token_hex(16)
+    db.auto("audit/create_user", name=name, password=password)
+    return password
+
+
+def remove_analyst(db: Database, name: str) -> None:
+    if name not in (known := analysts(db)):
+        raise MoneytrailError(f"There is no analyst {name!r}. The server knows {', '.join(known) or 'none'}.")
+    db.auto("audit/drop_user", name=name)

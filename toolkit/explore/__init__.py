@@ -1,1 +1,0 @@
-"""What Neo4j Browser and Bloom need to show the graph. Both get the queries in cypher/explore/."""

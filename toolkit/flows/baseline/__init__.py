@@ -1,0 +1,1 @@
+"""What is ordinary for a party, its peers and the ledger."""

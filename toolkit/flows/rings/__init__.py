@@ -1,0 +1,1 @@
+"""Suspect transfers joined into rings, named and put into words."""

@@ -1,0 +1,1 @@
+"""One signal a file. Each weighs some transfers against the baseline."""

@@ -1,0 +1,1 @@
+"""A model fitted to labels or verdicts, which refines the ranking."""

@@ -1,0 +1,111 @@
+"""What is known to be bad, from a user's file: transfers, perhaps with schemes and typologies, or accounts."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from moneytrail.alerts.evidence import locate, rows_of
+from moneytrail.database import Database
+from moneytrail.errors import MoneytrailError
+from moneytrail.ledger import Ledger
+from moneytrail.loaders.sources.small_tables import find_column, read_table
+from moneytrail.loaders.sources.truth import is_pattern_table, read_pattern_truth
+from moneytrail.runtime.arrays import Ints, Mask
+from moneytrail.runtime.progress import note
+from moneytrail.runtime.text import counted
+from moneytrail.settings import Settings
+from moneytrail.shifts.evaluation import VERDICTS, read_verdicts
+
+Source = str | os.PathLike[str] | pd.DataFrame
+TRANSFER_NAMES = ("transaction_id", "transfer_id", "tx_id", "txn_id", "payment_id", "transaction", "transfer")
+ACCOUNT_NAMES = ("account", "account_id", "account_number", "iban")
+GROUPS = {"scheme": ("scheme", "scheme_id", "alert_id", "case"), "typology": ("typology", "laundering_type")}
+
+
+@dataclass(frozen=True)
+class Truth:
+    transfers: pd.DataFrame | None  # row (in the ledger, ascending), scheme and typology; None if it names accounts
+    accounts: Mask  # those named, or those at either end of the transfers named
+
+    @classmethod
+    def of_transfers(cls, ledger: Ledger, transfers: pd.DataFrame) -> "Truth":
+        transfers = transfers.drop_duplicates("row").sort_values("row", ignore_index=True)
+        return cls(transfers, accounts_of(ledger, transfers.row.to_numpy(int)))
+
+
+def accounts_of(ledger: Ledger, rows: Ints) -> Mask:
+    touched = np.zeros(len(ledger.accounts), bool)
+    touched[ledger.sender[rows]] = touched[ledger.receiver[rows]] = True
+    return np.asarray(touched & ~ledger.accounts.pseudo.to_numpy(bool))
+
+
+def read_source(source: Source) -> pd.DataFrame:
+    """A table, a file, or a folder of like files such as the workspace's `labels`."""
+    if isinstance(source, pd.DataFrame):
+        return source.astype("str").fillna("").rename(columns=str)
+    expected = (*TRANSFER_NAMES, *ACCOUNT_NAMES, "id", "node", *VERDICTS)
+    if Path(source).is_dir():
+        files = sorted(Path(source).glob("*.csv"))
+        if not files:
+            raise MoneytrailError(f"{source} holds no CSV file of labels.")
+        return pd.concat([read_table(file, expected) for file in files], ignore_index=True).fillna("")
+    return read_table(Path(source), expected)
+
+
+def read_truth(db: Database, ledger: Ledger, settings: Settings, source: Source) -> Truth:
+    table = read_source(source)
+    if is_pattern_table(table) and not isinstance(source, pd.DataFrame):
+        table = read_pattern_truth(db, Path(source), settings.timezone).astype("str").fillna("")
+    if len(table.columns) == 1 and table.attrs.get("has_header") and _is_id(db, ledger, first := table.columns[0]):
+        table = pd.DataFrame({"id": [first, *table[first]]})  # a bare list, whose first line looked like a heading
+    column, of_transfers = _id_column(db, ledger, table)
+    groups = {name: find_column(table, names) for name, names in GROUPS.items()}
+    if len(table):  # a column of verdicts, if there is one, says which rows are bad
+        judged = table.drop(columns=[name for name in (*groups.values(), find_column(table, ["period"])) if name])
+        verdicts = read_verdicts(judged, column, settings).relevant
+        table = table[table[column].isin({name for (name, _), bad in verdicts.items() if bad})]
+    names = table[column].unique().tolist()
+    if not of_transfers:
+        named = ledger.accounts.id.isin(names).to_numpy(bool)
+        _tell_unknown(names, set(ledger.accounts.id[named]), "account", ledger.accounts.id.head(1).tolist())
+        return Truth(None, named & ~ledger.accounts.pseudo.to_numpy(bool))
+    keys = locate(db, names)
+    _tell_unknown(names, set(keys), "transfer", db.read("alerts/transfer_ids", keys=ledger.key[:1].tolist())[0]["ids"])
+    table = table[table[column].isin(keys)]
+    found = pd.DataFrame({name: table[given] if given else "" for name, given in groups.items()}, table.index)
+    return Truth.of_transfers(ledger, found.assign(row=rows_of(ledger, [keys[name] for name in table[column]])))
+
+
+def _is_id(db: Database, ledger: Ledger, name: str) -> bool:
+    return bool(ledger.accounts.id.eq(name).any() or locate(db, [name]))
+
+
+def _id_column(db: Database, ledger: Ledger, table: pd.DataFrame) -> tuple[str, bool]:
+    """The column of ids, and whether they are transfers'."""
+    for names in (TRANSFER_NAMES, ACCOUNT_NAMES):
+        if column := find_column(table, names):
+            return column, names is TRANSFER_NAMES
+    bare = len(table.columns) == 1 or not table.attrs.get("has_header", True)
+    if not (column := find_column(table, ["id"]) or (table.columns[0] if bare else None)):
+        found = ", ".join(table.columns)
+        raise MoneytrailError(f"The labels need a column named transaction_id or account. They have: {found}.")
+    accounts = ledger.accounts.id.isin(table[column]).any()
+    if accounts and locate(db, table[column].tolist()):
+        raise MoneytrailError("These ids fit both transfers and accounts. Head their column transaction_id or account.")
+    return column, not accounts
+
+
+def _tell_unknown(names: list[str], found: set[str], noun: str, example: list[str]) -> None:
+    unknown = [name for name in names if name not in found]
+    if unknown and not found:
+        raise MoneytrailError(
+            f"The ledger holds no {noun} that the labels name. They have ids such as {unknown[0]!r}, "
+            f"and the ledger such as {''.join(example)!r}."
+        )
+    if unknown:
+        note(
+            f"Left out, as the ledger lacks them: {counted(len(unknown), f'labelled {noun}')}, such as {unknown[0]!r}."
+        )

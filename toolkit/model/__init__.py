@@ -1,0 +1,1 @@
+"""The records of the domain. They know no database, and every other package may import them."""

@@ -1,0 +1,1 @@
+"""The graph autoencoders that label a community by its shape."""

@@ -1,0 +1,66 @@
+"""Keeping the server and Python busy at once."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from threading import Thread
+from typing import TypeVar
+
+from moneytrail.runtime.memory import give_memory_back
+from moneytrail.runtime.progress import step
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+SENDERS = 2  # more mostly wait for each other's locks
+
+
+def for_each(description: str, work: Callable[[Item], Result], items: Sequence[Item], threads: int) -> list[Result]:
+    """Do `work` on each item, under a progress bar. After an error or Ctrl-C, no further item is begun."""
+    pool = ThreadPoolExecutor(threads)
+    with step(description, total=len(items)) as advance:
+        try:
+            futures = [pool.submit(work, item) for item in items]
+            for future in as_completed(futures):
+                future.result()
+                advance(1)
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return [future.result() for future in futures]
+
+
+def side_by_side(send: Callable[[Item], Result], batches: Iterable[Item]) -> Iterator[Result]:
+    """Each batch's result, in order. Unlike `for_each`, this has only a few batches in memory at a time."""
+    running: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(SENDERS)
+    try:
+        for batch in batches:
+            running.append(pool.submit(send, batch))
+            if len(running) > SENDERS:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """Begin work in a thread of its own. A command that ends early does not wait for it."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future
+
+
+def alone(work: Callable[[], Result]) -> Future[Result]:
+    """In the place of `in_background`, for work that needs all the memory: it is done before this returns."""
+    future: Future[Result] = Future()
+    give_memory_back()
+    future.set_result(work())
+    give_memory_back()
+    return future

@@ -1,0 +1,116 @@
+"""Schemes of each typology, planted among a ledger's own accounts in a copy that is never stored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import pairwise, product
+
+import numpy as np
+import pandas as pd
+
+from moneytrail.flows.rings import typology as names
+from moneytrail.learning.truth import Truth, accounts_of
+from moneytrail.ledger import Ledger
+from moneytrail.runtime.arrays import Ints, Mask
+from moneytrail.settings import Settings
+
+Link = tuple[int, int]  # a payer's and a payee's part in the scheme; part 0 is the centre, and always our customer
+Stages = list[list[Link]]
+AMOUNTS = {"ordinary amounts": (0.25, 0.75), "large amounts": (0.97, 0.995)}  # quantiles of the ledger's own
+FEWEST, MOST, ROWS_A_SCHEME = 2, 10, 20_000  # schemes of each typology: so few that they do not become the norm
+FEWEST_ACCOUNTS = 200
+NEARBY = 5_000  # rows before a scheme, whose accounts are recruited
+KEPT = 0.98  # of the money, at each hop
+_DAY = np.timedelta64(86_400_000_000, "us")
+
+
+def _layers(*layers: range) -> Stages:
+    return [list(product(payers, payees)) for payers, payees in pairwise(layers)]
+
+
+_SHAPES: dict[str, Callable[[int], Stages]] = {  # by a width from 5 to 9
+    names.FAN_IN: lambda width: _layers(range(1, width + 3), range(1)),
+    names.FAN_OUT: lambda width: _layers(range(1), range(1, width + 3)),
+    names.CHAIN: lambda width: [[link] for link in pairwise([1, 0, *range(2, width + 1)])],
+    names.CYCLE: lambda width: [[link] for link in pairwise([*range(width), 0])],
+    names.SCATTER_GATHER: lambda width: _layers(range(1), range(2, width + 2), range(1, 2)),
+    names.GATHER_SCATTER: lambda width: _layers(range(1, width + 1), range(1), range(width + 1, 2 * width + 1)),
+    names.BIPARTITE: lambda width: _layers(range(3), range(3, width + 2)),
+    names.STACK: lambda width: _layers(range(3, 6), range(3), range(6, 4 + width)),
+    names.STRUCTURING: lambda width: [[(1 + number % 2, 0) for number in range(width + 1)]],
+}
+
+
+def can_plant(ledger: Ledger, ours: Mask) -> bool:
+    active = accounts_of(ledger, np.arange(len(ledger)))
+    return bool(active.sum() >= FEWEST_ACCOUNTS and (active & ours).any() and (ledger.value > 0).any())
+
+
+def plant(
+    ledger: Ledger, settings: Settings, ours: Mask, alerted: Mask, amounts: str, seed: int = 0
+) -> tuple[Ledger, Truth]:
+    """With `our_bank`, the copy holds only the planted transfers that the bank would see.
+
+    Schemes avoid the `alerted` accounts and each other's, where the ledger has enough: each must be found on its own.
+    """
+    dice, free = np.random.default_rng(seed), ~alerted
+    low, high = np.quantile(ledger.value[ledger.value > 0], AMOUNTS[amounts])
+    day = min(_DAY, (ledger.at[-1] - ledger.at[0]) // 20)
+    whole_days = not ((ledger.at - ledger.at[0]) % _DAY).any()
+    first, last = len(ledger) // 10, int(np.searchsorted(ledger.at, ledger.at[-1] - 10 * day, "right"))
+    payments = []
+    count = int(np.clip(len(ledger) // ROWS_A_SCHEME, FEWEST, MOST))
+    for number, (typology, shape) in enumerate([*_SHAPES.items()] * count):
+        stages, row = shape(int(dice.integers(5, 10))), int(dice.integers(min(first, last - 1), last))
+        cast = _recruits(dice, ledger, ours, free, row, 1 + max(max(link) for stage in stages for link in stage))
+        free[cast] = False
+        size = dice.uniform(low, high) if typology != names.STRUCTURING else None
+        for payer, payee, days, value in _payments(dice, stages, size, settings.reporting_threshold):
+            delay = day * days // _DAY * _DAY if whole_days else day * days
+            payments.append((cast[payer], cast[payee], ledger.at[row] + delay, value, str(number), typology))
+    added = pd.DataFrame(payments, columns=["sender", "receiver", "at", "value", "scheme", "typology"])
+    added = added[ours[added.sender] | ours[added.receiver]]
+
+    base = ledger.currencies.index(ledger.base_currency) if ledger.base_currency in ledger.currencies else 0
+    columns = added.assign(amount=added.value, currency=base, key=-1).drop(columns=["scheme", "typology"])
+    arrays = {
+        name: np.r_[(old := getattr(ledger, name)), columns[name].to_numpy(old.dtype)] for name in list(columns.columns)
+    }
+    order = np.lexsort((arrays["value"], arrays["receiver"], arrays["sender"], arrays["at"]))
+    copy = replace(ledger, **arrays).take(order)
+    rows = np.flatnonzero(order >= len(ledger))
+    return copy, Truth.of_transfers(
+        copy, added.iloc[order[rows] - len(ledger)][["scheme", "typology"]].assign(row=rows)
+    )
+
+
+def _recruits(dice: np.random.Generator, ledger: Ledger, ours: Mask, free: Mask, row: int, count: int) -> Ints:
+    """Accounts that were in use at the time, so that the scheme has their history to hide in."""
+    real = ~ledger.accounts.pseudo.to_numpy(bool)
+    for rows, allowed in product((slice(max(row - NEARBY, 0), row + 1), slice(None)), (real & free, real)):
+        active = np.union1d(ledger.sender[rows], ledger.receiver[rows])
+        active = dice.permutation(active[allowed[active]])
+        if len(active) >= count and ours[active].any():
+            break
+    centre = active[ours[active]][0]
+    return np.append(centre, active[active != centre][: count - 1])
+
+
+def _payments(
+    dice: np.random.Generator, stages: Stages, size: float | None, threshold: float
+) -> Iterator[tuple[int, int, float, float]]:
+    """Payer, payee, days from the start, and amount. Without a `size`, each lies just under the threshold."""
+    held = defaultdict[int, float](float)
+    pace = 1 if len(stages) > 3 else 3  # days a stage
+    for number, stage in enumerate(stages):
+        shares, received = Counter(payer for payer, _ in stage), defaultdict[int, float](float)
+        for payer, payee in stage:
+            if size is None:
+                value = threshold * dice.uniform(0.9, 0.995)
+            elif number:
+                value = held[payer] * KEPT / shares[payer] * (dice.uniform(0.95, 1.02) if shares[payer] > 1 else 1)
+            else:
+                value = size * dice.uniform(0.7, 1.3)
+            received[payee] += value
+            yield payer, payee, (number + dice.random()) * pace, round(value, 2) or value
+        held = received
