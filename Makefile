@@ -22,7 +22,7 @@ types: .venv/installed
 	@ln -sfn $(CURDIR)/toolkit/* $(CURDIR)/loaders $(CURDIR)/cypher build/typecheck/moneytrail/
 	$(BIN)/mypy
 
-constraints: .venv/installed
+constraints:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
 		pyproject.toml --output-file constraints.txt
 

@@ -20,7 +20,6 @@ from detection_ledgers import Labelled, attempts, bitcoin, planted, simulated
 from sklearn.metrics import average_precision_score
 
 from moneytrail.flows import detect
-from moneytrail.flows.baseline.traffic import customers
 from moneytrail.ledger import Ledger
 from moneytrail.model.findings import Finding
 from moneytrail.settings import Settings
@@ -39,7 +38,7 @@ def by_account(ledger: Ledger, score: np.ndarray) -> np.ndarray:
 
 def precision(labelled: Labelled, score: np.ndarray, settings: Settings = DEFAULTS) -> tuple[float, float]:
     """Account average precision from a score for each row, and what chance gives."""
-    ranked = customers(labelled.ledger, settings)
+    ranked = labelled.ledger.ours(settings.our_bank)
     guilty = by_account(labelled.ledger, 1.0 * (labelled.scheme >= 0))[ranked] > 0
     return average_precision_score(guilty, by_account(labelled.ledger, score)[ranked]), guilty.mean()
 
@@ -103,7 +102,7 @@ def bank_view(data: Path, _: int) -> None:
     whole, figures = Labelled.of(simulated(data / "tide"), accounts), []
     for bank in accounts.bank.dropna().unique():
         settings = Settings(our_bank=bank)
-        ours = customers(whole.ledger, settings)
+        ours = whole.ledger.ours(bank)
         seen = whole.take(ours[whole.ledger.sender] | ours[whole.ledger.receiver])
         figures.append(precision(seen, detect(seen.ledger, settings).score, settings))
     average, chance = np.array(figures).T

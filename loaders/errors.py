@@ -1,6 +1,6 @@
 """What can go wrong with a file, and the limits past which it is refused."""
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 
 LONGEST_FIELD = 100_000  # characters
 LONGEST_LINE = 2_000_000  # bytes, in a file that is read line by line
@@ -12,7 +12,7 @@ UNPACKED_ALLOWANCE = 256 * 2**20  # bytes that any compressed file may unpack to
 UNPACKED_RATIO = 200  # past the allowance, times the file's own size
 
 
-class LoadError(MoneytrailError):
+class LoadError(InputError):
     """A file cannot be loaded as it is, or with the options given."""
 
 

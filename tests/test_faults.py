@@ -137,7 +137,7 @@ def test_a_decision_is_whole_or_absent_at_every_moment(line, ledger, tmp_path):
             status = workspace.query("MATCH (a:Alert {id: $id}) RETURN a.status AS status", {"id": alert}).status[0]
             assert status == latest["verdict"]
             assert latest["note"] == f"moment {moment}" or not acknowledged
-        assert len(workspace.verify_audit())
+        assert workspace.verify_audit().problems[0] == []
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,41 @@
-"""The errors that a user can cause or mend. Each message names the cause and the mend."""
+"""The errors that a user can cause or mend, by kind. Each message names the cause and the mend."""
 
 
 class MoneytrailError(Exception):
-    """The root of every error that moneytrail raises on purpose."""
+    """The root of every error that moneytrail raises on purpose. Catch it; raise one of its kinds."""
+
+
+class InputError(MoneytrailError):
+    """An argument, a setting or a file cannot be used as it is."""
+
+
+class NotFoundError(MoneytrailError):
+    """An id or a name leads to nothing."""
+
+
+class ConflictError(MoneytrailError):
+    """The request is sound, but not in the state that the workspace, alert or case is in."""
+
+
+class NotAllowedError(MoneytrailError):
+    """Someone else could do it, but this person may not."""
+
+
+class LimitError(MoneytrailError):
+    """The request is past a stated limit, or too large for the machine."""
+
+
+class SetupError(MoneytrailError):
+    """Something that has to be installed, or a file of moneytrail's own, is missing or damaged."""
 
 
 class ServerError(MoneytrailError):
-    """The database cannot be fetched, started, reached or used."""
+    """The database or the cluster cannot be fetched, started, reached or used."""
 
 
 class QueryError(MoneytrailError):
     """The database refused a query."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code  # Neo4j's status code

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, ValidationError, field_validator
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError, MoneytrailError
 from moneytrail.runtime.files import replacing
 
 FILE_NAME = "moneytrail.toml"
@@ -23,7 +23,7 @@ def parse_width(width: str) -> tuple[int, Literal["D", "M"]]:
     name = width.strip().lower()
     match = re.fullmatch(r"([1-9]\d{0,3})([dwm])", _NAMED_WIDTHS.get(name, name))
     if not match:
-        raise MoneytrailError(
+        raise InputError(
             f"{width!r} is not a length of time. Use day, week, month, quarter or year, "
             "or a number of days, weeks or months, such as 10d, 2w or 6m."
         )
@@ -53,8 +53,22 @@ class Settings(BaseModel):
     )
     our_bank: str | None = Field(default=None, description="Rank only this bank's customers.", examples=["ABCDGB2L"])
     high_risk_countries: tuple[str, ...] = Field(default=(), description="Countries, spelt as in the ledger.")
-    reporting_threshold: PositiveFloat = Field(
-        default=10_000, description="The amount, in the base currency, from which a payment must be reported."
+    reporting_threshold: PositiveFloat | None = Field(
+        default=None,
+        description="The amount from which a payment must be reported. By default one that suits the base currency.",
+        examples=[10_000],
+    )
+    reporting_currency: str | None = Field(
+        default=None, description="The currency of reporting_threshold. By default the base currency.", examples=["EUR"]
+    )
+    intermediaries: tuple[str, ...] = Field(
+        default=(),
+        description="Accounts that hold many people's money: exchanges, payment firms, client accounts. "
+        "The busiest are recognised without being named.",
+    )
+    scenarios: dict[str, dict[str, Any]] = Field(
+        default={},
+        description="By name, the thresholds of a customer scenario, or a scenario of your own.",
     )
     risk_class_property: str = Field(
         default="risk_class", description="The property that holds an account's risk class."
@@ -93,16 +107,16 @@ class Settings(BaseModel):
         try:
             ZoneInfo(zone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise MoneytrailError(f"{zone!r} is not a time zone. Use a name such as UTC or Europe/Berlin.") from None
+            raise InputError(f"{zone!r} is not a time zone. Use a name such as UTC or Europe/Berlin.") from None
         return zone
 
     @field_validator("uri")
     @classmethod
     def _is_address(cls, uri: str | None) -> str | None:
         if uri is not None and "@" in uri:
-            raise MoneytrailError("Leave the user and password out of the uri: set NEO4J_USERNAME and NEO4J_PASSWORD.")
+            raise InputError("Leave the user and password out of the uri: set NEO4J_USERNAME and NEO4J_PASSWORD.")
         if uri is not None and (urlsplit(uri).scheme not in _SCHEMES or not urlsplit(uri).hostname):
-            raise MoneytrailError(f"{uri!r} is not the address of a Neo4j server, such as bolt://localhost:7687.")
+            raise InputError(f"{uri!r} is not the address of a Neo4j server, such as bolt://localhost:7687.")
         return uri
 
     def moment(self, given: str | date) -> datetime:
@@ -110,7 +124,7 @@ class Settings(BaseModel):
         try:
             found = datetime.fromisoformat(str(given).strip())
         except ValueError:
-            raise MoneytrailError(f"{given!r} is not a time. Write it as 2024-03-31 or 2024-03-31T14:30.") from None
+            raise InputError(f"{given!r} is not a time. Write it as 2024-03-31 or 2024-03-31T14:30.") from None
         return found if found.tzinfo else found.replace(tzinfo=ZoneInfo(self.timezone))
 
     def changed(self, **changes: Any) -> "Settings":
@@ -126,7 +140,7 @@ def read_settings(folder: Path) -> Settings:
     try:
         return _checked(tomllib.loads(path.read_text("utf-8-sig")))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, MoneytrailError) as error:
-        raise MoneytrailError(f"{path} cannot be used: {error}") from None
+        raise InputError(f"{path} cannot be used: {error}") from None
 
 
 def write_settings(folder: Path, settings: Settings) -> None:
@@ -154,8 +168,8 @@ def _checked(values: dict[str, Any]) -> Settings:
         first = error.errors()[0]
         name = first["loc"][0]
         if first["type"] == "extra_forbidden":
-            raise MoneytrailError(f"There is no setting {name!r}. Use {', '.join(Settings.model_fields)}.") from None
-        raise MoneytrailError(f"The setting {name} cannot be {first['input']!r}. {first['msg']}.") from None
+            raise InputError(f"There is no setting {name!r}. Use {', '.join(Settings.model_fields)}.") from None
+        raise InputError(f"The setting {name} cannot be {first['input']!r}. {first['msg']}.") from None
 
 
 def _template() -> str:

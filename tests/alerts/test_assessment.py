@@ -9,7 +9,6 @@ from moneytrail.alerts.building import marks
 from moneytrail.alerts.building.assessment import assess
 from moneytrail.alerts.building.merging import Composer
 from moneytrail.alerts.building.profiles import profiles
-from moneytrail.flows.baseline.traffic import customers
 from moneytrail.ledger import Ledger
 from moneytrail.model.findings import MOST_ACCOUNTS
 from moneytrail.settings import Settings
@@ -83,7 +82,7 @@ def test_a_ledger_with_nothing_planted_gives_a_short_queue():
 def test_planting_leaves_the_ledger_alone_and_shows_a_bank_only_its_own_side():
     table = town(planted=False)
     ledger = Ledger.from_frame(table, accounts(table).rename(columns={"account": "id"}))
-    ours = customers(ledger, Settings(our_bank="Bank 3"))
+    ours = ledger.ours("Bank 3")
     copy, truth = planting.plant(ledger, Settings(), ours, np.zeros_like(ours), "large amounts")
     rows = truth.transfers.row.to_numpy()
     assert np.array_equal(np.delete(copy.key, rows), ledger.key)

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.settings import Settings
 
 MODEL_FILE = "models/learnt.json"
@@ -38,13 +38,13 @@ def check(db: Database, settings: Settings, folder: Path) -> None:
         return
     banks = [row["bank"] for row in db.read("alerts/banks")]
     if not banks:
-        raise MoneytrailError(
+        raise InputError(
             f"The ledger names no banks, so it cannot tell the customers of {settings.our_bank!r}. Map sender_bank "
             "and receiver_bank, or load a file with the columns account and bank through --accounts."
         )
     if settings.our_bank not in banks:
         likely = get_close_matches(settings.our_bank, banks, 5) or banks[:5]
-        raise MoneytrailError(
+        raise InputError(
             f"No account in the ledger is at the bank {settings.our_bank!r}. Give --our-bank one of its banks, "
             f"such as {', '.join(map(repr, likely))}."
         )

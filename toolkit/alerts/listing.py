@@ -11,7 +11,7 @@ from moneytrail.audit.log import native
 from moneytrail.cases import standing
 from moneytrail.cases.evidence import EVERY_ROW, typologies_named
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 
 COLUMNS = (
     *("rank", "id", "status", "score", "typology", "start", "end", "amount", "accounts", "transfers", "reason"),
@@ -43,7 +43,7 @@ def select(
     """Without a status: what needs a look, which is the open alerts and those reopened."""
     status = (status or "").strip().lower() or None
     if status not in (None, ALL, *STATUSES):
-        raise MoneytrailError(f"There is no status {status!r}. Use {', '.join(STATUSES)} or {ALL}.")
+        raise InputError(f"There is no status {status!r}. Use {', '.join(STATUSES)} or {ALL}.")
     [found] = db.read(
         "alerts/list",
         status=status,

@@ -12,8 +12,8 @@ from moneytrail.audit.log import DECISION, native, read_entries
 from moneytrail.cases import show_case
 from moneytrail.cases.evidence import EVERY_ROW, accounts_named, alert_id, alerts_named, names_of
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
-from moneytrail.model.money import exact_sums, money
+from moneytrail.errors import NotFoundError
+from moneytrail.model.money import Money
 from moneytrail.patterns.shapes import PATTERNS
 from moneytrail.runtime.progress import note
 
@@ -36,7 +36,7 @@ def show(db: Database, id: str, limit: int | None = None) -> Record:
     if keys := locate(db, [name]):
         alerts = list(map(_brief, listing.select(db, listing.ALL, transfer=name).alerts))
         return {"kind": "transfer", "id": name, "alerts": alerts, "evidence": _evidence(db, list(keys.values()))}
-    raise MoneytrailError(
+    raise NotFoundError(
         f"No alert, case, community, account or transfer has the id {id!r}. `moneytrail find` searches by a part of "
         "an id, a name or a reference."
     )
@@ -97,7 +97,7 @@ def _community(db: Database, id: str, most: int) -> Record | None:
     for row in db.read("alerts/community", id=id.upper()[:1] + id[1:], limit=most + 1):
         community, keys = native(row["community"]), row["keys"]
         evidence = sorted(_evidence(db, keys[:most]), key=lambda transfer: (transfer["timestamp"], transfer["id"]))
-        totals = money(exact_sums((transfer["amount"], transfer["currency"]) for transfer in evidence))
+        totals = str(Money.sum((transfer["amount"], transfer["currency"]) for transfer in evidence))
         columns = ("accounts", "pagerank", "hub", "authority")
         members = list(zip(*(community[name] for name in columns), strict=True))
         is_whole = max(len(members), len(keys)) <= most

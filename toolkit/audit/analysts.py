@@ -7,13 +7,13 @@ import secrets
 
 from moneytrail.database import Database
 from moneytrail.database.server.home import USER
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError, InputError, NotAllowedError, NotFoundError
 
 
 def analyst(db: Database, by: str | None = None) -> str:
     if db.user != USER:
         if by and not same_person(by, db.user):
-            raise MoneytrailError(f"You are signed in as {db.user}, and cannot act as {by}. Leave out --by.")
+            raise NotAllowedError(f"You are signed in as {db.user}, and cannot act as {by}. Leave out --by.")
         return db.user
     try:
         return " ".join((by or os.environ.get("MONEYTRAIL_ANALYST", "").strip() or getpass.getuser()).split())
@@ -32,9 +32,9 @@ def analysts(db: Database) -> list[str]:
 def add_analyst(db: Database, name: str) -> str:
     """Give a person a sign-in of their own, and return its password, which is stored nowhere."""
     if not re.fullmatch(r"[A-Za-z0-9][\w.@-]{0,63}", name, re.ASCII):
-        raise MoneytrailError(f"{name!r} cannot be a sign-in. Use plain letters, digits and . _ @ -, as in j.doe.")
+        raise InputError(f"{name!r} cannot be a sign-in. Use plain letters, digits and . _ @ -, as in j.doe.")
     if any(same_person(name, known) for known in [USER, *analysts(db)]):
-        raise MoneytrailError(f"The server has a user {name} already. For a new password, remove and add them.")
+        raise ConflictError(f"The server has a user {name} already. For a new password, remove and add them.")
     password = secrets.token_hex(16)
     db.auto("audit/create_user", name=name, password=password)
     return password
@@ -42,5 +42,5 @@ def add_analyst(db: Database, name: str) -> str:
 
 def remove_analyst(db: Database, name: str) -> None:
     if name not in (known := analysts(db)):
-        raise MoneytrailError(f"There is no analyst {name!r}. The server knows {', '.join(known) or 'none'}.")
+        raise NotFoundError(f"There is no analyst {name!r}. The server knows {', '.join(known) or 'none'}.")
     db.auto("audit/drop_user", name=name)

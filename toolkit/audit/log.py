@@ -13,7 +13,7 @@ from neo4j.time import DateTime
 
 from moneytrail.audit.analysts import analyst
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError, LimitError
 from moneytrail.runtime.values import plain
 
 Record = dict[str, Any]
@@ -106,13 +106,13 @@ def native(stored: Mapping[str, Any]) -> Record:
 def given_text(text: str | None, what: str) -> str:
     """A person's words, as they typed them. The log cannot be corrected, so it takes nothing empty or broken."""
     if not text or not text.strip():
-        raise MoneytrailError(f"{what} is needed, and cannot be empty.")
+        raise InputError(f"{what} is needed, and cannot be empty.")
     if len(text) > LONGEST_TEXT:
-        raise MoneytrailError(f"{what} can have {LONGEST_TEXT:,} characters at most, not {len(text):,}.")
+        raise LimitError(f"{what} can have {LONGEST_TEXT:,} characters at most, not {len(text):,}.")
     try:
         text.encode()
     except UnicodeEncodeError:
-        raise MoneytrailError(f"{what} holds bytes that are not UTF-8. Set your terminal to UTF-8.") from None
+        raise InputError(f"{what} holds bytes that are not UTF-8. Set your terminal to UTF-8.") from None
     return text
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from moneytrail.audit.log import CASE, Record, read_entries
 from moneytrail.cases.evidence import in_order, parties, revived, total
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import NotFoundError
 
 STATUSES = OPEN, APPROVED, FILED, CLOSED = "open", "approved", "filed", "closed"
 # These change what a report would say, and so withdraw an approval.
@@ -162,7 +162,7 @@ def find_case(db: Database, given: str | int, bare: bool = True) -> Case | None:
 def require_case(db: Database, given: str | int) -> Case:
     if case := find_case(db, given):
         return case
-    raise MoneytrailError(f"There is no case {given!r}. `moneytrail case list --status all` lists them.")
+    raise NotFoundError(f"There is no case {given!r}. `moneytrail case list --status all` lists them.")
 
 
 def is_overdue(summary: Record, today: date) -> bool:

@@ -13,7 +13,7 @@ from moneytrail.cases.case import APPROVED, CLOSED, FILED, OPEN, Case, require_c
 from moneytrail.cases.decisions import decide_alerts, verdict_named
 from moneytrail.cases.statuses import SUSPICIOUS
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError, InputError, LimitError, NotAllowedError, NotFoundError
 from moneytrail.ledger.search import accounts_of, require_accounts
 from moneytrail.model.time_range import Span
 from moneytrail.runtime.progress import note
@@ -60,7 +60,7 @@ def gather(
     out = case.excluded_accounts if case and not any(span) else {}
     held = [account for accounts in found.people.values() for account in accounts if account not in out]
     if len(keys := evidence.keys_of(db, held, *span, most=MOST_TRANSFERS + 1)) > MOST_TRANSFERS:
-        raise MoneytrailError(TOO_MANY)
+        raise LimitError(TOO_MANY)
     found.transfers += evidence.transfers_at(db, keys)
     found.transfers += require_transfers(db, [name for name in transfers if not case or name not in case.gathered])
     found.sources += [*found.people, *([counted(len(transfers), "named transfer")] if transfers else [])]
@@ -69,10 +69,10 @@ def gather(
 
 def require_transfers(db: Database, ids: Sequence[str]) -> list[Record]:
     if len(ids) > MOST_TRANSFERS:
-        raise MoneytrailError(TOO_MANY)
+        raise LimitError(TOO_MANY)
     found = evidence.transfers_named(db, ids)
     if unknown := set(ids).difference(transfer["id"] for transfer in found):
-        raise MoneytrailError(f"The ledger has no transfer {min(unknown)!r}.")
+        raise NotFoundError(f"The ledger has no transfer {min(unknown)!r}.")
     return found
 
 
@@ -106,7 +106,7 @@ class Desk:
 
     def require_unfinished(self) -> None:
         if self.case.status in (FILED, CLOSED):
-            raise MoneytrailError(
+            raise ConflictError(
                 f"{self.case.id} is {self.case.status}. To change it, first use `moneytrail case reopen`."
             )
 
@@ -123,7 +123,7 @@ def add(desk: Desk, found: Material, reason: str) -> None:
     known = case.gathered | {transfer["id"]: transfer for transfer in found.transfers}
     for name in found.named_transfers:
         if barred := evidence.parties([known[name]]).intersection(case.excluded_accounts) - back:
-            raise MoneytrailError(f"{name} is a transfer of {min(barred)}, which is excluded. Add that account too.")
+            raise ConflictError(f"{name} is a transfer of {min(barred)}, which is excluded. Add that account too.")
     _take(desk, "add", "added", found, given_text(reason, "A reason"), {})
 
 
@@ -135,11 +135,11 @@ def exclude(desk: Desk, ids: Sequence[str], transfers: Sequence[str], reason: st
     accounts = list(dict.fromkeys(account for found in held.values() for account in found))
     transfers = [*transfers, *(name for name in ids if not held[name])]
     if unknown := [name for name in transfers if name not in case.gathered]:
-        raise MoneytrailError(
+        raise NotFoundError(
             f"{case.id} has no account or transfer {unknown[0]!r}. `moneytrail case transfers {case.id}` lists them."
         )
     if not accounts and not transfers:
-        raise MoneytrailError("Name the accounts or transfers to exclude.")
+        raise InputError("Name the accounts or transfers to exclude.")
     desk.record("exclude", f"excluded {_few([*accounts, *transfers])}", reason, accounts=accounts, transfers=transfers)
 
 
@@ -147,7 +147,7 @@ def name_subjects(desk: Desk, subjects: dict[str, list[str]]) -> None:
     desk.require_unfinished()
     held = [account for accounts in subjects.values() for account in accounts]
     if barred := set(held).intersection(desk.case.excluded_accounts):
-        raise MoneytrailError(f"{min(barred)} is excluded from {desk.case.id}. Add it again first.")
+        raise ConflictError(f"{min(barred)} is excluded from {desk.case.id}. Add it again first.")
     copy = as_json({"subjects": subjects, "accounts": evidence.accounts_named(desk.db, held)})
     desk.record("subject", f"named as subject {_few(list(subjects))}", accounts=held, evidence=copy)
 
@@ -159,7 +159,7 @@ def remove_subject(desk: Desk, who: str) -> None:
         name for name, held in subjects.items() if who in held or same_person(name.rpartition(" (")[0], who)
     ]
     if len(found) != 1:
-        raise MoneytrailError(f"{who!r} is not one subject of {desk.case.id}. It has: {'; '.join(subjects) or 'none'}.")
+        raise InputError(f"{who!r} is not one subject of {desk.case.id}. It has: {'; '.join(subjects) or 'none'}.")
     desk.record("subject", f"no longer a subject: {found[0]}", removed=found[0])
 
 
@@ -185,7 +185,7 @@ def approve(desk: Desk, text: str) -> None:
     case, by = desk.case, desk.writer.by
     for person, why in ((case.assignee, "are its assignee"), (case.last_author(), "made the last change to it")):
         if same_person(by, person):
-            raise MoneytrailError(f"A second person must approve {case.id}, and you ({by}) {why}.")
+            raise NotAllowedError(f"A second person must approve {case.id}, and you ({by}) {why}.")
     desk.record("approve", f"approved, with {counted(len(case.selection()), 'transfer')}", text)
 
 
@@ -193,9 +193,9 @@ def file(desk: Desk, on: date, reference: str, text: str) -> None:
     desk.require_unfinished()
     case, reference = desk.case, given_text(reference, "The filing's reference")
     if case.decision and case.decision["verdict"] != SUSPICIOUS:
-        raise MoneytrailError(f"{case.id} was decided {case.decision['verdict']}. Decide it again, or close it.")
+        raise ConflictError(f"{case.id} was decided {case.decision['verdict']}. Decide it again, or close it.")
     if case.status != APPROVED:
-        raise MoneytrailError(f"{case.id} needs a second person's approval first: `moneytrail case approve {case.id}`.")
+        raise ConflictError(f"{case.id} needs a second person's approval first: `moneytrail case approve {case.id}`.")
     desk.record("file", f"filed on {on} as {reference}", text, on=on.isoformat(), reference=reference)
     if waiting := [alert["id"] for alert in evidence.alerts_named(desk.db, case.alerts) if alert["status"] == OPEN]:
         note(f"Still open in the queue, until decided: {_few(waiting)}.")
@@ -208,7 +208,7 @@ def close(desk: Desk, reason: str) -> None:
 
 def reopen(desk: Desk, reason: str) -> None:
     if desk.case.status not in (FILED, CLOSED):
-        raise MoneytrailError(f"{desk.case.id} is neither filed nor closed.")
+        raise ConflictError(f"{desk.case.id} is neither filed nor closed.")
     desk.record("reopen", "reopened", given_text(reason, "A reason"))
 
 
@@ -225,10 +225,10 @@ def _take(
     desk: Desk, action: str, verb: str, found: Material, text: str, subjects: dict[str, list[str]], **facts: Any
 ) -> None:
     if not found.sources:
-        raise MoneytrailError("Name an alert, an account, a person, a transfer or a trace.")
+        raise InputError("Name an alert, an account, a person, a transfer or a trace.")
     new = {transfer["id"]: transfer for transfer in found.transfers if transfer["id"] not in desk.case.gathered}
     if len(new) + len(desk.case.gathered) > MOST_TRANSFERS:
-        raise MoneytrailError(TOO_MANY)
+        raise LimitError(TOO_MANY)
     named = [account for accounts in (found.people | subjects).values() for account in accounts]
     wanted = evidence.parties(new.values()).union(named).difference(found.accounts)
     accounts = found.accounts | evidence.accounts_named(desk.db, wanted)

@@ -21,7 +21,7 @@ from moneytrail.audit.log import (
 from moneytrail.cases import evidence
 from moneytrail.cases.statuses import RULINGS, VERDICTS, Rulings
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError, NotFoundError
 from moneytrail.ledger.imports import read_imports
 
 FILE_FACTS = ("file", "kind", "sha256", "loaded_at", "rows", "written", "rejected", "columns", "timezone", "rates")
@@ -29,7 +29,7 @@ FILE_FACTS = ("file", "kind", "sha256", "loaded_at", "rows", "written", "rejecte
 
 def verdict_named(given: str) -> str:
     if (verdict := given.strip().lower()) not in VERDICTS:
-        raise MoneytrailError(f"{given!r} is not a verdict. Use {', '.join(VERDICTS)}.")
+        raise InputError(f"{given!r} is not a verdict. Use {', '.join(VERDICTS)}.")
     return verdict
 
 
@@ -57,17 +57,17 @@ def suppress(log: Log, ids: Sequence[str], reason: str, until: datetime, typolog
     db, reason = log.db, given_text(reason, "A reason")
     with log.writing() as writer:
         if until <= writer.now:
-            raise MoneytrailError("A suppression must expire in the future. Give --until a later day, or such as 90d.")
+            raise InputError("A suppression must expire in the future. Give --until a later day, or such as 90d.")
         typed = {name: account for name in ids if (account := evidence.account_named(db, name))}
         accounts = {account["id"]: account for account in typed.values()}
         alerts = evidence.alerts_named(db, ids)
         known = {name for alert in alerts for name in evidence.names_of(alert)}
         if unknown := [name for name in ids if name not in typed and evidence.alert_id(name) not in known]:
-            raise MoneytrailError(f"There is no alert or account {unknown[0]!r}. Look for it with `moneytrail find`.")
+            raise NotFoundError(f"There is no alert or account {unknown[0]!r}. Look for it with `moneytrail find`.")
         if pseudo := [name for name, account in accounts.items() if account.get("pseudo")]:
-            raise MoneytrailError(f"{pseudo[0]} stands for many people. Suppress the alert, or a customer's account.")
+            raise InputError(f"{pseudo[0]} stands for many people. Suppress the alert, or a customer's account.")
         if typology and alerts:
-            raise MoneytrailError("--typology narrows the suppression of an account. An alert has only one typology.")
+            raise InputError("--typology narrows the suppression of an account. An alert has only one typology.")
         kind = typology and _typology_named(db, typology)
         for alert in alerts:
             facts = _as_it_stands(db, alert)
@@ -86,7 +86,7 @@ def lift(log: Log, name: str, reason: str) -> Record:
         names = evidence.ids_for(log.db, name)
         active = [one for one in _rulings(log.db, writer).suppressions if names.intersection(evidence.names_of(one))]
         if not active:
-            raise MoneytrailError(f"No suppression in force names {name!r}. `moneytrail suppressions` lists them.")
+            raise NotFoundError(f"No suppression in force names {name!r}. `moneytrail suppressions` lists them.")
         entry = writer.append(LIFT, active[-1]["about"], reason, lifts=[one["number"] for one in active])
         return entry | {"alerts": _settle(log.db, writer)}
 
@@ -167,4 +167,4 @@ def _typology_named(db: Database, given: str) -> str:
     for typology in evidence.typologies_named(db, given):
         return typology
     known = ", ".join(row["typology"] for row in db.read("cases/typologies"))
-    raise MoneytrailError(f"No alert has had the typology {given!r}. Use one of: {known}.")
+    raise InputError(f"No alert has had the typology {given!r}. Use one of: {known}.")

@@ -6,11 +6,11 @@ from datetime import datetime
 
 from moneytrail.audit.log import DECISION, Record, native, read_entries
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import NotFoundError
 from moneytrail.ledger.identifiers import identify
 from moneytrail.loaders import find_transfers
 from moneytrail.loaders.mapping.vocabulary import name_key
-from moneytrail.model.money import exact_sums, money
+from moneytrail.model.money import Money
 
 EVERY_ROW = 2**31 - 1
 
@@ -73,7 +73,7 @@ def require_alerts(db: Database, ids: Sequence[str]) -> list[Record]:
     alerts = alerts_named(db, ids)
     known = {name for alert in alerts for name in names_of(alert)}
     if unknown := [given for given in ids if alert_id(given) not in known]:
-        raise MoneytrailError(f"There is no alert {unknown[0]!r}. `moneytrail alerts --status all` lists their ids.")
+        raise NotFoundError(f"There is no alert {unknown[0]!r}. `moneytrail alerts --status all` lists their ids.")
     return alerts
 
 
@@ -112,4 +112,4 @@ def revived(stored: Iterable[Record]) -> list[Record]:
 
 
 def total(transfers: Iterable[Record]) -> str:
-    return money(exact_sums((transfer["amount"], transfer["currency"]) for transfer in transfers))
+    return str(Money.sum((transfer["amount"], transfer["currency"]) for transfer in transfers))

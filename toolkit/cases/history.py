@@ -12,7 +12,7 @@ from moneytrail.cases import evidence
 from moneytrail.cases.case import case_id
 from moneytrail.cases.statuses import standing
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError, NotFoundError
 from moneytrail.model.time_range import last_day
 from moneytrail.runtime.text import counted
 
@@ -43,7 +43,7 @@ def queue_on(db: Database, moment: datetime) -> pd.DataFrame:
     runs = [entry for entry in read_entries(db, RUN) if "shown_at" in entry]
     if not (before := [entry for entry in runs if entry["shown_at"] < moment]):
         first = f"The first was made on {runs[0]['shown_at']:%Y-%m-%d}." if runs else "Make one with `moneytrail run`."
-        raise MoneytrailError(f"There was no queue yet at that time. {first}")
+        raise NotFoundError(f"There was no queue yet at that time. {first}")
     [entry] = read_entries(db, RUN, about=[before[-1]["about"]], evidence=True)
     marks, (queue, versions) = json.loads(entry["evidence"]), _shown(db, entry)
     raised = {row["id"]: row["at"] for row in db.read("cases/first_raised")}
@@ -125,7 +125,7 @@ def _shown(db: Database, entry: Record) -> tuple[Record, dict[int, Record]]:
         versions = {version["number"]: native(version) for version in found["versions"]}
         if found["queue"] and versions.keys() >= set(found["queue"]["versions"]):
             return found["queue"], versions
-    raise MoneytrailError(f"The queue of entry {entry['number']} is gone. See `moneytrail audit --verify`.")
+    raise ConflictError(f"The queue of entry {entry['number']} is gone. See `moneytrail audit --verify`.")
 
 
 def _bearing_on(db: Database, given: str, rows: Sequence[Record]) -> list[Record]:
@@ -147,5 +147,5 @@ def _bearing_on(db: Database, given: str, rows: Sequence[Record]) -> list[Record
         ):
             found.append(row)
     if not found and not evidence.account_named(db, given):
-        raise MoneytrailError(f"There is no alert, case or account {given!r}.")
+        raise NotFoundError(f"There is no alert, case or account {given!r}.")
     return found

@@ -10,7 +10,7 @@ from moneytrail.cases.decisions import out_of_step, shown_in
 from moneytrail.cases.evidence import transfers_named
 from moneytrail.cases.statuses import RULINGS, Rulings
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 
 SHORTEST_HASH = 12
 
@@ -19,7 +19,7 @@ def verify(log: Log, kept: Sequence[str] = ()) -> tuple[list[Record], list[str]]
     """The log's entries, and what is wrong. `kept` are hashes that someone noted elsewhere."""
     kept = [given.strip().lower() for given in kept]
     if short := [given for given in kept if len(given) < SHORTEST_HASH]:
-        raise MoneytrailError(f"{short[0]!r} is too short to tell. Give at least {SHORTEST_HASH} characters of a hash.")
+        raise InputError(f"{short[0]!r} is too short to tell. Give at least {SHORTEST_HASH} characters of a hash.")
     db = log.db
     with db.transaction() as run:  # no one writes meanwhile
         [head] = run("audit/lock_log")

@@ -9,7 +9,7 @@ from moneytrail.cli.decisions import By, Reason, Shown, clock, cut, tell
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_facts, print_json, print_rows
 from moneytrail.cli.search import Since, Until
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.runtime.text import counted, printable
 
 if TYPE_CHECKING:
@@ -249,7 +249,7 @@ def _material(
 ) -> tuple[list[str], dict[str, Any]]:
     if not trace:
         if backward or rule or max_hops is not None:
-            raise MoneytrailError("--backward, --rule and --max-hops describe a trace. Add --trace.")
+            raise InputError("--backward, --rule and --max-hops describe a trace. Add --trace.")
         return ids or [], {"transfers": transfers or (), "since": since, "until": until}
     from moneytrail.model.time_range import span
 

@@ -7,7 +7,7 @@ import typer
 
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_facts, print_rows
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError
 from moneytrail.runtime.text import printable
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def remove_analyst(name: Annotated[str, typer.Argument(help="As `db analysts` li
 
 def _local(workspace: "Workspace") -> "LocalServer":
     if workspace.server is None:
-        raise MoneytrailError(
+        raise ConflictError(
             f"This workspace uses {workspace.settings.uri}, which moneytrail neither starts nor stops. "
             "For a local server, take `uri` out of moneytrail.toml."
         )

@@ -8,7 +8,7 @@ import typer
 from moneytrail.cli import shifts
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_rows
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,7 +71,7 @@ def evaluate(
     }
     options = {name: value for name, value in options.items() if value not in (None, [])}
     if options and not file:
-        raise MoneytrailError("Scoring the shifts takes a file of verdicts, as in `moneytrail evaluate verdicts.csv`.")
+        raise InputError("Scoring the shifts takes a file of verdicts, as in `moneytrail evaluate verdicts.csv`.")
     if file and (options or _is_about_shifts(file)):
         measures = open_workspace().evaluate_shifts(file, **options)
     else:

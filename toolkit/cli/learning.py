@@ -7,7 +7,7 @@ import typer
 
 from moneytrail.cli.options import Format, FormatOption, open_workspace
 from moneytrail.cli.output import print_facts, print_rows
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 
 app = typer.Typer()
 
@@ -30,7 +30,7 @@ def learn(
     """
     if forget:
         if labels or until:
-            raise MoneytrailError("--forget takes neither --labels nor --until.")
+            raise InputError("--forget takes neither --labels nor --until.")
         print("The ranking is label-free again." if open_workspace().forget() else "There is no learnt model.")
         return
     row = open_workspace().learn(labels, until=until)

@@ -10,7 +10,7 @@ import typer
 
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_rows
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.runtime.text import counted, printable
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def load(
     moneytrail load statements/ --timezone Europe/Berlin
     """
     if not files and not loading.keys() & {"accounts", "aliases", "pseudo_accounts"}:
-        raise MoneytrailError("Name the files to load, as in `moneytrail load ledger.csv`.")
+        raise InputError("Name the files to load, as in `moneytrail load ledger.csv`.")
     print_load(open_workspace().load(*files or [], **loading), format)
 
 
@@ -156,7 +156,7 @@ def print_load(outcome: "pd.DataFrame", format: Format = Format.TABLE) -> None:
     for text in (text for notes in outcome["notes"] for text in notes):
         note(text)
     if "problem" in outcome and len(problems := outcome["problem"].dropna()):
-        raise MoneytrailError(problems.iloc[0])
+        raise InputError(problems.iloc[0])
 
 
 def _in_full(cell: Any) -> Any:

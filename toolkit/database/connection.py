@@ -136,7 +136,7 @@ class Database:
             if _code(error).endswith(NO_RIGHT):
                 raise ServerError(f"The user {self.user!r} lacks a right on {self.uri}: {error.message}") from error
             mend = " Give the server more memory (memory_gb in moneytrail.toml)." if "Memory" in _code(error) else ""
-            raise QueryError(f"Neo4j refused {step}: {error.message}{mend}") from error
+            raise QueryError(f"Neo4j refused {step}: {error.message}{mend}", _code(error)) from error
         except DriverError as error:
             raise ServerError(f"The connection to {self.uri} failed ({step}): {error}") from error
         log.debug("%s took %.3f s", step, perf_counter() - began)

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import SetupError
 from moneytrail.exports.selection import Selection
 
 
@@ -12,7 +12,7 @@ def subgraph(selection: Selection) -> Any:
     try:
         from py2neo import Node, Relationship, Subgraph
     except ImportError as error:
-        raise MoneytrailError("A Subgraph needs py2neo. Install it with `pip install 'moneytrail[py2neo]'`.") from error
+        raise SetupError("A Subgraph needs py2neo. Install it with `pip install 'moneytrail[py2neo]'`.") from error
 
     nodes = {row["id"]: Node("Account", **row) for row in _records(selection.accounts())}
     transfers = []

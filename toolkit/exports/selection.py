@@ -12,7 +12,7 @@ from moneytrail.alerts.listing import as_table, read_alerts
 from moneytrail.cases.case import case_id
 from moneytrail.cases.evidence import account_named, alert_id
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError, NotFoundError
 from moneytrail.ledger.arrays import read_ledger
 from moneytrail.loaders import find_transfers
 from moneytrail.runtime.arrays import Ints
@@ -35,7 +35,7 @@ class Subject:
         given = (account_named(db, str(given)) or {"id": str(given).strip()})["id"]
         for row in db.read("exports/subject", id=given, alert=alert_id(given), case_id=case_id(given, bare=False)):
             return cls(row["kind"], row["facts"]["id"], row["facts"])
-        raise MoneytrailError(
+        raise NotFoundError(
             f"There is no alert, case, community or account {given!r}. `moneytrail find TEXT` looks for one."
         )
 
@@ -57,7 +57,7 @@ class Selection:
         if subject.kind in ("alert", "case"):
             found = find_transfers(db, facts["transfers"])
             if gone := len(facts["transfers"]) - len(found):
-                raise MoneytrailError(
+                raise ConflictError(
                     f"{gone:,} of the transfers of {subject.id} are no longer in the ledger, so it cannot be exported. "
                     f"`moneytrail show {subject.id}` has what was recorded."
                 )

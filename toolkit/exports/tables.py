@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.runtime.files import replacing
 from moneytrail.runtime.text import spreadsheet_text
 from moneytrail.runtime.values import plain
@@ -29,7 +29,7 @@ def write_table(table: pd.DataFrame | Batches, path: str | os.PathLike[str]) -> 
     if suffix == ".xlsx":
         return write_workbook({"table": batches}, path)
     if suffix not in (".csv", ".parquet"):
-        raise MoneytrailError(f"{path} names no kind of table. End it in .csv, .xlsx or .parquet.")
+        raise InputError(f"{path} names no kind of table. End it in .csv, .xlsx or .parquet.")
     with replacing(path) as draft:
         (_write_csv if suffix == ".csv" else _write_parquet)(batches, draft)
     return path
@@ -49,7 +49,7 @@ def write_workbook(sheets: Mapping[str, Batches], path: Path) -> Path:
 
 def require_excel_room(name: str, rows: int) -> None:
     if rows > EXCEL_ROWS:
-        raise MoneytrailError(
+        raise InputError(
             f"The sheet {name} would have {rows:,} rows, and Excel holds {EXCEL_ROWS:,}. "
             "Write CSV or Parquet, or choose fewer rows."
         )

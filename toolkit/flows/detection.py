@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.flows.baseline.rates import Baseline
-from moneytrail.flows.baseline.traffic import Traffic, customers
+from moneytrail.flows.baseline.traffic import Traffic
 from moneytrail.flows.rings import joining as rings
 from moneytrail.flows.rings.describe import Describer
 from moneytrail.flows.signals.mining import mine
@@ -45,7 +45,7 @@ def detect(ledger: Ledger, settings: Settings) -> Detection:
     account_score, scored = np.zeros(len(ledger.accounts)), np.flatnonzero(score)
     for end in (ledger.sender, ledger.receiver):
         np.maximum.at(account_score, end[scored], score[scored])
-    ours = customers(ledger, settings)
+    ours = ledger.ours(settings.our_bank)
     findings = [one for one in each_once([search.findings for search in searches]) if ours[list(one.accounts)].any()]
     findings.sort(key=lambda finding: (-finding.score, finding.start, -finding.amount))
     cuts = [cut for search in searches for cut in search.cuts]

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError, InputError
 from moneytrail.learning.model import HINDSIGHT, RECENT, SETTLED, Model, features_of
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Floats, Ints
@@ -78,19 +78,19 @@ def _split(ledger: Ledger, target: Ints) -> int:
     """The first row of the later slice. Transfers of one instant stay on one side."""
     bad = np.flatnonzero(target == 1)
     if len(bad) < FEWEST_EARLIER + FEWEST_LATER:
-        raise MoneytrailError(
+        raise ConflictError(
             f"Too few labels to learn from: {counted(len(bad), 'transfer')} known to be bad, and it takes at least "
             f"{FEWEST_EARLIER + FEWEST_LATER}. The ranking stays as it is."
         )
     first_later = bad[-max(int(LATER_SHARE * len(bad)), FEWEST_LATER)]
     split = int(np.searchsorted(ledger.at, ledger.at[first_later]))
     if (bad < split).sum() < FEWEST_EARLIER:
-        raise MoneytrailError(
+        raise ConflictError(
             f"Too few labels lie before {ledger.at[split].astype('datetime64[D]')}: it takes {FEWEST_EARLIER} earlier "
             f"ones to fit on, and {FEWEST_LATER} later ones to judge by. The ranking stays as it is."
         )
     if not ((target[:split] == 0).any() and (target[split:] == 0).any()):
-        raise MoneytrailError("The labels leave no innocent transfers to compare with. List only those that are bad.")
+        raise InputError("The labels leave no innocent transfers to compare with. List only those that are bad.")
     return split
 
 

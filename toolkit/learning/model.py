@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.special import expit
 
 from moneytrail import flows
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import SetupError
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Floats
 from moneytrail.runtime.compiled import compiled
@@ -57,7 +57,7 @@ class Model:
             model = cls(**json.loads(path.read_text("utf-8")))
             model._check()
         except (ValueError, TypeError, OverflowError) as error:
-            raise MoneytrailError(f"The learnt model in {path} is damaged. {_MEND}") from error
+            raise SetupError(f"The learnt model in {path} is damaged. {_MEND}") from error
         return model
 
     def write(self, path: Path) -> None:
@@ -95,7 +95,7 @@ class Model:
 
     def _matrix(self, table: pd.DataFrame) -> Any:
         if missing := [name for name in self.features if name not in table]:
-            raise MoneytrailError(f"The learnt model reads the signal {missing[0]}, which this version lacks. {_MEND}")
+            raise SetupError(f"The learnt model reads the signal {missing[0]}, which this version lacks. {_MEND}")
         return np.ascontiguousarray(table[self.features].to_numpy(np.float32))
 
     def _check(self) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from moneytrail.alerts.evidence import locate, rows_of
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.ledger import Ledger
 from moneytrail.loaders.sources.small_tables import find_column, read_table
 from moneytrail.loaders.sources.truth import is_pattern_table, read_pattern_truth
@@ -50,7 +50,7 @@ def read_source(source: Source) -> pd.DataFrame:
     if Path(source).is_dir():
         files = sorted(Path(source).glob("*.csv"))
         if not files:
-            raise MoneytrailError(f"{source} holds no CSV file of labels.")
+            raise InputError(f"{source} holds no CSV file of labels.")
         return pd.concat([read_table(file, expected) for file in files], ignore_index=True).fillna("")
     return read_table(Path(source), expected)
 
@@ -91,17 +91,17 @@ def _id_column(db: Database, ledger: Ledger, table: pd.DataFrame) -> tuple[str, 
     bare = len(table.columns) == 1 or not table.attrs.get("has_header", True)
     if not (column := find_column(table, ["id"]) or (table.columns[0] if bare else None)):
         found = ", ".join(table.columns)
-        raise MoneytrailError(f"The labels need a column named transaction_id or account. They have: {found}.")
+        raise InputError(f"The labels need a column named transaction_id or account. They have: {found}.")
     accounts = ledger.accounts.id.isin(table[column]).any()
     if accounts and locate(db, table[column].tolist()):
-        raise MoneytrailError("These ids fit both transfers and accounts. Head their column transaction_id or account.")
+        raise InputError("These ids fit both transfers and accounts. Head their column transaction_id or account.")
     return column, not accounts
 
 
 def _tell_unknown(names: list[str], found: set[str], noun: str, example: list[str]) -> None:
     unknown = [name for name in names if name not in found]
     if unknown and not found:
-        raise MoneytrailError(
+        raise InputError(
             f"The ledger holds no {noun} that the labels name. They have ids such as {unknown[0]!r}, "
             f"and the ledger such as {''.join(example)!r}."
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError
 from moneytrail.runtime.arrays import Floats, Ints, Mask, Times
 from moneytrail.runtime.progress import step
 from moneytrail.runtime.threads import side_by_side
@@ -46,6 +47,23 @@ class Ledger:
 
     def __len__(self) -> int:
         return len(self.at)
+
+    @property
+    def ends(self) -> tuple[Ints, Ints]:
+        return self.sender, self.receiver
+
+    @cached_property
+    def party(self) -> Ints:
+        """By account, who holds its money: one number for all of a customer's accounts, and -1 for a pseudo-account."""
+        party, owners = pd.factorize(self.accounts.owner.mask(self.accounts.owner.eq("")))
+        alone = party < 0
+        party[alone] = len(owners) + np.arange(alone.sum())
+        return np.where(self.accounts.pseudo, -1, party).astype(np.int32)
+
+    def ours(self, bank: str | None) -> Mask:
+        """By account: whether it is a customer's of this bank or, with no bank, anyone's."""
+        real = ~self.accounts.pseudo.to_numpy(bool)
+        return real if bank is None else np.asarray(real & self.accounts.bank.eq(bank).to_numpy(bool))
 
     def take(self, rows: Ints | Mask | slice) -> Self:
         """Some of the transfers. Accounts keep their numbers."""
@@ -109,7 +127,7 @@ def read_ledger(db: Database) -> Ledger:
             part["currency"] = np.array(own, np.int16)[part["currency"]]
             start, end = end, end + len(part["key"])
             if end > extent["transfers"]:
-                raise MoneytrailError("Something added transfers while the ledger was read. Repeat the command.")
+                raise ConflictError("Something added transfers while the ledger was read. Repeat the command.")
             for name, array in arrays.items():
                 array[start:end] = part[name]
             advance(end - start)

@@ -8,7 +8,7 @@ import pandas as pd
 from moneytrail.audit.log import Record, given_text
 from moneytrail.cases import evidence
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError, LimitError, NotFoundError
 from moneytrail.ledger.imports import read_imports
 from moneytrail.ledger.spelling import is_spelling, spellings, spellings_in_parts, words
 from moneytrail.loaders import find_transfers
@@ -28,7 +28,7 @@ def find(db: Database, text: str, span: Span = (None, None), references: bool = 
     """Accounts by id, name or owner, the closest first; then transfers by id or reference."""
     text = given_text(text, "Something to look for").strip()
     if len(text) > LONGEST_QUERY:
-        raise MoneytrailError(f"A search can have {LONGEST_QUERY} characters at most, not {len(text):,}.")
+        raise LimitError(f"A search can have {LONGEST_QUERY} characters at most, not {len(text):,}.")
     accounts = find_accounts(db, text)
     shown = accounts[: limit or None]
     activity = {row["id"]: row for row in db.read("ledger/activity", ids=[account["id"] for account in shown])}
@@ -76,7 +76,7 @@ def accounts_of(db: Database, who: str) -> tuple[str, list[str]] | None:
     people = {("owner", one["owner"]) if one.get("owner") else ("account", one["id"]): one for one in named}
     if len(people) > 1:
         listed = "; ".join(f"{kind} {name}" for kind, name in sorted(people)[:10])
-        raise MoneytrailError(
+        raise InputError(
             f"{text!r} may be {len(people):,} different people ({listed}). "
             "Name the owners or accounts that you mean; `moneytrail find` shows them."
         )
@@ -94,7 +94,7 @@ def require_accounts(db: Database, people: Sequence[str]) -> dict[str, list[str]
     found = {}
     for who in people:
         if not (person := accounts_of(db, who)):
-            raise MoneytrailError(f"No account, owner or full name is {who!r}. Look for it with `moneytrail find`.")
+            raise NotFoundError(f"No account, owner or full name is {who!r}. Look for it with `moneytrail find`.")
         found[person[0]] = person[1]
     return found
 

@@ -1,4 +1,4 @@
-"""The one record that every detector returns."""
+"""What every detector gives the queue."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,16 +11,21 @@ MOST_ACCOUNTS = 50  # as many as a person can review as one case
 class Finding:
     """Something that deserves an analyst's time. Account and row numbers are those of the searched `Ledger`."""
 
-    detector: str  # "flows", "patterns" or "shifts"
+    detector: str  # the package that made it, or the name of a user's signal
     typology: str
-    accounts: Mapping[int, str]  # account number -> role, the most central first; at most MOST_ACCOUNTS
-    rows: tuple[int, ...]  # the evidence, in time order
+    accounts: Mapping[int, str]  # all who take part, each with its role, the most central first
+    rows: tuple[int, ...]  # all of the evidence, in time order
     start: datetime  # UTC
     end: datetime
-    breakdown: Mapping[str, float]  # signal -> its part of the score, the largest first
+    breakdown: Mapping[str, float]  # signal -> its part of the score (see `scores`), the largest first
     amount: float  # in the base currency: the money that moved, counted once however many hops it made
     turnover: float  # in the base currency: the sum of the evidence
     reason: str  # quotes original amounts, currency by currency
+    # The accounts that it speaks against. Payers, victims and bystanders take part without being suspects.
+    suspects: tuple[int, ...] = ()
+    # What it is about, where that is not its transfers: a bank's shift in a month, or a name on a list.
+    subject: str | None = None
+    context: tuple[str, ...] = ()  # sentences that are shown beside the reason, and are no part of the score
 
     @property
     def score(self) -> float:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.settings import Settings
 
 Day = str | date
@@ -32,14 +32,14 @@ def end_of(settings: Settings, given: Day) -> datetime:
         date.fromisoformat(str(given).strip())
         length = timedelta(days=1)
     if (moment := settings.moment(given)).year >= date.max.year:
-        raise MoneytrailError(f"{given} is too far ahead. Give a real date.")
+        raise InputError(f"{given} is too far ahead. Give a real date.")
     return moment + length
 
 
 def span(settings: Settings, since: Day | None, until: Day | None) -> Span:
     start, end = settings.moment(since) if since else None, end_of(settings, until) if until else None
     if start and end and start >= end:
-        raise MoneytrailError(f"The range ends ({until}) before it begins ({since}).")
+        raise InputError(f"The range ends ({until}) before it begins ({since}).")
     return start, end
 
 

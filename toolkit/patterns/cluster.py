@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from moneytrail.database.server.scratch import scratch_database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ServerError, SetupError
 from moneytrail.patterns.examine import Examination, examine
 from moneytrail.windows.graph import Graph
 
@@ -21,12 +21,12 @@ class Cluster:
         try:
             import distributed
         except ImportError:
-            raise MoneytrailError("--scheduler needs Dask. Install moneytrail with its extra [cluster].") from None
+            raise SetupError("--scheduler needs Dask. Install moneytrail with its extra [cluster].") from None
         self._address = address
         try:
             self._client: Any = distributed.Client(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
-            raise MoneytrailError(f"No Dask scheduler answers at {address}: {error}") from error
+            raise ServerError(f"No Dask scheduler answers at {address}: {error}") from error
 
     def __enter__(self) -> Self:
         return self
@@ -50,17 +50,17 @@ class Cluster:
                     found: Examination = future.result(PATIENCE)
                     return found
             except Exception as error:  # whatever a worker or the scheduler met
-                raise MoneytrailError(f"The cluster at {self._address} failed on a window: {error}") from error
+                raise ServerError(f"The cluster at {self._address} failed on a window: {error}") from error
             self._await_a_worker()
 
     def _await_a_worker(self) -> None:
         try:
             self._client.wait_for_workers(1, timeout=PATIENCE)
         except OSError as error:
-            raise MoneytrailError(f"The cluster at {self._address} has no worker. Start one, and run again.") from error
+            raise ServerError(f"The cluster at {self._address} has no worker. Start one, and run again.") from error
 
 
 def _examine_here(graph: Graph, wanted: str) -> Examination:
     if version("moneytrail") != wanted:
-        raise MoneytrailError(f"A worker has moneytrail {version('moneytrail')}. Install {wanted} there.")
+        raise SetupError(f"A worker has moneytrail {version('moneytrail')}. Install {wanted} there.")
     return examine(scratch_database(), graph)

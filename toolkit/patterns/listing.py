@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.patterns.autoencoders.scoring import LABELS, UNFAMILIAR
 from moneytrail.patterns.shapes import PATTERNS
 from moneytrail.runtime.text import pattern_name
@@ -46,7 +46,7 @@ def list_communities(
 def given_label(given: str | None, known: tuple[str, ...]) -> str | None:
     label = given and given.strip().lower().replace("-", "_").replace(" ", "_")
     if label is not None and label not in known:
-        raise MoneytrailError(f"There is no pattern {given!r}. Use {', '.join(known)}.")
+        raise InputError(f"There is no pattern {given!r}. Use {', '.join(known)}.")
     return label
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from moneytrail.alerts.register import Record
-from moneytrail.model.money import exact_sums, money
+from moneytrail.model.money import Money
 from moneytrail.reports.charts import COLOURS
 from moneytrail.reports.drawing import Arrow, Box, draw
 
@@ -88,5 +88,5 @@ def timeline(alert: Record) -> Record:
 
 
 def _label(transfers: list[Record]) -> str:
-    total = money(exact_sums((transfer["amount"], transfer["currency"]) for transfer in transfers))
+    total = str(Money.sum((transfer["amount"], transfer["currency"]) for transfer in transfers))
     return f"{total} ({len(transfers)})" if len(transfers) > 1 else total

@@ -14,7 +14,7 @@ from moneytrail.browser.queries import browser_link, query_for
 from moneytrail.database import Database
 from moneytrail.database.server.home import Ports
 from moneytrail.database.server.local import Address
-from moneytrail.model.money import exact_sums, money
+from moneytrail.model.money import Money
 from moneytrail.reports import alert_figures
 from moneytrail.reports.html import Section, render, write_page
 from moneytrail.settings import Settings
@@ -74,7 +74,7 @@ def _shared(db: Database, settings: Settings, cards: Sequence[Record]) -> Record
 
 
 def _written(transfer: Record) -> str:
-    amount = money(exact_sums([(transfer["amount"], transfer["currency"])]))
+    amount = str(Money.of(transfer["amount"], transfer["currency"]))
     return f"{amount} in {transfer['payments']:,} payments" if transfer["payments"] > 1 else amount
 
 

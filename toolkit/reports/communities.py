@@ -11,7 +11,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from moneytrail.database import Database
-from moneytrail.model.money import exact_sums, money
+from moneytrail.model.money import Money
 from moneytrail.patterns.autoencoders.scoring import LABELS
 from moneytrail.patterns.listing import list_communities
 from moneytrail.patterns.shapes import PATTERNS
@@ -59,11 +59,11 @@ def _card(db: Database, settings: Settings, community: Mapping[Any, Any]) -> dic
     lead = community["lead"] if isinstance(community["lead"], str) else None
     pairs = _telling(weight, lead, community["pattern"])
     boxes = {account: Box(account, marked=account == lead) for pair in pairs for account in pair}
-    arrows = [Arrow(*pair, money(exact_sums(by_pair[pair])), weight[pair]) for pair in pairs]
+    arrows = [Arrow(*pair, str(Money.sum(by_pair[pair])), weight[pair]) for pair in pairs]
     return {
         **community,
         "span": Span(start.tz_convert(settings.timezone), end.tz_convert(settings.timezone)).label,
-        "moved": money(exact_sums(payment for payments in by_pair.values() for payment in payments)),
+        "moved": str(Money.sum(payment for payments in by_pair.values() for payment in payments)),
         "drawing": draw(community["reason"], boxes, arrows) if pairs else "",
         "left_out": len(weight) - len(pairs),
     }

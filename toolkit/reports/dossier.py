@@ -11,7 +11,7 @@ import pandas as pd
 from moneytrail.audit.log import Record
 from moneytrail.cases.case import Case
 from moneytrail.cases.evidence import total
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError
 from moneytrail.exports import write_table
 from moneytrail.reports.drawing import Arrow, Box, draw
 from moneytrail.reports.html import Section, render, write_page
@@ -30,11 +30,11 @@ def write_dossier(case: Case, settings: Settings, home: Path, folder: Path | Non
     """Write all of it or nothing, by default into a new folder in `home`. Gives the folder and each file's SHA-256."""
     table = table_of(case, settings.timezone)
     if not table.rows:
-        raise MoneytrailError(f"{case.id} has no transfers to report. Add some with `moneytrail case add`.")
+        raise ConflictError(f"{case.id} has no transfers to report. Add some with `moneytrail case add`.")
     drafts = (home / f"{case.id}-draft-{number}" for number in range(1, 10**6))
     folder = (folder or next(path for path in drafts if not path.exists())).resolve()
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):  # someone may have filled in its blanks
-        raise MoneytrailError(f"{folder} is not empty, and a dossier never overwrites anything. Name a new folder.")
+        raise ConflictError(f"{folder} is not empty, and a dossier never overwrites anything. Name a new folder.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".dossier-", dir=folder.parent) as scratch:
         draft = Path(scratch, "dossier")

@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.runtime.files import replacing
 from moneytrail.runtime.text import counted, pattern_name
 
@@ -39,7 +39,7 @@ def render(template: str, /, **values: Any) -> Markup:
 
 def check_path(path: Path) -> None:
     if path.is_dir() or not path.parent.is_dir():
-        raise MoneytrailError(f"The report cannot be written to {path}. Name a file in a folder that exists.")
+        raise InputError(f"The report cannot be written to {path}. Name a file in a folder that exists.")
 
 
 def write_page(path: Path, title: str, subtitle: str, sections: Sequence[Section], script: str | None = None) -> Path:

@@ -14,7 +14,8 @@ from zoneinfo import ZoneInfo
 from moneytrail.audit.log import Record
 from moneytrail.cases.case import Case
 from moneytrail.cases.evidence import parties, total
-from moneytrail.model.money import money
+from moneytrail.model.money import Money
+from moneytrail.model.thresholds import reporting_threshold
 from moneytrail.runtime.text import counted, printable
 from moneytrail.settings import Settings
 
@@ -130,7 +131,7 @@ def counted_once(rows: Sequence[Record], stand_ins: set[str]) -> str | None:
             held[row["receiver"]] += 0 if row["receiver"] in stand_ins else amount
         for sender in {row["sender"] for row in moment}:
             fresh, held[sender] = fresh - min(held[sender], Decimal()), max(held[sender], Decimal())
-    return printable(money({currencies.pop(): fresh})) if fresh else None
+    return printable(str(Money.of(fresh, currencies.pop()))) if fresh else None
 
 
 def table_of(case: Case, zone: str) -> Table:
@@ -163,7 +164,7 @@ def facts_of(case: Case, table: Table, settings: Settings) -> dict[str, Any]:
         return whole.by(lambda row: (fact(row["sender"], name), fact(row["receiver"], name)))
 
     relays = (received.keys() & sent.keys()) - stand_ins
-    threshold = settings.reporting_threshold
+    threshold = reporting_threshold(settings, "").value
     return {
         "whole": whole,
         "accounts": case.accounts,

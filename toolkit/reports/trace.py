@@ -7,7 +7,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from moneytrail.database import Database
-from moneytrail.model.money import exact_sums, money
+from moneytrail.model.money import Money
 from moneytrail.reports.drawing import Arrow, Box, draw
 from moneytrail.reports.html import Section, render, write_page
 from moneytrail.runtime.text import counted
@@ -24,10 +24,8 @@ Pair = tuple[str, str]
 def write_trace(db: Database, trace: Trace, path: Path) -> Path:
     holders = sorted(trace.walk.holders.items(), key=lambda item: (-item[1].held, item[1].hops, item[0]))
     transfers = trace.transfers(db, ROWS)
-    transfers["written"] = [
-        money(exact_sums([pair])) for pair in zip(transfers.amount, transfers.currency, strict=True)
-    ]
-    transfers["traced"] = [money(exact_sums([(part, trace.currency)])) for part in transfers.traced]
+    transfers["written"] = [str(Money.sum([pair])) for pair in zip(transfers.amount, transfers.currency, strict=True)]
+    transfers["traced"] = [str(Money.of(part, trace.currency)) for part in transfers.traced]
     body = render(
         "trace.html",
         trace=trace,

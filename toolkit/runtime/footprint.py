@@ -2,7 +2,7 @@
 
 from math import floor
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import LimitError
 from moneytrail.runtime.memory import machine_memory_gb
 from moneytrail.settings import Settings
 
@@ -27,7 +27,7 @@ def check_fits(transfers: int, accounts: int, settings: Settings, server_gb: flo
         mend = f"Set longest_search = {millions * SHORTEST_SEARCH} in moneytrail.toml."
     else:
         mend = "Lower memory_gb and longest_search in moneytrail.toml, unload some months, or use a larger machine."
-    raise MoneytrailError(
+    raise LimitError(
         f"Analysing {transfers:,} transfers needs about {(held + needed) / 2**30:.1f} GB beside the server's "
         f"{server_gb:.1f} GB, and this machine has {machine:.1f} GB. What is loaded stays. {mend}"
     )

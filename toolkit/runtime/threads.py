@@ -7,17 +7,19 @@ from threading import Thread
 from typing import TypeVar
 
 from moneytrail.runtime.memory import give_memory_back
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.notices import SILENT, Notices
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 SENDERS = 2  # more mostly wait for each other's locks
 
 
-def for_each(description: str, work: Callable[[Item], Result], items: Sequence[Item], threads: int) -> list[Result]:
+def for_each(
+    description: str, work: Callable[[Item], Result], items: Sequence[Item], threads: int, notices: Notices = SILENT
+) -> list[Result]:
     """Do `work` on each item, under a progress bar. After an error or Ctrl-C, no further item is begun."""
     pool = ThreadPoolExecutor(threads)
-    with step(description, total=len(items)) as advance:
+    with notices.step(description, total=len(items)) as advance:
         try:
             futures = [pool.submit(work, item) for item in items]
             for future in as_completed(futures):

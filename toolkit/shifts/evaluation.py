@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.loaders.sources.small_tables import find_column
 from moneytrail.settings import Settings
 from moneytrail.shifts.periods import named_period
@@ -37,7 +37,7 @@ def read_verdicts(table: pd.DataFrame, level: str, settings: Settings) -> Verdic
         node = table.columns[0]
     if node is None:
         found = ", ".join(table.columns)
-        raise MoneytrailError(f"The verdicts need a column named node or {level}. Their columns are: {found}.")
+        raise InputError(f"The verdicts need a column named node or {level}. Their columns are: {found}.")
     if verdict is None:  # verdicts under another heading must not be taken for a list of relevant nodes
         others = {name: table[name].map(_plain) for name in table.columns if name not in (node, dated)}
         verdict = next((name for name, cells in others.items() if cells.isin(_WORDS).all() and any(cells)), None)
@@ -47,16 +47,16 @@ def read_verdicts(table: pd.DataFrame, level: str, settings: Settings) -> Verdic
     relevant: dict[tuple[str, str], bool] = {}
     for name, period, word in zip(table[node], periods, words, strict=True):
         if _plain(word) not in _WORDS:
-            raise MoneytrailError(
+            raise InputError(
                 f"The verdict {word!r} on {name!r} is unknown. Use relevant or not relevant, "
                 "suspicious, dismissed or inconclusive, yes or no, 1 or 0."
             )
         if (judged := _WORDS[_plain(word)]) is not None and name:
             key = name, named_period(period, settings).label if dated else ""
             if relevant.setdefault(key, judged) != judged:
-                raise MoneytrailError(f"{name!r} has two verdicts that disagree. Keep one, or add a column period.")
+                raise InputError(f"{name!r} has two verdicts that disagree. Keep one, or add a column period.")
     if not any(relevant.values()):
-        raise MoneytrailError("No verdict says relevant, so there is nothing for the list to find.")
+        raise InputError("No verdict says relevant, so there is nothing for the list to find.")
     return Verdicts(relevant, bool(dated))
 
 
@@ -66,7 +66,7 @@ def evaluate(shifts: pd.DataFrame, verdicts: Verdicts, depths: Sequence[int] = D
     A row without a verdict counts as not relevant. Where the verdicts name no period, a node counts once.
     """
     if min(depths, default=1) < 1:
-        raise MoneytrailError(f"K must be at least 1, not {min(depths)}.")
+        raise InputError(f"K must be at least 1, not {min(depths)}.")
     keys = [(node, period * verdicts.by_period) for node, period in zip(shifts.node, shifts.period, strict=True)]
     positions = shifts.positions if "positions" in shifts else [{metric: 0} for metric in shifts.metric]
     by_metric: dict[str, list[tuple[int, tuple[str, str]]]] = {}

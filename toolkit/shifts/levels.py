@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.ledger import Ledger
 from moneytrail.ledger.arrays import read_account_property
 from moneytrail.runtime.arrays import Floats, Ints, Mask
@@ -79,7 +79,7 @@ def _property(db: Database, ledger: Ledger, name: str) -> "pd.Series[Any]":
     values = ledger.accounts[name] if name in ledger.accounts else read_account_property(db, ledger, name)
     if values.isna().all():
         known = ", ".join(row["name"] for row in db.read("shifts/account_properties"))
-        raise MoneytrailError(
+        raise InputError(
             f"No account has the property {name!r}. Accounts have: {known or 'none'}. "
             f"Add it with `moneytrail load --accounts FILE`, from a file with the columns account and {name}."
         )

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.ledger import Ledger
 from moneytrail.settings import Settings
 from moneytrail.windows.calendar import Span, spans
@@ -51,13 +51,13 @@ def comparisons(
     periods = spans(ledger.at, settings.period, settings.timezone)
     first, second = (_named(name, ledger, settings) if name else None for name in (before, after))
     if first and second and first.end > second.start:
-        raise MoneytrailError(f"The period before ({first.label}) must end before the one after ({second.label}).")
+        raise InputError(f"The period before ({first.label}) must end before the one after ({second.label}).")
     chosen = [(first, second)] if first and second else pairwise(periods)
     found = [_like_for_like(ledger, a, b) for a, b in chosen if _meets(a, first) and _meets(b, second)]
     found = [c for c in found if all(len(ledger.between(part.start, part.end)) for part in c.stretches)]
     if not found and (named := second or first):
         other = "before" if second else "after"
-        raise MoneytrailError(f"There are no like days {other} {named.label} to compare. {extent(ledger, settings)}")
+        raise InputError(f"There are no like days {other} {named.label} to compare. {extent(ledger, settings)}")
     return found
 
 
@@ -69,11 +69,11 @@ def named_period(name: str, settings: Settings) -> Span:
             raise ValueError(name)
         start, end = pd.Period(first).start_time, pd.Period(last or first).end_time
     except ValueError:
-        raise MoneytrailError(
+        raise InputError(
             f"{name!r} does not name a period. Write 2024-03, a date in the period, or 2024-03-04..2024-03-10."
         ) from None
     if end < start:
-        raise MoneytrailError(f"The period {name} ends before it begins.")
+        raise InputError(f"The period {name} ends before it begins.")
     times = np.array([_zoned(edge, settings.timezone).asm8 for edge in (start, end.floor("D"))], "datetime64[us]")
     found = spans(times, settings.period if first.count("-") == 2 and not dots else "day", settings.timezone)
     return Span(found[0].start, found[-1].end)
@@ -90,7 +90,7 @@ def extent(ledger: Ledger, settings: Settings) -> str:
 def _named(name: str, ledger: Ledger, settings: Settings) -> Span:
     span = named_period(name, settings)
     if not len(ledger.between(span.start, span.end)):
-        raise MoneytrailError(f"There are no transfers in {span.label}. {extent(ledger, settings)}")
+        raise InputError(f"There are no transfers in {span.label}. {extent(ledger, settings)}")
     return span
 
 

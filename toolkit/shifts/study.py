@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.progress import step
@@ -42,11 +42,11 @@ class Options:
             ("detector", [self.detector] if self.detector else [], DETECTORS),
         ):
             if unknown := [name for name in names if name not in known]:
-                raise MoneytrailError(f"There is no {noun} {unknown[0]!r}. Use one of: {', '.join(known)}.")
+                raise InputError(f"There is no {noun} {unknown[0]!r}. Use one of: {', '.join(known)}.")
         if self.top < 1:
-            raise MoneytrailError(f"--top must be at least 1, not {self.top}.")
+            raise InputError(f"--top must be at least 1, not {self.top}.")
         if not -1 <= self.min_stability <= 1:
-            raise MoneytrailError(f"--min-stability is a correlation, from -1 to 1, and not {self.min_stability}.")
+            raise InputError(f"--min-stability is a correlation, from -1 to 1, and not {self.min_stability}.")
 
     @classmethod
     def given(
@@ -56,7 +56,7 @@ class Options:
         papers = bool(metrics or detector or least is not None)
         method = method.lower() if method else "paper" if papers else "default"
         if papers and method == "default":
-            raise MoneytrailError("--metric, --detector and --min-stability belong to --method paper.")
+            raise InputError("--metric, --detector and --min-stability belong to --method paper.")
         return cls(
             method,
             TOP.get(method, 1) if top is None else top,

@@ -8,7 +8,7 @@ from datetime import datetime
 import pandas as pd
 
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError, NotFoundError
 from moneytrail.loaders import find_transfers
 from moneytrail.tracing.rules import CENT, DECIMALS, Rule, units
 from moneytrail.tracing.statements import Payment, Statement
@@ -35,13 +35,13 @@ class Request:
 
     def __post_init__(self) -> None:
         if bool(self.accounts) == bool(self.transfers):
-            raise MoneytrailError("Name either the accounts to trace from, or a transfer with --transfer ID.")
+            raise InputError("Name either the accounts to trace from, or a transfer with --transfer ID.")
         if self.since and self.until and self.since >= self.until:
-            raise MoneytrailError("--since must be before --until.")
+            raise InputError("--since must be before --until.")
         if self.max_hops is not None and self.max_hops < 1:
-            raise MoneytrailError("--max-hops must be at least 1.")
+            raise InputError("--max-hops must be at least 1.")
         if self.min_amount is not None and not 0 <= self.min_amount < 1e18:
-            raise MoneytrailError(f"--min-amount must be an amount of 0 or more, not {self.min_amount}.")
+            raise InputError(f"--min-amount must be an amount of 0 or more, not {self.min_amount}.")
 
     @property
     def span(self) -> tuple[float, float]:
@@ -69,7 +69,7 @@ def follow(db: Database, request: Request, currency: str) -> Walk:
                 credits, payments, request.backward, request.zero_opening, row["pseudo"]
             )
         if missing := [account for account in accounts if account not in known]:
-            raise MoneytrailError(f"There is no account {missing[0]!r}. `moneytrail find TEXT` looks for one.")
+            raise NotFoundError(f"There is no account {missing[0]!r}. `moneytrail find TEXT` looks for one.")
         return {account: known[account] for account in accounts}
 
     start, end = request.span
@@ -84,7 +84,7 @@ def follow(db: Database, request: Request, currency: str) -> Walk:
         for account, statement in read(sources).items()
     }
     if not (total := sum(sum(amounts.values()) for amounts in seeds.values())):
-        raise MoneytrailError(_nothing_to_trace(request))
+        raise InputError(_nothing_to_trace(request))
     if request.min_amount is None:
         floor, free = total // SMALL_PART // CENT * CENT, FREELY_FOLLOWED
     else:
@@ -96,9 +96,9 @@ def _starting_transfers(db: Database, request: Request) -> tuple[list[int], list
     """Their keys, and the accounts at which the trace enters them."""
     found = find_transfers(db, request.transfers)
     if missing := sorted(set(request.transfers) - set(found["id"])):
-        raise MoneytrailError(f"There is no transfer {missing[0]!r}. `moneytrail show ACCOUNT` lists an account's.")
+        raise NotFoundError(f"There is no transfer {missing[0]!r}. `moneytrail show ACCOUNT` lists an account's.")
     if idle := list(found["id"][(found.sender == found.receiver) | (found.amount == 0)]):
-        raise MoneytrailError(f"The transfer {idle[0]!r} moves no money between two accounts, so it cannot be traced.")
+        raise InputError(f"The transfer {idle[0]!r} moves no money between two accounts, so it cannot be traced.")
     return found.key.tolist(), sorted(set(found.receiver if request.backward else found.sender))
 
 

@@ -7,9 +7,9 @@ from typing import Self
 import pandas as pd
 
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError
 from moneytrail.ledger.arrays import read_transfers
-from moneytrail.model.money import money
+from moneytrail.model.money import Money
 from moneytrail.runtime.text import counted
 from moneytrail.tracing.request import Request, follow
 from moneytrail.tracing.rules import Rule, exact
@@ -50,7 +50,7 @@ class Trace:
         [found] = db.read("tracing/describe", accounts=list(walk.holders), keys=[flow.key for flow in walk.flows])
         # A trace takes no lock, so that it need not wait for a run.
         if db.read("ledger/workspace")[0]["properties"].get("revision") != ledger.get("revision"):
-            raise MoneytrailError("Another command changed the ledger during the trace. Repeat it.")
+            raise ConflictError("Another command changed the ledger during the trace. Repeat it.")
         outside = {
             account
             for account, pseudo, _, bank in found["described"]
@@ -67,7 +67,7 @@ class Trace:
         return sum(holder.started for holder in self.walk.holders.values())
 
     def money(self, amount: int) -> str:
-        return money({self.currency: exact(amount)})
+        return str(Money.of(exact(amount), self.currency))
 
     def accounts(self) -> pd.DataFrame:
         """A row for each account, those that hold most on top."""

@@ -9,7 +9,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Self
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 
 DECIMALS = 8  # a unit is a satoshi's worth of any currency
 CENT = 10 ** (DECIMALS - 2)
@@ -27,7 +27,7 @@ class Rule(StrEnum):
         for rule in cls:
             if key in (rule.replace("-", ""), *_OTHER_NAMES.get(rule, ())):
                 return rule
-        raise MoneytrailError(f"There is no rule {name!r}. Use pro-rata, fifo, lifo or lowest-intermediate-balance.")
+        raise InputError(f"There is no rule {name!r}. Use pro-rata, fifo, lifo or lowest-intermediate-balance.")
 
 
 _OTHER_NAMES = {Rule.LOWEST_BALANCE: ("lib", "libr", "lowest", "lowestbalance")}

@@ -13,7 +13,6 @@ from moneytrail.alerts.building.assessment import Assessment, assess
 from moneytrail.alerts.building.marks import Marks
 from moneytrail.alerts.register import Record
 from moneytrail.database import Database
-from moneytrail.flows.baseline.traffic import customers
 from moneytrail.learning.model import Model
 from moneytrail.learning.targets import rows_before
 from moneytrail.learning.truth import Truth, accounts_of
@@ -40,7 +39,7 @@ class Evaluation:
 
     @cached_property
     def ours(self) -> Mask:
-        return customers(self.ledger, self.settings)
+        return self.ledger.ours(self.settings.our_bank)
 
     @cached_property
     def label_free(self) -> Assessment:

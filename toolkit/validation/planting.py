@@ -11,6 +11,7 @@ import pandas as pd
 from moneytrail.flows.rings import typology as names
 from moneytrail.learning.truth import Truth, accounts_of
 from moneytrail.ledger import Ledger
+from moneytrail.model.thresholds import reporting_threshold
 from moneytrail.runtime.arrays import Ints, Mask
 from moneytrail.settings import Settings
 
@@ -58,14 +59,14 @@ def plant(
     day = min(_DAY, (ledger.at[-1] - ledger.at[0]) // 20)
     whole_days = not ((ledger.at - ledger.at[0]) % _DAY).any()
     first, last = len(ledger) // 10, int(np.searchsorted(ledger.at, ledger.at[-1] - 10 * day, "right"))
-    payments = []
+    payments, threshold = [], reporting_threshold(settings, ledger.base_currency).value
     count = int(np.clip(len(ledger) // ROWS_A_SCHEME, FEWEST, MOST))
     for number, (typology, shape) in enumerate([*_SHAPES.items()] * count):
         stages, row = shape(int(dice.integers(5, 10))), int(dice.integers(min(first, last - 1), last))
         cast = _recruits(dice, ledger, ours, free, row, 1 + max(max(link) for stage in stages for link in stage))
         free[cast] = False
         size = dice.uniform(low, high) if typology != names.STRUCTURING else None
-        for payer, payee, days, value in _payments(dice, stages, size, settings.reporting_threshold):
+        for payer, payee, days, value in _payments(dice, stages, size, threshold):
             delay = day * days // _DAY * _DAY if whole_days else day * days
             payments.append((cast[payer], cast[payee], ledger.at[row] + delay, value, str(number), typology))
     added = pd.DataFrame(payments, columns=["sender", "receiver", "at", "value", "scheme", "typology"])

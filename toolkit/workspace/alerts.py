@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from moneytrail.alerts import listing, rankings, showing
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.runtime.progress import note
 from moneytrail.workspace.base import Base
 
@@ -59,6 +59,6 @@ class AlertVerbs(Base):
             from moneytrail.reports.alerts import write_alert
 
             if found["kind"] != "alert":
-                raise MoneytrailError(f"Only an alert has a page of its own, and {id!r} is no alert.")
+                raise InputError(f"Only an alert has a page of its own, and {id!r} is no alert.")
             note(f"Wrote {write_alert(self.db, self.settings, found['id'], Path(report))}")
         return pd.DataFrame([found])

@@ -16,7 +16,7 @@ import pandas as pd
 
 from moneytrail import alerts, demo, shifts
 from moneytrail.alerts.inputs import MODEL_FILE
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError
 from moneytrail.ledger.arrays import read_ledger
 from moneytrail.ledger.imports import TRANSFERS
 from moneytrail.loaders import ledger_totals, require_whole
@@ -140,7 +140,7 @@ class AnalysisVerbs(LoadVerbs, DatabaseVerbs):
         db, scorer = self.db, Scorer(self.folder / "models")
         require_whole(db)
         if not db.read("ledger/extent")[0]["transfers"] and not db.read("runs/latest"):
-            raise MoneytrailError("No transfers are loaded. Name a ledger, as in `moneytrail run ledger.csv`.")
+            raise ConflictError("No transfers are loaded. Name a ledger, as in `moneytrail run ledger.csv`.")
         facts = {
             "settings": self.settings.model_dump_json(exclude={"uri", "memory_gb"}),
             "version": version("moneytrail"),

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from moneytrail.database.server import backup
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError
 from moneytrail.runtime.files import waiting_for
 from moneytrail.runtime.progress import step
 from moneytrail.settings import read_settings
@@ -16,12 +16,12 @@ class BackupVerbs(Base):
         """Write the database, settings, models, labels and other files to a new file. No password is in it."""
         self.require_workspace()
         if self.server is None:
-            raise MoneytrailError(
+            raise ConflictError(
                 f"This workspace uses {self.settings.uri}. Dump it in the workspace that runs that server or, if the "
                 "server is your own, with `neo4j-admin database dump` there."
             )
         if self.server.is_new:
-            raise MoneytrailError(f"{self.folder} has no database yet, so there is nothing to dump.")
+            raise ConflictError(f"{self.folder} has no database yet, so there is nothing to dump.")
         path = Path(file).expanduser().resolve()
         backup.check_dump(self.server, path)
         with self.exclusive():  # a colleague's run may finish, but a lock in the server cannot outlast its stop

@@ -14,7 +14,7 @@ from moneytrail.database.server.backup import RESTORING
 from moneytrail.database.server.home import USER
 from moneytrail.database.server.local import Address, LocalServer
 from moneytrail.database.setup import check_server, prepare
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError, InputError, NotFoundError
 from moneytrail.ledger import Ledger
 from moneytrail.ledger.arrays import read_ledger
 from moneytrail.loaders import require_whole
@@ -35,7 +35,7 @@ class Base:
         """
         self.folder = Path(folder or os.environ.get("MONEYTRAIL_WORKSPACE") or DEFAULT_FOLDER).expanduser().resolve()
         if self.folder.is_file():
-            raise MoneytrailError(f"{self.folder} is a file. A workspace is a folder.")
+            raise InputError(f"{self.folder} is a file. A workspace is a folder.")
         self.settings = read_settings(self.folder)
         self._local = LocalServer(self.folder / "neo4j", self.settings.changed(**settings).memory_gb, _browser_files)
         self._lock = FileLock(self.folder / "workspace.lock")
@@ -73,7 +73,7 @@ class Base:
     def require_workspace(self) -> None:
         self._refuse_half_restored()
         if not self.exists:
-            raise MoneytrailError(
+            raise NotFoundError(
                 f"There is no workspace in {self.folder}. Begin one with `moneytrail run FILE`, "
                 "or name yours with --workspace."
             )
@@ -90,11 +90,9 @@ class Base:
             with self.exclusive():
                 state = self.analysis_state()
         if state == "none":
-            raise MoneytrailError("Nothing has been analysed yet. Do that with `moneytrail run`.")
+            raise ConflictError("Nothing has been analysed yet. Do that with `moneytrail run`.")
         if state == "unfinished":
-            raise MoneytrailError(
-                "The last run was interrupted, so its results are not whole. Repeat `moneytrail run`."
-            )
+            raise ConflictError("The last run was interrupted, so its results are not whole. Repeat `moneytrail run`.")
         if state == "outdated":
             note("The ledger has changed since these results were found. `moneytrail run` brings them up to date.")
 
@@ -105,7 +103,7 @@ class Base:
             require_whole(self.db)
             self.require_memory(with_model)
             if not len(ledger := read_ledger(self.db)):
-                raise MoneytrailError("No transfers are loaded. Name a ledger, as in `moneytrail run ledger.csv`.")
+                raise ConflictError("No transfers are loaded. Name a ledger, as in `moneytrail run ledger.csv`.")
         return ledger
 
     def require_memory(self, with_model: bool = False) -> None:
@@ -150,7 +148,7 @@ class Base:
 
     def _refuse_half_restored(self) -> None:
         if (self.folder / RESTORING).exists():
-            raise MoneytrailError(
+            raise ConflictError(
                 f"A restore into {self.folder} has not finished. If it was interrupted, repeat `moneytrail db restore`."
             )
 

@@ -9,7 +9,7 @@ from moneytrail.audit import analysts
 from moneytrail.audit.log import Record, as_json, given_text, native
 from moneytrail.cases import casework
 from moneytrail.cases.case import APPROVED, OPEN, STATUSES, SUMMARY, Case, is_overdue, require_case
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.ledger import search
 from moneytrail.loaders import require_whole
 from moneytrail.model import time_range as days
@@ -92,7 +92,7 @@ class CaseVerbs(DecisionVerbs, TeamVerbs):
         """Change a case's title, assignee or due date."""
         given = {"title": title, "assignee": assignee, "due": self._day(due)}
         if not (facts := {name: given_text(text, f"The {name}") for name, text in given.items() if text is not None}):
-            raise MoneytrailError("Give a title, an assignee or a due date.")
+            raise InputError("Give a title, an assignee or a due date.")
         with casework.working_on(self._log(by), case) as desk:
             desk.record("update", "; ".join(f"{name}: {text}" for name, text in facts.items()), "", **facts)
         return self._row(desk.case)
@@ -113,7 +113,7 @@ class CaseVerbs(DecisionVerbs, TeamVerbs):
     ) -> pd.DataFrame:
         """Record that a person has filed an approved case. Nothing is sent anywhere."""
         if (day := days.day(self.settings, on)) > days.today(self.settings):
-            raise MoneytrailError(f"{day} is in the future. Record a filing once it has been made.")
+            raise InputError(f"{day} is in the future. Record a filing once it has been made.")
         with casework.working_on(self._log(by), case) as desk:
             casework.file(desk, day, reference, note and given_text(note, "A note"))
         return self._row(desk.case)
@@ -134,7 +134,7 @@ class CaseVerbs(DecisionVerbs, TeamVerbs):
         """The unfinished cases, or those of a `status` (which may be "all"), the first due first."""
         status = status and status.strip().lower()
         if status not in (None, "all", *STATUSES):
-            raise MoneytrailError(f"There is no status {status!r}. Use {', '.join(STATUSES)} or all.")
+            raise InputError(f"There is no status {status!r}. Use {', '.join(STATUSES)} or all.")
         wanted = STATUSES if status == "all" else (status,) if status else (OPEN, APPROVED)
         found = [
             summary
@@ -176,9 +176,7 @@ class CaseVerbs(DecisionVerbs, TeamVerbs):
         require_whole(self.db)
         found = casework.gather(self.db, listed(*ids), listed(transfers), span, case)
         if any(span) and not found.people and trace is None:
-            raise MoneytrailError(
-                "--since and --until narrow an account, a person or a trace. An alert is taken whole."
-            )
+            raise InputError("--since and --until narrow an account, a person or a trace. An alert is taken whole.")
         if trace is not None:
             followed = listed(*trace["transfers"]) if "transfers" in trace else listed(trace["id"].tolist())
             found.transfers += casework.require_transfers(self.db, followed)

@@ -45,7 +45,7 @@ class DatabaseVerbs(Base):
             try:
                 rows = db.query(cypher, parameters, write)
             except QueryError as error:
-                if "read access mode" in str(error).lower():
+                if error.code.endswith("AccessMode"):
                     raise QueryError("This query would change the database. If you mean it to, add --write.") from error
                 raise
             if write:  # it may have touched the ledger

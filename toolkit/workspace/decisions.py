@@ -10,7 +10,7 @@ from moneytrail.cases import history as audit
 from moneytrail.cases.case import case_id
 from moneytrail.cases.evidence import ids_for
 from moneytrail.cases.verification import verify
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import NotFoundError
 from moneytrail.model import time_range as days
 from moneytrail.workspace.base import Base
 
@@ -68,7 +68,7 @@ class DecisionVerbs(Base):
         if id:
             queue = queue[queue["id"].isin(ids_for(self.db, id))]
             if queue.empty:
-                raise MoneytrailError(f"No alert {id!r} was in the queue on {on}.")
+                raise NotFoundError(f"No alert {id!r} was in the queue on {on}.")
         return queue.iloc[: limit or None].reset_index(drop=True)
 
     def verify_audit(self, *hashes: str) -> pd.DataFrame:

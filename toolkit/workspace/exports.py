@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError, InputError
 from moneytrail.exports.selection import Selection, Subject
 from moneytrail.exports.tables import Batches, require_excel_room, write_table, write_workbook
 from moneytrail.loaders import require_whole
@@ -86,7 +86,7 @@ class ExportVerbs(Base):
                 require_excel_room(table, db.read("ledger/extent")[0][table])
         places = _places(target, [part + suffix for part in (tables if one_a_table else [name])], overwrite)
         if (one_a_table or format == "excel") and places[0].suffix.lower() != suffix:
-            raise MoneytrailError(f"A file in the format {format} ends in {suffix}, and {places[0]} does not.")
+            raise InputError(f"A file in the format {format} ends in {suffix}, and {places[0]} does not.")
 
         selection = Selection(db, subject)
         readers: dict[str, Callable[[], Batches]] = {
@@ -107,17 +107,15 @@ class ExportVerbs(Base):
 
 def _check_request(format: str, id: str | None, tables: list[str]) -> None:
     if format not in (*SUFFIXES, *ASSETS):
-        raise MoneytrailError(f"There is no format {format!r}. Use {', '.join([*SUFFIXES, *ASSETS])}.")
+        raise InputError(f"There is no format {format!r}. Use {', '.join([*SUFFIXES, *ASSETS])}.")
     if unknown := [name for name in tables if name not in TABLES]:
-        raise MoneytrailError(f"There is no table {unknown[0]!r}. Use {', '.join(TABLES)}.")
+        raise InputError(f"There is no table {unknown[0]!r}. Use {', '.join(TABLES)}.")
     if tables and format not in ("csv", "excel", "parquet"):
-        raise MoneytrailError(f"--table is for csv, excel and parquet, not for {format}.")
+        raise InputError(f"--table is for csv, excel and parquet, not for {format}.")
     if id is not None and format in ASSETS:
-        raise MoneytrailError(
-            f"`export {format}` holds no data, so it takes no --id. `moneytrail browse ID` opens one."
-        )
+        raise InputError(f"`export {format}` holds no data, so it takes no --id. `moneytrail browse ID` opens one.")
     if id is not None and "communities" in tables:
-        raise MoneytrailError("The table communities is of the whole workspace. Leave out --id.")
+        raise InputError("The table communities is of the whole workspace. Leave out --id.")
 
 
 def _is_file(target: Path) -> bool:
@@ -127,9 +125,9 @@ def _is_file(target: Path) -> bool:
 def _places(target: Path, names: list[str], overwrite: bool) -> list[Path]:
     """Where the files with these usual names go."""
     if _is_file(target) and len(names) > 1:
-        raise MoneytrailError(f"This export is {len(names)} files ({', '.join(names)}). Name a folder, not {target}.")
+        raise InputError(f"This export is {len(names)} files ({', '.join(names)}). Name a folder, not {target}.")
     places = [target] if _is_file(target) else [target / name for name in names]
     if not overwrite and (taken := [place for place in places if place.exists()]):
-        raise MoneytrailError(f"{taken[0]} exists. Name another place, or replace it with --overwrite.")
+        raise ConflictError(f"{taken[0]} exists. Name another place, or replace it with --overwrite.")
     places[0].parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     return places

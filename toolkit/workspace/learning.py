@@ -11,7 +11,7 @@ import pandas as pd
 from moneytrail.alerts import listing
 from moneytrail.alerts.inputs import MODEL_FILE, signal_files
 from moneytrail.cases import verdict_labels
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.runtime.progress import note, step
 from moneytrail.workspace.analysis import AnalysisVerbs
 
@@ -37,7 +37,7 @@ class LearnVerbs(AnalysisVerbs):
             db, table = self.db, None
             if labels is None:
                 if not (verdicts := verdict_labels(db)):
-                    raise MoneytrailError(self._no_labels())
+                    raise InputError(self._no_labels())
                 target = targets.of_verdicts(db, ledger, verdicts, listing.read_alerts(db), end)
             elif (truth := read_truth(db, ledger, self.settings, labels)).transfers is not None:
                 target = targets.of_transfers(ledger, truth.transfers.row.to_numpy(int), end)
@@ -86,11 +86,11 @@ class LearnVerbs(AnalysisVerbs):
 
         path = Path(report) if report else self.folder / VALIDATION
         if budget < 1 or replay < 0:
-            raise MoneytrailError("The budget must be 1 or more, and the number of windows to replay 0 or more.")
+            raise InputError("The budget must be 1 or more, and the number of windows to replay 0 or more.")
         if truth is None and any(self.folder.glob("labels/*.csv")):
             truth = self.folder / "labels"
         if truth is None and not plant:
-            raise MoneytrailError("There is nothing to measure against. Name a file of what is known to be bad.")
+            raise InputError("There is nothing to measure against. Name a file of what is known to be bad.")
         self.require_workspace()
         check_path(path)
         with self.exclusive():
@@ -99,7 +99,7 @@ class LearnVerbs(AnalysisVerbs):
             own = [read_signal(self.db, ledger, file) for file in signal_files(self.folder)]
             papers = paper_scores(self.db, ledger, self.settings) if known else {}
         if known and not known.accounts.any():
-            raise MoneytrailError(f"{_name(truth, '')} lists nothing as bad, so there is nothing to find.")
+            raise InputError(f"{_name(truth, '')} lists nothing as bad, so there is nothing to find.")
         tests = Evaluation(ledger, self.settings, budget, Model.read(self.folder / MODEL_FILE), own)
         rows: list[dict[str, Any]] = []
         if known:
@@ -108,7 +108,7 @@ class LearnVerbs(AnalysisVerbs):
             rows += tests.past_only(known, replay) if replay else ()
         rows += tests.planted() if plant else ()
         if not rows:
-            raise MoneytrailError("There is nothing to measure against. Name a file of what is known to be bad.")
+            raise InputError("There is nothing to measure against. Name a file of what is known to be bad.")
         table = pd.DataFrame(rows, columns=COLUMNS)
         note(f"Wrote {write_validation(path, tests, table, _name(truth, ''))}")
         return table

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from moneytrail.cases.case import find_case
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.ledger import search
 from moneytrail.ledger.statement import statement
 from moneytrail.loaders import require_whole
@@ -45,14 +45,14 @@ class SearchVerbs(Base):
         """
         span, db, zone = days.span(self.settings, since, until), self.db, self.settings.timezone
         if output and not Path(output).parent.is_dir():
-            raise MoneytrailError(f"{output} cannot be written: there is no folder {Path(output).parent}.")
+            raise InputError(f"{output} cannot be written: there is no folder {Path(output).parent}.")
         require_whole(db)
         people: dict[str, list[str]] = {}
         for name in listed(*who):
             case = find_case(db, name, bare=False)
             people |= case.named_subjects() if case else search.require_accounts(db, [name])
         if not (accounts := sorted(set(chain(*people.values())))):
-            raise MoneytrailError("Name an account, an owner, a person, or a case whose subjects have accounts.")
+            raise InputError("Name an account, an owner, a person, or a case whose subjects have accounts.")
         table = statement(db, accounts, span, zone)
         table.attrs["people"] = people
         if output:

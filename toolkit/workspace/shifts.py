@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.runtime.progress import note
 from moneytrail.shifts import stored
 from moneytrail.shifts.levels import ACCOUNT, read_level
@@ -51,7 +51,7 @@ class ShiftVerbs(Base):
             risk_class_property=risk_class,
         )
         if report and (Path(report).is_dir() or not Path(report).parent.is_dir()):
-            raise MoneytrailError(f"The report cannot be written to {report}. Name a file in a folder that exists.")
+            raise InputError(f"The report cannot be written to {report}. Name a file in a folder that exists.")
         usual = options == Options() and not (before or after or report)
         results = stored(self.db, settings, by)
         if results is None or not usual:

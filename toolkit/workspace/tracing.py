@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from moneytrail.cases.evidence import account_named
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import InputError
 from moneytrail.loaders import require_whole
 from moneytrail.runtime.progress import step
 from moneytrail.tracing.request import Request
@@ -52,7 +52,7 @@ class TraceVerbs(Base):
             zero_opening,
         )
         if report and (Path(report).is_dir() or not Path(report).parent.is_dir()):
-            raise MoneytrailError(f"The drawing cannot be written to {report}. Name a file in a folder that exists.")
+            raise InputError(f"The drawing cannot be written to {report}. Name a file in a folder that exists.")
         require_whole(db)
         with step("Following the money"):
             trace = Trace.of(db, request, self.settings.our_bank)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError, InputError
 from moneytrail.patterns.autoencoders.scoring import LABELS, SHIPPED, WEIGHTS, Scorer
 from moneytrail.patterns.listing import given_label
 from moneytrail.patterns.training import corrections
@@ -31,10 +31,10 @@ class TrainVerbs(Base):
         without `paper` the refitted models' marks; `attrs` has the other tables, `findings`, `adopted` and `report`.
         """
         if samples not in SAMPLE_RANGE or epochs < 1:
-            raise MoneytrailError("Training needs from 25 to 100,000 samples, and at least one epoch.")
+            raise InputError("Training needs from 25 to 100,000 samples, and at least one epoch.")
         census = take_census(self.db, self.whole_ledger(), self.settings.window, self.settings.timezone)
         if not census.labelled:
-            raise MoneytrailError(
+            raise ConflictError(
                 f"No window ({census.width}) has a community of four accounts or more, so nothing to train on. "
                 "`moneytrail windows` compares other widths."
             )

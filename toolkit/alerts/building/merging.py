@@ -3,16 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 
-import numpy as np
-
-from moneytrail.flows.baseline.traffic import Traffic, customers
-from moneytrail.flows.rings.describe import money_once
 from moneytrail.ledger import Ledger
+from moneytrail.ledger.findings import finding_of, total_of
 from moneytrail.model.findings import MOST_ACCOUNTS, Finding
-from moneytrail.model.money import exact_sums, money
+from moneytrail.model.scores import largest_first
 from moneytrail.runtime.arrays import Mask
 from moneytrail.settings import Settings
 
@@ -28,25 +25,12 @@ class Composer:
 
     @cached_property
     def ours(self) -> Mask:
-        return customers(self.ledger, self.settings)
+        return self.ledger.ours(self.settings.our_bank)
 
     def finding(
         self, detector: str, typology: str, rows: Collection[int], breakdown: Mapping[str, float], reason: str
     ) -> Finding:
-        rows = sorted(rows)
-        part = self.ledger.take(np.array(rows))
-        pays, gets = set(part.sender.tolist()), set(part.receiver.tolist())
-        moved = defaultdict[int, float](float)
-        for account, value in zip([*part.sender.tolist(), *part.receiver.tolist()], [*part.value] * 2, strict=True):
-            moved[account] += value
-        roles = {
-            account: "destination" if account not in pays else "intermediary" if account in gets else "source"
-            for account in sorted(moved, key=lambda account: (-moved[account], account))
-            if self.real[account]
-        }
-        start, end = (at.item().replace(tzinfo=UTC) for at in part.at[[0, -1]])
-        amounts = self._money_once(part), float(part.value.sum())
-        return Finding(detector, typology, roles, tuple(rows), start, end, breakdown, *amounts, reason)
+        return finding_of(self.ledger, detector, typology, rows, breakdown, reason)
 
     def merged(self, findings: Sequence[Finding]) -> list[Finding]:
         """`findings` come best first. Each joins the best earlier one that is the same ring, if that has room."""
@@ -71,17 +55,6 @@ class Composer:
         )
         return replace(whole, accounts={**lead.accounts, **other.accounts, **lead.accounts})
 
-    def _money_once(self, part: Ledger) -> float:
-        accounts, ends = np.unique([part.sender, part.receiver], return_inverse=True)
-        sender, receiver = ends.reshape(2, -1)
-        alone = replace(part, accounts=part.accounts.iloc[accounts], sender=sender, receiver=receiver)
-        traffic = Traffic.of(alone, self.settings)
-        return money_once(traffic, np.arange(len(traffic))) if len(traffic) else float(part.value.max())
-
-
-def largest_first(parts: Mapping[str, float]) -> dict[str, float]:
-    return dict(sorted(parts.items(), key=lambda item: -item[1]))
-
 
 def precedence(finding: Finding) -> tuple[float, datetime, float, tuple[int, ...]]:
     """The queue's order."""
@@ -89,9 +62,7 @@ def precedence(finding: Finding) -> tuple[float, datetime, float, tuple[int, ...
 
 
 def totals(ledger: Ledger, rows: Collection[int]) -> str:
-    """The exact sum of some transfers, currency by currency."""
-    part = ledger.take(np.array(list(rows), int))
-    return money(exact_sums(zip(part.amount.tolist(), (ledger.currencies[c] for c in part.currency), strict=True)))
+    return str(total_of(ledger, rows))
 
 
 def _same_ring(one: Finding, other: Finding) -> bool:

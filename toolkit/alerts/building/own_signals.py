@@ -11,7 +11,7 @@ from neo4j.graph import Relationship
 from moneytrail.alerts.building.marks import Marks
 from moneytrail.alerts.evidence import locate, rows_of
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError, QueryError
+from moneytrail.errors import InputError, LimitError, MoneytrailError, ServerError
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Ints
 
@@ -42,13 +42,13 @@ def run_signal(db: Database, file: Path) -> pd.DataFrame:
         table = table.reindex(columns=["score", "reason"]).astype(object).assign(id=pd.Series(names, dtype=object))
         table = table.explode("id").dropna(subset="id").fillna({"score": DEFAULT_SCORE, "reason": ""})
         if (count := table.id.nunique()) > MOST_TRANSFERS:
-            raise MoneytrailError(f"It marks {count:,} transfers, and a signal may mark {MOST_TRANSFERS:,}.")
+            raise LimitError(f"It marks {count:,} transfers, and a signal may mark {MOST_TRANSFERS:,}.")
         score = pd.to_numeric(table.score, errors="coerce")
         if not score.between(0, HIGHEST_SCORE).all():
-            raise MoneytrailError(f"A score must be a number from 0 to {HIGHEST_SCORE:,.0f}.")
+            raise InputError(f"A score must be a number from 0 to {HIGHEST_SCORE:,.0f}.")
         key = table.id.map(locate(db, table.id.tolist()))
         if key.isna().any():
-            raise MoneytrailError(f"It returns {table.id[key.isna()].iloc[0]!r}, and no transfer has that id.")
+            raise InputError(f"It returns {table.id[key.isna()].iloc[0]!r}, and no transfer has that id.")
     return table.assign(key=key, score=score, reason=table.reason.astype(str))[score > 0]
 
 
@@ -58,14 +58,14 @@ def _id(item: object) -> str | None:
         return name
     if name is None or (isinstance(name, float) and np.isnan(name)):  # as from an OPTIONAL MATCH
         return None
-    raise MoneytrailError("It must return transfers or their ids, as in `RETURN t AS transfer`.")
+    raise InputError("It must return transfers or their ids, as in `RETURN t AS transfer`.")
 
 
 def _transfer_column(table: pd.DataFrame) -> str:
     for name in _COLUMNS:
         if name in table:
             return name
-    raise MoneytrailError("It must return a column `transfer`, as in `RETURN t AS transfer`.")
+    raise InputError("It must return a column `transfer`, as in `RETURN t AS transfer`.")
 
 
 @contextmanager
@@ -73,7 +73,7 @@ def _named(file: Path) -> Iterator[None]:
     try:
         yield
     except (MoneytrailError, UnicodeDecodeError) as error:
-        if isinstance(error, MoneytrailError) and type(error) not in (MoneytrailError, QueryError):
+        if isinstance(error, ServerError):
             raise  # the server's trouble, not the file's
         cause = "It is not saved as UTF-8." if isinstance(error, UnicodeDecodeError) else error
-        raise MoneytrailError(f"Mend or remove the signal {file}. {cause}") from error
+        raise InputError(f"Mend or remove the signal {file}. {cause}") from error

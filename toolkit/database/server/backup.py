@@ -13,7 +13,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from moneytrail.database.server.local import DUMP, LocalServer
 from moneytrail.database.setup import FORMAT
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError, InputError, LimitError, NotAllowedError, NotFoundError
 from moneytrail.runtime.files import replacing
 from moneytrail.runtime.progress import note
 from moneytrail.settings import read_settings
@@ -26,12 +26,12 @@ _LEFT_BEHIND = (SERVER, LOCK, "staging")
 def check_dump(server: LocalServer, path: Path) -> None:
     """Refuse what can be refused before the server stops."""
     if not path.parent.is_dir():
-        raise MoneytrailError(f"{path} cannot be written: there is no folder {path.parent}.")
+        raise InputError(f"{path} cannot be written: there is no folder {path.parent}.")
     if path.is_relative_to(server.home):
-        raise MoneytrailError(f"{server.home} is the server's own folder. Put the dump somewhere else.")
+        raise InputError(f"{server.home} is the server's own folder. Put the dump somewhere else.")
     _require_new(path)
     if not os.access(path.parent, os.W_OK):
-        raise MoneytrailError(f"You may not write to {path.parent}. Put the dump somewhere else.")
+        raise NotAllowedError(f"You may not write to {path.parent}. Put the dump somewhere else.")
 
 
 def dump(folder: Path, server: LocalServer, path: Path) -> None:
@@ -55,23 +55,21 @@ def check_restore(path: Path, folder: Path) -> None:
     """Refuse what can be refused before anything is written."""
     there = {entry.name for entry in folder.iterdir()} - {LOCK} if folder.exists() else set()
     if there and RESTORING not in there:
-        raise MoneytrailError(
+        raise ConflictError(
             f"{folder} is not empty, and a restore never overwrites anything. Name a new folder with --workspace."
         )
     if not path.is_file():
-        raise MoneytrailError(f"There is no file {path}.")
+        raise NotFoundError(f"There is no file {path}.")
     if (format := _format_of(path)) is None:
-        raise MoneytrailError(f"{path} is not a whole file from `moneytrail db dump`. Was it copied to its end?")
+        raise InputError(f"{path} is not a whole file from `moneytrail db dump`. Was it copied to its end?")
     if format > FORMAT:
-        raise MoneytrailError(
-            f"{path} has format {format}, and this moneytrail reads up to {FORMAT}. Upgrade moneytrail."
-        )
+        raise InputError(f"{path} has format {format}, and this moneytrail reads up to {FORMAT}. Upgrade moneytrail.")
     with ZipFile(path) as archive:
         for member in _members(archive):
             _place(member, folder / RESTORING)
         needed = sum(member.file_size for member in archive.infolist())
     if needed > (free := shutil.disk_usage(next(one for one in (folder, *folder.parents) if one.exists())).free):
-        raise MoneytrailError(f"{path} needs over {needed / 1e6:,.0f} MB, and {folder} has {free / 1e6:,.0f} MB free.")
+        raise LimitError(f"{path} needs over {needed / 1e6:,.0f} MB, and {folder} has {free / 1e6:,.0f} MB free.")
 
 
 def restore(path: Path, folder: Path) -> None:
@@ -104,11 +102,11 @@ def _unpack(path: Path, draft: Path, server: LocalServer) -> None:
                 with archive.open(member) as source, replacing(target) as file, file.open("wb") as copy:
                     shutil.copyfileobj(source, copy)
             if read_settings(draft).uri:
-                raise MoneytrailError(f"{path} points to another server, which no file from `db dump` does.")
+                raise InputError(f"{path} points to another server, which no file from `db dump` does.")
             with archive.open(DUMP) as database:
                 server.load(database)
     except (BadZipFile, zlib.error, EOFError) as error:
-        raise MoneytrailError(f"{path} is damaged ({error}). Nothing was restored.") from None
+        raise InputError(f"{path} is damaged ({error}). Nothing was restored.") from None
 
 
 def _carried_files(folder: Path) -> Iterator[Path]:
@@ -135,7 +133,7 @@ def _members(archive: ZipFile) -> list[ZipInfo]:
 def _place(member: ZipInfo, draft: Path) -> Path:
     relative = Path(member.filename.removeprefix(FILES))
     if not member.filename.startswith(FILES) or relative.anchor or not relative.parts or not _is_carried(relative):
-        raise MoneytrailError(f"The dump holds {member.filename!r}, which has no place in a workspace. It is refused.")
+        raise InputError(f"The dump holds {member.filename!r}, which has no place in a workspace. It is refused.")
     return draft / relative
 
 
@@ -150,7 +148,7 @@ def _format_of(path: Path) -> int | None:
 
 def _require_new(path: Path) -> None:
     if path.exists():
-        raise MoneytrailError(f"{path} exists, and a dump never overwrites anything. Name a new file.")
+        raise ConflictError(f"{path} exists, and a dump never overwrites anything. Name a new file.")
 
 
 def _flush(path: Path) -> None:

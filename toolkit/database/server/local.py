@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from moneytrail.database.connection import Database
 from moneytrail.database.server import distribution, home, java
-from moneytrail.errors import MoneytrailError, ServerError
+from moneytrail.errors import InputError, MoneytrailError, ServerError
 from moneytrail.runtime.files import waiting_for
 from moneytrail.runtime.memory import machine_memory_gb
 from moneytrail.runtime.progress import note, step
@@ -75,7 +75,7 @@ class LocalServer:
         try:
             return max(float(given or min(machine / 3, max(machine / 5, 4), 48)), 1)
         except ValueError:
-            raise MoneytrailError(f"MONEYTRAIL_MEMORY_GB must be a number, not {given!r}.") from None
+            raise InputError(f"MONEYTRAIL_MEMORY_GB must be a number, not {given!r}.") from None
 
     def address(self) -> Address | None:
         """The running server's address. Asking starts nothing."""

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import LimitError
 from moneytrail.flows.baseline.routine import in_a_lone_batch, in_a_run
 from moneytrail.flows.baseline.sizes import Sizes, rung
 from moneytrail.flows.baseline.timeline import DAY, MOST_PARTIES, Timeline
@@ -124,23 +124,15 @@ class Traffic:
         return self.sent.merged(self.received)
 
 
-def customers(ledger: Ledger, settings: Settings) -> Mask:
-    """By account: whether it is ours to rank."""
-    real = ~ledger.accounts.pseudo.to_numpy(bool)
-    if settings.our_bank is None:
-        return real
-    return np.asarray(real & ledger.accounts.bank.eq(settings.our_bank).to_numpy(bool))
-
-
 def _parties(ledger: Ledger, settings: Settings) -> tuple[Ints, Mask, Mask]:
     accounts = ledger.accounts
     pseudo = accounts.pseudo.to_numpy(bool)
     party, owners = pd.factorize(accounts.owner.where(~pseudo & accounts.owner.ne("")))
     alone = party < 0
     if len(owners) + alone.sum() > MOST_PARTIES:
-        raise MoneytrailError(f"Flow signals take at most {MOST_PARTIES:,} customers. Split the ledger by period.")
+        raise LimitError(f"Flow signals take at most {MOST_PARTIES:,} customers. Split the ledger by period.")
     party[alone] = len(owners) + np.arange(alone.sum())
-    ours = np.bincount(party, customers(ledger, settings)) > 0
+    ours = np.bincount(party, ledger.ours(settings.our_bank)) > 0
     return party.astype(np.int32), np.bincount(party, pseudo) > 0, ours
 
 

@@ -14,6 +14,7 @@ from moneytrail.flows.rings.reasons import Teller
 from moneytrail.flows.signals.corridors import listed
 from moneytrail.flows.signals.evidence import Evidence
 from moneytrail.ledger import Ledger
+from moneytrail.ledger.findings import money_once
 from moneytrail.model.findings import MOST_ACCOUNTS, Finding
 from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.runtime.text import counted
@@ -67,7 +68,7 @@ class Describer:
             start=start,
             end=end,
             breakdown={name: part for name, part in sorted(breakdown.items(), key=lambda item: -item[1]) if part},
-            amount=money_once(traffic, rows),
+            amount=money_once(ledger, evidence.tolist()),
             turnover=float(ledger.value[evidence].sum()),
             reason=reason,
         )
@@ -104,17 +105,6 @@ class Describer:
                 flow = "destination" if party not in pays else "intermediary" if party in gets else "source"
                 roles[account] = central.get(party, flow)
         return roles
-
-
-def money_once(traffic: Traffic, rows: Ints) -> float:
-    """The least money that could have made these transfers: what each party paid before the ring had paid it."""
-    party = np.concatenate([traffic.source[rows], traffic.target[rows]])
-    change = np.concatenate([-traffic.value[rows], traffic.value[rows] * ~traffic.pseudo[traffic.target[rows]]])
-    held, needed = Counter[int](), Counter[int]()
-    for entry in np.lexsort((-change, np.tile(traffic.second[rows], 2))):  # within a tie, receipts come first
-        held[party[entry]] += change[entry]
-        needed[party[entry]] = max(needed[party[entry]], -held[party[entry]])
-    return float(max(needed.total(), traffic.value[rows].max()))
 
 
 def _strength(evidence: Evidence) -> float:

@@ -13,6 +13,7 @@ from moneytrail.flows.rings import typology as kind
 from moneytrail.flows.rings.typology import Shape
 from moneytrail.flows.signals.dormancy import silence
 from moneytrail.ledger import Ledger
+from moneytrail.model.thresholds import reporting_threshold
 from moneytrail.runtime.arrays import Ints
 from moneytrail.runtime.text import counted
 from moneytrail.settings import Settings
@@ -76,7 +77,7 @@ class Teller:
             )
         deeds, days = " and ".join(self._deeds(paid, got)), self._days(np.concatenate([paid, got]))
         if shape.typology == kind.STRUCTURING:
-            threshold = f"{self.settings.reporting_threshold:,.10g} {self.ledger.base_currency}".strip()
+            threshold = reporting_threshold(self.settings, self.ledger.base_currency).stated
             count = counted(len(paid) + len(got), "transfer")
             return f"{who} {deeds} {days}, in {count} just under the reporting threshold of {threshold}."
         if shape.typology == kind.DORMANT:

@@ -12,6 +12,7 @@ from moneytrail.flows.signals.overlap import unless_explained
 from moneytrail.flows.signals.structuring import structuring
 from moneytrail.flows.signals.surges import surges
 from moneytrail.ledger import Ledger
+from moneytrail.model.thresholds import reporting_threshold
 from moneytrail.settings import Settings
 
 SIGNALS = (
@@ -45,7 +46,7 @@ def mine(traffic: Traffic, baseline: Baseline, ledger: Ledger, settings: Setting
         "scatter_gather": layers.scatter_gather(traffic, baseline),
         "bipartite": layers.bipartite(traffic, baseline),
         "surge": surges(traffic),
-        "structuring": structuring(traffic, settings.reporting_threshold),
+        "structuring": structuring(traffic, reporting_threshold(settings, ledger.base_currency).value),
         "dormancy": dormancy(traffic),
         "corridor": corridors(traffic, ledger, settings.high_risk_countries),
     }

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import SetupError
 from moneytrail.patterns.shapes import PATTERNS, Shape
 from moneytrail.runtime.arrays import Floats, Ints
 
@@ -52,7 +52,7 @@ class Scorer:
         try:
             return Autoencoders.load(self._weights).double()
         except (SafetensorError, RuntimeError) as error:
-            raise MoneytrailError(
+            raise SetupError(
                 f"{self.path} is damaged or holds other models. Delete it to go back to the shipped models."
             ) from error
 

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError, NotFoundError
 from moneytrail.patterns.shapes import Shape
 
 
 def record(db: Database, community: str, label: str, by: str, note: str) -> None:
     members = db.read("patterns/members", id=community)
     if not members:
-        raise MoneytrailError(f"There is no community {community!r}. `moneytrail communities` lists their ids.")
+        raise NotFoundError(f"There is no community {community!r}. `moneytrail communities` lists their ids.")
     number = {member["account"]: place for place, member in enumerate(members)}
     edges = [
         (place, number[payee])
@@ -20,7 +20,7 @@ def record(db: Database, community: str, label: str, by: str, note: str) -> None
         if number.get(payee, place) != place
     ]
     if not edges:
-        raise MoneytrailError(f"The transfers of {community} are no longer in the ledger. Use `moneytrail run` first.")
+        raise ConflictError(f"The transfers of {community} are no longer in the ledger. Use `moneytrail run` first.")
     source, target = map(list, zip(*edges, strict=True))
     db.write("patterns/correct", id=community, label=label, by=by, note=note, source=source, target=target)
 

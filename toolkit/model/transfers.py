@@ -1,0 +1,58 @@
+"""A transfer, as the ledger holds it and as a verdict or a case keeps it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Self
+
+from moneytrail.model.money import Money
+
+RECORDED = ("id", "timestamp", "sender", "receiver", "amount", "currency", "value", "type", "reference", "payments")
+
+
+@dataclass(frozen=True, slots=True)
+class Transfer:
+    id: str
+    timestamp: datetime  # UTC
+    sender: str
+    receiver: str
+    amount: float
+    currency: str  # "" in a ledger that names none
+    value: float  # in the base currency
+    type: str | None = None
+    reference: str | None = None
+    payments: int = 1  # that this row sums
+    # Only a transfer that was just read from the ledger has the rest.
+    key: int = field(default=-1, compare=False)  # where it is stored, until the ledger next changes
+    risk: float = field(default=0.0, compare=False)
+    flagged: bool = field(default=False, compare=False)
+
+    @property
+    def money(self) -> Money:
+        return Money.of(self.amount, self.currency)
+
+    @property
+    def content(self) -> tuple[datetime, str, str, float, str]:
+        """What it is known by across loads. An id can be used again for another payment."""
+        return self.timestamp, self.sender, self.receiver, self.amount, self.currency
+
+    def recorded(self) -> dict[str, Any]:
+        """The copy that the audit log keeps."""
+        return {name: getattr(self, name) for name in RECORDED}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        return cls(record["id"], datetime.fromisoformat(record["timestamp"]), *(record[name] for name in RECORDED[2:]))
+
+
+def total(transfers: Iterable[Transfer]) -> Money:
+    return Money.sum((transfer.amount, transfer.currency) for transfer in transfers)
+
+
+def parties(transfers: Iterable[Transfer]) -> set[str]:
+    """The ids of the accounts at either end."""
+    return {account for transfer in transfers for account in (transfer.sender, transfer.receiver)}
+
+
+def in_order(transfers: Iterable[Transfer]) -> list[Transfer]:
+    return sorted(transfers, key=lambda transfer: (transfer.timestamp, transfer.id))
