@@ -23,7 +23,8 @@ from moneytrail.database.queries import query_text
 from moneytrail.errors import QueryError, ServerError
 
 log = logging.getLogger("moneytrail.queries")
-Row = dict[str, Any]
+Row = dict[str, Any]  # as the driver gives it; a reader turns it into a record
+Runner = Callable[..., list[Row]]  # runs a query by its name
 TRIES = 6
 NO_RIGHT = ("Forbidden", "ForbiddenOnReadOnlyDatabase", "WriteOnReadOnlyAccessDatabase")
 COLLISIONS = ("DeadlockDetected", "AlreadyExists")  # the second: two commands made one index, despite IF NOT EXISTS
@@ -43,8 +44,8 @@ class Database:
     def __init__(
         self, uri: str, user: str, password: str | None, name: str | None = None, host: Host | None = None
     ) -> None:
-        self.uri, self.user, self._name, self._host = uri, user, name, host
-        self._driver = neo4j.GraphDatabase.driver(
+        self.uri, self.user, self.name, self._host = uri, user, name, host
+        self.driver = neo4j.GraphDatabase.driver(
             uri,
             auth=(user, password) if password else None,
             connection_timeout=10,
@@ -55,7 +56,7 @@ class Database:
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
     def close(self) -> None:
-        self._driver.close()
+        self.driver.close()
 
     def read(self, name: str, /, **parameters: Any) -> list[Row]:
         """Run a query that changes nothing."""
@@ -86,32 +87,33 @@ class Database:
         return _frame(*self._run("your query", text, parameters or {}, write))
 
     @contextmanager
-    def transaction(self) -> Iterator[Callable[..., list[Row]]]:
+    def transaction(self) -> Iterator[Runner]:
         """Give a function like `write`. Its queries take effect together when the block ends, or not at all."""
-        with self._explained("a transaction"), self._session(True) as session, session.begin_transaction() as tx:
+        with self.explained("a transaction"), self._session(True) as session, session.begin_transaction() as tx:
 
             def run(name: str, /, **parameters: Any) -> list[Row]:
-                with self._explained(name):
+                with self.explained(name):
                     return _rows(*_fetch(tx.run(query_text(name), _to_send(parameters))))
 
             yield run
 
     def _run(self, step: str, text: str, parameters: dict[str, Any], write: bool) -> tuple[list[str], list[Any]]:
-        with self._explained(step), self._session(write) as session:
+        with self.explained(step), self._session(write) as session:
             return _fetch(session.run(text, _to_send(parameters)))
 
     def _session(self, write: bool) -> neo4j.Session:
         if write and self._host:
             self._host.require_room()
-        return self._driver.session(
-            database=self._name,
+        return self.driver.session(
+            database=self.name,
             default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
             bookmark_manager=self._bookmarks,
             fetch_size=-1,
         )
 
     @contextmanager
-    def _explained(self, step: str) -> Iterator[None]:
+    def explained(self, step: str) -> Iterator[None]:
+        """Turn the driver's errors into ours, which name the step."""
         began = perf_counter()
         try:
             with _interruptible():
@@ -186,6 +188,8 @@ def _fetch(result: neo4j.Result) -> tuple[list[str], list[Any]]:
 
 
 def _native(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _native(item) for name, item in value.items()}
     return value.to_native() if isinstance(value, neo4j.time.DateTime) else value
 
 

@@ -16,7 +16,7 @@ from moneytrail.runtime.arrays import Floats, Ints, Mask, Times
 from moneytrail.runtime.progress import step
 from moneytrail.runtime.threads import side_by_side
 
-ACCOUNT_COLUMNS = ("id", "pseudo", "bank", "country", "owner")
+ACCOUNT_COLUMNS = ("id", "pseudo", "bank", "country", "owner", "name")
 _ROW_ARRAYS: dict[str, Any] = {
     "sender": np.int32,
     "receiver": np.int32,
@@ -59,6 +59,11 @@ class Ledger:
         alone = party < 0
         party[alone] = len(owners) + np.arange(alone.sum())
         return np.where(self.accounts.pseudo, -1, party).astype(np.int32)
+
+    def called(self, account: int) -> str:
+        """An account in a sentence: its holder's name where that is known, with its id."""
+        id, name = self.accounts.id.iat[account], self.accounts.name.iat[account]
+        return f"{name} ({id})" if isinstance(name, str) and name else str(id)
 
     def ours(self, bank: str | None) -> Mask:
         """By account: whether it is a customer's of this bank or, with no bank, anyone's."""
@@ -187,4 +192,4 @@ def _order(arrays: dict[str, Any]) -> Ints:
 def _account_table(accounts: pd.DataFrame) -> pd.DataFrame:
     table = accounts.reindex(columns=list(ACCOUNT_COLUMNS)).reset_index(drop=True)
     table["pseudo"] = table.pseudo.eq(True)
-    return table.astype({"id": "str", "bank": "str", "country": "str", "owner": "str"})
+    return table.astype({"id": "str", "bank": "str", "country": "str", "owner": "str", "name": "str"})

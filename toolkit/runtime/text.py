@@ -1,6 +1,7 @@
 """Wording helpers, and the guards that keep a ledger's text inert in terminals and spreadsheets."""
 
 import re
+import unicodedata
 
 # Control characters and the marks that reorder text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -25,6 +26,11 @@ def spreadsheet_text(text: str) -> str:
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """For example "1 account" or "1,200 accounts"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def name_key(name: str) -> str:
+    """A name without its case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
 
 
 def pattern_name(pattern: str | None) -> str:
