@@ -1,0 +1,75 @@
+"""Names of people and firms, reduced to what stays the same however they are typed."""
+
+import re
+from typing import TypeAlias
+
+import pandas as pd
+from anyascii import anyascii
+
+Texts: TypeAlias = "pd.Series[str]"
+
+# By family, the spellings of legal forms, as `plain` leaves them. A translation is of the same family.
+_FAMILIES = {
+    "limited": """ltd limited llc limited_liability_company limited_liability_co pty_ltd pvt_ltd pte_ltd private_limited
+        co_ltd company_limited gmbh mbh ggmbh gesellschaft_mit_beschrankter_haftung ug ug_haftungsbeschrankt
+        ug_haftungsbeschraenkt bv bvba besloten_vennootschap sarl societe_a_responsabilite_limitee eurl sprl srl srls sl
+        slu sociedad_limitada ltda lda limitada aps oy ou uab sia sp_z_oo sp_zoo spzoo sro spol_sro kft doo eood ood ooo
+        tov too osoo ltd_sti limited_sirketi obshchestvo_s_ogranichennoy_otvetstvennostyu
+        obshchestvo_s_ogranichennoi_otvetstvennostyu tovaristvo_z_obmezhenoyu_vidpovidalnistyu sdn_bhd wll fze fzc fzco
+        fz_llc fzllc dmcc epe""",
+    "shares": """ag aktiengesellschaft sa sas sasu societe_anonyme sociedad_anonima sa_de_cv spa nv plc
+        public_limited_company inc incorporated corp corporation ab as asa oyj se zrt nyrt ad ead ao oao zao pao prat
+        jsc ojsc cjsc pjsc joint_stock_company open_joint_stock_company closed_joint_stock_company
+        public_joint_stock_company private_joint_stock_company bhd berhad tbk kk anonim_sirketi aktsionernoe_obshchestvo
+        otkrytoe_aktsionernoe_obshchestvo zakrytoe_aktsionernoe_obshchestvo publichnoe_aktsionernoe_obshchestvo""",
+    "partnership": "kg gmbh_co_kg gmbh_und_co_kg ohg gbr llp lp vof cv snc scs hb kb",
+    "": "ek ev eg co company cie pt",
+}
+LEGAL_FORMS = {form.replace("_", " "): family for family, forms in _FAMILIES.items() for form in forms.split()}
+_FORMS = sorted(LEGAL_FORMS, key=len, reverse=True)
+# Short forms are also people's names (Sa, Ou, Oy), so most count only at the end.
+_LEADING = "|".join(form for form in _FORMS if len(form) > 12) + "|ooo|oao|zao|pao|ao|tov|uab|llc|jsc|ojsc|cjsc|pjsc|pt"
+LEGAL_FORM = rf"^(?:{_LEADING}) |(?: (?:{'|'.join(_FORMS)}))+$"
+TITLES = r"^(?:(?:mr|mrs|ms|miss|mx|dr|prof|herr|frau|mme|mlle|dhr|mevr|sra|sig|sir|the) )+"
+
+
+def plain(texts: Texts) -> Texts:
+    """Words in small Latin letters, without accents and punctuation. Missing values become empty."""
+    texts = texts.astype("str").fillna("")
+    foreign = texts.str.contains(r"[^\x00-\x7f]")
+    texts = texts.mask(foreign, texts[foreign].map(anyascii)).str.lower()
+    return texts.str.replace(r"['`]", "", regex=True).str.replace(r"[^a-z0-9]+", " ", regex=True).str.strip()
+
+
+def plain_names(names: Texts) -> Texts:
+    """As `plain`, with S.A.R.L. as one word at either end, and without titles."""
+    words = plain(names)
+    spaced = words.str.contains(r"\b[a-z] [a-z]$|^[a-z] [a-z] [a-z] ")
+    words = words.mask(spaced, words[spaced].map(_joined_form))
+    return words.str.replace(TITLES, "", regex=True)
+
+
+def _joined_form(name: str) -> str:
+    joined = re.sub(r"\b(?:[a-z] )+[a-z]$|^(?:[a-z] ){2,}[a-z]\b", lambda found: found[0].replace(" ", ""), name)
+    return joined if re.search(LEGAL_FORM, joined) else name
+
+
+def has_legal_form(names: Texts) -> "pd.Series[bool]":
+    return plain_names(names).str.contains(LEGAL_FORM)
+
+
+def without_umlauts(words: Texts) -> Texts:
+    """Müller is typed as Muller and as Mueller."""
+    return words.str.replace(r"([aou])e", r"\1", regex=True)
+
+
+def name_keys(names: Texts) -> Texts:
+    """Equal for one name in any order of its words, with or without accents, titles and legal form."""
+    words = without_umlauts(plain_names(names).str.replace(LEGAL_FORM, "", regex=True))
+    return pd.Series([" ".join(sorted(name.split())) for name in words.tolist()], names.index, "str")
+
+
+def surnames(names: Texts) -> Texts:
+    """The word before a comma, or else the last."""
+    before_comma = names.astype("str").str.replace(r",.*", "", regex=True)
+    return without_umlauts(plain(before_comma)).str.replace(r".* ", "", regex=True)
