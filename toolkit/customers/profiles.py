@@ -22,7 +22,7 @@ OF_THE_CUSTOMER = (
 OF_THE_ACCOUNT = ("account_type", "opening_date", "expected_monthly_turnover")
 _BLANK = (
     r"(?i)[\s\-?.x_/*]*|#?n/a|n\.a\.?|null|none|nan|nat|unknown|not (known|provided|available)|tb[cd]"
-_BLANK += r"|unbekannt|k\.a\.|onbekend|inconnu|desconocido"
+    r"|unbekannt|k\.a\.|onbekend|inconnu|desconocido"
 )
 
 
@@ -39,6 +39,9 @@ def profiles(
     ids = ledger.accounts.id
     known = particulars(given, ledger.base_currency, notices).reindex(ids).reset_index(drop=True)
     known["customer"] = ledger.accounts.owner.mask(ledger.accounts.owner.eq("")).fillna(known.customer)
+    unnamed = known.name.isna() & ledger.accounts.name.notna()
+    known["name"] = known.name.fillna(ledger.accounts.name)
+    _tell_firms(known, unnamed)
     in_file = ids.isin(given.index[given.in_file] if "in_file" in given else given.index).to_numpy()
     return known.assign(ours=our_accounts(ledger, in_file, our_bank))
 
@@ -69,8 +72,7 @@ def particulars(properties: pd.DataFrame, currency: str = "", notices: Notices =
     )
     table["expected_monthly_turnover"] = monthly.fillna(yearly)
     _share_within_customers(table)
-    unsure = table.kind.isna() & table.name.notna()
-    table.loc[unsure, "kind"] = has_legal_form(table.name[unsure]).map({True: "firm"}).astype("str")
+    _tell_firms(table, table.name.notna())
     table.loc[table.kind.isna() & table.date_of_birth.notna(), "kind"] = "person"
     return table[["customer", *OF_THE_CUSTOMER, *OF_THE_ACCOUNT]]
 
@@ -122,6 +124,11 @@ def _name(file: _File) -> Texts:
     lacks_first = [given not in name for given, name in zip(first[both], whole[both], strict=True)]
     whole[both] = whole[both].mask(pd.Series(lacks_first, whole.index[both], bool), first[both] + " " + whole[both])
     return (first + " " + last).fillna(whole).fillna(last).fillna(first)
+
+
+def _tell_firms(table: pd.DataFrame, rows: "pd.Series[bool]") -> None:
+    unsure = rows & table.kind.isna()
+    table.loc[unsure, "kind"] = has_legal_form(table.name[unsure]).map({True: "firm"}).astype("str")
 
 
 def _kinds(texts: Sequence[str]) -> dict[str, str]:
