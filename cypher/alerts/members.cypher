@@ -1,5 +1,5 @@
 // The accounts of some alerts. Parameters: ids.
-// Columns: alert, account, role, name, owner, bank, country, risk, and those that toolkit/alerts/building/profiles.py describes.
+// Columns: alert, account, role, name, owner, bank, country, risk, and those that toolkit/queue/profiles.py describes.
 UNWIND $ids AS id
 MATCH (:Alert {id: id})-[i:INVOLVES]->(a:Account)
 RETURN id AS alert, a.id AS account, i.role AS role, a.name AS name, a.owner AS owner, a.bank AS bank,

@@ -10,7 +10,7 @@ from moneytrail.ledger.by_id import ensure_id_index
 # The areas whose queries look up each item of a long list.
 QUERIES = sorted(
     f"{area}/{file.name.removesuffix('.cypher')}"
-    for area in ("loaders", "patterns", "alerts", "ledger")
+    for area in ("loaders", "patterns", "alerts", "queue", "ledger")
     for file in (files("moneytrail.cypher") / area).iterdir()
     if "UNWIND" in file.read_text("utf-8")
 )

@@ -1,5 +1,1 @@
-"""One queue: findings become alerts with lasting ids, accounts and transfers get a risk, and labels can refine both."""
-
-from moneytrail.alerts.inputs import basis, check
-
-__all__ = ["basis", "check"]
+"""The stored alerts, and accounts and transfers by their risk."""

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from moneytrail.alerts.register import Record
 from moneytrail.audit.log import native
 from moneytrail.cases import standing
 from moneytrail.cases.evidence import EVERY_ROW, typologies_named
 from moneytrail.database import Database
 from moneytrail.errors import InputError
+from moneytrail.queue.register import Record
 
 COLUMNS = (
     *("rank", "id", "status", "score", "typology", "start", "end", "amount", "accounts", "transfers", "reason"),

@@ -9,9 +9,9 @@ import pandas as pd
 
 from moneytrail.alerts.evidence import locate
 from moneytrail.alerts.listing import of_accounts
-from moneytrail.alerts.register import Record
 from moneytrail.cases.evidence import EVERY_ROW
 from moneytrail.database import Database
+from moneytrail.queue.register import Record
 from moneytrail.runtime.text import pattern_name
 
 ACCOUNT_COLUMNS = ["rank", "account", "risk", "pattern", "reason", "alerts", "name", "owner", "bank"]

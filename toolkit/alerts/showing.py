@@ -7,7 +7,6 @@ from operator import itemgetter
 
 from moneytrail.alerts import listing, rankings
 from moneytrail.alerts.evidence import locate
-from moneytrail.alerts.register import SHOWN, Record
 from moneytrail.audit.log import DECISION, native, read_entries
 from moneytrail.cases import show_case
 from moneytrail.cases.evidence import EVERY_ROW, accounts_named, alert_id, alerts_named, names_of
@@ -15,6 +14,7 @@ from moneytrail.database import Database
 from moneytrail.errors import NotFoundError
 from moneytrail.model.money import Money
 from moneytrail.patterns.shapes import PATTERNS
+from moneytrail.queue.register import SHOWN, Record
 from moneytrail.runtime.progress import note
 
 ACCOUNT_TRANSFERS, COMMUNITY_ROWS = 50, 1_000  # shown unless a limit is given

@@ -6,12 +6,12 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from moneytrail.alerts.building.assessment import EVEN
 from moneytrail.alerts.evidence import locate, rows_of
-from moneytrail.alerts.register import Record
 from moneytrail.database import Database
 from moneytrail.learning.fitting import UNKNOWN
 from moneytrail.ledger import Ledger
+from moneytrail.queue.assessment import EVEN
+from moneytrail.queue.register import Record
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 
 FAINT = 0.05  # the score from which a signal speaks against a transfer at all

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from moneytrail.alerts.register import Record
 from moneytrail.model.money import Money
+from moneytrail.queue.register import Record
 from moneytrail.reports.charts import COLOURS
 from moneytrail.reports.drawing import Arrow, Box, draw
 

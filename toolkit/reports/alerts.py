@@ -9,12 +9,12 @@ import pandas as pd
 from markupsafe import Markup
 
 from moneytrail.alerts import listing, showing
-from moneytrail.alerts.register import Record
 from moneytrail.browser.queries import browser_link, query_for
 from moneytrail.database import Database
 from moneytrail.database.server.home import Ports
 from moneytrail.database.server.local import Address
 from moneytrail.model.money import Money
+from moneytrail.queue.register import Record
 from moneytrail.reports import alert_figures
 from moneytrail.reports.html import Section, render, write_page
 from moneytrail.settings import Settings

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from moneytrail.alerts.register import Record
+from moneytrail.queue.register import Record
 from moneytrail.reports.html import Section, render, write_page
 from moneytrail.runtime.text import counted
 from moneytrail.validation.evaluation import LOOK_BACK, PAST_ONLY, PLANTED, Evaluation

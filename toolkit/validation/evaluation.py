@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from moneytrail import shifts
-from moneytrail.alerts.building.assessment import Assessment, assess
-from moneytrail.alerts.building.marks import Marks
-from moneytrail.alerts.register import Record
 from moneytrail.database import Database
 from moneytrail.learning.model import Model
 from moneytrail.learning.targets import rows_before
 from moneytrail.learning.truth import Truth, accounts_of
 from moneytrail.ledger import Ledger
 from moneytrail.patterns.store import LAYERED
+from moneytrail.queue.assessment import Assessment, assess
+from moneytrail.queue.marks import Marks
+from moneytrail.queue.register import Record
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.progress import note, step
 from moneytrail.settings import Settings

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import average_precision_score, f1_score
 
-from moneytrail.alerts.register import Record
 from moneytrail.learning.truth import Truth
 from moneytrail.model.findings import Finding
+from moneytrail.queue.register import Record
 from moneytrail.runtime.arrays import Floats, Mask
 
 CHANCE = "chance"

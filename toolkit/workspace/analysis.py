@@ -14,8 +14,7 @@ from uuid import uuid4
 
 import pandas as pd
 
-from moneytrail import alerts, demo, shifts
-from moneytrail.alerts.inputs import MODEL_FILE
+from moneytrail import demo, shifts
 from moneytrail.errors import ConflictError
 from moneytrail.ledger.arrays import read_ledger
 from moneytrail.ledger.imports import TRANSFERS
@@ -25,6 +24,8 @@ from moneytrail.patterns import communities
 from moneytrail.patterns.autoencoders.scoring import Scorer
 from moneytrail.patterns.cluster import Cluster
 from moneytrail.patterns.listing import list_communities
+from moneytrail.queue import inputs
+from moneytrail.queue.inputs import MODEL_FILE
 from moneytrail.runtime.memory import give_memory_back, rare_collections
 from moneytrail.runtime.progress import step
 from moneytrail.runtime.threads import alone, in_background
@@ -66,7 +67,7 @@ class AnalysisVerbs(LoadVerbs, DatabaseVerbs):
             loaded = self.load(*sources, **options) if sources or loading else pd.DataFrame()
             if on_loaded and len(loaded):
                 on_loaded(loaded)
-            alerts.check(self.db, self.settings.changed(**changes), self.folder)
+            inputs.check(self.db, self.settings.changed(**changes), self.folder)
             self.remember(**changes)
             analysed = self._analyse(scheduler)
             if analysed is not None or self._report_is_behind():
@@ -146,11 +147,11 @@ class AnalysisVerbs(LoadVerbs, DatabaseVerbs):
             "version": version("moneytrail"),
             "models": scorer.version,
         }
-        basis = hashlib.sha256(repr([facts, alerts.basis(self.folder)]).encode()).hexdigest()
+        basis = hashlib.sha256(repr([facts, inputs.basis(self.folder)]).encode()).hexdigest()
         if any(run["finished"] and run["same_ledger"] and run["basis"] == basis for run in db.read("runs/latest")):
             return None
         from moneytrail import flows
-        from moneytrail.alerts.queue import publish
+        from moneytrail.queue.building import publish
 
         self.require_memory(with_model=(self.folder / MODEL_FILE).exists())
         with Cluster(scheduler) if scheduler else nullcontext() as cluster:
@@ -176,5 +177,5 @@ class AnalysisVerbs(LoadVerbs, DatabaseVerbs):
 
 def _import_libraries() -> None:
     """Torch, Numba and Matplotlib take about as long to import as the server takes to start."""
-    for module in ("patterns.autoencoders.model", "alerts.queue", "reports.overview"):
+    for module in ("patterns.autoencoders.model", "queue.building", "reports.overview"):
         import_module(f"moneytrail.{module}")

@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 
 from moneytrail.alerts import listing
-from moneytrail.alerts.inputs import MODEL_FILE, signal_files
 from moneytrail.cases import verdict_labels
 from moneytrail.errors import InputError
+from moneytrail.queue.inputs import MODEL_FILE, signal_files
 from moneytrail.runtime.progress import note, step
 from moneytrail.workspace.analysis import AnalysisVerbs
 
@@ -77,9 +77,9 @@ class LearnVerbs(AnalysisVerbs):
         `budget` is the number of alerts that analysts have time for, and `replay` that of the windows to score from
         their past alone. `plant` adds schemes to a copy of the ledger, which needs no truth. Nothing stored changes.
         """
-        from moneytrail.alerts.building.own_signals import read_signal
         from moneytrail.learning.model import Model
         from moneytrail.learning.truth import read_truth
+        from moneytrail.queue.own_signals import read_signal
         from moneytrail.reports.html import check_path
         from moneytrail.reports.validation import write_validation
         from moneytrail.validation.evaluation import COLUMNS, Evaluation, paper_scores

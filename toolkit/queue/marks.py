@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from moneytrail.alerts.building.merging import Composer, precedence, totals
 from moneytrail.model.findings import MOST_ACCOUNTS, Finding
 from moneytrail.model.scores import largest_first
+from moneytrail.queue.merging import Composer, precedence, totals
 from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.runtime.text import counted
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from moneytrail import shifts
-from moneytrail.alerts.register import Record
 from moneytrail.database import Database
+from moneytrail.queue.register import Record
 from moneytrail.runtime.text import pattern_name
 from moneytrail.runtime.threads import for_each
 from moneytrail.settings import Settings

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from moneytrail import flows
-from moneytrail.alerts.building import marks as marking
-from moneytrail.alerts.building.marks import Marks
-from moneytrail.alerts.building.merging import Composer, precedence
 from moneytrail.flows.detection import Signals
 from moneytrail.learning.model import LEARNT, Model, features_of
 from moneytrail.ledger import Ledger
 from moneytrail.model.findings import Finding
 from moneytrail.model.scores import largest_first
+from moneytrail.queue import marks as marking
+from moneytrail.queue.marks import Marks
+from moneytrail.queue.merging import Composer, precedence
 from moneytrail.runtime.arrays import Floats, Mask
 from moneytrail.settings import Settings
 

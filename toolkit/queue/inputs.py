@@ -31,12 +31,12 @@ def check(db: Database, settings: Settings, folder: Path) -> None:
     proven = [text for queue in db.read("alerts/latest_queue") for text in queue["signals"] or ()]
     for file in signal_files(folder):
         if signal_text(file) not in proven:
-            from moneytrail.alerts.building.own_signals import run_signal
+            from moneytrail.queue.own_signals import run_signal
 
             run_signal(db, file)
     if settings.our_bank is None:
         return
-    banks = [row["bank"] for row in db.read("alerts/banks")]
+    banks = [row["bank"] for row in db.read("queue/banks")]
     if not banks:
         raise InputError(
             f"The ledger names no banks, so it cannot tell the customers of {settings.our_bank!r}. Map sender_bank "

@@ -6,24 +6,24 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from moneytrail import flows
-from moneytrail.alerts.building.assessment import assess
-from moneytrail.alerts.building.context import add_context
-from moneytrail.alerts.building.group_shifts import shift_findings
-from moneytrail.alerts.building.merging import Composer, precedence
-from moneytrail.alerts.building.own_signals import read_signal
-from moneytrail.alerts.building.profiles import profiles
-from moneytrail.alerts.building.records import records
-from moneytrail.alerts.building.risk import store_risk
-from moneytrail.alerts.inputs import MODEL_FILE, signal_files, signal_text
 from moneytrail.alerts.listing import with_status
-from moneytrail.alerts.register import Record, Register
-from moneytrail.alerts.store import add_to_history, store_alerts
 from moneytrail.audit.log import native
 from moneytrail.cases.statuses import VERDICTS
 from moneytrail.database import Database
 from moneytrail.learning.model import Model
 from moneytrail.ledger import Ledger
 from moneytrail.model.findings import Finding
+from moneytrail.queue.assessment import assess
+from moneytrail.queue.context import add_context
+from moneytrail.queue.group_shifts import shift_findings
+from moneytrail.queue.inputs import MODEL_FILE, signal_files, signal_text
+from moneytrail.queue.merging import Composer, precedence
+from moneytrail.queue.own_signals import read_signal
+from moneytrail.queue.profiles import profiles
+from moneytrail.queue.records import records
+from moneytrail.queue.register import Record, Register
+from moneytrail.queue.risk import store_risk
+from moneytrail.queue.store import add_to_history, store_alerts
 from moneytrail.runtime.progress import note, step
 from moneytrail.settings import Settings
 
@@ -41,7 +41,7 @@ def publish(
     with step("Writing the queue"), ThreadPoolExecutor(1) as pool:
         risk = pool.submit(store_risk, db, ledger, found)  # the server does this while Python describes the alerts
         [state] = db.read("alerts/revision")
-        versions = [native(row["version"]) for row in db.read("alerts/register")]
+        versions = [native(row["version"]) for row in db.read("queue/register")]
         register = Register(versions, run_id, state["revision"], datetime.now(UTC))
         alerts = with_status(db, register.enter(_described(db, Composer(ledger, settings), found.findings)))
         memberships = add_context(db, settings, alerts)

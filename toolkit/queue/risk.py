@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from moneytrail.alerts.building.assessment import Assessment
 from moneytrail.alerts.evidence import locate
 from moneytrail.cases.evidence import EVERY_ROW
 from moneytrail.database import Database
 from moneytrail.ledger import Ledger
+from moneytrail.queue.assessment import Assessment
 from moneytrail.runtime.arrays import Floats, Ints
 
 DECIMALS = 6
@@ -19,14 +19,14 @@ def store_risk(db: Database, ledger: Ledger, found: Assessment) -> None:
     rows = rows[np.argsort(-found.risk[rows].round(DECIMALS), kind="stable")]
     keys = ledger.key[rows].tolist()
     earlier = (locate(db, **ranking).values() for ranking in db.read("alerts/ranking", limit=EVERY_ROW))
-    db.auto("alerts/clear_transfer_risk", keys=sorted(set[int]().union(*earlier).difference(keys)))
-    db.write("alerts/set_ranking", keys=keys)
+    db.auto("queue/clear_transfer_risk", keys=sorted(set[int]().union(*earlier).difference(keys)))
+    db.write("queue/set_ranking", keys=keys)
     rows = rows[np.argsort(keys)]  # the store's own order is the quickest
     risks, flagged = found.risk[rows].round(DECIMALS).tolist(), found.flagged[rows].tolist()
-    db.auto("alerts/set_transfer_risk", keys=sorted(keys), risks=risks, flagged=flagged)
+    db.auto("queue/set_transfer_risk", keys=sorted(keys), risks=risks, flagged=flagged)
     accounts = _highest(found.account_risk)
     db.auto(
-        "alerts/set_account_risk",
+        "queue/set_account_risk",
         accounts=ledger.accounts.id.array.take(accounts).tolist(),
         risks=found.account_risk[accounts].round(DECIMALS).tolist(),
         signals=_strongest_signals(ledger, found, accounts),

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from moneytrail.alerts.building.merging import totals
-from moneytrail.alerts.register import Record
 from moneytrail.database import Database
 from moneytrail.ledger import Ledger
 from moneytrail.model.findings import Finding
+from moneytrail.queue.merging import totals
+from moneytrail.queue.register import Record
 
 
 def records(db: Database, ledger: Ledger, findings: Sequence[Finding]) -> list[Record]:

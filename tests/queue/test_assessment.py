@@ -5,12 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from queue_ledgers import START, accounts, town
 
-from moneytrail.alerts.building import marks
-from moneytrail.alerts.building.assessment import assess
-from moneytrail.alerts.building.merging import Composer
-from moneytrail.alerts.building.profiles import profiles
 from moneytrail.ledger import Ledger
 from moneytrail.model.findings import MOST_ACCOUNTS
+from moneytrail.queue import marks
+from moneytrail.queue.assessment import assess
+from moneytrail.queue.merging import Composer
+from moneytrail.queue.profiles import profiles
 from moneytrail.settings import Settings
 from moneytrail.validation import measures, planting
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from moneytrail.alerts.building.merging import Composer
-from moneytrail.alerts.register import Record
 from moneytrail.model.findings import Finding
+from moneytrail.queue.merging import Composer
+from moneytrail.queue.register import Record
 
 DAY = 86_400
 SHORTEST = 7 * DAY  # a briefer alert is measured over the week that ends with it

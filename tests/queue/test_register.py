@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moneytrail.alerts.register import Register
+from moneytrail.queue.register import Register
 
 
 class Runs:

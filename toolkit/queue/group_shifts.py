@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from moneytrail import shifts
-from moneytrail.alerts.building.merging import Composer, totals
-from moneytrail.alerts.register import Record
 from moneytrail.database import Database
 from moneytrail.model.findings import Finding
+from moneytrail.queue.merging import Composer, totals
+from moneytrail.queue.register import Record
 from moneytrail.runtime.arrays import Ints
 from moneytrail.runtime.text import counted
 from moneytrail.shifts.periods import named_period

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from neo4j.graph import Relationship
 
-from moneytrail.alerts.building.marks import Marks
 from moneytrail.alerts.evidence import locate, rows_of
 from moneytrail.database import Database
 from moneytrail.errors import InputError, LimitError, MoneytrailError, ServerError
 from moneytrail.ledger import Ledger
+from moneytrail.queue.marks import Marks
 from moneytrail.runtime.arrays import Ints
 
 DEFAULT_SCORE, HIGHEST_SCORE = 5.0, 1_000.0
