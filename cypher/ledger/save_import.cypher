@@ -1,4 +1,4 @@
-// Register an import, or change what is known of it.
-// Parameters: id, properties.
-MERGE (i:Import {id: $id})
-SET i += $properties
+// Register an import, or replace what is known of it.
+// Parameters: properties (with its id).
+MERGE (i:Import {id: $properties.id})
+SET i = $properties

@@ -1,5 +1,6 @@
 // Add imports and sightings to transfers that exist.
-// Parameters: seconds (in which they lie), places (id -> its place in the lists), imports, sightings (a list each).
+// Parameters: seconds (in which they lie), places (id -> its place in the lists), imports, sightings (a list each),
+// ledger (what the sighting of a ledger's row begins with).
 UNWIND $seconds AS second
 MATCH ()-[t:TRANSFER]->()
 USING INDEX SEEK t:TRANSFER(at)
@@ -11,4 +12,4 @@ WITH t, [number IN $imports[i] WHERE NOT number IN t.imports] AS imports,
 WHERE imports <> [] OR sightings <> []
 // A transfer without sightings came from a ledger's row, which is noted only once something else has shown it too.
 SET t.imports = t.imports + imports,
-    t.sightings = CASE WHEN sightings = [] THEN t.sightings ELSE coalesce(t.sightings, ['ledger:' + t.id]) + sightings END
+    t.sightings = CASE WHEN sightings = [] THEN t.sightings ELSE coalesce(t.sightings, [$ledger + t.id]) + sightings END

@@ -12,10 +12,11 @@ from moneytrail.database import Database
 from moneytrail.ledger.identifiers import OBVIOUS_PSEUDO, identify, names_bics
 from moneytrail.ledger.imports import Import
 from moneytrail.loaders.errors import LoadError
-from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, USUAL_NAMES, attribute_names, name_key
+from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, USUAL_NAMES, attribute_names
 from moneytrail.loaders.options import Input
-from moneytrail.loaders.sources.small_tables import find_column, read_table
+from moneytrail.loaders.sources.small_tables import find_column, read_small_table
 from moneytrail.loaders.writing.writer import BATCH
+from moneytrail.runtime.text import name_key
 
 _ID_NAMES = ("account", *USUAL_NAMES["account"], "id", "nodeid", "node", "address", "number")
 _LABELS = {*USUAL_NAMES["label"], *USUAL_NAMES["typology"], *USUAL_NAMES["scheme"], "fraudstep", "priorsarcount"}
@@ -45,8 +46,8 @@ class Changes:
 
 
 def read_accounts(source: Input, encoding: str | None) -> AccountsFile:
-    frame = read_table(source, ["account"], encoding=encoding)
-    name, key = frame.attrs["name"], find_column(frame, _ID_NAMES)
+    table = read_small_table(source, ["account"], encoding=encoding)
+    name, frame, key = table.name, table.rows, find_column(table.rows, _ID_NAMES)
     if key is None:
         raise LoadError(
             f"{name} needs a column named account. Its columns are {', '.join(map(repr, frame.columns[:40]))}."
@@ -65,9 +66,10 @@ def read_accounts(source: Input, encoding: str | None) -> AccountsFile:
         if attribute not in columns and (usual := find_column(frame, attribute_names(attribute))):
             columns[attribute] = usual
     notes = [f"Left out, so that detection cannot read labels: {', '.join(labels)}."] if labels else []
+    notes.append(f"Properties: {', '.join(columns) or 'none'}.")
     is_bic = names_bics(columns.get("bank", ""))
     facts = pd.DataFrame({own: frame[column] for own, column in columns.items()}, index=frame.index)
-    accounts = AccountsFile(name, frame.attrs["sha256"], frame[key], facts, notes, is_bic)
+    accounts = AccountsFile(name, table.sha256, frame[key], facts, notes, is_bic)
     _check_repeats(accounts)
     return accounts
 
@@ -106,7 +108,7 @@ def find_changes(db: Database, accounts: AccountsFile, aliases: dict[str, str]) 
 
 def undo_record(changes: Changes, earlier: Import | None) -> str:
     """What `take_back` needs: the values from before the file was first loaded."""
-    return str(earlier["before"]) if earlier else json.dumps(changes.before, ensure_ascii=False)
+    return earlier.before if earlier else json.dumps(changes.before, ensure_ascii=False)
 
 
 def write_accounts(db: Database, number: int, changes: Changes, everything: bool) -> None:
@@ -123,12 +125,12 @@ def write_accounts(db: Database, number: int, changes: Changes, everything: bool
 
 
 def take_back(db: Database, record: Import) -> None:
-    before = json.loads(record["before"])
-    ids = db.read("loaders/accounts_of_import", number=record["id"])[0]["ids"]
+    before = json.loads(record.before)
+    ids = db.read("loaders/accounts_of_import", number=record.id)[0]["ids"]
     for start in range(0, len(ids), BATCH):
         part = ids[start : start + BATCH]
-        facts = [dict.fromkeys(record.get("properties", [])) | before.get(account, {}) for account in part]
-        db.write("loaders/restore_account_properties", ids=part, facts=facts, number=record["id"])
+        facts = [dict.fromkeys(record.properties) | before.get(account, {}) for account in part]
+        db.write("loaders/restore_account_properties", ids=part, facts=facts, number=record.id)
 
 
 def _stored(db: Database, ids: Sequence[str], names: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:

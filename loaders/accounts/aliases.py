@@ -1,8 +1,7 @@
 """Several ids of one account. A transfer remembers the id that its file gave, so a join can be taken back."""
 
 from collections.abc import Iterable
-
-import pandas as pd
+from dataclasses import dataclass
 
 from moneytrail.database import Database
 from moneytrail.ledger.identifiers import OBVIOUS_PSEUDO, identify
@@ -10,32 +9,38 @@ from moneytrail.ledger.imports import Import
 from moneytrail.loaders.errors import LoadError
 from moneytrail.loaders.mapping.vocabulary import USUAL_NAMES
 from moneytrail.loaders.options import Input
-from moneytrail.loaders.sources.small_tables import find_column, read_table
+from moneytrail.loaders.sources.small_tables import find_column, read_small_table
 from moneytrail.loaders.staging.lines import Lines
 from moneytrail.loaders.staging.stage import Stage
 
 
-def read_aliases(source: Input, encoding: str | None) -> pd.DataFrame:
-    """The columns `alias` and `account` of a file, as ids."""
-    frame = read_table(source, ["alias", "account"], encoding=encoding)
+@dataclass(frozen=True)
+class AliasFile:
+    name: str
+    sha256: str
+    aliases: list[str]
+    accounts: list[str]  # the id to keep for each alias
+
+
+def read_aliases(source: Input, encoding: str | None) -> AliasFile:
+    table = read_small_table(source, ["alias", "account"], encoding=encoding)
+    frame = table.rows
     alias = find_column(frame, ["alias", "aliasid", "old", "oldid", "oldaccount", "otherid"])
     account = find_column(
         frame, [*USUAL_NAMES["account"], "canonical", "canonicalid", "new", "newid", "newaccount", "id"]
     )
     if not (alias and account):
-        raise LoadError(f"{frame.attrs['name']} needs the columns alias and account: another id, and the id to keep.")
+        raise LoadError(f"{table.name} needs the columns alias and account: another id, and the id to keep.")
     if len(blank := frame.index[(frame[alias] == "") | (frame[account] == "")]):
-        raise LoadError(f"{frame.attrs['name']}, line {blank[0]}: both the alias and the account are needed.")
-    return frame.assign(alias=frame[alias].map(_id), account=frame[account].map(_id))[["alias", "account"]]
+        raise LoadError(f"{table.name}, line {blank[0]}: both the alias and the account are needed.")
+    return AliasFile(table.name, table.sha256, list(map(_id, frame[alias])), list(map(_id, frame[account])))
 
 
-def resolve(records: Iterable[Import], more: pd.DataFrame | None = None) -> dict[str, str]:
+def resolve(records: Iterable[Import], more: AliasFile | None = None) -> dict[str, str]:
     """The account of each alias in these imports and in `more`, with chains followed to their end."""
-    pairs = [
-        pair for record in records for pair in zip(record.get("aliases", []), record.get("accounts", []), strict=True)
-    ]
+    files: list[Import | AliasFile] = [*records, *([more] if more else [])]
     direct: dict[str, str] = {}
-    for alias, account in [*pairs, *([] if more is None else more.itertuples(index=False))]:
+    for alias, account in (pair for file in files for pair in zip(file.aliases, file.accounts, strict=True)):
         if alias != account and direct.setdefault(alias, account) != account:
             raise LoadError(
                 f"The alias {alias!r} is given to two accounts, {direct[alias]!r} and {account!r}. Keep one."
@@ -53,7 +58,7 @@ def resolve(records: Iterable[Import], more: pd.DataFrame | None = None) -> dict
 
 
 def apply_to_lines(lines: Lines, aliases: dict[str, str]) -> None:
-    lines.stage.create("aliases", "alias VARCHAR, account VARCHAR")
+    lines.stage.create("aliases")
     if aliases:
         lines.stage.insert("aliases", {"alias": list(aliases), "account": list(aliases.values())})
         lines.add(["sender_as", "receiver_as"])

@@ -4,7 +4,6 @@ from moneytrail.database import Database
 from moneytrail.ledger.identifiers import OBVIOUS_PSEUDO
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
 from moneytrail.loaders.staging.lines import SECOND, Lines
-from moneytrail.loaders.staging.stage import literal
 from moneytrail.runtime.threads import side_by_side
 
 _BATCH = 20_000
@@ -19,7 +18,7 @@ def gather_parties(lines: Lines) -> None:
             min({SECOND}) AS since, '{side}' AS side FROM accepted GROUP BY ALL"""
         for side in ("sender", "receiver")
     )
-    lines.stage.run(f"CREATE OR REPLACE TABLE mentions AS {' UNION ALL '.join(sides)}")
+    lines.stage.fill("mentions", " UNION ALL ".join(sides))
 
 
 def overlap_warning(lines: Lines) -> str | None:
@@ -64,9 +63,12 @@ def settle_parties(lines: Lines, db: Database | None) -> None:
     changed = " OR ".join(
         ["settled.since < stored.since", *(f"settled.{name} IS DISTINCT FROM stored.{name}" for name in used)]
     )
-    stage.run(f"""CREATE OR REPLACE TABLE parties AS
+    stage.fill(
+        "parties",
+        f"""
         SELECT settled.*, node, node NOT NULL AND ({changed}) AS changed,
-            CASE WHEN regexp_full_match(id, {literal(OBVIOUS_PSEUDO)}) THEN true END AS pseudo
+            CASE WHEN regexp_full_match(id, {stage.bind(OBVIOUS_PSEUDO)}) THEN true END AS pseudo
         FROM (SELECT id, {chosen}, min(since) FILTER (coalesce({", ".join([*used, "NULL"])}) NOT NULL) AS since
             FROM (FROM mentions UNION ALL BY NAME SELECT * EXCLUDE (node) FROM stored_parties) GROUP BY id) AS settled
-        LEFT JOIN stored_parties AS stored USING (id) ORDER BY id""")
+        LEFT JOIN stored_parties AS stored USING (id) ORDER BY id""",
+    )

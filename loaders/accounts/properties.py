@@ -1,74 +1,68 @@
 """Storing what is said about accounts rather than transfers: accounts files, aliases and pseudo-accounts."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
-from typing import Any
-
-import pandas as pd
+from dataclasses import replace
 
 from moneytrail.database import Database
-from moneytrail.ledger import imports
 from moneytrail.ledger.identifiers import OBVIOUS_PSEUDO, identify
 from moneytrail.ledger.imports import (
     ACCOUNTS,
     ALIASES,
     COMPLETE,
-    LOADING,
+    TRANSFERS,
     Import,
     changing_ledger,
-    read_imports,
+    next_id,
     save_import,
+    stored_imports,
 )
-from moneytrail.loaders.accounts import accounts_file as accounts
-from moneytrail.loaders.accounts import aliases
+from moneytrail.loaders.accounts import accounts_file, aliases
+from moneytrail.loaders.accounts.accounts_file import AccountsFile
+from moneytrail.loaders.accounts.aliases import AliasFile
 from moneytrail.loaders.errors import LoadError
-from moneytrail.runtime.progress import step
-
-Outcome = dict[str, Any]  # a row of what `load` returns
-
-
-def store_aliases(db: Database, pairs: pd.DataFrame) -> Outcome:
-    records = read_imports(db)
-    before, after = aliases.resolve(records), aliases.resolve(records, pairs)
-    earlier = _same_file(records, ALIASES, pairs.attrs["sha256"])
-    known = int(pairs["alias"].isin(before).sum())
-    record = _record(records, earlier, ALIASES, pairs.attrs["name"], pairs.attrs["sha256"], len(pairs), known)
-    if not earlier or earlier["status"] != COMPLETE:
-        with changing_ledger(db), step("Joining aliases"):
-            save_import(db, record["id"], **record, aliases=pairs["alias"].tolist(), accounts=pairs["account"].tolist())
-            aliases.move_transfers(db, after, pairs["alias"])
-            save_import(db, record["id"], status=COMPLETE)
-    return record
+from moneytrail.loaders.outcome import Outcome
+from moneytrail.runtime.notices import Notices
 
 
-def store_accounts(db: Database, file: accounts.AccountsFile) -> Outcome:
-    records = read_imports(db)
+def store_aliases(db: Database, file: AliasFile, notices: Notices) -> Outcome:
+    records = stored_imports(db)
+    before, after = aliases.resolve(records), aliases.resolve(records, file)
+    earlier = _same_file(records, ALIASES, file.sha256)
+    known = sum(alias in before for alias in file.aliases)
+    record = _record(earlier.id if earlier else next_id(records), ALIASES, file, len(file.aliases), known)
+    record.aliases, record.accounts = file.aliases, file.accounts
+    if not earlier or earlier.status != COMPLETE:
+        with changing_ledger(db), notices.step("Joining aliases"):
+            save_import(db, record)
+            aliases.move_transfers(db, after, file.aliases)
+            save_import(db, replace(record, status=COMPLETE))
+    return Outcome.of(record)
+
+
+def store_accounts(db: Database, file: AccountsFile, notices: Notices) -> Outcome:
+    records = stored_imports(db)
     earlier = _same_file(records, ACCOUNTS, file.sha256)
-    is_whole = bool(earlier and earlier["status"] == COMPLETE)
-    with step("Describing accounts"):
-        changes = accounts.find_changes(db, file, aliases.resolve(records))
+    is_whole = bool(earlier and earlier.status == COMPLETE)
+    with notices.step("Describing accounts"):
+        changes = accounts_file.find_changes(db, file, aliases.resolve(records))
         rows = len(file.numbers)
-        record = _record(records, earlier, ACCOUNTS, file.name, file.sha256, rows, rows - len(changes.changed))
+        record = _record(earlier.id if earlier else next_id(records), ACCOUNTS, file, rows, rows - len(changes.changed))
         if changes.changed or not is_whole:
             with changing_ledger(db):
-                undo = {"properties": list(file.facts.columns), "before": accounts.undo_record(changes, earlier)}
-                save_import(db, record["id"], **record, **undo)
-                accounts.write_accounts(db, record["id"], changes, everything=not is_whole)
-                described = db.read("loaders/accounts_of_import", number=record["id"])[0]["ids"]
+                record.properties, record.before = list(file.facts.columns), accounts_file.undo_record(changes, earlier)
+                save_import(db, record)
+                accounts_file.write_accounts(db, record.id, changes, everything=not is_whole)
+                described = db.read("loaders/accounts_of_import", number=record.id)[0]["ids"]
                 if missing := set(changes.changed) - set(described):
                     raise LoadError(f"The reconciliation failed: {len(missing):,} accounts of {file.name} are missing.")
-                save_import(db, record["id"], status=COMPLETE)
-    notes = [*file.notes, f"Properties: {', '.join(file.facts.columns) or 'none'}."]
-    if (
-        any(other["kind"] == imports.TRANSFERS for other in records)
-        and not earlier
-        and changes.in_ledger < len(changes.facts) / 2
-    ):
-        notes.append(
+                save_import(db, replace(record, status=COMPLETE))
+    outcome = replace(Outcome.of(record), notes=list(file.notes))
+    if any(other.kind == TRANSFERS for other in records) and not earlier and changes.in_ledger < len(changes.facts) / 2:
+        outcome.notes.append(
             f"Warning: only {changes.in_ledger:,} of these {len(changes.facts):,} accounts have transfers. "
             "Are the ids written as in the ledger?"
         )
-    return record | {"notes": notes}
+    return outcome
 
 
 def mark_pseudo_accounts(db: Database, named: Iterable[str]) -> list[str]:
@@ -87,22 +81,9 @@ def mark_pseudo_accounts(db: Database, named: Iterable[str]) -> list[str]:
     return sorted(set(wanted) - set(found["existing"]))
 
 
-def new_record(number: int, kind: str, name: str, sha256: str) -> Import:
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    name = name.encode(errors="replace").decode()  # a file's name need not be valid text
-    return {"id": number, "kind": kind, "file": name, "sha256": sha256, "status": LOADING, "loaded_at": now}
-
-
-def next_number(records: list[Import]) -> int:
-    return max((int(record["id"]) for record in records), default=0) + 1
-
-
 def _same_file(records: list[Import], kind: str, sha256: str) -> Import | None:
-    return next((record for record in records if (record["kind"], record["sha256"]) == (kind, sha256)), None)
+    return next((record for record in records if (record.kind, record.sha256) == (kind, sha256)), None)
 
 
-def _record(
-    records: list[Import], earlier: Import | None, kind: str, name: str, sha256: str, rows: int, known: int
-) -> Import:
-    counts = {"rows": rows, "written": rows - known, "already_there": known, "rejected": 0}
-    return new_record(earlier["id"] if earlier else next_number(records), kind, name, sha256) | counts
+def _record(number: int, kind: str, file: AccountsFile | AliasFile, rows: int, known: int) -> Import:
+    return Import(number, kind, file.name, file.sha256, rows=rows, written=rows - known, already_there=known)

@@ -17,7 +17,7 @@ def tables_in(
     source: Input,
     scratch: Path,
     options: LoadOptions,
-    passed_over: list[str],
+    passed_over: list[NoLedgerError],
     expected: Collection[str] = (),
     is_wanted: Callable[[File], bool] = lambda _: True,
 ) -> Iterator[tuple[Table, bool]]:
@@ -31,7 +31,7 @@ def tables_in(
         except NoLedgerError as error:
             if file.named:
                 raise
-            passed_over.append(str(error))
+            passed_over.append(error)
         else:
             yield from ((table, file.named and len(tables) == 1) for table in tables)
 
@@ -43,7 +43,7 @@ def _read(file: File, scratch: Path, options: LoadOptions, expected: Collection[
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return excel.read(file, options.sheet, expected)
     if head.startswith(b"%PDF"):
-        raise NoLedgerError(f"{file.name} is a PDF. Ask for the same data as CSV, Excel, camt.053 or MT940.")
+        raise NoLedgerError(f"{file.name} is a PDF.", "Ask for the same data as CSV, Excel, camt.053 or MT940.")
     if re.match(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*<\x00?[?!\w]", head):  # XML names its own encoding
         return [iso20022.read(file)]
     file, encoding = as_utf8(file, scratch, options.encoding)

@@ -1,7 +1,7 @@
 """Parquet files and DataFrames. Their typed values become text, so that every table is read by the same rules."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from decimal import Decimal
 
 import pandas as pd
@@ -11,8 +11,7 @@ import pyarrow.parquet as pq
 
 from moneytrail.loaders.errors import UNPACKED_ALLOWANCE, UNPACKED_RATIO, LoadError, past_limit
 from moneytrail.loaders.sources.files import File
-from moneytrail.loaders.sources.table import Record, Table, number_text, unique_names
-from moneytrail.loaders.staging.stage import Stage
+from moneytrail.loaders.sources.table import Batch, Record, Table, number_text, unique_names
 
 BATCH = 122_880
 
@@ -42,11 +41,17 @@ def read_frame(frame: pd.DataFrame) -> Table:
         column.map(_object_text, na_action="ignore").astype("string") if column.dtype == object else column
         for _, column in frame.items()
     ]
-    arrow = pa.table([pa.array(column, from_pandas=True) for column in columns], [str(name) for name in frame.columns])
+    arrow = pa.table(list(map(_arrow, columns)), [str(name) for name in frame.columns])
     digest = hashlib.sha256(repr(arrow.schema.names).encode())
     for column in columns:
         digest.update(pd.util.hash_pandas_object(column, index=False).to_numpy().tobytes())
     return _table("the DataFrame", digest.hexdigest(), "DataFrame", arrow.schema, lambda: arrow.to_batches(BATCH))
+
+
+def _arrow(column: pd.Series) -> pa.Array:
+    if isinstance(column.dtype, pd.DatetimeTZDtype):  # Arrow would reach its values in a way that pandas deprecates
+        return pa.array(column.dt.tz_convert(None)).cast(pa.timestamp(column.dtype.unit, "UTC"))
+    return pa.array(column, from_pandas=True)
 
 
 def _object_text(value: object) -> str:
@@ -73,10 +78,10 @@ def _table(
         rows = (row for batch in slices for row in zip(*(c.fill_null("").to_pylist() for c in batch), strict=True))
         return enumerate(map(list, rows), 1)
 
-    def scan(stage: Stage) -> str:
-        return stage.offer("scanned", pa.RecordBatchReader.from_batches(text_schema, texts()))
+    def cells(places: Collection[int]) -> Iterator[Batch]:
+        return (Batch({place: batch[place] for place in places}, pa.repeat(False, len(batch))) for batch in texts())
 
-    return Table(name, sha256, kind, columns, records, scan)
+    return Table(name, sha256, kind, columns, records, cells)
 
 
 def _flat(table: pa.Table) -> pa.Table:

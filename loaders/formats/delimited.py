@@ -1,4 +1,4 @@
-"""CSV and TSV, with any usual separator."""
+"""CSV and TSV, with any usual separator. Python's `csv` is the parser."""
 
 import csv
 from collections.abc import Collection, Iterator
@@ -6,20 +6,19 @@ from contextlib import suppress
 from itertools import islice
 from statistics import median
 
-import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from moneytrail.loaders.errors import LONGEST_FIELD, LONGEST_LINE, LoadError, past_limit
-from moneytrail.loaders.formats.text import lines_of
+from moneytrail.loaders.formats.text import lines_of, too_long
 from moneytrail.loaders.sources.files import CHUNK, File
-from moneytrail.loaders.sources.table import HEAD_ROWS, Header, Record, Table, find_header
-from moneytrail.loaders.staging.stage import file_literal, literal
+from moneytrail.loaders.sources.table import HEAD_ROWS, Batch, Header, Record, Table, find_header
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
-WORTH_A_SCAN = 2**20  # bytes
 
 
 def read(file: File, expected: Collection[str]) -> Table:
-    separator, head, header = _dialect(file, expected)
+    separator, header = _dialect(file, expected)
     table = Table(
         file.name,
         file.sha256,
@@ -29,50 +28,48 @@ def read(file: File, expected: Collection[str]) -> Table:
         has_header=header.found,
         title=header.title,
     )
-    # DuckDB reads a regular file many times as fast. It is strict, so at the first odd row it leaves the file to us.
-    if file.path.stat().st_size >= WORTH_A_SCAN and len(head) > header.skip and len(header.columns) > 1:
-        columns = {f"c{number}": "VARCHAR" for number in range(len(header.columns))}
-        scan = (
-            f"read_csv({file_literal(file.path)}, auto_detect = false, header = false, columns = {columns}, "
-            f"skip = {head[header.skip][0] - 1}, delim = {literal(separator)}, quote = '\"', escape = '\"', "
-            f"strict_mode = true, max_line_size = {LONGEST_FIELD}, compression = 'none', "
-            "buffer_size = 8000000, hive_partitioning = false)"
-        )
-        table.scan, table.is_tidy = lambda _: scan, _is_tidy(file, separator)
+    if not _has_quotes(file):
+        table.batches = lambda places: _split(file, separator, header, places)
     return table
 
 
-def _is_tidy(file: File, separator: str) -> bool:
-    """Looking at the bytes of a machine's export costs far less than tidying each of its cells."""
-    edges = np.zeros(256, bool)
-    edges[list(f"{separator}\r\n".encode())] = True
-    odd = set(b'"(\\\0\t\f') - {ord(separator)}
+def _has_quotes(file: File) -> bool:
     with file.path.open("rb") as stream:
-        while chunk := stream.read(CHUNK) + stream.readline(LONGEST_LINE):
-            if not chunk.isascii() or any(byte in chunk for byte in odd):
-                return False
-            text = np.frombuffer(b"\n" + chunk + b"\n", np.uint8)
-            spaces = np.flatnonzero(text == ord(" "))
-            if edges[text[spaces - 1]].any() or edges[text[spaces + 1]].any():
-                return False
-    return True
+        return any(b'"' in chunk for chunk in iter(lambda: stream.read(CHUNK), b""))
 
 
-def _dialect(file: File, expected: Collection[str]) -> tuple[str, list[Record], Header]:
+def _split(file: File, separator: str, header: Header, places: Collection[int]) -> Iterator[Batch]:
+    """Text without a quotation mark needs no parsing: a line is a row. Arrow cuts it several times as fast."""
+    width, skip = len(header.columns), header.skip
+    with file.path.open(encoding="utf-8-sig") as text:
+        while chunk := text.read(16 * CHUNK) + text.readline(LONGEST_LINE):
+            lines = pc.split_pattern(pa.array([chunk]), "\n").values
+            lengths = pc.utf8_length(lines).to_numpy()
+            if lengths.max() >= LONGEST_LINE:
+                raise too_long(file)
+            rows = pc.split_pattern(lines.filter(lengths > 0)[skip:], separator)
+            skip = max(skip - int((lengths > 0).sum()), 0)
+            starts, counts = rows.offsets.to_numpy()[:-1], rows.value_lengths().to_numpy()
+            ragged = counts > width
+            if ragged.any():
+                ragged[ragged] = [any(map(str.strip, cells[width:])) for cells in rows.filter(ragged).to_pylist()]
+            cells = {place: rows.values.take(pa.array(starts + place, mask=counts <= place)) for place in places}
+            yield Batch(cells, pa.array(ragged))
+
+
+def _dialect(file: File, expected: Collection[str]) -> tuple[str, Header]:
     """The separator under which the header has the most familiar names, or else the rows have the most cells."""
     readings = []
     for separator in SEPARATORS:
-        head: list[Record] = []
+        head: list[list[str]] = []
         with suppress(_QuoteError):  # with the wrong separator, quotes stand in odd places
-            head.extend(islice(_records(file, separator), HEAD_ROWS))
+            head.extend(cells for _, cells in islice(_records(file, separator), HEAD_ROWS))
         if head:
-            readings.append((separator, head, find_header(file.name, [cells for _, cells in head], expected)))
+            readings.append((separator, head, find_header(file.name, head, expected)))
     if not readings:
         find_header(file.name, [cells for _, cells in _records(file, ",")])  # fails, and says why
-    separator, head, header = max(
-        readings, key=lambda reading: (reading[2].known, median(len(cells) for _, cells in reading[1]), len(reading[1]))
-    )
-    return separator if len(header.columns) > 1 else ",", head, header
+    separator, _, header = max(readings, key=lambda one: (one[2].known, median(map(len, one[1])), len(one[1])))
+    return separator if len(header.columns) > 1 else ",", header
 
 
 class _QuoteError(LoadError):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from moneytrail.loaders.errors import LARGEST_DOCUMENT, LONGEST_LINE, past_limit
+from moneytrail.loaders.errors import LARGEST_DOCUMENT, LONGEST_LINE, LoadError, past_limit
 from moneytrail.loaders.sources.files import File
 
 
@@ -10,8 +10,12 @@ def lines_of(file: File) -> Iterator[str]:
     with file.path.open(encoding="utf-8-sig", newline="") as text:
         while line := text.readline(LONGEST_LINE):
             if len(line) == LONGEST_LINE:
-                raise past_limit(file.name, f"a line or field is longer than {LONGEST_LINE:,} characters")
+                raise too_long(file)
             yield line
+
+
+def too_long(file: File) -> LoadError:
+    return past_limit(file.name, f"a line or field is longer than {LONGEST_LINE:,} characters")
 
 
 def check_size(file: File, kind: str) -> None:

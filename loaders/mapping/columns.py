@@ -9,10 +9,11 @@ from moneytrail.ledger.identifiers import as_iban
 from moneytrail.loaders.errors import LoadError, NoLedgerError, quoted
 from moneytrail.loaders.mapping.headerless import likely_columns
 from moneytrail.loaders.mapping.layouts import Layout, recognise
-from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, FIELDS, USUAL_NAMES, attribute_names, name_key
+from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, FIELDS, USUAL_NAMES, attribute_names
 from moneytrail.loaders.options import LoadOptions
 from moneytrail.loaders.parsing.currencies import given_currency, known_currency
 from moneytrail.loaders.sources.table import HEAD_ROWS, Table
+from moneytrail.runtime.text import name_key
 
 TIME_FIELDS = ("timestamp", "date", "time")
 MONEY_FIELDS = ("amount", "debit", "credit")
@@ -106,7 +107,7 @@ def _given_column(table: Table, name: str, column: str) -> int | None:
     if column.isdecimal() and 1 <= int(column) <= len(table.columns):
         return int(column) - 1
     error = LoadError if _may_be_ledger(table) else NoLedgerError
-    raise error(f"{table.name} has no column {column!r} (--map {name}=). {_its_columns(table)}")
+    raise error(f"{table.name} has no column {column!r} (--map {name}=).", _its_columns(table))
 
 
 def _match(
@@ -204,19 +205,20 @@ def _account_in_title(table: Table) -> str:
 
 def _missing(table: Table, missing: list[str]) -> LoadError:
     error = LoadError if _may_be_ledger(table) else NoLedgerError
-    mend = " ".join(f"--map {name}=COLUMN" for name in missing)
+    wanted = " ".join(f"--map {name}=COLUMN" for name in missing)
     if not table.has_header:
         likely = likely_columns([cells for _, cells in islice(table.records(), HEAD_ROWS) if any(cells)])
         options = " ".join(f"--map {name}={place + 1}" for name, place in likely.items())
         hint = f" If the payer comes first, that is probably: {options}" if likely else ""
         return error(
-            f"{table.name} has no header to say who paid whom, so give its columns by number: {mend}. "
-            f"{_its_columns(table)}{hint}"
+            f"{table.name} has no header to say who paid whom.",
+            f"Give its columns by number: {wanted}. {_its_columns(table)}{hint}",
         )
     statement = " For a statement, map account and counterparty." if {"sender", "receiver"} <= set(missing) else ""
     none = " If it has none, give --map counterparty=" if "counterparty" in missing else ""
     return error(
-        f"{table.name} has no column for {', '.join(missing)}. Give {mend}.{statement} {_its_columns(table)}{none}"
+        f"{table.name} has no column for {', '.join(missing)}.",
+        f"Give {wanted}.{statement} {_its_columns(table)}{none}",
     )
 
 

@@ -1,9 +1,8 @@
 """The fields of a ledger, and the names that columns usually have. Within a field, earlier names are preferred."""
 
-import re
-import unicodedata
-from functools import lru_cache
 from itertools import product
+
+from moneytrail.runtime.text import name_key as name_key  # goes once no one imports it from here
 
 ATTRIBUTES = ("bank", "country", "residence", "name", "owner")
 SIDES = ("sender", "receiver", "account", "counterparty")
@@ -91,12 +90,6 @@ _KNOWN = {key for keys in USUAL_NAMES.values() for key in keys} | {
     *(key for words in _ATTRIBUTE_WORDS.values() for key in words.split()),
     *["alias", "rate", "scheme", "anomaly", "verdict", "alert", "riskclass"],
 }
-
-
-@lru_cache(maxsize=4096)
-def name_key(name: str) -> str:
-    """A column's name without its case, accents, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
 
 
 def is_known(key: str) -> bool:

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 
+from moneytrail.ledger.imports import DECIMALS
 from moneytrail.loaders.errors import LoadError, quoted
 from moneytrail.loaders.parsing.currencies import SHARED_SIGNS, known_currency
-from moneytrail.loaders.staging.stage import Stage, literal, lookup
+from moneytrail.loaders.staging.stage import Stage
 
-DECIMALS = 8
 _PLAIN = r"-?\d+(\.\d\d?)?"
-_DIGITS = r"(^[.,])?\d([\d.,'’ \x{202f}\x{2009}]*\d)?([eE][+-]?\d+)?"  # noqa: RUF001
-_GAPS = r"'’ \x{202f}\x{2009}"  # noqa: RUF001
+_DIGITS = r"(^[.,])?\d([\d.,\x27’ \x{202f}\x{2009}]*\d)?([eE][+-]?\d+)?"  # noqa: RUF001
+_GAPS = r"\x27’ \x{202f}\x{2009}"  # noqa: RUF001
 # A stored amount is a float, which holds 15 digits. So it is summed as a whole part and a fraction rounded to the
 # decimals that it really has. cypher/ledger/totals.cypher does the same.
 _SCALE = """CASE WHEN amount < 1e7 THEN 100000000 WHEN amount < 1e9 THEN 1000000 WHEN amount < 1e11 THEN 10000
@@ -22,16 +21,11 @@ EXACT_SUM = f"""sum(floor(amount)::BIGINT) * {10**DECIMALS}
 TOO_LONG = "amount >= 1e15 OR (amount >= 1e13 AND amount <> floor(amount))"
 
 
-def exact(units: int) -> Decimal:
-    """A sum in its smallest units as a decimal, with at least two places."""
-    whole, fraction = divmod(abs(units), 10**DECIMALS)
-    return Decimal(f"{'-' if units < 0 else ''}{whole}.{f'{fraction:0{DECIMALS}}'.rstrip('0'):0<2}")
-
-
 @dataclass(frozen=True)
 class Amounts:
     """How one table spells its amounts."""
 
+    stage: Stage
     marks: str  # the decimal marks that it may use, the preferred one first
     affixes: dict[str, tuple[int, str | None]]  # the text around the digits -> sign and currency
     has_odd: bool
@@ -47,13 +41,13 @@ class Amounts:
         for mark in self.marks:
             bare = f"replace(regexp_replace({digits}, '[^0-9eE+{mark}-]', '', 'g'), ',', '.')"
             readings += f" WHEN {_fits(digits, mark)} THEN TRY_CAST({bare} AS DOUBLE)"
-        sign = lookup(_affix(column), {text: str(sign) for text, (sign, _) in self.affixes.items()})
+        sign = self.stage.lookup(_affix(column), {text: sign for text, (sign, _) in self.affixes.items()})
         return f"{cast} ELSE {sign} * CASE {readings} END END"
 
     def currency(self, column: str) -> str | None:
         """SQL for the currency that is written beside the digits."""
-        named = {text: literal(code) for text, (_, code) in self.affixes.items() if code}
-        return lookup(_affix(column), named) if named else None
+        named = {text: code for text, (_, code) in self.affixes.items() if code}
+        return self.stage.lookup(_affix(column), named) if named else None
 
 
 def read_amounts(stage: Stage, columns: Sequence[str], decimal: str | None, place: Callable[[int], str]) -> Amounts:
@@ -81,15 +75,15 @@ def read_amounts(stage: Stage, columns: Sequence[str], decimal: str | None, plac
                 "or before decimals. Name the decimal mark with --decimal . or --decimal ,"
             )
     marks = decimal or (",." if evidence == {","} else ".,")
-    return Amounts(marks, affixes, bool(shapes), "decimal comma" if marks[0] == "," else "decimal point")
+    return Amounts(stage, marks, affixes, bool(shapes), "decimal comma" if marks[0] == "," else "decimal point")
 
 
 def _digits(column: str) -> str:
-    return f"regexp_extract({column}, {literal(_DIGITS)})"
+    return f"regexp_extract({column}, '{_DIGITS}')"
 
 
 def _affix(column: str) -> str:
-    return f"regexp_replace({column}, {literal(_DIGITS)}, '#')"
+    return f"regexp_replace({column}, '{_DIGITS}', '#')"
 
 
 def _fits(digits: str, mark: str) -> str:
@@ -97,7 +91,7 @@ def _fits(digits: str, mark: str) -> str:
     group = f"[{',' if mark == '.' else '.'}{_GAPS}]"
     whole = rf"\d*|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?({group}\d\d)+{group}\d{{3}}"
     pattern = rf"({whole})([{mark}]\d+)?|\d+([{mark}]\d+)?[eE][+-]?\d+"
-    return f"regexp_full_match({digits}, {literal(pattern)})"
+    return f"regexp_full_match({digits}, '{pattern}')"
 
 
 def _meaning(affix: str) -> tuple[int, str | None] | None:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from moneytrail.loaders.errors import LoadError
 from moneytrail.loaders.staging.lines import Lines, Source
-from moneytrail.loaders.staging.stage import Stage, literal
+from moneytrail.loaders.staging.stage import Stage
 
 _ANY_AGE = 100_000  # days
 _BEFORE_FIRST_GIVEN = 31  # days for which a currency's first given rate serves backwards
@@ -23,24 +23,28 @@ def set_values(lines: Lines, sources: Sequence[Source], base: str) -> None:
         rows = stage.rows(f"SELECT file, currency, count(*) FROM new WHERE {condition} GROUP BY ALL ORDER BY ALL")
         return {(file, currency): count for file, currency, count in rows}
 
-    waiting = count(f"currency <> {literal(base)}")
+    waiting = count(f"currency <> {stage.bind(base)}")
     if waiting or lines.has("value"):
         lines.add(["value", "received_amount", "received_currency"] if lines.has("received_amount") else ["value"])
         others = [-1, *(source.file for source in sources if source.reading.value_currency not in (None, base))]
-        stage.run(f"""UPDATE lines SET value = NULL
-            WHERE value NOT NULL AND (currency = {literal(base)} OR file IN {others} OR NOT isfinite(value))""")
+        stage.run(
+            f"""UPDATE lines SET value = NULL
+            WHERE value NOT NULL AND (currency = {stage.bind(base)} OR file IN $others
+                OR NOT isfinite(value))""",
+            others=others,
+        )
     ways: list[Callable[[Lines, str], str]] = [lambda *_: "a column of the file", _by_given, _by_two_sides, _by_ecb]
     for way in ways:
         if not waiting:
             return
         origin = way(lines, base)
-        before, waiting = waiting, count(_unvalued(base))
+        before, waiting = waiting, count(_unvalued(stage, base))
         for (file, currency), lines_before in before.items():
             if lines_before > waiting.get((file, currency), 0):
-                sources[file].rates.append(f"{currency}: {origin}")
+                sources[file].record.rates.append(f"{currency}: {origin}")
     if waiting:
         missing = stage.rows(
-            f'SELECT currency, min("at")::DATE FROM new WHERE {_unvalued(base)} GROUP BY ALL ORDER BY 1'
+            f'SELECT currency, min("at")::DATE FROM new WHERE {_unvalued(stage, base)} GROUP BY ALL ORDER BY 1'
         )
         listed = ", ".join(f"{code} (on {day})" for code, day in missing[:30])
         raise LoadError(
@@ -50,17 +54,18 @@ def set_values(lines: Lines, sources: Sequence[Source], base: str) -> None:
         )
 
 
-def _unvalued(base: str) -> str:
-    return f"problem IS NULL AND NOT known AND value IS NULL AND currency <> {literal(base)}"
+def _unvalued(stage: Stage, base: str) -> str:
+    return f"problem IS NULL AND NOT known AND value IS NULL AND currency <> {stage.bind(base)}"
 
 
 def _by_given(lines: Lines, base: str) -> str:
     # Rates that lead to some third currency serve too, if the base currency is among them.
-    own = f"FROM given_rates WHERE currency = {literal(base)}"
+    stage = lines.stage
+    own = f"FROM given_rates WHERE currency = {stage.bind(base)}"
     rates = f"""SELECT given.currency, given.day,
             given.rate / coalesce(base.rate, (SELECT arg_min(rate, day) {own}), 1) AS rate
         FROM given_rates AS given ASOF LEFT JOIN ({own}) AS base ON given.day >= base.day"""
-    _apply(lines.stage, base, rates, before_first=_BEFORE_FIRST_GIVEN)
+    _apply(stage, base, rates, before_first=_BEFORE_FIRST_GIVEN)
     return "--rates"
 
 
@@ -74,17 +79,18 @@ def _by_two_sides(lines: Lines, base: str) -> str:
     if lines.has("received_amount"):
         stage.run(f"""
             UPDATE lines SET value = received_amount
-                WHERE {_unvalued(base)} AND received_currency = {literal(base)} AND isfinite(received_amount);
-            CREATE TABLE exchanges AS
+                WHERE {_unvalued(stage, base)} AND received_currency = {stage.bind(base)}
+                AND isfinite(received_amount)""")
+        stage.run("""CREATE TABLE exchanges AS
                 WITH pairs AS (
                     SELECT currency, received_currency, "at"::DATE AS day, fsum(amount) AS paid,
                         fsum(received_amount) AS got
                     FROM accepted WHERE currency <> received_currency AND amount > 0 AND received_amount > 0
                         AND isfinite(received_amount) GROUP BY ALL)
                 SELECT currency, received_currency AS other, day, paid AS own, got AS theirs FROM pairs
-                UNION ALL SELECT received_currency, currency, day, got, paid FROM pairs;
-            CREATE TABLE own_rates AS
-                SELECT {literal(base)} AS currency, DATE '1970-01-01' AS day, 1::DOUBLE AS rate""")
+                UNION ALL SELECT received_currency, currency, day, got, paid FROM pairs""")
+        stage.run(f"""CREATE TABLE own_rates AS
+                SELECT {stage.bind(base)} AS currency, DATE '1970-01-01' AS day, 1::DOUBLE AS rate""")
         for _ in range(3):
             stage.run("""INSERT INTO own_rates
                 SELECT currency, day, printf('%.10e', sum(theirs * middle) / sum(own))::DOUBLE FROM exchanges
@@ -98,12 +104,12 @@ def _by_ecb(lines: Lines, base: str) -> str:
     stage, history = lines.stage, _ecb_history()
     end = f"{history.index.max():%F}"
     stage.create("ecb", "currency VARCHAR, day DATE, rate DOUBLE")
-    for currency in stage.values(f"SELECT DISTINCT currency FROM lines WHERE {_unvalued(base)}"):
+    for currency in stage.values(f"SELECT DISTINCT currency FROM lines WHERE {_unvalued(stage, base)}"):
         if currency in history and base in history:
             rates = (history[base] / history[currency]).dropna()
             days = pd.DatetimeIndex(rates.index).date
             stage.insert("ecb", {"currency": [currency] * len(rates), "day": days, "rate": rates.to_numpy()})
-    _apply(stage, base, "FROM ecb", most_age=f"if(rates.day = '{end}', {_ECB_AFTER_END}, {_ECB_GAP})")
+    _apply(stage, base, "FROM ecb", most_age=f"if(rates.day = {stage.bind(end)}::DATE, {_ECB_AFTER_END}, {_ECB_GAP})")
     return f"the ECB's reference rates, up to {end}"
 
 
@@ -111,12 +117,12 @@ def _apply(stage: Stage, base: str, rates: str, most_age: str = str(_ANY_AGE), b
     """Value lines by the latest rate up to their day. A currency's first rate also serves for some days before."""
     stage.run(f"""UPDATE lines SET value = amount * rate FROM (
             SELECT wanted.currency AS code, wanted.day, rate
-            FROM (SELECT DISTINCT currency, "at"::DATE AS day FROM lines WHERE {_unvalued(base)}) AS wanted
+            FROM (SELECT DISTINCT currency, "at"::DATE AS day FROM lines WHERE {_unvalued(stage, base)}) AS wanted
             ASOF JOIN (SELECT currency, rate,
                 day - if(day = min(day) OVER (PARTITION BY currency), {before_first}, 0) AS day FROM ({rates})) AS rates
                 ON wanted.currency = rates.currency AND wanted.day >= rates.day
             WHERE wanted.day - rates.day <= {most_age} + {before_first})
-        WHERE {_unvalued(base)} AND currency = code AND "at"::DATE = day""")
+        WHERE {_unvalued(stage, base)} AND currency = code AND "at"::DATE = day""")
 
 
 @cache

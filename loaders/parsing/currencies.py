@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from moneytrail.loaders.errors import LoadError
-from moneytrail.loaders.mapping.vocabulary import name_key
+from moneytrail.runtime.text import name_key
 
 UNNAMED = ""  # the one currency of a ledger that names none
 _SIGNS = {

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 
 from moneytrail.loaders.errors import LoadError, quoted
-from moneytrail.loaders.mapping.vocabulary import name_key
+from moneytrail.runtime.text import name_key
 
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb")

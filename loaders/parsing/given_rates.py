@@ -9,9 +9,9 @@ from moneytrail.loaders.parsing.amounts import read_amounts
 from moneytrail.loaders.parsing.currencies import UNNAMED, currency_code, given_currency, known_currency
 from moneytrail.loaders.parsing.days import ORDERS
 from moneytrail.loaders.parsing.times import read_times
-from moneytrail.loaders.sources.small_tables import find_column, read_table
+from moneytrail.loaders.sources.small_tables import find_column, read_small_table
 from moneytrail.loaders.staging.lines import Source
-from moneytrail.loaders.staging.stage import Stage, literal
+from moneytrail.loaders.staging.stage import Stage
 
 _CURRENCY_NAMES = (*USUAL_NAMES["currency"], "code", "from", "fromcurrency")
 _RATE_NAMES = ("rate", "exchangerate", "fxrate", "ratetobase", "tobase", "fx", "value", "price", "kurs")
@@ -20,11 +20,11 @@ _ALWAYS = "1970-01-01"
 
 def read_rates(stage: Stage, options: LoadOptions) -> None:
     """Fill `given_rates` from a file with the columns currency, rate and, if it likes, date."""
-    stage.create("given_rates", "currency VARCHAR, day DATE, rate DOUBLE")
+    stage.create("given_rates")
     if options.rates is None:
         return
-    frame = read_table(options.rates, ["currency", "rate"], encoding=options.encoding)
-    name = frame.attrs["name"]
+    table = read_small_table(options.rates, ["currency", "rate"], encoding=options.encoding)
+    name, frame = table.name, table.rows
     currency, rate = find_column(frame, _CURRENCY_NAMES), find_column(frame, _RATE_NAMES)
     day = find_column(frame, [*USUAL_NAMES["date"], *USUAL_NAMES["timestamp"]])
     if not (currency and rate):
@@ -52,7 +52,7 @@ def read_rates(stage: Stage, options: LoadOptions) -> None:
     if target := find_column(frame, ["to", "tocurrency", "basecurrency"]):
         if len(targets := set(map(currency_code, frame[target]))) != 1:
             raise LoadError(f"{name}: all rates must lead to one currency, and the column {target!r} names several.")
-        stage.run(f"INSERT INTO given_rates VALUES ({literal(targets.pop())}, '{_ALWAYS}', 1)")
+        stage.run(f"INSERT INTO given_rates VALUES ({stage.bind(targets.pop())}, '{_ALWAYS}', 1)")
     if twice := stage.value("SELECT currency FROM given_rates GROUP BY currency, day HAVING count(DISTINCT rate) > 1"):
         raise LoadError(f"{name} gives two rates for {twice}{' on one day' if day else ''}. Keep one.")
 

@@ -10,7 +10,7 @@ from datetime import date
 
 from moneytrail.loaders.errors import LoadError, quoted
 from moneytrail.loaders.parsing.days import ORDERS, read_days
-from moneytrail.loaders.staging.stage import Stage, literal, lookup
+from moneytrail.loaders.staging.stage import Stage
 
 STEPS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
 STEP_ZERO = date(2001, 1, 1)  # a Monday, and plainly no real date of the ledger
@@ -73,7 +73,8 @@ def read_times(stage: Stage, text: str, date_format: str | None, zone: str, plac
     if date_format and date_format not in {*ORDERS, *STEPS}:
         choices = ", ".join([*ORDERS, *STEPS])
         raise LoadError(f"--date-format is {choices} or a pattern such as %d%m%Y, not {date_format!r}.")
-    cast = f"""CASE WHEN regexp_full_match({text}, '{_ISO}') THEN {_from_zone(f"TRY_CAST({text} AS TIMESTAMP)", zone)}
+    cast = f"""CASE WHEN regexp_full_match({text}, '{_ISO}')
+        THEN {_from_zone(stage, f"TRY_CAST({text} AS TIMESTAMP)", zone)}
         WHEN regexp_full_match({text}, '{_ZONED}') THEN make_timestamp(epoch_us(TRY_CAST({text} AS TIMESTAMPTZ)))"""
     stage.run(f"""CREATE OR REPLACE TABLE spelt AS SELECT DISTINCT text FROM (SELECT {text} AS text FROM raw)
         WHERE NOT regexp_full_match(text, '{_ISO}|{_ZONED}')""")
@@ -82,7 +83,7 @@ def read_times(stage: Stage, text: str, date_format: str | None, zone: str, plac
     _split_off_clocks(stage)
 
     def example(day: str) -> str:
-        first = f"SELECT min(raw.rowid) FROM raw JOIN split ON split.text = {text} WHERE split.day = {literal(day)}"
+        first = f"SELECT min(raw.rowid) FROM raw JOIN split ON split.text = {text} WHERE split.day = {stage.bind(day)}"
         return f"{place(stage.value(first))}: {quoted(day)}"
 
     spellings = "SELECT DISTINCT day FROM split WHERE number IS NULL AND strlen(day) < 60 ORDER BY 1 LIMIT 500000"
@@ -95,19 +96,19 @@ def read_times(stage: Stage, text: str, date_format: str | None, zone: str, plac
     return Times(f"{cast} ELSE instants.instant END", joins, numbers_are or how)
 
 
-def _from_zone(local: str, zone: str) -> str:
-    return local if zone == "UTC" else f"make_timestamp(epoch_us(timezone({literal(zone)}, {local})))"
+def _from_zone(stage: Stage, local: str, zone: str) -> str:
+    return local if zone == "UTC" else f"make_timestamp(epoch_us(timezone({stage.bind(zone)}, {local})))"
 
 
 def _by_pattern(stage: Stage, text: str, pattern: str, zone: str) -> Times:
     import duckdb
 
     try:
-        stage.value(f"SELECT try_strptime('', {literal(pattern)})")
+        stage.value(f"SELECT try_strptime('', {stage.bind(pattern)})")
     except duckdb.Error:
         raise LoadError(f"--date-format {pattern!r} is no strptime pattern, such as '%d/%m/%Y %H:%M'.") from None
-    parsed = f"try_strptime({text}, {literal(pattern)})::TIMESTAMP"
-    return Times(parsed if "%z" in pattern.lower() else _from_zone(parsed, zone), "", f"as {pattern}")
+    parsed = f"try_strptime({text}, {stage.bind(pattern)})::TIMESTAMP"
+    return Times(parsed if "%z" in pattern.lower() else _from_zone(stage, parsed, zone), "", f"as {pattern}")
 
 
 def _split_off_clocks(stage: Stage) -> None:
@@ -118,14 +119,14 @@ def _split_off_clocks(stage: Stage) -> None:
         SELECT text, clock, if(clock.hour = '', text, clock.day || clock.rest) AS day,
             CASE WHEN regexp_full_match(text, '{_NUMBER}') THEN TRY_CAST(replace(text, ',', '.') AS DECIMAL(28, 9))
             END AS number
-        FROM (SELECT text, regexp_extract({text}, '{_CLOCK}', {_CLOCK_PARTS}) AS clock FROM spelt)""")
+        FROM (SELECT text, regexp_extract({text}, '{_CLOCK}', {stage.bind(_CLOCK_PARTS)}) AS clock FROM spelt)""")
 
 
 def _join_days_and_clocks(stage: Stage, number: str, zone: str) -> None:
-    zone_hours = lookup("lower(clock.zone)", {name: str(hours) for name, hours in _ZONES.items()})
+    zone_hours = stage.lookup("lower(clock.zone)", _ZONES)
     stage.run(f"""CREATE OR REPLACE TABLE instants AS
         SELECT text, CASE WHEN number IS NOT NULL THEN TRY({number})
-            WHEN "offset" IS NULL THEN {_from_zone("naive", zone)}
+            WHEN "offset" IS NULL THEN {_from_zone(stage, "naive", zone)}
             ELSE naive - to_minutes("offset") END AS instant
         FROM (SELECT text, number,
             date + CASE WHEN clock.hour = '' THEN TIME '00:00' ELSE TRY_CAST(concat_ws(':',
@@ -134,8 +135,8 @@ def _join_days_and_clocks(stage: Stage, number: str, zone: str) -> None:
                 clock.minute, lpad(clock.second, 2, '0') || '.' || clock.fraction || '0') AS TIME) END AS naive,
             CASE WHEN clock.sign = '' THEN 60 * {zone_hours}
                 ELSE (clock.sign || '1')::INT * (60 * clock.hours::INT + ('0' || clock.minutes)::INT) END AS "offset"
-            FROM split LEFT JOIN days USING (day));
-        DROP TABLE split; DROP TABLE spelt""")
+            FROM split LEFT JOIN days USING (day))""")
+    stage.run("DROP TABLE split; DROP TABLE spelt")
 
 
 def _numbers(stage: Stage, date_format: str | None, zone: str, example: Callable[[str], str]) -> tuple[str, str | None]:
@@ -144,19 +145,19 @@ def _numbers(stage: Stage, date_format: str | None, zone: str, example: Callable
         SELECT quantile_disc(number, 0.5), min(number), count(*), min(day) FROM split WHERE number IS NOT NULL""")
     if date_format in STEPS:
         microseconds = f"(number * {STEPS[date_format] * 10**6}::HUGEINT)::BIGINT"
-        instant = _from_zone(f"TIMESTAMP '{STEP_ZERO}' + to_microseconds({microseconds})", zone)
+        instant = _from_zone(stage, f"TIMESTAMP '{STEP_ZERO}' + to_microseconds({microseconds})", zone)
         return instant, f"{date_format} since {STEP_ZERO}"
     if not count:
         return "NULL::TIMESTAMP", None
     for pattern, clock_digits in (("%Y%m%d", 0), ("%Y%m%d%H%M", 4), ("%Y%m%d%H%M%S", 6)):
         if 1970 <= int(middle) // 10 ** (4 + clock_digits) <= 2099:
-            return _from_zone(f"try_strptime(text, '{pattern}')", zone), f"as {pattern}"
+            return _from_zone(stage, f"try_strptime(text, '{pattern}')", zone), f"as {pattern}"
     for power, unit in enumerate(("seconds", "milliseconds", "microseconds", "nanoseconds")):
         if 10**8 * 1000**power <= middle < 42 * 10**8 * 1000**power:
             scaled = f"number * {1000 ** (2 - power)}" if power < 3 else "number::HUGEINT // 1000"
             return f"make_timestamp(({scaled})::BIGINT)", f"epoch {unit}"
     if least > 29_000 and middle < 55_000:  # 1979 to 2050
-        instant = _from_zone("TIMESTAMP '1899-12-30' + to_seconds(round(number * 86400))", zone)
+        instant = _from_zone(stage, "TIMESTAMP '1899-12-30' + to_seconds(round(number * 86400))", zone)
         return instant, "spreadsheet day numbers"
     in_rows = stage.value("SELECT count(*) FROM raw")
     if count < min(3, in_rows / 20) or stage.value("SELECT count(*) FROM days"):  # strays among real dates

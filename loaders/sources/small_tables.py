@@ -4,24 +4,39 @@ import re
 import tempfile
 import unicodedata
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from moneytrail.loaders.errors import LONGEST_FIELD, LoadError, past_limit
 from moneytrail.loaders.formats import tables_in
-from moneytrail.loaders.mapping.vocabulary import name_key
 from moneytrail.loaders.options import Input, LoadOptions
+from moneytrail.runtime.text import name_key
 
 _AS_TEXT = re.compile(r'="(.*)"')  # how an export keeps Excel from dropping leading zeros
 
 
-def read_table(source: Input, expected: Collection[str] = (), *, encoding: str | None = None) -> pd.DataFrame:
-    """Any table as people save it, with every cell as trimmed text and the empty string for a blank.
+@dataclass(frozen=True)
+class SmallTable:
+    name: str  # as the user knows the file
+    sha256: str
+    has_header: bool  # without one, the columns are "1", "2", ...
+    rows: pd.DataFrame  # trimmed text, with "" for a blank; the index is each row's line in the file
 
-    The index holds each row's line in the file. Columns keep their names, except that one which differs from a name
-    in `expected` only in case or punctuation takes that name. Without a header, they are "1", "2", ...
-    `attrs` has the file's `name` and `sha256`, and `has_header`.
+
+def read_table(source: Input, expected: Collection[str] = (), *, encoding: str | None = None) -> pd.DataFrame:
+    """Goes once its callers use `read_small_table`."""
+    table = read_small_table(source, expected, encoding=encoding)
+    table.rows.attrs = {"name": table.name, "sha256": table.sha256, "has_header": table.has_header}
+    return table.rows
+
+
+def read_small_table(source: Input, expected: Collection[str] = (), *, encoding: str | None = None) -> SmallTable:
+    """Any table as people save it.
+
+    Columns keep their names, except that one which differs from a name in `expected` only in case or punctuation
+    takes that name.
     """
     with tempfile.TemporaryDirectory(prefix="moneytrail-") as scratch:
         tables = [table for table, _ in tables_in(source, Path(scratch), LoadOptions(encoding=encoding), [], expected)]
@@ -40,8 +55,7 @@ def read_table(source: Input, expected: Collection[str] = (), *, encoding: str |
                 rows[line] = tidy + [""] * (width - len(tidy))
     names = [wanted.pop(name_key(column), column) for column in table.columns]
     frame = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="line"), columns=names, dtype="str")
-    frame.attrs = {"name": table.name, "sha256": table.sha256, "has_header": table.has_header}
-    return frame
+    return SmallTable(table.name, table.sha256, table.has_header, frame)
 
 
 def find_column(frame: pd.DataFrame, names: Iterable[str]) -> str | None:

@@ -4,17 +4,27 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from itertools import islice
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from moneytrail.loaders.errors import MOST_COLUMNS, NoLedgerError, past_limit
-from moneytrail.loaders.mapping.vocabulary import is_known, name_key
-
-if TYPE_CHECKING:
-    from moneytrail.loaders.staging.stage import Stage
+from moneytrail.loaders.mapping.vocabulary import is_known
+from moneytrail.runtime.text import name_key
 
 Record = tuple[int, list[str]]  # the line on which a row begins, and its cells
 HEAD_ROWS = 100  # a header is looked for among these
+_BATCH, _ROWS = 50_000, pa.list_(pa.string())
 _VALUE = re.compile(r"[-+(]?\W?\d[\d\s.,:/'TZeE+-]*\)?|0x[0-9a-fA-F]+")
+
+
+class Batch(NamedTuple):
+    """Rows, as Arrow arrays."""
+
+    cells: dict[int, pa.Array]  # text, by the column's place
+    ragged: pa.Array  # whether a row has more cells than the header
 
 
 @dataclass
@@ -24,15 +34,23 @@ class Table:
     format: str
     columns: list[str]
     records: Callable[[], Iterator[Record]]
-    # A quicker way to the same rows: gives SQL for a relation with the text columns c0, c1, ...
-    scan: "Callable[[Stage], str] | None" = None
-    is_tidy: bool = False  # no cell has spaces around it, or anything but plain ASCII
+    batches: Callable[[Collection[int]], Iterator[Batch]] | None = None  # a quicker way to the same rows
     has_header: bool = True
     title: str = ""  # whatever stands above the header
     decimal: str | None = None  # where the format itself fixes the decimal mark
     own_fields: bool = False  # the columns are fields already, as a message reader names them
     part: str = ""  # tells the sheets of one file apart
     notes: list[str] = field(default_factory=list)
+
+    def in_batches(self, places: Collection[int]) -> Iterator[Batch]:
+        if self.batches:
+            yield from self.batches(places)
+            return
+        width, records = len(self.columns), self.records()
+        while rows := [cells for _, cells in islice(records, _BATCH)]:
+            ragged = [len(cells) > width and any(map(str.strip, cells[width:])) for cells in rows]
+            lists = pa.array([cells if len(cells) >= width else cells + [""] * width for cells in rows], _ROWS)
+            yield Batch({place: pc.list_element(lists, place) for place in places}, pa.array(ragged))
 
     def locate(self, rows: Collection[int]) -> Iterator[tuple[int, Record]]:
         """The records with these numbers, counted from 0."""

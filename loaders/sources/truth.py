@@ -8,13 +8,13 @@ from moneytrail.database import Database
 from moneytrail.ledger.by_id import keys_by_time, stored_transfers
 from moneytrail.loaders.errors import LoadError
 from moneytrail.loaders.formats.patterns import COLUMNS
-from moneytrail.loaders.sources.small_tables import read_table
+from moneytrail.loaders.sources.small_tables import read_small_table
 
 _KEYS = ["second", "sender", "receiver", "cents"]
 
 
 def is_pattern_table(table: pd.DataFrame) -> bool:
-    """Whether `read_table` has read an AMLworld pattern file."""
+    """Whether `read_small_table` has read an AMLworld pattern file."""
     return list(table.columns[:3]) == COLUMNS[:3] and len(table.columns) == len(COLUMNS)
 
 
@@ -24,7 +24,7 @@ def read_pattern_truth(db: Database, path: str | Path, timezone: str = "UTC") ->
     The rows have no ids, so they are found by time, accounts and amount. Copies of the ledger differ in whether bank
     numbers keep their leading zeros, so those do not count.
     """
-    rows = read_table(path)
+    rows = read_small_table(path).rows
     if not is_pattern_table(rows):
         raise LoadError(f"{path} is not an AMLworld pattern file.")
     at = pd.to_datetime(rows["timestamp"], errors="coerce").dt.tz_localize(timezone, ambiguous="NaT", nonexistent="NaT")

@@ -4,31 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from moneytrail.ledger.identifiers import GENERATED_ID
+from moneytrail.ledger.imports import Import
 from moneytrail.loaders.mapping.columns import Reading
-from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
 from moneytrail.loaders.sources.table import Table
 from moneytrail.loaders.staging.stage import Stage
+from moneytrail.loaders.staging.tables import OPTIONAL
 
 SECOND = '(epoch_us("at") // 1000000)'  # SQL for a line's epoch second
-_ALWAYS = """
-    file INTEGER, row INTEGER, sender VARCHAR, receiver VARCHAR, "at" TIMESTAMP, amount DOUBLE, currency VARCHAR,
-    digest UBIGINT, occurrence INTEGER DEFAULT 1,
-    problem VARCHAR,              -- why the line is rejected
-    known BOOLEAN DEFAULT false,  -- its transfer is stored already, or another line writes it
-    repeated BOOLEAN DEFAULT false  -- that other line is in the same file
-"""
-# A column costs memory even when empty, so these are added only when a file has them.
-OPTIONAL = {
-    **dict.fromkeys(("own_id", "type", "reference", "unnumbered", "original_currency"), "VARCHAR"),
-    **dict.fromkeys(
-        ("view", "sighting", "sender_as", "receiver_as", "received_currency", "typology", "scheme"), "VARCHAR"
-    ),
-    **{f"{side}_{attribute}": "VARCHAR" for side in ("sender", "receiver") for attribute in ATTRIBUTES},
-    "value": "DOUBLE",
-    "received_amount": "DOUBLE",
-    "payments": "INTEGER",
-    "label": "BOOLEAN",
-}
 
 
 @dataclass
@@ -38,10 +20,14 @@ class Source:
     table: Table
     reading: Reading
     file: int  # its number in the lines
-    fingerprint: str = ""  # of how it was read
-    number: int = 0  # of its Import node
-    is_stored: bool = False  # whole, by an earlier load
-    rates: list[str] = field(default_factory=list)  # where each currency's rate came from
+    record: Import  # as this load would store it
+    earlier: Import | None = None  # of the same file, by an earlier load
+    causes: dict[str, int] = field(default_factory=dict)  # the rejected rows, by reason
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether an earlier load has written all of it."""
+        return bool(self.earlier and self.earlier.all_written and not self.earlier.conflicts)
 
 
 class Lines:
@@ -53,7 +39,7 @@ class Lines:
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
         self._present: set[str] = set()
-        stage.create("lines", _ALWAYS + "\n")
+        stage.create("lines")
         self._make_views()
 
     def has(self, column: str) -> bool:

@@ -1,6 +1,6 @@
 """From a table's text to lines: accounts, an instant, an amount and a currency, or else the reason why not.
 
-The table is looked at first, to learn its spellings. One statement then converts every row, in three layers: the
+The table is looked at first, to learn its spellings. One query then converts every row, in three layers: the
 values as read, the same turned to run from payer to payee, and the verdict on them.
 """
 
@@ -8,36 +8,39 @@ from dataclasses import replace
 
 from moneytrail.ledger.identifiers import MAY_BE_IBAN, NO_COUNTERPARTY, Account, identify, names_bics
 from moneytrail.loaders.formats.messages import CREDIT, DEBIT
-from moneytrail.loaders.mapping.columns import TIME_FIELDS
+from moneytrail.loaders.mapping.columns import MONEY_FIELDS, TIME_FIELDS
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
 from moneytrail.loaders.options import LoadOptions
 from moneytrail.loaders.parsing import times
 from moneytrail.loaders.parsing.row_money import read_money
-from moneytrail.loaders.staging.lines import OPTIONAL, Lines, Source
+from moneytrail.loaders.staging.lines import Lines, Source
 from moneytrail.loaders.staging.problems import first_problem
 from moneytrail.loaders.staging.raw import read_raw
-from moneytrail.loaders.staging.stage import Stage, literal
+from moneytrail.loaders.staging.stage import Stage
+from moneytrail.loaders.staging.tables import OPTIONAL
 from moneytrail.runtime.text import counted
 
 _NOT_LABELLED = ["0", "0.0", "-1", "false", "f", "no", "n", "normal", "legit", "legitimate", "licit", "clean", "none"]
 # Generated ids are made of these. Any change here would make every stored file look new.
 _HASHED = ("sender", "receiver", 'epoch_us("at")', "amount", "currency")
 _HASHED_IF_THERE = ("type", "reference", "own_id", "view", "key")
+_FIGURES = (*MONEY_FIELDS, *TIME_FIELDS, "value", "received_amount")
 FEW_NEGATIVE = 0.05
 Columns = dict[str, str]  # name -> SQL
 
 
 def normalise(lines: Lines, source: Source, options: LoadOptions, zone: str) -> None:
     stage, table, reading = lines.stage, source.table, source.reading
-    read_raw(stage, table, reading.columns)
-    given = {name: f'raw."{name}"' for name in reading.columns}
+    figures = [place for name, place in reading.columns.items() if name in _FIGURES]
+    read_raw(stage, table, set(reading.columns.values()), figures)
+    given = {name: f"raw.c{place}" for name, place in reading.columns.items()}
     zone = "UTC" if reading.in_utc else zone
     when = times.join_date_and_time(stage, given.get("timestamp") or given.get("date"), given.get("time"))
     spelling = times.read_times(stage, when, reading.date_format, zone, table.place)
     reading.how |= dict.fromkeys(TIME_FIELDS, f"{spelling.how}; {zone} unless it says")
     parties, joins = _parties(stage, source, given)
     read = {"row": "raw.rowid", "ragged": "ragged", "has_time": f"{when} IS NOT NULL", "at": spelling.instant}
-    read |= parties | read_money(stage, source, given, options.decimal) | _context(given)
+    read |= parties | read_money(stage, source, given, options.decimal) | _context(stage, given)
     query = f"raw {spelling.joins} {joins}"
     if not (options.negative or reading.is_statement):
         options = replace(
@@ -45,15 +48,15 @@ def normalise(lines: Lines, source: Source, options: LoadOptions, zone: str) -> 
         )
     turned = _as_they_are(read) | _payer_to_payee(read, reading.is_statement, options)
     judged = _as_they_are(turned) | {
-        "problem": first_problem(read, reading.is_statement, options),
-        "sender": f"coalesce(sender, {literal(NO_COUNTERPARTY)} || receiver)",
-        "receiver": f"coalesce(receiver, {literal(NO_COUNTERPARTY)} || sender)",
+        "problem": first_problem(stage, read, reading.is_statement, options),
+        "sender": f"coalesce(sender, {stage.bind(NO_COUNTERPARTY)} || receiver)",
+        "receiver": f"coalesce(receiver, {stage.bind(NO_COUNTERPARTY)} || sender)",
     }
     kept = ["row", "problem", "sender", "receiver", "at", "amount", "currency", *(judged.keys() & OPTIONAL)]
     # What a file lacks and what it leaves blank hash alike.
     hashed = [*_HASHED, *(f"'{name}=' || {name}" for name in _HASHED_IF_THERE if name in judged)]
     digest = f"('0x' || left(sha1(concat_ws(chr(31), {', '.join(hashed)})), 16))::UBIGINT"
-    for layer in (read, turned, judged, _as_they_are(kept) | {"file": str(source.file), "digest": digest}):
+    for layer in (read, turned, judged, _as_they_are(kept) | {"file": stage.bind(source.file), "digest": digest}):
         selection = ", ".join(f'{expression} AS "{name}"' for name, expression in layer.items())
         query = f"(SELECT {selection} FROM {query})"
     lines.add(kept)
@@ -94,7 +97,7 @@ def _parties(stage: Stage, source: Source, given: Columns) -> tuple[Columns, str
     read: Columns = {}
     joins = ""
     for side in ("account", "counterparty") if reading.is_statement else ("sender", "receiver"):
-        read[side] = number = given.get(side) or literal(reading.account if side == "account" else None)
+        read[side] = number = given.get(side) or stage.bind(reading.account if side == "account" else None)
         read |= {name: given[name] for name in (f"{side}_{part}" for part in ATTRIBUTES) if name in given}
         bank = f"coalesce({given.get(f'{side}_bank', 'NULL')}, '')"
         place = reading.columns.get(f"{side}_bank")
@@ -117,7 +120,7 @@ def _parties(stage: Stage, source: Source, given: Columns) -> tuple[Columns, str
 def _identify(stage: Stage, side: str, number: str, bank: str, are_bics: bool) -> bool:
     """Fill `identities` for the distinct numbers that may not be their own ids, and say whether there were any."""
     unplain = f"""SELECT DISTINCT {number} AS number, {bank} AS given FROM raw
-        WHERE ({bank} <> '' OR regexp_full_match({number}, {literal(f"{MAY_BE_IBAN}|=.*")})) AND number NOT NULL"""
+        WHERE ({bank} <> '' OR regexp_full_match({number}, {stage.bind(f"{MAY_BE_IBAN}|=.*")})) AND number NOT NULL"""
     accounts: list[Account] = []
     for batch in stage.batches(unplain, 200_000):
         accounts = [identify(*pair, are_bics) for pair in zip(batch["number"], batch["given"], strict=True)]
@@ -126,13 +129,13 @@ def _identify(stage: Stage, side: str, number: str, bank: str, are_bics: bool) -
     return bool(accounts)
 
 
-def _context(given: Columns) -> Columns:
+def _context(stage: Stage, given: Columns) -> Columns:
     names = {"type": "type", "reference": "reference", "view": "view", "key": "key", "id": "own_id", "problem": "said"}
     read = {name: given[field] for field, name in names.items() if field in given}
     if count := given.get("count"):
         read["payments"] = f"CASE WHEN TRY_CAST({count} AS INTEGER) > 1 THEN TRY_CAST({count} AS INTEGER) END"
     if label := given.get("label"):
-        read["label"] = is_set = f"{label} <> '0' AND lower({label}) NOT IN {_NOT_LABELLED}"
+        read["label"] = is_set = f"{label} <> '0' AND lower({label}) NOT IN {stage.bind(_NOT_LABELLED)}"
         read |= {name: f"CASE WHEN {is_set} THEN {given[name]} END" for name in ("typology", "scheme") if name in given}
     return read
 

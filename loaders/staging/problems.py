@@ -1,11 +1,11 @@
-"""The reasons to reject a row, in the order in which they are tried, and what mends each."""
+"""The reasons to reject a row, in the order in which they are tried, and what to do about each."""
 
 from collections.abc import Collection
 
 from moneytrail.loaders.options import LoadOptions
 from moneytrail.loaders.parsing import amounts, times
 from moneytrail.loaders.parsing.row_money import UNKNOWN_CURRENCY
-from moneytrail.loaders.staging.stage import literal
+from moneytrail.loaders.staging.stage import Stage
 
 SUMMARY = "a balance or total"
 CONFLICT = "a conflict: the same id with different content"
@@ -16,7 +16,7 @@ SUMMARY_WORDS = (
 )
 _BAD_DATE, _BAD_AMOUNT, _NEGATIVE = "a date that cannot be read", "an amount that cannot be read", "a negative amount"
 _RAGGED, _ROUNDED = "more cells than the header has, or no valid record", "an account number rounded, as in 1.2E+17"
-MENDS = {
+ADVICE = {
     _BAD_DATE: "Check --map timestamp=COLUMN and --date-format.",
     _BAD_AMOUNT: "Check --map amount=COLUMN and --decimal.",
     _NEGATIVE: "If this is a statement, map account and counterparty. If not, give --negative reverse or absolute.",
@@ -30,13 +30,13 @@ MENDS = {
 _ONE_SIDED = r"(?i)(^|[^a-z])(cash|atm|fees?|card|pos|interest|charges?|deposit|withdrawal)($|[^a-z])"
 
 
-def first_problem(columns: Collection[str], is_statement: bool, options: LoadOptions) -> str:
+def first_problem(stage: Stage, columns: Collection[str], is_statement: bool, options: LoadOptions) -> str:
     """SQL for the reason to reject a row that has these columns; null where there is none."""
     words = [name for name in ("type", "reference") if name in columns]
     checks = {"ragged": _RAGGED, "NOT has_time": "no date"}
     if is_statement:
         text = f"coalesce({', '.join(['counterparty', *reversed(words)])})"
-        checks[f"regexp_full_match({text}, {literal(SUMMARY_WORDS)})"] = SUMMARY
+        checks[f"regexp_full_match({text}, {stage.bind(SUMMARY_WORDS)})"] = SUMMARY
     checks |= {
         '"at" IS NULL': _BAD_DATE,
         f"\"at\" NOT BETWEEN '{times.EARLIEST}' AND '{times.LATEST}'": "a date before 1970 or after 2099",
@@ -58,5 +58,5 @@ def first_problem(columns: Collection[str], is_statement: bool, options: LoadOpt
         checks["signed < 0"] = _NEGATIVE
     if "sign" in columns:
         checks["sign IS NULL OR (sign > 0 AND signed < 0)"] = "neither clearly debit nor credit"
-    cases = f"CASE {' '.join(f'WHEN {test} THEN {literal(reason)}' for test, reason in checks.items())} END"
+    cases = f"CASE {' '.join(f'WHEN {test} THEN {stage.bind(reason)}' for test, reason in checks.items())} END"
     return f"coalesce(said, {cases})" if "said" in columns else cases

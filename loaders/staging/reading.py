@@ -3,23 +3,25 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
 
 import pandas as pd
 
-from moneytrail.loaders.accounts import accounts_file as accounts
+from moneytrail.ledger.imports import TRANSFERS, Import
 from moneytrail.loaders.accounts import aliases
+from moneytrail.loaders.accounts.accounts_file import AccountsFile, read_accounts
 from moneytrail.loaders.errors import LoadError, NoLedgerError
 from moneytrail.loaders.formats import tables_in
-from moneytrail.loaders.mapping.columns import understand
+from moneytrail.loaders.mapping.columns import Reading, understand
 from moneytrail.loaders.options import Input, LoadOptions
+from moneytrail.loaders.outcome import ColumnReading
 from moneytrail.loaders.parsing.given_rates import read_rates
 from moneytrail.loaders.sources.files import File
+from moneytrail.loaders.sources.table import Table
 from moneytrail.loaders.staging.lines import Lines, Source
 from moneytrail.loaders.staging.normalise import normalise, number_repeats
 from moneytrail.loaders.staging.rejects import drop_decorations
 from moneytrail.loaders.staging.stage import Stage
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted
 
 SAMPLES = 3
@@ -32,13 +34,18 @@ class Files:
     lines: Lines
     sources: list[Source] = field(default_factory=list)
     unread: list[File] = field(default_factory=list)
-    accounts_file: accounts.AccountsFile | None = None
-    alias_pairs: pd.DataFrame | None = None
+    accounts_file: AccountsFile | None = None
+    alias_file: aliases.AliasFile | None = None
     notes: list[str] = field(default_factory=list)
 
 
 def read_files(
-    stage: Stage, inputs: Sequence[Input], options: LoadOptions, zone: str, known: Collection[str] = ()
+    stage: Stage,
+    inputs: Sequence[Input],
+    options: LoadOptions,
+    zone: str,
+    known: Collection[str] = (),
+    notices: Notices = SILENT,
 ) -> Files:
     """A file whose SHA-256 is `known` is not read."""
     files = Files(Lines(stage))
@@ -49,15 +56,15 @@ def read_files(
         return file.sha256 not in known
 
     if options.accounts is not None:
-        files.accounts_file = accounts.read_accounts(options.accounts, options.encoding)
+        files.accounts_file = read_accounts(options.accounts, options.encoding)
     if options.aliases is not None:
-        files.alias_pairs = aliases.read_aliases(options.aliases, options.encoding)
-        aliases.resolve([], files.alias_pairs)
+        files.alias_file = aliases.read_aliases(options.aliases, options.encoding)
+        aliases.resolve([], files.alias_file)
     read_rates(stage, options)
     seen: dict[tuple[str, str], str] = {}
     expected = list(options.columns.values())
     for given in inputs:
-        passed_over: list[str] = []
+        passed_over: list[NoLedgerError] = []
         usable, unread = False, len(files.unread)
         for table, is_named in tables_in(given, stage.folder, options, passed_over, expected, is_wanted):
             if files.accounts_file and table.sha256 == files.accounts_file.sha256 and not is_named:
@@ -67,7 +74,7 @@ def read_files(
             except NoLedgerError as error:
                 if is_named:
                     raise
-                passed_over.append(str(error))
+                passed_over.append(error)
                 continue
             usable = True
             if (table.sha256, table.part) in seen:
@@ -76,27 +83,36 @@ def read_files(
                 )
                 continue
             seen[table.sha256, table.part] = table.name
-            files.sources.append(source := Source(table, reading, len(files.sources)))
+            files.sources.append(source := Source(table, reading, len(files.sources), _record(table, reading, zone)))
             if table.title:
                 table.notes.append(f"Passed over {counted(len(table.title.splitlines()), 'line')} above the header.")
-            with step(f"Reading {table.name}"):
+            with notices.step(f"Reading {table.name}"):
                 normalise(files.lines, source, options, zone)
                 drop_decorations(stage, source)
         if not usable and len(files.unread) == unread:
-            raise LoadError(f"{given} holds no transfers that can be read. {' '.join(passed_over[:3])}".strip())
-        files.notes += [
-            f"Passed over: {reason.split(' Give --map')[0].split(', so give')[0]}" for reason in passed_over
-        ]
+            raise LoadError(
+                f"{given} holds no transfers that can be read. {' '.join(map(str, passed_over[:3]))}".strip()
+            )
+        files.notes += [f"Passed over: {error.cause}" for error in passed_over]
     if files.sources and not stage.value("SELECT count(*) FROM lines"):
         raise LoadError(f"{files.sources[0].table.name} has no rows of transfers, so there is nothing to load.")
     number_repeats(files.lines)
     for file, count, digests in stage.rows("SELECT file, count(*), sum(digest) FROM accepted GROUP BY ALL"):
-        files.sources[file].fingerprint = f"{count}-{int(digests):x}"
+        files.sources[file].record.fingerprint = f"{count}-{int(digests):x}"
     return files
 
 
-def explain(files: Files, source: Source) -> dict[str, Any]:
-    """How each column was understood, and the first rows as they would be stored."""
+def _record(table: Table, reading: Reading, zone: str) -> Import:
+    kind = "statement" if reading.is_statement else reading.layout
+    record = Import(0, TRANSFERS, table.name, table.sha256, part=table.part, timezone=zone)
+    record.format = f"{table.format}: {kind}" if kind else table.format
+    mapped = [f"{name}={table.columns[place]}" for name, place in reading.columns.items()]
+    record.columns = [table.format] if table.own_fields else mapped
+    return record
+
+
+def column_readings(source: Source) -> list[ColumnReading]:
+    """How each column was understood."""
     table, reading = source.table, source.reading
     first = [cells for _, cells in islice((record for record in table.records() if any(record[1])), SAMPLES)]
     columns = []
@@ -105,13 +121,15 @@ def explain(files: Files, source: Source) -> dict[str, Any]:
         labels = "kept apart from detection" if {"label", "typology", "scheme"} & set(fields) else ""
         how = next((reading.how[name] for name in fields if name in reading.how), labels)
         samples = [cells[place][:40] for cells in first if place < len(cells)]
-        columns.append(
-            {"column": column, "field": ", ".join(fields) or "(not used)", "read_as": how, "samples": samples}
-        )
-    sample = files.lines.stage.frame(f"""
-        SELECT id, sender, receiver, "at" AS timestamp, amount, nullif(currency, '') AS currency, value, type,
-            reference, payments FROM accepted WHERE file = {source.file} ORDER BY row LIMIT {SAMPLES + 2}""")
-    sample = sample.dropna(axis="columns", how="all")
-    if len(sample):
-        sample["timestamp"] = sample["timestamp"].dt.tz_localize("UTC")
-    return {"columns": columns, "sample": sample.to_dict("records")}
+        columns.append(ColumnReading(column, ", ".join(fields) or "(not used)", how, samples))
+    return columns
+
+
+def first_transfers(stage: Stage, source: Source) -> pd.DataFrame:
+    """The first rows, as they would be stored."""
+    sample = stage.frame(
+        """SELECT id, sender, receiver, "at" AS timestamp, amount, nullif(currency, '') AS currency, value, type,
+            reference, payments FROM accepted WHERE file = $file ORDER BY row LIMIT 5""",
+        file=source.file,
+    )
+    return sample.assign(timestamp=sample["timestamp"].dt.tz_localize("UTC")).dropna(axis="columns", how="all")

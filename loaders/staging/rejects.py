@@ -5,23 +5,24 @@ import re
 from moneytrail.loaders.errors import LoadError, quoted
 from moneytrail.loaders.formats.messages import LEFT_OUT
 from moneytrail.loaders.mapping.columns import TIME_FIELDS
-from moneytrail.loaders.mapping.vocabulary import SIDES, name_key
+from moneytrail.loaders.mapping.vocabulary import SIDES
 from moneytrail.loaders.staging.lines import Source
-from moneytrail.loaders.staging.problems import MENDS, SUMMARY, SUMMARY_WORDS
-from moneytrail.loaders.staging.stage import Stage, literal
-from moneytrail.runtime.text import counted
+from moneytrail.loaders.staging.problems import ADVICE, SUMMARY, SUMMARY_WORDS
+from moneytrail.loaders.staging.stage import Stage
+from moneytrail.runtime.text import counted, name_key
 
 _COMMENT_MARKS = ("# ", "//", "```")
 _LABEL = r"(?i)[#*]|.*:$|(total|rows|records|count|number of|generated|exported|printed|end of)\b"
 _REMARK = rf"{_LABEL}|[=-]|\D+[ :]"
 _MOST_DECORATIONS = 200_000
-_BY_RULE = ", ".join(map(literal, LEFT_OUT))
 
 
 def drop_decorations(stage: Stage, source: Source) -> None:
     """Take out what is no row of data: blank rows, repeated headers, totals, balances and footers."""
-    mine = f"file = {source.file}"
-    suspects = f'{mine} AND problem NOT IN ({_BY_RULE}) AND ("at" IS NULL OR problem = {literal(SUMMARY)})'
+    mine = f"file = {stage.bind(source.file)}"
+    suspects = (
+        f'{mine} AND problem NOT IN {stage.bind(list(LEFT_OUT))} AND ("at" IS NULL OR problem = {stage.bind(SUMMARY)})'
+    )
     rows = dict(stage.rows(f"SELECT row, problem FROM lines WHERE {suspects} ORDER BY row LIMIT {_MOST_DECORATIONS}"))
     if not rows or source.table.own_fields:
         return
@@ -34,7 +35,7 @@ def drop_decorations(stage: Stage, source: Source) -> None:
             dropped.append(row)
             named += [] if is_blank else [str(line)]
     if dropped:
-        stage.run(f"DELETE FROM lines WHERE {mine} AND row IN (SELECT unnest({dropped}))")
+        stage.run(f"DELETE FROM lines WHERE {mine} AND row IN (SELECT unnest($rows))", rows=dropped)
     if named:
         listed = ", ".join(named[:8]) + (", ..." if len(named) > 8 else "")
         source.table.notes.append(
@@ -66,7 +67,7 @@ def _is_decoration(source: Source, cells: list[str], is_above: bool, is_below: b
 
 def check_rejects(stage: Stage, source: Source, most_percent: float) -> None:
     """Refuse a file without rows, or with too many bad ones."""
-    causes = stage.rows(f"""SELECT problem, count(*), min(row) FROM lines WHERE file = {source.file}
+    causes = stage.rows(f"""SELECT problem, count(*), min(row) FROM lines WHERE file = {stage.bind(source.file)}
         GROUP BY ALL ORDER BY 2 DESC, 1""")
     rows = sum(count for _, count, _ in causes)
     causes = [cause for cause in causes if cause[0] and cause[0] not in LEFT_OUT]
@@ -78,5 +79,5 @@ def check_rejects(stage: Stage, source: Source, most_percent: float) -> None:
         raise LoadError(
             f"Nothing was loaded: {bad:,} of {counted(rows, 'row')} in {source.table.name} would be rejected, "
             f"more than {most_percent:g}%. The commonest cause ({count:,}) is {cause}, first on line {line}: {shown}. "
-            f"{MENDS.get(cause, 'Mend those rows.')} To load the other rows, raise --max-rejected."
+            f"{ADVICE.get(cause, 'Mend those rows.')} To load the other rows, raise --max-rejected."
         )

@@ -13,6 +13,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from moneytrail.database import Database
+from moneytrail.ledger.identifiers import generated_id
 from moneytrail.ledger.imports import Import
 from moneytrail.loaders.accounts.aliases import rename_accounts
 from moneytrail.loaders.formats.messages import LEDGER, VIEWS
@@ -53,8 +54,8 @@ def match(core: str, sightings: Collection[Sighting], stored: Iterable[Transfer]
             found[sighting], transfer.sightings[view] = transfer, sighting.key
         for sighting in (sighting for sighting in waiting if sighting not in found):
             # The id says nothing of the view, so that it is the same whichever statement comes first.
-            stem = f"t{sighting.at // 10**6:x}-{hashlib.sha1(f'{core}{sighting.at}'.encode()).hexdigest()[:15]}"
-            ids = (stem if number == 1 else f"{stem}-{number}" for number in numbers[sighting.at])
+            digest = int(hashlib.sha1(f"{core}{sighting.at}".encode()).hexdigest()[:15], 16)
+            ids = (generated_id(sighting.at // 10**6, digest, number) for number in numbers[sighting.at])
             new_id = sighting.own_id or next(candidate for candidate in ids if candidate not in taken)
             found[sighting] = Transfer(new_id, sighting.at, {view: sighting.key})
             transfers.append(found[sighting])
@@ -93,12 +94,12 @@ def _pairs(view: str, waiting: list[Sighting], transfers: list[Transfer]) -> Ite
 def join_sightings(lines: Lines, db: Database | None, records: Sequence[Import]) -> None:
     """Give each sighting the id and time of its transfer. Lines that share a transfer then share an id."""
     stage = lines.stage
-    edges = [record[edge] * 10**6 for record in records if record.get("sighted") for edge in ("first", "last")]
-    if not edges and not (lines.has("view") and stage.value("SELECT 1 FROM accepted WHERE view NOT NULL LIMIT 1")):
+    spans = [record.span for record in records if record.sighted and record.span]
+    if not spans and not (lines.has("view") and stage.value("SELECT 1 FROM accepted WHERE view NOT NULL LIMIT 1")):
         return
     stage.create("sighted", _SIGHTED)
     if db:
-        _fetch_sighted(stage, db, edges)
+        _fetch_sighted(stage, db, spans)
     core = "concat_ws(chr(31), sender, receiver, amount, currency, '') AS core"
     # Of a ledger's many rows, only those that look like some statement's line or message take part.
     by_core = f"""FROM (
@@ -120,17 +121,17 @@ def join_sightings(lines: Lines, db: Database | None, records: Sequence[Import])
             sighting = matched.view || ':' || matched.key FROM matched WHERE lines.rowid = matched.place""")
 
 
-def _fetch_sighted(stage: Stage, db: Database, edges: list[int]) -> None:
-    """The stored transfers that the lines could be sightings of. Earlier sightings lie among the times `edges`."""
+def _fetch_sighted(stage: Stage, db: Database, spans: list[tuple[int, int]]) -> None:
+    """The stored transfers that the lines could be sightings of. Earlier sightings lie in the `spans`."""
     reach = LONGEST_DELAY // DAY
-    among = f"day BETWEEN {min(edges) // DAY} AND {max(edges) // DAY}" if edges else "false"
+    sighted_days = {day for first, last in spans for day in range(first // 86_400, last // 86_400 + 1)}
     near = f"""SELECT day, coalesce(list(DISTINCT sender) FILTER (sender NOT NULL), []) AS senders,
             bool_or(sender IS NULL) AS every
         FROM (SELECT sender, own_day + unnest(range({-reach}, {reach + 1})) AS day FROM (
             SELECT DISTINCT unnest(if(view IS NULL, [NULL], [sender, coalesce(sender_as, sender)])) AS sender,
                 epoch_us("at") // {DAY} AS own_day FROM accepted))
-        WHERE sender NOT NULL OR {among} GROUP BY ALL"""
-    for batch in stage.batches(near, 16):
+        WHERE sender NOT NULL OR day IN (SELECT unnest($days::BIGINT[])) GROUP BY ALL"""
+    for batch in stage.batches(near, 16, days=list(sighted_days)):
         for day, senders, every in zip(*batch.values(), strict=True):
             [stored] = db.read("loaders/sighted_on_day", day=day, senders=senders, every=every)
             if stored["id"]:

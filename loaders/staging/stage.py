@@ -1,6 +1,6 @@
 """The scratch DuckDB in which files are checked and prepared. It spills to disk, so a file may be of any size."""
 
-import glob
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,11 +10,14 @@ import pandas as pd
 import pyarrow as pa
 
 from moneytrail.loaders.errors import LoadError
+from moneytrail.loaders.staging.tables import TABLES
 
 MEMORY = "2500MB"
 
 
 class Stage:
+    """Values reach SQL only as parameters: `$name` with a keyword, or through `bind` where SQL is built in parts."""
+
     def __init__(self, folder: Path) -> None:
         import duckdb
 
@@ -25,44 +28,66 @@ class Stage:
             "autoinstall_known_extensions": False,
         }
         self._connection = duckdb.connect(config=settings)
-        self._connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        self._connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+        self._bound: list[Any] = []
 
     def close(self) -> None:
         self._connection.close()
 
-    def run(self, sql: str) -> None:
-        self._connection.execute(sql)
+    def bind(self, value: Any) -> str:
+        """A parameter that stands for `value` in any later query."""
+        self._bound.append(value)
+        return "NULL::VARCHAR" if value is None else f"$v{len(self._bound) - 1}"
 
-    def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        return self._connection.execute(sql).fetchall()
+    def lookup(self, expression: str, answers: Mapping[str, Any]) -> str:
+        """SQL for the answer to the expression's text; null where there is none."""
+        cases = " ".join(f"WHEN {self.bind(text)} THEN {self.bind(answer)}" for text, answer in answers.items())
+        return f"CASE {expression} {cases} END" if answers else "NULL"
 
-    def values(self, sql: str) -> list[Any]:
-        return [row[0] for row in self.rows(sql)]
+    def run(self, sql: str, **values: Any) -> None:
+        self._connection.execute(sql, self._parameters(sql, values))
 
-    def value(self, sql: str) -> Any:
-        return next(iter(self.values(sql)), None)
+    def rows(self, sql: str, **values: Any) -> list[tuple[Any, ...]]:
+        return list(self._connection.execute(sql, self._parameters(sql, values)).fetchall())
 
-    def frame(self, sql: str) -> pd.DataFrame:
-        return self._connection.execute(sql).df()
+    def values(self, sql: str, **values: Any) -> list[Any]:
+        return [row[0] for row in self.rows(sql, **values)]
 
-    def batches(self, sql: str, size: int) -> Iterator[dict[str, list[Any]]]:
-        """The result, a list for each column, `size` rows at a time. Other statements may run in between."""
+    def value(self, sql: str, **values: Any) -> Any:
+        return next(iter(self.values(sql, **values)), None)
+
+    def frame(self, sql: str, **values: Any) -> pd.DataFrame:
+        frame: pd.DataFrame = self._connection.execute(sql, self._parameters(sql, values)).df()
+        return frame
+
+    def batches(self, sql: str, size: int, **values: Any) -> Iterator[dict[str, list[Any]]]:
+        """The result, a list for each column, `size` rows at a time. Other queries may run in between."""
         with self._connection.cursor() as cursor:
-            for batch in cursor.sql(sql).to_arrow_reader(size):
+            for batch in cursor.sql(sql, params=self._parameters(sql, values)).to_arrow_reader(size):
                 if len(batch):
                     yield batch.to_pydict()
 
-    def offer(self, name: str, data: Any) -> str:
-        """Let statements read Arrow data under `name`."""
-        self._connection.register(name, data)
-        return name
+    def offer(self, data: Any) -> str:
+        """Let the next queries read Arrow data, under the name that this gives."""
+        self._connection.register("offered", data)
+        return "offered"
 
-    def create(self, table: str, columns: str) -> None:
-        self.run(f"CREATE OR REPLACE TABLE {table} ({columns})")
+    def create(self, table: str, columns: str | None = None) -> None:
+        """Make an empty table: one of `TABLES`, or a step's own with these columns."""
+        self.run(f"CREATE OR REPLACE TABLE {table} ({columns or TABLES[table]})")
+
+    def fill(self, table: str, query: str, **values: Any) -> None:
+        """Make one of `TABLES` from a query."""
+        self.create(table)
+        self.run(f"INSERT INTO {table} BY NAME ({query})", **values)
 
     def insert(self, table: str, columns: Mapping[str, Any]) -> None:
         """Add rows, given as a list for each column."""
-        self.run(f"INSERT INTO {table} BY NAME FROM {self.offer('offered', pa.table(dict(columns)))}")
+        self.run(f"INSERT INTO {table} BY NAME FROM {self.offer(pa.table(dict(columns)))}")
+
+    def _parameters(self, sql: str, values: dict[str, Any]) -> dict[str, Any] | None:
+        bound = {f"v{number}": self._bound[int(number)] for number in re.findall(r"\$v(\d+)", sql)}
+        return bound | values or None
 
 
 @contextmanager
@@ -76,19 +101,3 @@ def staging(folder: Path) -> Iterator[Stage]:
         raise LoadError(f"The files cannot be prepared in {folder}. See that its disk has room. ({error})") from None
     finally:
         stage.close()
-
-
-def literal(text: str | None) -> str:
-    """Text as an SQL constant. Columns never need quoting: no name from a file is ever used as one."""
-    return "NULL::VARCHAR" if text is None else "'" + text.replace("'", "''").replace("\0", "") + "'"
-
-
-def file_literal(path: Path) -> str:
-    """A path that DuckDB will not take for a pattern or an address."""
-    return literal(glob.escape(str(path.absolute())))
-
-
-def lookup(expression: str, answers: Mapping[str, str]) -> str:
-    """SQL that gives the answer, itself SQL, for the expression's text; null where there is none."""
-    cases = " ".join(f"WHEN {literal(text)} THEN {answer}" for text, answer in answers.items())
-    return f"CASE {expression} {cases} END" if answers else "NULL"

@@ -10,7 +10,7 @@ from moneytrail.database import Database
 from moneytrail.database.server.local import LocalServer
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
 from moneytrail.loaders.staging.lines import Lines, Source
-from moneytrail.loaders.staging.stage import Stage, literal
+from moneytrail.loaders.staging.stage import Stage
 from moneytrail.loaders.writing.writer import OPTIONAL_PROPERTIES, import_of
 
 WORTH_A_RESTART = 250_000  # transfers; fewer are written sooner in batches
@@ -39,7 +39,7 @@ def stage_files(
     in_order = stage.value('SELECT abs(corr(place, epoch("at"))) > 0.999 FROM new')
     transfers = f"""SELECT senders.rowid AS ":START_ID", receivers.rowid AS ":END_ID", new.id,
             nullif(currency, '') AS currency, replace("at"::VARCHAR, ' ', 'T') || 'Z' AS "at:datetime",
-            {import_of(sources)} AS "imports:long[]", amount AS "amount:double" {optional}
+            {import_of(stage, sources)} AS "imports:long[]", amount AS "amount:double" {optional}
         FROM new JOIN parties AS senders ON senders.id = new.sender
         JOIN parties AS receivers ON receivers.id = new.receiver {"" if in_order else 'ORDER BY "at"'}"""
     texts = [name for name in OPTIONAL_PROPERTIES if lines.has(name) and name not in _HEADERS]
@@ -64,7 +64,7 @@ def stage_files(
 
 
 def _export(stage: Stage, query: str, name: str) -> Path:
-    stage.run(f"COPY ({query}) TO {literal(str(stage.folder / name))} (FORMAT csv, HEADER)")
+    stage.run(f"COPY ({query}) TO $path (FORMAT csv, HEADER)", path=str(stage.folder / name))
     return stage.folder / name
 
 

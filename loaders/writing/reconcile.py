@@ -1,93 +1,60 @@
 """The proof of a load: rows and exact totals per currency, as the file has them and as the database gives them back."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
 
 from moneytrail.database import Database
-from moneytrail.ledger.imports import COMPLETE, LOADING, Sum, Totals, as_properties, holdings, save_import
+from moneytrail.ledger.imports import COMPLETE, LOADING, Sum, Totals, holdings, save_import
 from moneytrail.loaders.errors import LoadError
-from moneytrail.loaders.parsing.amounts import EXACT_SUM, exact
+from moneytrail.loaders.parsing.amounts import EXACT_SUM
 from moneytrail.loaders.staging.lines import SECOND, Lines, Source
+from moneytrail.loaders.staging.problems import CONFLICT
 
 
-@dataclass
-class Tally:
-    """One file's side of the reconciliation."""
-
-    written: int = 0
-    already_there: int = 0
-    causes: dict[str, int] = field(default_factory=dict)  # of the rejected rows
-    totals: Totals = field(default_factory=lambda: defaultdict(Sum))  # of its transfers, each counted once
-    first: int | None = None  # epoch seconds
-    last: int | None = None
-    sighted: bool = False  # whether any of its lines is a sighting
-
-    @property
-    def counts(self) -> dict[str, int]:
-        rejected = sum(self.causes.values())
-        rows = self.written + self.already_there + rejected
-        return {"rows": rows, "written": self.written, "already_there": self.already_there, "rejected": rejected}
-
-
-def tally(lines: Lines, files: int) -> list[Tally]:
-    tallies = [Tally() for _ in range(files)]
+def tally(lines: Lines, sources: Sequence[Source]) -> None:
+    """Put each file's side of the reconciliation in its record."""
     causes = "SELECT file, problem, count(*) FROM lines WHERE problem NOT NULL GROUP BY ALL ORDER BY 3 DESC, 2"
     for file, problem, count in lines.stage.rows(causes):
-        tallies[file].causes[problem] = count
+        sources[file].causes[problem] = count
     for file, known, repeated, currency, count, units, first, last, sighted in lines.stage.rows(f"""
         SELECT file, known, repeated, currency, count(*), {EXACT_SUM}, min({SECOND}), max({SECOND}),
             bool_or(sighting NOT NULL)
         FROM accepted GROUP BY ALL"""):
-        own = tallies[file]
-        own.written += 0 if known else count
-        own.already_there += count if known else 0
-        own.first, own.last = min(first, own.first or first), max(last, own.last or last)
-        own.sighted |= sighted
+        record = sources[file].record
+        record.written += 0 if known else count
+        record.already_there += count if known else 0
+        record.first, record.last = min(first, record.first or first), max(last, record.last or last)
+        record.sighted |= sighted
         if not repeated:
-            own.totals[currency] = own.totals[currency].plus(Sum(count, int(units)))
-    return tallies
+            record.file_totals[currency] = record.file_totals.get(currency, Sum()).plus(Sum(count, int(units)))
+    for source in sources:
+        record = source.record
+        record.rejected, record.conflicts = sum(source.causes.values()), source.causes.get(CONFLICT, 0)
+        record.rows = record.written + record.already_there + record.rejected
 
 
-def reconcile(db: Database, sources: Sequence[Source], tallies: Sequence[Tally]) -> list[Totals]:
+def reconcile(db: Database, sources: Sequence[Source]) -> None:
     """Read back what each import holds. Only an import that agrees with its file is marked complete."""
-    stored = holdings(db, map(vars, tallies))
+    stored = holdings(db, [source.record.span for source in sources])
     wrong = []
-    for source, own in zip(sources, tallies, strict=True):
-        held = stored.held[source.number]
-        currencies = sorted({*own.totals, *held})
-        agrees = held == own.totals
-        record = {"status": COMPLETE if agrees else LOADING, "all_written": agrees, "currencies": currencies}
-        for prefix, totals in (("file_", own.totals), ("database_", held), ("own_", stored.owned[source.number])):
-            record |= as_properties(totals, prefix, currencies)
-        save_import(db, source.number, **record)
-        if not agrees:
-            wrong.append(
-                f"{source.table.name} has {_in_words(own.totals)}, but import {source.number} holds {_in_words(held)}."
-            )
+    for source in sources:
+        own = source.record.file_totals
+        held = source.record.database_totals = stored.held[source.record.id]
+        record = source.earlier if source.earlier and source.is_stored else source.record
+        record.file_totals, record.database_totals, record.own_totals = own, held, stored.owned[record.id]
+        record.status, record.all_written = COMPLETE if held == own else LOADING, held == own
+        save_import(db, record)
+        if held != own:
+            wrong.append(f"{source.table.name} has {_in_words(own)}, but import {record.id} holds {_in_words(held)}.")
     if wrong:
         raise LoadError(
             f"The reconciliation failed. {' '.join(wrong)} Something else has changed these transfers. "
             "Load the file again to restore what is missing, or first take the import back with `moneytrail unload`."
         )
-    return [stored.held[source.number] for source in sources]
-
-
-def totals_table(own: Tally, stored: Totals | None) -> list[dict[str, Any]]:
-    rows: list[dict[str, Any]] = [
-        {"currency": currency, "file_transfers": total.transfers, "file_total": exact(total.units)}
-        for currency, total in sorted(own.totals.items())
-    ]
-    for row in rows if stored is not None else ():
-        total = (stored or {})[row["currency"]]
-        row |= {"database_transfers": total.transfers, "database_total": exact(total.units)}
-    return rows
 
 
 def _in_words(totals: Totals) -> str:
     parts = (
-        f"{total.transfers:,} transfers for {exact(total.units):,f} {currency}".strip()
+        f"{total.transfers:,} transfers for {total.total:,f} {currency}".strip()
         for currency, total in sorted(totals.items())
     )
     return " and ".join(parts) or "nothing"

@@ -13,18 +13,17 @@ from moneytrail.runtime.files import replacing
 from moneytrail.runtime.text import spreadsheet_text
 
 
-def write(workspace: Path, stage: Stage, source: Source, has_rejects: bool) -> dict[str, str]:
-    """Gives the paths `rejects_file` and `labels_file`, where there is one."""
-    table, paths = source.table, {}
+def write(workspace: Path, stage: Stage, source: Source) -> tuple[str | None, str | None]:
+    """Gives the paths of the rejected rows and of the labels, where there are any."""
+    table, labels = source.table, None
     remove(workspace, table.name, table.sha256)
-    if has_rejects:
-        paths["rejects_file"] = str(write_rejects(workspace, stage, source))
+    rejects = str(write_rejects(workspace, stage, source)) if source.causes else None
     if "label" in source.reading.columns:
         labelled = stage.rows(f"""SELECT DISTINCT id, coalesce(scheme, ''), coalesce(typology, '') FROM accepted
-            WHERE file = {source.file} AND label ORDER BY ALL""")
+            WHERE file = {stage.bind(source.file)} AND label ORDER BY ALL""")
         path = _path(workspace, "labels", table.name, table.sha256)
-        paths["labels_file"] = str(_write(path, ["transaction_id", "scheme", "typology"], labelled))
-    return paths
+        labels = str(_write(path, ["transaction_id", "scheme", "typology"], labelled))
+    return rejects, labels
 
 
 def write_rejects(workspace: Path, stage: Stage, source: Source, most: int | None = None) -> Path:
@@ -53,7 +52,9 @@ def _write(path: Path, header: list[str], rows: Iterable[Iterable[str]]) -> Path
 
 def _rejects(stage: Stage, source: Source) -> Iterator[tuple[str, str, str]]:
     records = enumerate(source.table.records())
-    problems = f"SELECT row, problem FROM lines WHERE file = {source.file} AND problem IS NOT NULL ORDER BY row"
+    problems = (
+        f"SELECT row, problem FROM lines WHERE file = {stage.bind(source.file)} AND problem IS NOT NULL ORDER BY row"
+    )
     for batch in stage.batches(problems, 100_000):
         for row, problem in zip(batch["row"], batch["problem"], strict=True):
             line, cells = next(record for number, record in records if number == row)

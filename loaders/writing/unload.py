@@ -1,82 +1,92 @@
 """Taking an import back. A transfer goes only with the last import that holds it."""
 
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from moneytrail.database import Database
+from moneytrail.errors import ConflictError, NotFoundError
 from moneytrail.ledger.imports import (
     ACCOUNTS,
     ALIASES,
     REMOVING,
     Import,
-    as_properties,
     changing_ledger,
     holdings,
-    read_imports,
     save_import,
+    stored_imports,
 )
-from moneytrail.loaders.accounts import accounts_file as accounts
-from moneytrail.loaders.accounts import aliases
-from moneytrail.loaders.errors import LoadError
-from moneytrail.runtime.progress import step
+from moneytrail.loaders.accounts import accounts_file, aliases
+from moneytrail.loaders.writing import side_files
+from moneytrail.runtime.notices import SILENT, Notices
 
 
-def find_import(db: Database, which: int | str | Path) -> Import:
-    """The import with this number, or of the file with this name."""
-    records, text = read_imports(db), str(which)
-    found = (
-        [record for record in records if text == str(record["id"])]
-        or [record for record in records if text == record["file"]]
-        or [record for record in records if Path(text).name == Path(record["file"]).name]
-    )
-    if len(found) != 1:
-        problem = (
-            f"{text} was imported as {' and '.join(str(r['id']) for r in found)}"
-            if found
-            else f"There is no import {text}"
-        )
-        raise LoadError(f"{problem}. Give one of the ids that `moneytrail imports` lists.")
-    return found[0]
+@dataclass(frozen=True)
+class Unloaded:
+    id: int
+    file: str
+    transfers_removed: int
+    transfers_kept: int  # for other imports
+    accounts_removed: int
 
 
-def unload(db: Database, record: Import) -> dict[str, int]:
-    """Gives the numbers of transfers removed, transfers that stay for other imports, and accounts removed."""
-    others = [other for other in read_imports(db) if other["id"] != record["id"]]
-    for later in others if record["kind"] == ACCOUNTS else ():
-        if later["id"] > record["id"] and set(later.get("properties", [])) & set(record.get("properties", [])):
-            raise LoadError(
-                f"Import {later['id']} ({later['file']}) has since set the same properties. Take that back first."
+def take_back(db: Database, folder: Path | None, which: int | str | Path, notices: Notices = SILENT) -> Unloaded:
+    """Remove the import with this number, or of the file with this name. The caller holds the workspace's lock."""
+    records = stored_imports(db)
+    record = _find(records, str(which))
+    others = [other for other in records if other.id != record.id]
+    for later in others:
+        if later.id > record.id and set(later.properties) & set(record.properties):
+            raise ConflictError(
+                f"Import {later.id} ({later.file}) has since set the same properties. Take that back first."
             )
     [before] = db.read("ledger/extent")
-    with changing_ledger(db), step(f"Taking back {record['file']}"):
-        save_import(db, record["id"], status=REMOVING, all_written=False)
-        if record["kind"] == ACCOUNTS:
-            accounts.take_back(db, record)
-        elif record["kind"] == ALIASES:
-            joined = aliases.resolve([*others, record])
-            aliases.move_transfers(
-                db, aliases.resolve(others), (joined.get(alias, alias) for alias in record["aliases"])
-            )
-        elif record.get("first") is not None:
-            db.auto("loaders/release_transfers", number=record["id"], start=record["first"], end=record["last"] + 1)
-            _count_again(db, [other for other in others if _overlap(record, other)])
+    with changing_ledger(db), notices.step(f"Taking back {record.file}"):
+        save_import(db, replace(record, status=REMOVING, all_written=False))
+        if record.kind == ACCOUNTS:
+            accounts_file.take_back(db, record)
+        elif record.kind == ALIASES:
+            joined = aliases.resolve(records)
+            aliases.move_transfers(db, aliases.resolve(others), (joined.get(alias, alias) for alias in record.aliases))
+        elif record.span:
+            first, last = record.span
+            db.auto("loaders/release_transfers", number=record.id, start=first, end=last + 1)
+            _count_again(db, [one for one in others if one.span and first <= one.span[1] and one.span[0] <= last])
         db.auto("loaders/remove_unused_accounts")
-        db.write("loaders/remove_import", number=record["id"])
+        db.write("loaders/remove_import", number=record.id)
+    if folder:
+        side_files.remove(folder, record.file, record.sha256)
     [after] = db.read("ledger/extent")
     removed = before["transfers"] - after["transfers"]
-    kept = max(sum(record.get("database_transfers", [])) - removed, 0) if record["status"] != REMOVING else 0
-    return {
-        "transfers_removed": removed,
-        "transfers_kept": kept,
-        "accounts_removed": max(before["accounts"] - after["accounts"], 0),
-    }
+    held = 0 if record.status == REMOVING else sum(one.transfers for one in record.database_totals.values())
+    return Unloaded(
+        record.id, record.file, removed, max(held - removed, 0), max(before["accounts"] - after["accounts"], 0)
+    )
 
 
-def _overlap(one: Import, other: Import) -> bool:
-    return "first" in other and one["first"] <= other["last"] and other["first"] <= one["last"]
+def find_import(db: Database, which: int | str | Path) -> dict[str, Any]:  # goes once Workspace calls take_back
+    return _find(stored_imports(db), str(which)).recorded()
+
+
+def unload(db: Database, record: dict[str, Any]) -> dict[str, Any]:  # the same
+    return vars(take_back(db, None, record["id"]))
+
+
+def _find(records: list[Import], text: str) -> Import:
+    found = (
+        [record for record in records if text == str(record.id)]
+        or [record for record in records if text == record.file]
+        or [record for record in records if Path(text).name == Path(record.file).name]
+    )
+    if len(found) != 1:
+        ids = " and ".join(str(record.id) for record in found)
+        problem = f"{text} was imported as {ids}" if found else f"There is no import {text}"
+        raise NotFoundError(f"{problem}. Give one of the ids that `moneytrail imports` lists.")
+    return found[0]
 
 
 def _count_again(db: Database, records: list[Import]) -> None:
     """Transfers that stay now count for the next import that holds them."""
-    owned = holdings(db, records).owned
+    owned = holdings(db, [record.span for record in records]).owned
     for record in records:
-        save_import(db, record["id"], **as_properties(owned[record["id"]], "own_", record.get("currencies", [])))
+        save_import(db, replace(record, own_totals=owned[record.id]))

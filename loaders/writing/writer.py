@@ -8,9 +8,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from moneytrail.database import Database
+from moneytrail.loaders.formats.messages import LEDGER
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
 from moneytrail.loaders.staging.lines import SECOND, Lines, Source
-from moneytrail.runtime.progress import step
+from moneytrail.loaders.staging.stage import Stage
+from moneytrail.runtime.notices import Notices
 from moneytrail.runtime.threads import side_by_side
 
 BATCH = 10_000
@@ -28,16 +30,16 @@ OPTIONAL_PROPERTIES = (
 )
 
 
-def import_of(sources: Sequence[Source]) -> str:
+def import_of(stage: Stage, sources: Sequence[Source]) -> str:
     """SQL for the number of a line's import."""
-    return f"{[source.number for source in sources]}[file + 1]"
+    return f"{stage.bind([source.record.id for source in sources])}[file + 1]"
 
 
-def write_batches(lines: Lines, sources: Sequence[Source], db: Database) -> None:
+def write_batches(lines: Lines, sources: Sequence[Source], db: Database, notices: Notices) -> None:
     stage = lines.stage
     facts = f"{', '.join(ATTRIBUTES)}, since"
     stage.create("created", "id VARCHAR, node BIGINT")
-    with step("Writing transfers", stage.value("SELECT count(*) FROM new")) as advance:
+    with notices.step("Writing transfers", stage.value("SELECT count(*) FROM new")) as advance:
         missing = stage.batches(f"SELECT id, pseudo, {facts} FROM parties WHERE node IS NULL", BATCH)
         for [created] in side_by_side(lambda batch: db.write("loaders/create_accounts", **batch), missing):
             stage.insert("created", created)
@@ -64,7 +66,7 @@ def _transfer_batches(lines: Lines, sources: Sequence[Source]) -> Iterator[dict[
     optional = "".join(f", {name}" for name in OPTIONAL_PROPERTIES if lines.has(name))
     # Four weeks at a time keeps a window together in the store. Within those, a batch touches few accounts.
     transfers = f"""SELECT senders.node AS sender, receivers.node AS receiver, new.id, epoch_us("at") AS "at", amount,
-            nullif(currency, '') AS currency, {import_of(sources)} AS import {optional}, island
+            nullif(currency, '') AS currency, {import_of(stage, sources)} AS import {optional}, island
         FROM {joined} JOIN islands ON islands.number = senders.number
         ORDER BY epoch_ms(new."at") // (28 * 86400000::BIGINT), island, senders.node, "at" """
     rest: dict[str, list[Any]] = {}
@@ -82,13 +84,15 @@ def _create(db: Database, transfers: dict[str, list[Any]]) -> int:
     return len(transfers["id"])
 
 
-def hold_known(lines: Lines, sources: Sequence[Source], db: Database) -> None:
+def hold_known(lines: Lines, sources: Sequence[Source], db: Database, notices: Notices) -> None:
     """Let each transfer that was there already know the further imports that hold it, and its further sightings."""
-    fresh = [-1, *(source.file for source in sources if not source.is_stored)]
-    held = f"""SELECT id, any_value({SECOND}) AS second, list(DISTINCT {import_of(sources)}) AS imports,
+    stage = lines.stage
+    fresh = stage.bind([source.file for source in sources if not source.is_stored])
+    held = f"""SELECT id, any_value({SECOND}) AS second, list(DISTINCT {import_of(stage, sources)}) AS imports,
             coalesce(list(DISTINCT sighting) FILTER (sighting NOT NULL), []) AS sightings
         FROM accepted WHERE known AND file IN {fresh} GROUP BY id ORDER BY second"""
-    with step("Marking transfers that were there"):
-        for batch in lines.stage.batches(held, 5 * BATCH):
+    with notices.step("Marking transfers that were there"):
+        for batch in stage.batches(held, 5 * BATCH):
             places = {transfer_id: place for place, transfer_id in enumerate(batch.pop("id"))}
-            db.write("loaders/hold_transfers", places=places, seconds=list(dict.fromkeys(batch.pop("second"))), **batch)
+            seconds = list(dict.fromkeys(batch.pop("second")))
+            db.write("loaders/hold_transfers", places=places, seconds=seconds, ledger=f"{LEDGER}:", **batch)

@@ -14,7 +14,9 @@ from load_helpers import accounts, counts, stored
 
 from moneytrail import Workspace
 from moneytrail.database import Database
-from moneytrail.loaders import LoadError, find_transfers, ledger_totals, require_whole
+from moneytrail.errors import ConflictError
+from moneytrail.ledger.imports import ledger_totals, require_whole
+from moneytrail.loaders import LoadError, find_transfers
 from moneytrail.loaders.writing import bulk, writer
 
 HEADER = "sender,receiver,timestamp,amount\n"
@@ -127,7 +129,7 @@ def test_a_killed_load_shows_as_unfinished_and_the_same_command_finishes_it(work
         patch.setattr(Database, "write", die_after_a_batch)
         with pytest.raises(KeyboardInterrupt):
             workspace.load(path)
-    with pytest.raises(LoadError, match=r"Import 1 .* is unfinished"):
+    with pytest.raises(ConflictError, match=r"Import 1 .* is unfinished"):
         require_whole(workspace.db)
     assert ledger_totals(workspace.db)["transfers"].tolist() == [2]
     assert counts(workspace.load(path)) == [(4, 2, 0)]

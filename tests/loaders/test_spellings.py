@@ -15,8 +15,7 @@ from hypothesis import strategies as st
 from load_helpers import staged
 
 from moneytrail.loaders import LoadError
-from moneytrail.loaders.formats import delimited
-from moneytrail.loaders.sources.small_tables import read_table
+from moneytrail.loaders.sources.small_tables import read_small_table
 
 HEADER = "sender,receiver,timestamp,amount\n"
 CLEAN = HEADER + "0010,Müller,2024-03-14 10:15:00,1234.50\nMüller,NA,2024-04-02 00:00:00,12.00\n"
@@ -245,17 +244,19 @@ def test_any_amount_and_time_survive_their_spelling(rows, marks, pattern):
         "\n",
         "a,b,2024-01-01\n",
         "a,b,2024-01-01,1,234.50\n",
-        '"a\nb", "c, d",2024-01-01,1\n',
+        "a,\xa0ü ,2024-01-01,1,,\r",
         " a ,(null),2024-01-01,1\n",
         ",,,\r\n",
     ],
 )
-def test_the_quick_reader_of_large_files_agrees_with_the_careful_one(write, monkeypatch, odd):
+def test_text_without_quotes_is_cut_as_the_parser_would_read_it(write, odd):
     row = "x,y y,2024-01-01,5\n"
-    path = write(f"Title\n\n{HEADER}{row * 120}{odd}{row}bad,y,never,5\n")
-    careful = staged(path, "row, id, problem", view="staged", max_rejected=100)
-    monkeypatch.setattr(delimited, "WORTH_A_SCAN", 0)
-    assert staged(path, "row, id, problem", view="staged", max_rejected=100) == careful
+    text = f"\n\n{HEADER}{row * 120}{odd}{row}bad,y,never,5\n"
+    cut, parsed = (
+        staged(write(title + text), "row, id, problem", view="staged", max_rejected=100)
+        for title in ("Title", '"Wrapped\ntitle"')
+    )
+    assert cut == parsed
 
 
 def test_a_damaged_last_row_is_rejected_and_not_taken_for_a_footer(write):
@@ -265,7 +266,9 @@ def test_a_damaged_last_row_is_rejected_and_not_taken_for_a_footer(write):
 
 
 def test_read_table_gives_text_by_line(write):
-    frame = read_table(write("Verdicts of March\n\nTransaction ID;Note\n0010; NA \n\n8000E1230;\n"), ["transaction_id"])
+    frame = read_small_table(
+        write("Verdicts of March\n\nTransaction ID;Note\n0010; NA \n\n8000E1230;\n"), ["transaction_id"]
+    ).rows
     assert frame.to_dict("index") == {
         4: {"transaction_id": "0010", "Note": "NA"},
         6: {"transaction_id": "8000E1230", "Note": ""},

@@ -1,12 +1,14 @@
 """`load`, `imports` and `unload`, and the options that `run` shares with `load`."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_rows
@@ -17,82 +19,100 @@ if TYPE_CHECKING:
     import pandas as pd
 
 app = typer.Typer()
-_TEXT, _FILE = str | None, Path | None
-# The keyword of `Workspace.load`, and its option's type, placeholder and help.
-_OPTIONS: dict[str, tuple[Any, str | None, str]] = {
-    "map": (
-        list[str] | None,
-        "FIELD=COLUMN",
-        "The column of a field, by name or number; FIELD= leaves it out. Repeat it.",
-    ),
-    "accounts": (_FILE, "FILE", "A table with a column `account`. Its other columns become properties."),
-    "aliases": (_FILE, "FILE", "A table with the columns `alias` and `account`, which joins ids of one account."),
-    "rates": (_FILE, "FILE", "A table with `currency`, `rate` (of one unit, in the base currency) and maybe `date`."),
-    "timezone": (_TEXT, "ZONE", "The zone of times that name none, such as Europe/Berlin. Remembered."),
-    "currency": (_TEXT, "CODE", "The currency of amounts that name none."),
-    "base_currency": (
-        _TEXT,
-        "CODE",
-        "The currency of the analysis; by default the first load's commonest. Remembered.",
-    ),
-    "pseudo_accounts": (
-        list[str] | None,
-        "ID",
-        "An account that stands for no one, as CASH does. Repeat it. Remembered.",
-    ),
-    "date_format": (
-        _TEXT,
-        "FORMAT",
-        "dmy, mdy or ymd; days, hours, minutes or seconds for step numbers; or as %d%m%Y.",
-    ),
-    "decimal": (_TEXT, "MARK", "The decimal mark, . or , where the amounts leave it open."),
-    "encoding": (_TEXT, "NAME", "The encoding of text files, such as cp1252."),
-    "sheet": (_TEXT, "NAME", "Read only this sheet of a workbook."),
-    "statement_of": (_TEXT, "ACCOUNT", "Whose statement this is, where no column says so."),
-    "negative": (
-        _TEXT,
-        "RULE",
-        "A ledger's negative amounts: reverse the direction (the default for up to 5% of rows), absolute or reject.",
-    ),
-    "keep_one_sided": (bool, None, "Keep rows that lack a sender or a receiver, as cash, fees or cards."),
-    "max_rejected": (float | None, "PERCENT", "The share of a file's rows that may be rejected.  [default: 5]"),
-    "dry_run": (bool, None, "Show how the files are understood, and change nothing."),
-}
+Text = str | None
+Texts = list[str] | None
+File = Path | None
 
 
-def takes_load_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command every option of loading, in the place of its parameter `loading`.
+def _keep(context: typer.Context, parameter: typer.CallbackParam, value: Any) -> None:
+    if value is not None and value is not False and value not in ([], ()):
+        context.meta.setdefault("loading", {})[parameter.name] = value
 
-    That parameter gets the options that were given, as keywords for `Workspace.load`. Put this below `@app.command()`.
-    """
 
+def _option(flag: str, placeholder: str | None, help: str) -> Any:
+    return typer.Option(flag, metavar=placeholder, help=help, show_default=False, callback=_keep, expose_value=False)
+
+
+def _loading_options(
+    map: Annotated[
+        Texts, _option("--map", "FIELD=COLUMN", "A field's column, by name or number; FIELD= leaves it out. Repeat it.")
+    ] = None,
+    accounts: Annotated[
+        File, _option("--accounts", "FILE", "A table with a column `account`. Its other columns become properties.")
+    ] = None,
+    aliases: Annotated[
+        File, _option("--aliases", "FILE", "A table with `alias` and `account`, which joins ids of one account.")
+    ] = None,
+    rates: Annotated[
+        File, _option("--rates", "FILE", "A table with `currency`, `rate` (in the base currency) and maybe `date`.")
+    ] = None,
+    timezone: Annotated[
+        Text, _option("--timezone", "ZONE", "The zone of times that name none, such as Europe/Berlin. Remembered.")
+    ] = None,
+    currency: Annotated[Text, _option("--currency", "CODE", "The currency of amounts that name none.")] = None,
+    base_currency: Annotated[
+        Text,
+        _option("--base-currency", "CODE", "The analysis's currency; else the first load's commonest. Remembered."),
+    ] = None,
+    pseudo_accounts: Annotated[
+        Texts, _option("--pseudo-account", "ID", "An account that stands for no one, as CASH does. Remembered.")
+    ] = None,
+    date_format: Annotated[
+        Text, _option("--date-format", "FORMAT", "dmy, mdy or ymd; days, hours, minutes or seconds; or as %d%m%Y.")
+    ] = None,
+    decimal: Annotated[Text, _option("--decimal", "MARK", "The decimal mark, . or , where that is open.")] = None,
+    encoding: Annotated[Text, _option("--encoding", "NAME", "The encoding of text files, such as cp1252.")] = None,
+    sheet: Annotated[Text, _option("--sheet", "NAME", "Read only this sheet of a workbook.")] = None,
+    statement_of: Annotated[
+        Text, _option("--statement-of", "ACCOUNT", "Whose statement this is, where no column says so.")
+    ] = None,
+    negative: Annotated[
+        Text, _option("--negative", "RULE", "A ledger's negative amounts: reverse the direction, absolute or reject.")
+    ] = None,
+    keep_one_sided: Annotated[
+        bool, _option("--keep-one-sided", None, "Keep rows that lack a sender or a receiver, as cash, fees or cards.")
+    ] = False,
+    max_rejected: Annotated[
+        float | None, _option("--max-rejected", "PERCENT", "The share of a file that may be rejected.  [default: 5]")
+    ] = None,
+    dry_run: Annotated[
+        bool, _option("--dry-run", None, "Show how the files are understood, and change nothing.")
+    ] = False,
+) -> None:
+    """Each parameter is a keyword of `Workspace.load`."""
+
+
+class LoadingCommand(TyperCommand):
+    """A command that also takes every option of loading. `loading_keywords` gives those that were used."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        holder = typer.Typer(add_completion=False)
+        holder.command()(_loading_options)
+        self.params.extend(typer.main.get_command(holder).params)
+
+
+def loading_keywords(context: typer.Context) -> dict[str, Any]:
+    return dict(context.meta.get("loading", {}))
+
+
+def takes_load_options(command: Callable[..., None]) -> Callable[..., None]:  # goes once `run` is a LoadingCommand
     @wraps(command)
-    def with_options(**arguments: Any) -> None:
-        given = {name: arguments.pop(name) for name in _OPTIONS}
-        command(
-            **arguments,
-            loading={name: value for name, value in given.items() if value is not None and value is not False},
-        )
+    def with_options(context: typer.Context, **arguments: Any) -> None:
+        own = {name: value for name, value in arguments.items() if name in inspect.signature(command).parameters}
+        command(**own, loading=loading_keywords(context))
 
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    parameters = [
-        own.replace(kind=keyword) for own in inspect.signature(command).parameters.values() if own.name != "loading"
-    ]
-    for name, (kind, placeholder, text) in _OPTIONS.items():
-        flag = "--pseudo-account" if name == "pseudo_accounts" else f"--{name.replace('_', '-')}"
-        annotation = cast(Any, Annotated)[kind, typer.Option(flag, metavar=placeholder, help=text, show_default=False)]
-        parameters.append(
-            inspect.Parameter(name, keyword, default=False if kind is bool else None, annotation=annotation)
-        )
+    first, *_ = inspect.signature(_keep).parameters.values()
+    parameters = [first, *list(inspect.signature(command).parameters.values())[1:]]
+    parameters += inspect.signature(_loading_options).parameters.values()
     vars(with_options)["__signature__"] = inspect.Signature(parameters)
     with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return with_options
 
 
-@app.command()
-@takes_load_options
+@app.command(cls=LoadingCommand)
 def load(
-    loading: dict[str, Any],
+    context: typer.Context,
     files: Annotated[
         list[Path] | None, typer.Argument(metavar="FILE...", help="Files or folders of transfers.")
     ] = None,
@@ -105,6 +125,7 @@ def load(
     moneytrail load ledger.xlsx --map sender=Payer --map receiver=Payee --accounts customers.csv
     moneytrail load statements/ --timezone Europe/Berlin
     """
+    loading = loading_keywords(context)
     if not files and not loading.keys() & {"accounts", "aliases", "pseudo_accounts"}:
         raise InputError("Name the files to load, as in `moneytrail load ledger.csv`.")
     print_load(open_workspace().load(*files or [], **loading), format)
@@ -132,8 +153,6 @@ def print_load(outcome: "pd.DataFrame", format: Format = Format.TABLE) -> None:
     """Print what `Workspace.load` returned. A dry run that found a problem then ends with it."""
     import pandas as pd
 
-    from moneytrail.runtime.progress import note
-
     for row in outcome.to_dict("records") if format == Format.TABLE else ():
         is_dry = "sample" in row
         kind = row["format"] if isinstance(row["format"], str) else row["kind"]
@@ -154,7 +173,7 @@ def print_load(outcome: "pd.DataFrame", format: Format = Format.TABLE) -> None:
     if format != Format.TABLE:
         print_rows(outcome, format)
     for text in (text for notes in outcome["notes"] for text in notes):
-        note(text)
+        print(printable(text, keep_lines=True), file=sys.stderr)
     if "problem" in outcome and len(problems := outcome["problem"].dropna()):
         raise InputError(problems.iloc[0])
 
@@ -168,6 +187,6 @@ def _total(total: dict[str, Any]) -> str:
     sides = [
         f"{total[f'{side}_total']:,f} in {counted(total[f'{side}_transfers'], 'transfer')}"
         for side in ("file", "database")
-        if f"{side}_total" in total
+        if total[f"{side}_total"] is not None
     ]
     return f"{total['currency'] or 'Total'}: file {' = database '.join(sides)}"

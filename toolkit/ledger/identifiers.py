@@ -12,16 +12,21 @@ OBVIOUS_PSEUDO = (
 )
 MAY_BE_IBAN = r"(?i)(iban:? ?)?[a-z]{2} ?\d\d[a-z0-9 -]{11,44}"
 GENERATED_SHAPE = r"t([0-9a-f]{5,8})-[0-9a-f]{15}(-\d+)?"
-# In SQL: the second of the transfer, so that the index on time finds it, and then its hash and occurrence.
-# The hash's top bit is set, so that it always has 15 digits. With 16, an id would take a third more room in Neo4j.
-GENERATED_ID = """lower(concat('t', hex(epoch_us("at") // 1000000), '-', hex((digest >> 4) | (1::UBIGINT << 59)),
-    CASE WHEN occurrence > 1 THEN -occurrence END))"""
+# The transfer's second, so that the index on time finds it; 15 digits of a hash, since with 16 an id would take a
+# third more room in Neo4j; and its number among identical ones. Python and DuckDB format this alike.
+_GENERATED_LAYOUT = "t{:x}-{:015x}{}"
+GENERATED_ID = f"""format('{_GENERATED_LAYOUT}', epoch_us("at") // 1000000, (digest >> 4) | (1::UBIGINT << 59),
+    if(occurrence > 1, (-occurrence)::VARCHAR, ''))"""  # SQL for the id of a staged line
 
 
 class Account(NamedTuple):
     id: str
     bank: str | None
     country: str | None
+
+
+def generated_id(second: int, digest: int, occurrence: int = 1) -> str:
+    return _GENERATED_LAYOUT.format(second, digest, -occurrence if occurrence > 1 else "")
 
 
 def second_of(transfer_id: str) -> int | None:
