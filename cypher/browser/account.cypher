@@ -8,8 +8,8 @@ CALL (account) {
   RETURN path AS shown
   UNION ALL
   MATCH path = (account)-[t:TRANSFER]-(other)
-  WITH other, path, coalesce(t.value, t.amount) AS value ORDER BY value DESC
-  WITH other, collect(path)[..5] AS paths, sum(value) AS total ORDER BY total DESC LIMIT 50
+  WITH other, path, coalesce(t.value, t.amount) AS value ORDER BY value DESC, t.id
+  WITH other, collect(path)[..5] AS paths, sum(value) AS total ORDER BY total DESC, other.id LIMIT 50
   UNWIND paths AS shown
   RETURN shown
 }

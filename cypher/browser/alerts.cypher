@@ -3,5 +3,5 @@
 MATCH (alert:Alert)
 WHERE alert.status = 'open' OR alert.reopened
 WITH alert ORDER BY alert.rank LIMIT 10
-UNWIND [alert] + COLLECT { MATCH path = (alert)-[:INVOLVES]->() RETURN path LIMIT 25 } AS shown
+UNWIND [alert] + COLLECT { MATCH path = (alert)-[:INVOLVES]->(member) RETURN path ORDER BY member.id LIMIT 25 } AS shown
 RETURN shown

@@ -1,14 +1,18 @@
-// A community, and what its members paid each other in its window: the 900 largest transfers.
+// A community, and what its members paid each other in its window: the 900 largest transfers. For a community of
+// unusual flows, only those.
 // Parameters: community (its id). Columns: shown (the community, and then a path for each transfer).
-MATCH (community:Community {id: $community})
+MATCH (community:Community|UnusualCommunity {id: $community})
+WHERE EXISTS { (:Window|UnusualWindow {fingerprint: community.fingerprint}) }
 CALL (community) {
   RETURN community AS shown
   UNION ALL
-  WITH community, community.accounts AS members
+  WITH community, community.accounts AS members,
+       [i IN range(0, size(community.payers) - 1) | [community.payers[i], community.payees[i]]] AS unusual
   UNWIND members AS id
   MATCH path = (sender:Account {id: id})-[t:TRANSFER]->(receiver)
   USING INDEX sender:Account(id)
   WHERE community.window_start <= t.at < community.window_end AND receiver.id IN members
-  RETURN path AS shown ORDER BY coalesce(t.value, t.amount) DESC LIMIT 900
+    AND (unusual IS NULL OR [id, receiver.id] IN unusual)
+  RETURN path AS shown ORDER BY coalesce(t.value, t.amount) DESC, t.id LIMIT 900
 }
 RETURN shown

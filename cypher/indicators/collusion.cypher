@@ -1,54 +1,34 @@
-// I3, collusion: among the accounts that share two or more payees with this one, the mean share of its payees that
-// they pay too.
-//
-// Listing the pairs of a hub's payers would be quadratic. So accounts that pay the same hubs form a group, and what
-// they share through hubs is counted once a group. Only pairs that meet at an ordinary payee are listed.
-//
-// Parameters, by community and then account: payers, payees (who pays it, whom it pays), paid_hubs (its payees with
-// `hub` or more payers), groups (for such a hub: [one member, size] of each group that pays it and another hub).
-// Columns: communities, accounts, values (for each community, its highest value above 0 and who has it).
-UNWIND range(0, size($payees) - 1) AS community
-CALL (community) {
-  // Two accounts that pay the same two others, and no more, have the highest value there is. Large communities
-  // nearly always hold such twins, and then no one else needs to be tried.
-  CALL (community) {
-    UNWIND range(0, size($payees[community]) - 1) AS account
-    WITH account WHERE size($payees[community][account]) = 2
-    WITH $payees[community][account] AS paid, min(account) AS first, count(*) AS accounts
-    WHERE accounts >= 2
-    RETURN min(first) AS twin
-  }
-  UNWIND range(coalesce(twin, 0), coalesce(twin, size($payees[community]) - 1)) AS account
-  WITH account WHERE size($payees[community][account]) >= 2
+// Collusion (I3): a member's partners are the others that pay two or more of its payees. Its value is the mean share
+// of its payees that a partner pays.
+// Listing all pairs of a hub's payers would be quadratic, so members that pay the same hubs are counted as a group.
+WITH accounts, payers, payees, [paid IN payees | [payee IN paid WHERE size(payers[payee]) >= 32]] AS hubs_paid_by
+CALL (payers, payees, hubs_paid_by) {
+  UNWIND [m IN range(0, size(payees) - 1) WHERE size(payees[m]) >= 2] AS m
+  WITH hubs_paid_by[m] AS hubs, collect(m) AS group
 
-  // Pairs that meet at an ordinary payee, less what their groups will count for them.
-  CALL (community, account) {
-    UNWIND $payees[community][account] AS payee
-    WITH payee WHERE size($payers[community][payee]) < $hub
-    UNWIND $payers[community][payee] AS other
-    WITH other WHERE other <> account
-    WITH other, count(*) AS ordinary
-    WITH ordinary, size([hub IN $paid_hubs[community][other] WHERE hub IN $paid_hubs[community][account]]) AS by_hubs
-    WHERE ordinary + by_hubs >= 2
-    RETURN sum(CASE WHEN by_hubs >= 2 THEN ordinary ELSE ordinary + by_hubs END) AS shared,
-           sum(CASE WHEN by_hubs >= 2 THEN 0 ELSE 1 END) AS partners
+  // Partners through hubs alone. Each pays some hub besides the busiest, so that one's payers are never listed.
+  CALL (hubs, payers, hubs_paid_by) {
+    UNWIND hubs[1..] AS hub
+    UNWIND payers[hub] AS other
+    WITH DISTINCT other
+    WITH size([hub IN hubs_paid_by[other] WHERE hub IN hubs]) AS common WHERE common >= 2
+    RETURN count(*) AS partners, sum(common) AS shared
   }
-  WITH $paid_hubs[community][account] AS hubs, collect({account: account, shared: shared, partners: partners}) AS group
 
-  // Group against group, through hubs alone. An account is no partner of its own.
-  CALL (community, hubs) {
-    UNWIND CASE WHEN size(hubs) >= 2 THEN hubs END AS hub
-    UNWIND $groups[community][hub] AS other
-    WITH other[0] AS member, other[1] AS accounts, count(*) AS common
-    WHERE common >= 2
-    WITH common, accounts - CASE WHEN $paid_hubs[community][member] = hubs THEN 1 ELSE 0 END AS others
-    RETURN sum(others * common) AS shared, sum(others) AS partners
+  // What each member's other payees add.
+  UNWIND group AS m
+  CALL (m, hubs, payers, payees, hubs_paid_by) {
+    UNWIND [payee IN payees[m] WHERE NOT payee IN hubs] AS payee
+    UNWIND payers[payee] AS other
+    WITH other, count(*) AS common
+    WITH common, size([hub IN hubs_paid_by[other] WHERE hub IN hubs]) AS common_hubs
+    WHERE common + common_hubs >= 2
+    RETURN sum(CASE WHEN common_hubs < 2 THEN 1 ELSE 0 END) AS more_partners,
+           sum(CASE WHEN common_hubs < 2 THEN common + common_hubs ELSE common END) AS more_shared
   }
-  UNWIND group AS member
-  WITH member.account AS account, member.shared + shared AS shared, member.partners + partners AS partners
-  WHERE partners > 0
-  WITH account, toFloat(shared) / partners / size($payees[community][account]) AS value
-  WITH min([-value, account]) AS best WHERE best IS NOT NULL
-  RETURN best[1] AS account, -best[0] AS value
+
+  // The member was counted too, sharing all of its payees with itself.
+  RETURN m, partners + more_partners - 1 AS partners, shared + more_shared - size(payees[m]) AS shared
 }
-RETURN collect(community) AS communities, collect(account) AS accounts, collect(value) AS values
+WITH accounts[m] AS account, size(payees[m]) AS paid, partners, shared WHERE partners > 0
+RETURN account, toFloat(shared) / (partners * paid) AS value

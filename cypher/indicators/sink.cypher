@@ -1,15 +1,8 @@
-// I2, sink: an account that pays many. 1 for the window's largest out-degree, and a tenth less for each
-// halving (a twentieth in a window whose largest is 2,048 or more). 0 below two payees.
-// Parameters: payees (by community, then account: the accounts that it pays), largest (the window's
-// largest out-degree).
-// Columns: communities, accounts, values (for each community, its highest value above 0 and who has it).
-UNWIND range(0, size($payees) - 1) AS community
-CALL (community) {
-  UNWIND range(0, size($payees[community]) - 1) AS account
-  WITH account, size($payees[community][account]) AS degree
-  WHERE degree >= 2
-  WITH account, 1 - log(toFloat($largest) / degree) / log(2) / CASE WHEN $largest < 2048 THEN 10 ELSE 20 END AS value
-  WHERE value > 0
-  RETURN account, value ORDER BY value DESC, account LIMIT 1
-}
-RETURN collect(community) AS communities, collect(account) AS accounts, collect(value) AS values
+// Sink (I2): a member that pays two or more others. It has 1 if it has the window's
+// largest out-degree, and a tenth less for each halving (a twentieth where the largest is 2,048 or more).
+UNWIND range(0, size(accounts) - 1) AS m
+WITH accounts[m] AS account, size(payees[m]) AS degree, community.largest_out_degree AS largest
+WHERE degree >= 2
+WITH account, 1 - log(toFloat(largest) / degree) / log(2) / CASE WHEN largest < 2048 THEN 10 ELSE 20 END AS value
+WHERE value > 0
+RETURN account, value

@@ -1,2 +1,2 @@
-// Start writing a window. Parameters: window (its id), start, end.
-CREATE (:Window {id: $window, start: $start, end: $end})
+// Start writing a window that readers do not see yet. Parameters: id, flows, fingerprint, start, end.
+CREATE (:NextWindow {id: $id, flows: $flows, fingerprint: $fingerprint, start: $start, end: $end, copied: false})

@@ -1,9 +1,13 @@
-// Delete windows with their communities, in batches, the Window node last.
-// Parameters: ids.
-UNWIND $ids AS id
-CALL (id) {
-  MATCH (community:Community) WHERE community.id STARTS WITH 'C' + id RETURN community AS node
+// Delete the windows that no reader sees, with their communities, in batches and the window last.
+// Parameters: keep (the fingerprints of those to spare if they were written whole).
+MATCH (window:OldWindow|NextWindow)
+WHERE window:OldWindow OR window.communities IS NULL OR NOT window.fingerprint IN $keep
+WITH window, window.fingerprint AS fingerprint, CASE window.flows WHEN 'unusual' THEN 'U' ELSE 'C' END + window.id AS prefix
+CALL (window, fingerprint, prefix) {
+  MATCH (community:Community|UnusualCommunity)
+  WHERE community.id STARTS WITH prefix AND community.fingerprint = fingerprint
+  RETURN community AS node
   UNION ALL
-  MATCH (window:Window {id: id}) RETURN window AS node
+  RETURN window AS node
 }
 CALL (node) { DETACH DELETE node } IN TRANSACTIONS OF 5000 ROWS

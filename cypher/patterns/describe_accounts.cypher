@@ -1,8 +1,9 @@
 // Give accounts the results of their latest window, and move their MEMBER_OF to their community there.
-// Parameters: window (its id); accounts (nodes), pagerank, hub, authority (an item an account); communities (ids, or
-// null for none) and starts (where each one's accounts begin in those lists).
+// Parameters: window (its id), fingerprint; accounts (nodes), pagerank, hub, authority (an item an account);
+// communities (ids, or null for none) and starts (where each one's accounts begin in those lists).
 UNWIND range(0, size($communities) - 1) AS group
-OPTIONAL MATCH (community:Community {id: $communities[group]}) USING INDEX SEEK community:Community(id)
+OPTIONAL MATCH (community:Community {id: $communities[group], fingerprint: $fingerprint})
+USING INDEX SEEK community:Community(id)
 WITH group, community, community.pattern AS pattern, community.gae_pattern AS gae_pattern, community.gae_error AS error
 UNWIND range($starts[group], $starts[group + 1] - 1) AS i
 MATCH (account) WHERE id(account) = $accounts[i]

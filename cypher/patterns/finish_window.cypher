@@ -1,3 +1,3 @@
-// Record that a window is whole. Parameters: window (its id), facts (its fingerprint and counts).
-MATCH (window:Window {id: $window})
-SET window += $facts
+// Record that all of a window's communities are written. Parameters: fingerprint, counts.
+MATCH (window:NextWindow {fingerprint: $fingerprint})
+SET window += $counts

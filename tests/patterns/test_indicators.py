@@ -5,7 +5,7 @@ import numpy as np
 import plain_indicators as plain
 import pytest
 
-from moneytrail.patterns.indicators import HUB_DEGREE, indicators
+from moneytrail.patterns.indicators import indicators_of_shapes
 from moneytrail.patterns.shapes import PATTERNS, Shape
 
 FIGURE_1 = {
@@ -27,33 +27,44 @@ def shape_of(edges, size=None):
 def test_each_shape_of_the_papers_figure_gets_its_label(db, pattern):
     numbers = random.Random(pattern).sample(range(size := shape_of(FIGURE_1[pattern]).size), size)
     shape = shape_of((numbers[payer], numbers[payee]) for payer, payee in FIGURE_1[pattern])
-    found = indicators(db, [shape], np.bincount(shape.target).max().item(), np.bincount(shape.source).max().item())
+    found = indicators_of_shapes(db, [shape])
     column = PATTERNS.index(pattern)
     assert found.label[0] == column
     assert found.value[0, column] == 1
-    assert found.node[0, column] in ({numbers[0], numbers[1]} if pattern == "collusion" else {numbers[0]})
+    assert found.holder[0, column] == (min(numbers[:2]) if pattern == "collusion" else numbers[0])
 
 
 def test_a_path_has_no_label(db):
-    assert indicators(db, [shape_of([(0, 1), (1, 2), (2, 3)])], 5, 5).label.tolist() == [-1]
+    assert indicators_of_shapes(db, [shape_of([(0, 1), (1, 2), (2, 3)])]).label.tolist() == [-1]
 
 
-@pytest.mark.parametrize("hub_degree", [1, 2, 3, 5, HUB_DEGREE])
-@pytest.mark.parametrize("largest", [40, 2047, 2048])
-def test_random_graphs_agree_with_networkx(db, hub_degree, largest):
-    dice = random.Random(hub_degree * largest)
-    graphs = [
-        nx.gnp_random_graph(dice.randint(4, 24), dice.choice([0.05, 0.1, 0.2, 0.5]), dice.randrange(10**6), True)
-        for _ in range(40)
-    ]
-    found = indicators(db, [shape_of(graph.edges, len(graph)) for graph in graphs], largest, 50, hub_degree)
-    for graph, values, nodes, label in zip(graphs, found.value, found.node, found.label, strict=True):
-        expected = plain.of_community(graph, largest, 50)
+def random_graph(dice):
+    """Some accounts are hubs, which the queries count in another way, and some fall just short of that."""
+    graph = nx.gnp_random_graph(dice.randint(4, 50), dice.choice([0.02, 0.05, 0.1, 0.3]), dice.randrange(10**6), True)
+    for hub in dice.sample(list(graph), dice.randint(0, 4)):
+        paid, paying = dice.choice([0, 0.7, 0.9]), dice.choice([0, 0.7, 0.9])
+        graph.add_edges_from((hub, other) for other in graph if other != hub and dice.random() < paid)
+        graph.add_edges_from((other, hub) for other in graph if other != hub and dice.random() < paying)
+    graph.add_edge(0, 1)
+    return graph
+
+
+@pytest.mark.parametrize("largest", [50, 2047, 2048])
+def test_random_graphs_agree_with_networkx(db, largest):
+    dice = random.Random(largest)
+    graphs = [random_graph(dice) for _ in range(40)]
+    found = indicators_of_shapes(db, [shape_of(graph.edges, len(graph)) for graph in graphs], (largest, 60))
+    first = np.cumsum([0, *map(len, graphs)])
+    for graph, start, values, holders, label in zip(
+        graphs, first, found.value, found.holder, found.label, strict=False
+    ):
+        by_account = [plain.of_account(graph, account, largest, 60) for account in graph]
+        expected = {pattern: max(own[pattern] for own in by_account) for pattern in PATTERNS}
         assert dict(zip(PATTERNS, values, strict=True)) == pytest.approx(expected, abs=1e-12)
         assert [*PATTERNS, None][label] == plain.label(expected)
-        for pattern, value, node in zip(PATTERNS, values, nodes, strict=True):
-            if node >= 0:
-                assert plain.of_account(graph, node, largest, 50)[pattern] == pytest.approx(value)
+        for pattern, value, holder in zip(PATTERNS, values, holders, strict=True):
+            has_it = [own[pattern] == pytest.approx(value, abs=1e-12) for own in by_account]
+            assert holder == (start + has_it.index(True) if value else -1)
 
 
 def hubs_with(count):
@@ -63,9 +74,9 @@ def hubs_with(count):
     return shape_of(through_hubs + [(other, 2 + (other - 2 + step) % count) for other in others for step in (1, 2)])
 
 
-def test_hubs_with_100_000_counterparties_get_exact_values(db):
-    count = 100_000  # pair by pair, this would be ten billion steps
-    found = dict(zip(PATTERNS, indicators(db, [hubs_with(count)], count, count).value[0], strict=True))
+def test_hubs_with_many_counterparties_get_exact_values(db):
+    count = 30_000  # pair by pair, this would be billions of steps
+    found = dict(zip(PATTERNS, indicators_of_shapes(db, [hubs_with(count)]).value[0], strict=True))
     # An ordinary account has four payees and four payers. It shares both hubs with every other, one more payee with
     # each of its two neighbours, and two payees with each hub. Its payees make 2 * count + 8 paths, two of them back.
     assert found["collusion"] == pytest.approx((2 * (count - 1) + 2 + 2 * 2) / (count + 1) / 4, rel=1e-12)

@@ -12,7 +12,7 @@ from moneytrail.patterns.paper import autoencoder as published
 from moneytrail.patterns.paper import protocol
 from moneytrail.patterns.shapes import PATTERNS
 from moneytrail.patterns.training.census import Census
-from moneytrail.patterns.training.refit import Marks, Refit
+from moneytrail.patterns.training.refit import Accuracy, Refit
 
 
 def census_of(counts):
@@ -81,17 +81,17 @@ def test_the_widest_margin_is_chosen_not_the_lowest_error():
 @pytest.mark.parametrize(
     ("refitted", "adopted"),
     [
-        (Marks(0.99, 0.98, 0.95, 1), True),
-        (Marks(0.99, 0.98, 0.901, 1), False),  # too small a gain
-        (Marks(0.989, 0.98, 0.99, 1), False),  # worse on planted patterns
-        (Marks(0.989, 0.98, 0.85, 2), True),  # follows a further correction at no real cost
-        (Marks(0.95, 0.98, 0.99, 2), False),
-        (Marks(0.99, 0.5, 0.99, 2), False),  # takes strangers for patterns
-        (Marks(0.99, 0.97, 0.99, 1), False),  # worse on strangers, with no correction to excuse it
-        (Marks(1.0, 0.98, 1.0, 0), False),
-        (Marks(0.99, 0.98, np.nan, 1), False),
+        (Accuracy(0.99, 0.98, 0.95, 1), True),
+        (Accuracy(0.99, 0.98, 0.901, 1), False),  # too small a gain
+        (Accuracy(0.989, 0.98, 0.99, 1), False),  # worse on planted patterns
+        (Accuracy(0.989, 0.98, 0.85, 2), True),  # follows a further correction at no real cost
+        (Accuracy(0.95, 0.98, 0.99, 2), False),
+        (Accuracy(0.99, 0.5, 0.99, 2), False),  # takes strangers for patterns
+        (Accuracy(0.99, 0.97, 0.99, 1), False),  # worse on strangers, with no correction to excuse it
+        (Accuracy(1.0, 0.98, 1.0, 0), False),
+        (Accuracy(0.99, 0.98, np.nan, 1), False),
     ],
 )
 def test_only_better_models_are_adopted(refitted, adopted):
-    marks = {"shipped": Marks(0.99, 0.98, 0.9, 0), "in use": Marks(0.99, 0.98, 0.9, 1), "refitted": refitted}
+    marks = {"shipped": Accuracy(0.99, 0.98, 0.9, 0), "in use": Accuracy(0.99, 0.98, 0.9, 1), "refitted": refitted}
     assert Refit(None, marks, 2).verdict[0] == adopted

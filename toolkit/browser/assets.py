@@ -25,7 +25,7 @@ def portable_files() -> dict[str, bytes]:
     archive = BytesIO()
     with ZipFile(archive, "w") as zipped:
         for saved in queries.SAVED:
-            zipped.writestr(ZipInfo(f"moneytrail/{saved.title}.cypher"), _favourite(saved))
+            zipped.writestr(ZipInfo(f"moneytrail/{saved.file_name or saved.title}.cypher"), _favourite(saved))
     return {"style.grass": _style().encode(), "guide.html": _guide().encode(), "queries.zip": archive.getvalue()}
 
 

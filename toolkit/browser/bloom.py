@@ -1,6 +1,7 @@
 """A Bloom perspective. The format has no published schema: its fields are those of Bloom's own exports."""
 
 import json
+from collections.abc import Mapping
 from textwrap import indent
 from typing import Any
 from uuid import NAMESPACE_URL, uuid5
@@ -29,10 +30,12 @@ _PROPERTIES = {
     "INVOLVES": {"string": "role"},
     "MEMBER_OF": {},
 }
+_PROPERTIES["UnusualCommunity"] = _PROPERTIES["Community"]
 _SEGMENTS = [
     ("Account", "TRANSFER", "Account"),
     ("Alert", "INVOLVES", "Account"),
     ("Account", "MEMBER_OF", "Community"),
+    ("Account", "MEMBER_OF", "UnusualCommunity"),
 ]
 # A node takes the first category that has one of its labels, so the narrower ones come first.
 _CATEGORIES = sorted(styles.NODES, key=lambda style: not style.kind_of)
@@ -74,7 +77,7 @@ def perspective() -> dict[str, Any]:
             ],
             "indexes": [
                 {"label": label, "type": "native", "propertyKeys": [{"key": "id", "metadataProp": False}]}
-                for label in ("Account", "Alert", "Community")
+                for label in ("Account", "Alert", "Community", "UnusualCommunity")
             ],
             "stats": {"labels": {}, "relationshipTypes": {}},
         },
@@ -125,19 +128,28 @@ def _search_phrase(number: int, saved: SavedQuery) -> dict[str, Any]:
         | {"suggestionLabel": queries.LABELS[name], "suggestionProp": "id", "suggestionBoolean": False}
         for name in saved.parameters
     ]
-    return _saved(saved.title, f"tmpl:{TIME + number}", saved.cypher()) | {"text": saved.phrase, "params": parameters}
+    return _saved(saved.title, f"tmpl:{TIME + number}", _drawn(saved)) | {"text": saved.phrase, "params": parameters}
 
 
 def _scene_action(saved: SavedQuery) -> dict[str, Any]:
     """The query once for each selected node, or for each pair of them."""
     label = queries.LABELS[saved.parameters[0]]
     chosen = dict(zip(saved.parameters, ("selected", "second"), strict=False))
-    lines = [f"MATCH ({name}:{label}) WHERE elementId({name}) IN $nodes" for name in chosen.values()]
+    labels = "Community|UnusualCommunity" if label == "Community" else label
+    lines = [f"MATCH ({name}:{labels}) WHERE elementId({name}) IN $nodes" for name in chosen.values()]
     if len(chosen) > 1:
         lines[-1] += " AND selected.id < second.id"
-    query = saved.cypher({parameter: f"{name}.id" for parameter, name in chosen.items()})
+    query = _drawn(saved, {parameter: f"{name}.id" for parameter, name in chosen.items()})
     lines += [f"CALL ({', '.join(chosen.values())}) {{", indent(query, "  "), "}", "RETURN *"]
     return _saved(saved.title, _id(saved.title), "\n".join(lines)) | {"categories": None, "relationshipTypes": None}
+
+
+def _drawn(saved: SavedQuery, expressions: Mapping[str, str] = {}) -> str:
+    """Bloom shows only nodes and paths, so an indicator's query goes on to the account that it names."""
+    query = saved.cypher(expressions)
+    if saved not in queries.INDICATORS:
+        return query
+    return f"CALL (*) {{\n{indent(query, '  ')}\n}}\nMATCH (shown:Account {{id: account}})\nRETURN shown"
 
 
 def _saved(name: str, id: str, cypher: str) -> dict[str, Any]:

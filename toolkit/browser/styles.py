@@ -30,6 +30,7 @@ NODES = [
         Style(label, f"A {pattern_name(pattern)} community", colour, "pattern", 1.25, kind_of="Community")
         for (pattern, label), colour in zip(PATTERN_LABELS.items(), _PATTERN_COLOURS, strict=True)
     ),
+    Style("UnusualCommunity", "A community of unusual flows", "#7c2d12", "pattern", 1.25, "#ffffff"),
 ]
 RELATIONSHIPS = [
     Style("TRANSFER", "A transfer", "#5d6b7c", "amount", 2),

@@ -11,6 +11,7 @@ from moneytrail.database.server.scratch import scratch_database
 from moneytrail.errors import ServerError, SetupError
 from moneytrail.patterns.examine import Examination, examine
 from moneytrail.windows.graph import Graph
+from moneytrail.windows.projection import project_graph
 
 PATIENCE = 20  # seconds to wait for the scheduler, or for a first worker
 RETRIES = 2  # of a window whose worker's server failed; Dask itself repeats one whose worker died
@@ -48,7 +49,7 @@ class Cluster:
             try:
                 with suppress(TimeoutError):
                     found: Examination = future.result(PATIENCE)
-                    return found
+                    return replace(found, graph=graph)
             except Exception as error:  # whatever a worker or the scheduler met
                 raise ServerError(f"The cluster at {self._address} failed on a window: {error}") from error
             self._await_a_worker()
@@ -63,4 +64,5 @@ class Cluster:
 def _examine_here(graph: Graph, wanted: str) -> Examination:
     if version("moneytrail") != wanted:
         raise SetupError(f"A worker has moneytrail {version('moneytrail')}. Install {wanted} there.")
-    return examine(scratch_database(), graph)
+    with project_graph(scratch_database(), graph) as projection:
+        return examine(projection)

@@ -1,24 +1,23 @@
-"""What the database's algorithms and indicators find in one window's graph. Nothing is stored here."""
+"""What the database's algorithms and indicators find in one window's projection. Nothing is stored here."""
 
 from dataclasses import dataclass
 
-from moneytrail.database import Database
 from moneytrail.patterns.indicators import Indicators, indicators
 from moneytrail.patterns.shapes import Partition, partition
-from moneytrail.windows.algorithms import Measures, measure
+from moneytrail.windows.algorithms import Centralities, centralities, louvain
 from moneytrail.windows.graph import Graph
+from moneytrail.windows.projection import Projection
 
 
 @dataclass(frozen=True)
 class Examination:
-    measures: Measures  # by node
+    graph: Graph
+    centralities: Centralities  # by node
     communities: Partition
-    indicators: Indicators  # by distinct shape
+    indicators: Indicators  # by community
 
 
-def examine(db: Database, graph: Graph) -> Examination:
-    """It needs nothing of the ledger but `graph`, so any server with GDS can do it."""
-    measures = measure(db, graph)
-    communities = partition(graph.source, graph.target, measures.community)
-    largest = (int(degree.max(initial=0)) for degree in (graph.in_degree, graph.out_degree))
-    return Examination(measures, communities, indicators(db, communities.shapes, *largest))
+def examine(projection: Projection) -> Examination:
+    graph = projection.graph
+    communities = partition(graph.source, graph.target, louvain(projection))
+    return Examination(graph, centralities(projection), communities, indicators(projection, communities))

@@ -1,80 +1,90 @@
-"""The six indicators, computed by the queries in cypher/indicators/, and the weak label that they give."""
+"""The six indicators, and the weak label that they give.
+
+Each has one definition, in cypher/indicators/, which begins with a community's members. Browser finds those in the
+stored transfers, and a run in the window's projection, which was made of the same transfers.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
+from functools import cache
 
 import numpy as np
 
 from moneytrail.database import Database
-from moneytrail.patterns.shapes import PATTERNS, Shape
+from moneytrail.database.queries import query_text
+from moneytrail.patterns.shapes import PATTERNS, Partition, Shape
 from moneytrail.runtime.arrays import Floats, Ints
-
-HUB_DEGREE = 32  # from here on the queries treat an account as a hub; it changes their cost, never their result
-Lists = list[list[int]]
+from moneytrail.windows.graph import Graph
+from moneytrail.windows.projection import Projection, project_graph
 
 
 @dataclass(frozen=True)
 class Indicators:
-    """A row a shape, and a column for each of PATTERNS."""
+    """A row a community, and a column for each of PATTERNS."""
 
-    value: Floats  # the highest among the shape's nodes
-    node: Ints  # the node that has it, or -1 where it is 0
+    value: Floats  # the highest among its members
+    holder: Ints  # the first node that has it, or -1 where it is 0
 
     @property
     def label(self) -> Ints:
-        """The place in PATTERNS of each shape's highest indicator, or -1. A tie goes to the more specific pattern."""
+        """The place in PATTERNS of each highest indicator, or -1. A tie goes to the more specific pattern."""
         rounded = self.value.round(9)
         return np.where(rounded.any(axis=1), rounded.argmax(axis=1), -1)
 
 
-def indicators(
-    db: Database, shapes: Sequence[Shape], largest_in: int, largest_out: int, hub_degree: int = HUB_DEGREE
-) -> Indicators:
-    """The indicators of one window's shapes. `largest_in` and `largest_out` are the window's largest degrees."""
-    found = Indicators(np.zeros((len(shapes), len(PATTERNS))), np.full((len(shapes), len(PATTERNS)), -1))
-    if not shapes:
+def stored_community_query(pattern: str) -> str:
+    """One indicator of the stored community `$community`: its `value` and the `account` that has it. No row is 0."""
+    return _joined("parts/stored_pairs", "parts/members", pattern) + "ORDER BY value DESC, account LIMIT 1"
+
+
+def indicators(projection: Projection, communities: Partition, largest: tuple[int, int] | None = None) -> Indicators:
+    """The definitions run on one community of each shape. `largest` takes the place of the graph's largest degrees."""
+    size = (len(communities), len(PATTERNS))
+    found = Indicators(np.zeros(size), np.full(size, -1))
+    if not len(communities):
         return found
-    payees = [_neighbours(shape.source, shape.target, shape.size) for shape in shapes]
-    payers = [_neighbours(shape.target, shape.source, shape.size) for shape in shapes]
-    paid_hubs = [_hubs_among(paid, paying, hub_degree) for paid, paying in zip(payees, payers, strict=True)]
-    paying_hubs = [_hubs_among(paying, paid, hub_degree) for paid, paying in zip(payees, payers, strict=True)]
-    both = {"payers": payers, "payees": payees}
-    parameters: dict[str, dict[str, Any]] = {
-        "scatter_gather": both | {"hub": hub_degree, "paying_hubs": paying_hubs},
-        "gather_scatter": both,
-        "branching": {"payees": payees},
-        "collusion": both | {"hub": hub_degree, "paid_hubs": paid_hubs, "groups": [*map(_groups, paid_hubs)]},
-        "collector": {"payers": payers, "largest": largest_in},
-        "sink": {"payees": payees, "largest": largest_out},
-    }
-    for column, pattern in enumerate(PATTERNS):
-        [highest] = db.read(f"indicators/{pattern}", **parameters[pattern])
-        found.value[highest["communities"], column] = highest["values"]
-        found.node[highest["communities"], column] = highest["accounts"]
+    alike = communities.members_by_shape()
+    place = np.zeros(len(projection.graph), np.int64)  # in its shape
+    shape_of: dict[str, int] = {}
+    for shape, (_, members) in enumerate(alike):
+        place[members[0]] = np.arange(members.shape[1])
+        shape_of |= dict.fromkeys(map(str, projection.keys[members[0]].tolist()), shape)
+
+    largest_in, largest_out = largest or projection.graph.largest_degrees
+    highest = projection.lists(
+        _projection_query(), communities=shape_of, largest_in_degree=largest_in, largest_out_degree=largest_out
+    )
+    counts = [len(holders) for holders in highest["holders"]]
+    holders = place[projection.places([key for keys in highest["holders"] for key in keys])]
+    tied = np.split(holders, np.cumsum(counts, dtype=int))
+    for shape, column, value, places in zip(
+        highest["communities"], highest["indicators"], highest["values"], tied, strict=False
+    ):
+        rows, members = alike[shape]
+        found.value[rows, column], found.holder[rows, column] = value, members[:, places].min(axis=1)
     return found
 
 
-def _neighbours(node: Ints, other: Ints, size: int) -> Lists:
-    order = np.lexsort((other, node))
-    others = other[order].tolist()
-    return [others[first:last] for first, last in pairwise(np.searchsorted(node[order], range(size + 1)).tolist())]
+def indicators_of_shapes(db: Database, shapes: Sequence[Shape], largest: tuple[int, int] | None = None) -> Indicators:
+    """As if these were the communities of one window. Nodes are numbered shape after shape."""
+    starts = np.cumsum([0, *(shape.size for shape in shapes)])
+    source = np.concatenate([shape.source + start for shape, start in zip(shapes, starts, strict=False)])
+    target = np.concatenate([shape.target + start for shape, start in zip(shapes, starts, strict=False)])
+    nodes = np.arange(starts[-1])
+    with project_graph(db, Graph(nodes, source, target, np.ones(len(source)))) as projection:
+        return indicators(projection, Partition(list(shapes), np.arange(len(shapes)), nodes, starts), largest)
 
 
-def _hubs_among(neighbours: Lists, opposite: Lists, hub_degree: int) -> Lists:
-    """Each node's neighbours that have at least `hub_degree` neighbours on the `opposite` side."""
-    return [[other for other in others if len(opposite[other]) >= hub_degree] for others in neighbours]
+@cache
+def _projection_query() -> str:
+    definitions = (
+        f"CALL (community, accounts, payers, payees) {{\n{_joined(pattern)}}}\n"
+        f"RETURN {column} AS indicator, account, value"
+        for column, pattern in enumerate(PATTERNS)
+    )
+    whole = _joined("parts/projected_pairs", "parts/members", "parts/each_community")
+    return whole.replace("\n...\n", "\n" + "\nUNION ALL\n".join(definitions) + "\n")
 
 
-def _groups(paid_hubs: Lists) -> list[list[tuple[int, int]]]:
-    """For each hub, one member and the size of each group of nodes that pay the same two or more hubs."""
-    members: dict[tuple[int, ...], list[int]] = {}
-    for node, hubs in enumerate(paid_hubs):
-        if len(hubs) >= 2:
-            members.setdefault(tuple(hubs), []).append(node)
-    groups: list[list[tuple[int, int]]] = [[] for _ in paid_hubs]
-    for shared, nodes in members.items():
-        for hub in shared:
-            groups[hub].append((nodes[0], len(nodes)))
-    return groups
+def _joined(*files: str) -> str:
+    return "\n".join(query_text(f"indicators/{file}") for file in files)

@@ -1,28 +1,34 @@
-"""Reading stored communities back, with a sentence for each."""
+"""Reading the last whole run's windows and communities. Those of an unfinished run are not seen."""
 
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from heapq import nlargest
 from typing import Any
 
 import pandas as pd
 
 from moneytrail.database import Database
+from moneytrail.database.queries import query_text
 from moneytrail.errors import InputError
-from moneytrail.patterns.autoencoders.scoring import LABELS, UNFAMILIAR
+from moneytrail.patterns.autoencoders.scoring import LABELS
+from moneytrail.patterns.records import LAYERED, Community, Flows, Member, Membership, Payment, Window
 from moneytrail.patterns.shapes import PATTERNS
-from moneytrail.runtime.text import pattern_name
 
 EVERY_ROW = 2**62
-_MEANINGS = {
-    "collector": "receives from several of them",
-    "sink": "pays several of them",
-    "collusion": "pays the same accounts as another member does",
-    "branching": "pays accounts that each split the money in two",
-    "scatter_gather": "pays several accounts whose payments meet again",
-    "gather_scatter": "receives from several of them and pays several",
-}
+_INDICATORS = ("collector", "sink", "collusion", "branching", "scatter_gather", "gather_scatter")  # the paper's order
+_BEFORE, _AFTER = (
+    ("id", "window_start", "window_end", "size", "accounts", "pattern"),
+    ("gae_pattern", "gae_error", "lead", "amount"),
+)
 
 
-def list_communities(
+def current_windows(db: Database, flows: Flows | None = Flows.ALL) -> list[Window]:
+    """Oldest first. None gives the windows of both kinds of flows."""
+    windows = (Window.of(row["window"]) for row in db.read("patterns/current_windows"))
+    return [window for window in windows if flows in (None, window.flows)]
+
+
+def read_communities(
     db: Database,
     pattern: str | None = None,
     gae_pattern: str | None = None,
@@ -30,17 +36,75 @@ def list_communities(
     account: str | None = None,
     min_size: int = 0,
     limit: int = 0,
-) -> pd.DataFrame:
-    """Communities, those to look at first on top."""
-    filters = {"pattern": given_label(pattern, PATTERNS), "gae_pattern": given_label(gae_pattern, LABELS), "at": at}
-    rows = db.frame("patterns/list", **filters, account=account, min_size=min_size, limit=limit or EVERY_ROW)
-    holding: list[Any] = [
-        {name: accounts[place] for name, place in zip(PATTERNS, holders, strict=True) if place >= 0}
-        for accounts, holders in zip(rows.accounts, rows.pop("holders"), strict=True)
+    flows: str = Flows.ALL,
+) -> list[Community]:
+    """Those to look at first on top. `at` is a time in the wanted window."""
+    query = query_text("patterns/list").replace("(c:Community)", f"(c:{Flows.given(flows).community_label})")
+    labels = {"pattern": given_label(pattern, PATTERNS), "gae_pattern": given_label(gae_pattern, LABELS)}
+    rows = _read_current(db, query, **labels, at=at, account=account, min_size=min_size, limit=limit or EVERY_ROW)
+    return [Community.of(node) for node in rows.community]
+
+
+def list_communities(db: Database, *filters: Any, **named: Any) -> pd.DataFrame:
+    """`read_communities` as the table that users get."""
+    rows = (
+        (
+            *(getattr(community, name) for name in _BEFORE),
+            *(community.indicators[name] for name in _INDICATORS),
+            *(getattr(community, name) for name in _AFTER),
+            community.holders,
+            community.reason,
+        )
+        for community in read_communities(db, *filters, **named)
+    )
+    return pd.DataFrame(rows, columns=[*_BEFORE, *_INDICATORS, *_AFTER, "indicator_accounts", "reason"])
+
+
+def find_community(db: Database, id: str) -> Community | None:
+    """Of either kind of flows."""
+    rows = db.read("patterns/community", id=id[:1].upper() + id[1:])
+    return Community.of(rows[0]["community"]) if rows else None
+
+
+def members(db: Database, community: Community, limit: int = 0) -> list[Member]:
+    """All, by id. Where they are more than `limit`, those with the highest PageRank."""
+    found = [
+        Member(*member)
+        for row in db.read("patterns/community", id=community.id)
+        for member in zip(
+            *(row["community"][name] for name in ("accounts", "pagerank", "hub", "authority")), strict=True
+        )
     ]
-    rows["indicator_accounts"] = holding
-    rows["reason"] = [_reason(row) for row in rows.to_dict("records")]
-    return rows
+    return nlargest(limit, found, key=lambda member: member.pagerank) if 0 < limit < len(found) else found
+
+
+def payments(db: Database, community: Community, limit: int = 0) -> list[Payment]:
+    """The transfers that make a community, the largest first."""
+    [lists] = db.read("patterns/transfers", id=community.id, limit=limit or EVERY_ROW)
+    return [Payment(*payment) for payment in zip(*lists.values(), strict=True)]
+
+
+def layered_accounts(db: Database) -> dict[str, int]:
+    """For each account that was ever in a community that passes money on or shares it, in how many windows."""
+    row = _read_current(db, query_text("patterns/layered_accounts"), patterns=list(LAYERED)).iloc[0]
+    return dict(zip(row["accounts"], row["times"], strict=True))
+
+
+def memberships(db: Database, windows: Sequence[Window], accounts: Iterable[str]) -> list[Membership]:
+    """The communities of these windows that hold any of the accounts, by id."""
+    by_fingerprint = {window.fingerprint: window for window in windows}
+    asked = [{"prefix": window.prefix, "fingerprint": window.fingerprint} for window in windows]
+    return [
+        Membership(
+            row["id"],
+            by_fingerprint[row["fingerprint"]],
+            row["size"],
+            row["pattern"],
+            row["gae_pattern"],
+            tuple(row["accounts"]),
+        )
+        for row in db.read("patterns/memberships", windows=asked, accounts=sorted(set(accounts)))
+    ]
 
 
 def given_label(given: str | None, known: tuple[str, ...]) -> str | None:
@@ -50,15 +114,10 @@ def given_label(given: str | None, known: tuple[str, ...]) -> str | None:
     return label
 
 
-def _reason(row: dict[Any, Any]) -> str:
-    label, seen = row["pattern"], row["gae_pattern"]
-    if seen == UNFAMILIAR:
-        second = "No autoencoder knows its shape."
-    else:
-        second = "The autoencoders agree." if seen == label else f"The autoencoders see {pattern_name(seen)}."
-    if label not in PATTERNS:
-        return f"None of its {row['size']:,} accounts has an indicator above 0. {second}"
-    first = (
-        f"Among {row['size']:,} accounts, {row['lead']} {_MEANINGS[label]} ({pattern_name(label)} {row[label]:.2f})."
-    )
-    return f"{first} {second}"
+def _read_current(db: Database, query: str, **parameters: Any) -> pd.DataFrame:
+    """A query on the communities of the windows `$current`. It is repeated if a run ends while it reads."""
+    while True:
+        windows = current_windows(db, None)
+        rows = db.query(query, {"current": [window.fingerprint for window in windows], **parameters})
+        if current_windows(db, None) == windows:
+            return rows

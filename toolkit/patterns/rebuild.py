@@ -10,7 +10,7 @@ from moneytrail.patterns.autoencoders.model import Autoencoders
 from moneytrail.patterns.autoencoders.samples import best_device
 from moneytrail.patterns.autoencoders.scoring import LABELS, SHIPPED, choose
 from moneytrail.patterns.training.fitting import BATCH, Examples, balanced_accuracy, calibrate, fit, generated
-from moneytrail.runtime import progress
+from moneytrail.runtime.terminal import Terminal
 
 STEPS = 6_000
 RATE = 6e-3
@@ -27,21 +27,21 @@ def rebuild(
     steps: Annotated[int, typer.Option(min=20, help="Batches to train on.")] = STEPS,
 ) -> None:
     """Train the six default autoencoders from nothing."""
+    notices = Terminal()
     torch.manual_seed(0)
-    with progress.step("Generating examples"):
+    with notices.step("Generating examples"):
         examples = shipped_examples(steps)
         held_out, check = (Examples.of(generated(steps // 4, seed)) for seed in ("calibration", "validation"))
     models = Autoencoders().to(best_device())
-    fit(models, examples, steps, RATE)
+    fit(models, examples, steps, RATE, notices)
     calibrate(models, held_out)
     models.save(out)
     out.chmod(0o644)
     check = check.unseen_in(examples)
     accuracy = balanced_accuracy(check.labels, choose(models.errors(check.samples)))
-    progress.note(f"Wrote {out}. Balanced accuracy on {len(check.labels):,} unseen shapes: {accuracy:.3f}")
+    notices.note(f"Wrote {out}. Balanced accuracy on {len(check.labels):,} unseen shapes: {accuracy:.3f}")
 
 
 if __name__ == "__main__":
-    progress.show()
     torch.set_num_threads(1)  # the batches are too small to share, and one thread sums in one order
     typer.run(rebuild)

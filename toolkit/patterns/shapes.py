@@ -50,6 +50,29 @@ class Partition:
     def __len__(self) -> int:
         return len(self.shape_of)
 
+    @cached_property
+    def sorted_members(self) -> Ints:
+        """Like `members`, but each community's in the order of their numbers."""
+        return self.members[np.lexsort((self.members, self._owner))]
+
+    def by_node(self, nodes: int) -> Ints:
+        """The community of each of the graph's nodes, or -1."""
+        community = np.full(nodes, -1)
+        community[self.members] = self._owner
+        return community
+
+    def members_by_shape(self) -> list[tuple[Ints, Ints]]:
+        """For each shape, its communities, and their members as a table with a row for each."""
+        groups = np.split(np.argsort(self.shape_of, kind="stable"), np.cumsum(np.bincount(self.shape_of))[:-1])
+        return [
+            (group, self.members[self.starts[group, None] + np.arange(shape.size)])
+            for shape, group in zip(self.shapes, groups, strict=True)
+        ]
+
+    @property
+    def _owner(self) -> Ints:
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
 
 def partition(source: Ints, target: Ints, label: Ints) -> Partition:
     """Cut a simple graph into the communities that `label` gives its nodes, in order of their lowest node."""

@@ -1,6 +1,7 @@
-"""Writing one window's results to the graph."""
+"""Writing one window's results to the graph, where no reader sees them until the run ends."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,23 +11,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moneytrail.database import Database
+from moneytrail.ledger import Ledger
 from moneytrail.patterns.autoencoders.scoring import Score
 from moneytrail.patterns.examine import Examination
+from moneytrail.patterns.records import LAYERED as LAYERED
+from moneytrail.patterns.records import Flows
 from moneytrail.patterns.shapes import PATTERN_LABELS, PATTERNS
-from moneytrail.runtime.arrays import Floats, Ints
+from moneytrail.runtime.arrays import Ints
 from moneytrail.windows.calendar import Span
-from moneytrail.windows.graph import Graph
 
-# These pass money on or share it. The other two are mostly shops and payrolls.
-LAYERED = ("scatter_gather", "gather_scatter", "branching", "collusion")
-COMMUNITIES_A_WRITE, ACCOUNTS_A_WRITE = 600, 1_500  # a small transaction stays in the processor's cache
+COMMUNITIES_A_WRITE = 600  # a small transaction stays in the processor's cache
+Columns = dict[str, list[Any]]  # a query's parameters, with an item for each community
 
 
 @dataclass(frozen=True)
-class Window:
+class Draft:
+    """A window as the ledger has it now."""
+
+    flows: Flows
     span: Span
-    graph: Graph
-    transfers: int
+    transfers: Ledger  # those of its kind of flows
     fingerprint: str  # of all that its results depend on
 
     @property
@@ -35,102 +39,80 @@ class Window:
 
 
 def store_window(
-    db: Database, window: Window, ids: NDArray[Any], keys: Ints, found: Examination, scores: Sequence[Score]
+    db: Database, draft: Draft, ids: NDArray[Any], found: Examination | None, scores: Sequence[Score]
 ) -> None:
-    """`ids` and `keys` are in the order of the graph's nodes. An account's key is -1 unless this is its latest window.
+    """`ids` are by account number, and `scores` by shape. `found` is None where no transfer joins two accounts.
 
-    The Window node comes first and its fingerprint last, so the next run finds and redoes a half-written window.
+    The NextWindow node comes first and its counts last, so the next run finds and redoes a half-written window.
     """
-    span = {"window": window.id, "start": window.span.start, "end": window.span.end}
-    db.write("patterns/begin_window", **span)
-
-    communities, measures = found.communities, found.measures
-    community = np.full(len(ids), -1)
-    community[communities.members] = np.repeat(np.arange(len(communities)), np.diff(communities.starts))
-    members = communities.members[np.lexsort((communities.members, community[communities.members]))]
-    ranks = {"pagerank": measures.pagerank, "hub": measures.hits.hub, "authority": measures.hits.authority}
-    by_member = {"accounts": ids} | ranks
-    rows = _rows(window, ids, members, community, found, scores)
-    for first in range(0, len(communities), COMMUNITIES_A_WRITE):
-        batch = slice(first, first + COMMUNITIES_A_WRITE)
-        starts = communities.starts[first : first + COMMUNITIES_A_WRITE + 1]
-        lists = {name: _split(values[members[starts[0] : starts[-1]]], starts) for name, values in by_member.items()}
-        lists |= {name: values[batch].tolist() for name, values in rows.items()}
-        db.write("patterns/create", **span, **lists, labels=PATTERN_LABELS)
-
-    names = np.array([*rows["id"], None], object)
-    latest = np.flatnonzero(keys >= 0)
-    latest = latest[np.argsort(community[latest], kind="stable")]
-    for first in range(0, len(latest), ACCOUNTS_A_WRITE):
-        nodes = latest[first : first + ACCOUNTS_A_WRITE]
-        groups, starts = np.unique(community[nodes], return_index=True)
-        columns = {name: values[nodes].tolist() for name, values in ({"accounts": keys} | ranks).items()}
-        db.write(
-            "patterns/describe_accounts",
-            window=window.id,
-            communities=names[groups].tolist(),
-            starts=[*starts.tolist(), len(nodes)],
-            **columns,
-        )
-
-    labels, counts = np.unique(rows["pattern"].astype(str), return_counts=True)
-    gae_labels, gae_counts = np.unique(rows["gae_pattern"].astype(str), return_counts=True)
-    facts = {
-        "fingerprint": window.fingerprint,
-        "transfers": window.transfers,
-        "accounts": len(window.graph),
-        "pairs": len(window.graph.source),
-        "communities": len(communities),
-        "hits_converged": measures.hits.converged,
-        **{label: int(count) for label, count in zip(labels.tolist(), counts, strict=True) if label in PATTERNS},
-        **{f"gae_{label}": int(count) for label, count in zip(gae_labels.tolist(), gae_counts, strict=True)},
-    }
-    db.write("patterns/finish_window", window=window.id, facts=facts)
+    window = {"fingerprint": draft.fingerprint, "start": draft.span.start, "end": draft.span.end}
+    db.write("patterns/begin_window", id=draft.id, flows=draft.flows.value, **window)
+    counts = {"transfers": len(draft.transfers), "accounts": 0, "pairs": 0, "communities": 0}
+    if found:
+        columns = _columns(draft, ids[found.graph.nodes], found, scores)
+        labels = {pattern: [draft.flows.community_label] for pattern in ("", *PATTERNS)}
+        if draft.flows is Flows.ALL:
+            for pattern, label in PATTERN_LABELS.items():
+                labels[pattern].append(label)
+        for first in range(0, len(found.communities), COMMUNITIES_A_WRITE):
+            batch = {name: items[first : first + COMMUNITIES_A_WRITE] for name, items in columns.items()}
+            db.write("patterns/create", **window, **batch, labels=labels, largest=[*found.graph.largest_degrees])
+        counts |= {
+            "accounts": len(found.graph),
+            "pairs": len(found.graph.source),
+            "communities": len(found.communities),
+        }
+        counts |= Counter(filter(None, columns["pattern"])) | Counter(f"gae_{name}" for name in columns["gae_pattern"])
+    db.write("patterns/finish_window", fingerprint=draft.fingerprint, counts=counts)
 
 
-def _rows(
-    window: Window, ids: NDArray[Any], members: Ints, community: Ints, found: Examination, scores: Sequence[Score]
-) -> dict[str, NDArray[Any]]:
-    """The properties that are one value, or one short list, for each community."""
-    communities, shape = found.communities, found.communities.shape_of
-    starts = communities.starts[:-1, None]
-    label = found.indicators.label[shape]
-    pattern = np.array([*PATTERNS, None], object)[label]
-    gae_pattern = np.array([score.pattern for score in scores], object)[shape]
+def community_ids(draft: Draft, ids: NDArray[Any], found: Examination) -> list[str]:
+    """Ids that stay as long as the window and the members do. `ids` are the accounts', by the graph's nodes."""
+    return [
+        f"{draft.flows.letter}{draft.id}-{hashlib.sha256(chr(0).join(accounts).encode()).hexdigest()[:12]}"
+        for accounts in _split(ids[found.communities.sorted_members], found.communities.starts)
+    ]
 
-    place = np.zeros(len(ids), np.int64)  # in `members`
+
+def _columns(draft: Draft, ids: NDArray[Any], found: Examination, scores: Sequence[Score]) -> Columns:
+    graph, communities, holder = found.graph, found.communities, found.indicators.holder
+    members, starts = communities.sorted_members, communities.starts
+    community = communities.by_node(len(graph))
+    inside = np.flatnonzero((community[graph.source] == community[graph.target]) & (community[graph.source] >= 0))
+    amount = np.bincount(community[graph.source[inside]], graph.weight[inside], len(communities)).astype(float).round(2)
+    place = np.zeros(len(graph), np.int64)  # in `members`
     place[members] = np.arange(len(members))
-    holder = found.indicators.node[shape]
-    holder_node = communities.members[starts + np.maximum(holder, 0)]
-    lead = ids[holder_node[np.arange(len(label)), label]]
-    lead[label < 0] = None
-    amount = _amounts(window.graph, community, len(communities))
+
+    label = found.indicators.label
+    pattern = np.array([*PATTERNS, None], object)[label]
+    gae_pattern = np.array([score.pattern for score in scores], object)[communities.shape_of]
     layered = np.isin(pattern, LAYERED)
     tier = np.maximum(layered, np.isin(gae_pattern, LAYERED)) + (layered & (pattern == gae_pattern)).astype(int)
-    return {
-        "id": np.array([_name(window, own) for own in _split(ids[members], communities.starts)], object),
-        "indicators": found.indicators.value[shape],
-        "holders": np.where(holder < 0, -1, place[holder_node] - starts),
+    arrays = {
+        "indicators": found.indicators.value,
+        "holders": np.where(holder < 0, -1, place[holder] - starts[:-1, None]),
         "pattern": pattern,
-        "lead": lead,
+        "lead": np.where(label < 0, None, ids[holder[np.arange(len(label)), label]]),  # type: ignore[call-overload]
         "gae_pattern": gae_pattern,
-        "gae_error": np.array([score.error for score in scores])[shape],
+        "gae_error": np.array([score.error for score in scores])[communities.shape_of],
         "amount": amount,
         # The tier decides. The fraction, which stays below 1, orders a tier by the money moved an account.
-        "priority": tier + 1 - 1 / (1 + np.log1p(amount / np.diff(communities.starts))),
+        "priority": tier + 1 - 1 / (1 + np.log1p(amount / np.diff(starts))),
     }
-
-
-def _amounts(graph: Graph, community: Ints, count: int) -> Floats:
-    inside = (community[graph.source] == community[graph.target]) & (community[graph.source] >= 0)
-    return np.bincount(community[graph.source[inside]], graph.weight[inside], count).astype(np.float64).round(2)
-
-
-def _name(window: Window, accounts: list[str]) -> str:
-    """An id that stays as long as the window and the members do."""
-    return f"C{window.id}-{hashlib.sha256(chr(0).join(accounts).encode()).hexdigest()[:12]}"
+    columns = {name: values.tolist() for name, values in arrays.items()}
+    columns |= {
+        name: _split(values[members], starts) for name, values in ({"accounts": ids} | vars(found.centralities)).items()
+    }
+    columns |= {"id": community_ids(draft, ids, found), "payers": [], "payees": []}
+    if draft.flows is Flows.UNUSUAL:
+        inside = inside[np.argsort(community[graph.source[inside]], kind="stable")]
+        edge_starts = np.searchsorted(community[graph.source[inside]], np.arange(len(starts)))
+        columns["payers"], columns["payees"] = (
+            _split(ids[end[inside]], edge_starts) for end in (graph.source, graph.target)
+        )
+    return columns
 
 
 def _split(values: NDArray[Any], starts: Ints) -> list[list[Any]]:
     items = values.tolist()
-    return [items[first:last] for first, last in pairwise((starts - starts[0]).tolist())]
+    return [items[first:last] for first, last in pairwise(starts.tolist())]

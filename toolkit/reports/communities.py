@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,8 @@ from matplotlib.figure import Figure
 from moneytrail.database import Database
 from moneytrail.model.money import Money
 from moneytrail.patterns.autoencoders.scoring import LABELS
-from moneytrail.patterns.listing import list_communities
+from moneytrail.patterns.listing import current_windows, payments, read_communities
+from moneytrail.patterns.records import Community, Flows, Window
 from moneytrail.patterns.shapes import PATTERNS
 from moneytrail.reports.charts import chart
 from moneytrail.reports.drawing import Arrow, Box, draw
@@ -22,54 +23,65 @@ from moneytrail.runtime.text import pattern_name
 from moneytrail.settings import Settings
 from moneytrail.windows.calendar import Span
 
-DRAWN = 12
+DRAWN = 6  # of each kind of flows
 MOST_ARROWS = 18
 TWO_STEPS = ("scatter_gather", "branching", "collusion")
 Pair = tuple[str, str]
 
 
-def section(db: Database, settings: Settings, windows: pd.DataFrame) -> Markup:
-    """`windows` has a row for each Window node."""
-    top = list_communities(db, limit=DRAWN)
-    # The top of a large ledger can be all one pattern, so the first of each other pattern is shown too.
-    counts = windows.reindex(columns=[*PATTERNS, *(f"gae_{label}" for label in LABELS)]).fillna(0)
-    others = [
-        list_communities(db, pattern, limit=1)
-        for pattern in PATTERNS
-        if counts[pattern].any() and pattern not in set(top.pattern)
-    ]
+@dataclass(frozen=True)
+class Card:
+    community: Community
+    days: str
+    moved: Money
+    drawing: Markup
+    left_out: int  # pairs that are not drawn
+
+
+def section(db: Database, settings: Settings, _: object = None) -> Markup:
+    windows = current_windows(db)
     return render(
         "communities.html",
-        cards=[_card(db, settings, row) for rows in (top, *others) for row in rows.to_dict("records")],
-        total=int(sum(windows.get("communities", ()))),
+        unusual=_cards(db, settings, Flows.UNUSUAL),
+        unusual_total=sum(window.communities for window in current_windows(db, Flows.UNUSUAL)),
+        cards=(cards := _cards(db, settings, Flows.ALL)),
+        total=sum(window.communities for window in windows),
         window=settings.window,
-        unconverged=sum(not converged for converged in windows.get("hits_converged", ())),
-        charts=[_labels_chart(counts.sum()), _time_chart(windows, counts)] if len(top) else [],
+        charts=[_labels_chart(windows), _time_chart(windows)] if cards else [],
     )
 
 
-def _card(db: Database, settings: Settings, community: Mapping[Any, Any]) -> dict[str, Any]:
-    start, end = community["window_start"], community["window_end"]
+def _cards(db: Database, settings: Settings, flows: Flows) -> list[Card]:
+    shown = read_communities(db, limit=DRAWN, flows=flows)
+    # The top of a large ledger can be all one pattern, so the first of each other pattern is shown too.
+    found = {pattern for window in current_windows(db, flows) for pattern, count in window.patterns.items() if count}
+    for pattern in sorted(found - {community.pattern for community in shown}, key=PATTERNS.index):
+        shown += read_communities(db, pattern, limit=1, flows=flows)
+    return [_card(db, settings, community) for community in shown]
+
+
+def _card(db: Database, settings: Settings, community: Community) -> Card:
     by_pair: dict[Pair, list[tuple[float, str]]] = defaultdict(list)
     weight: dict[Pair, float] = defaultdict(float)
-    [flows] = db.read("patterns/flows", accounts=community["accounts"], start=start, end=end)
-    for sender, receiver, amount, currency, value in zip(*flows.values(), strict=True):
-        by_pair[sender, receiver].append((amount, currency))
-        weight[sender, receiver] += value
-    lead = community["lead"] if isinstance(community["lead"], str) else None
-    pairs = _telling(weight, lead, community["pattern"])
-    boxes = {account: Box(account, marked=account == lead) for pair in pairs for account in pair}
+    for payment in payments(db, community):
+        by_pair[payment.payer, payment.payee].append((payment.amount, payment.currency))
+        weight[payment.payer, payment.payee] += payment.value
+    pairs = _telling(weight, community.lead, community.pattern)
+    boxes = {account: Box(account, marked=account == community.lead) for pair in pairs for account in pair}
     arrows = [Arrow(*pair, str(Money.sum(by_pair[pair])), weight[pair]) for pair in pairs]
-    return {
-        **community,
-        "span": Span(start.tz_convert(settings.timezone), end.tz_convert(settings.timezone)).label,
-        "moved": str(Money.sum(payment for payments in by_pair.values() for payment in payments)),
-        "drawing": draw(community["reason"], boxes, arrows) if pairs else "",
-        "left_out": len(weight) - len(pairs),
-    }
+    start, end = (
+        pd.Timestamp(edge).tz_convert(settings.timezone) for edge in (community.window_start, community.window_end)
+    )
+    return Card(
+        community,
+        days=Span(start, end).label,
+        moved=Money.sum(payment for paid in by_pair.values() for payment in paid),
+        drawing=draw(community.reason, boxes, arrows) if pairs else Markup(),
+        left_out=len(weight) - len(pairs),
+    )
 
 
-def _telling(weight: Mapping[Pair, float], lead: str | None, pattern: str) -> list[Pair]:
+def _telling(weight: Mapping[Pair, float], lead: str | None, pattern: str | None) -> list[Pair]:
     """The pairs to draw. A large community is cut down to the flows that give its lead account the pattern."""
     pairs = sorted(weight, key=lambda pair: (-weight[pair], pair))
     if len(pairs) <= MOST_ARROWS or lead is None:
@@ -87,11 +99,14 @@ def _telling(weight: Mapping[Pair, float], lead: str | None, pattern: str) -> li
     return list(dict.fromkeys([*paid[: len(used)], *second, *in_turn]))[:MOST_ARROWS]
 
 
-def _labels_chart(totals: "pd.Series[float]") -> Markup:
+def _labels_chart(windows: list[Window]) -> Markup:
+    by_indicators = sum((Counter(window.patterns) for window in windows), Counter[str]())
+    by_autoencoders = sum((Counter(window.gae_patterns) for window in windows), Counter[str]())
+
     def bars(figure: Figure) -> None:
         axes, places = figure.subplots(), np.arange(len(LABELS))
-        for offset, name, prefix in ((-0.2, "indicators", ""), (0.2, "autoencoders", "gae_")):
-            drawn = axes.barh(places + offset, [totals.get(prefix + label, 0) for label in LABELS], 0.4, label=name)
+        for offset, name, totals in ((-0.2, "indicators", by_indicators), (0.2, "autoencoders", by_autoencoders)):
+            drawn = axes.barh(places + offset, [totals[label] for label in LABELS], 0.4, label=name)
             axes.bar_label(drawn, fmt="{:,.0f}", padding=2, fontsize=8)
         axes.set_yticks(places, map(pattern_name, LABELS))
         axes.set(title="Communities by label", xticks=[], xmargin=0.12)
@@ -102,12 +117,17 @@ def _labels_chart(totals: "pd.Series[float]") -> Markup:
     return chart("Communities by label", bars, 6.5, 3.2)
 
 
-def _time_chart(windows: pd.DataFrame, counts: pd.DataFrame) -> Markup:
+def _time_chart(windows: list[Window]) -> Markup:
     def stacks(figure: Figure) -> None:
         axes = figure.subplots()
-        edges = np.column_stack([windows.start.to_numpy("datetime64[s]"), windows.end.to_numpy("datetime64[s]")])
+        edges = np.array([[window.start.timestamp(), window.end.timestamp()] for window in windows]).astype(
+            "datetime64[s]"
+        )
         # Each window is a step from its start to its end, with nothing in the gaps between windows.
-        heights = counts[list(PATTERNS)].to_numpy().T[:, :, None] * [1, 0]
+        heights = np.array([[window.patterns[pattern] for window in windows] for pattern in PATTERNS])[:, :, None] * [
+            1,
+            0,
+        ]
         axes.stackplot(
             edges.ravel(), heights.reshape(len(PATTERNS), -1), step="post", labels=[*map(pattern_name, PATTERNS)]
         )

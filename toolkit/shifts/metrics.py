@@ -9,6 +9,7 @@ from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.shifts.pair import Pair, settled
 from moneytrail.windows import algorithms
 from moneytrail.windows.graph import Graph
+from moneytrail.windows.projection import project_graph
 
 IN, OUT = 0, 1
 # Each metric's name in a sentence, and the side of a node's links that makes it.
@@ -45,15 +46,13 @@ def centralities(db: Database, graphs: Sequence[Graph], wanted: Collection[str])
         if "weighted_hub" in wanted or "weighted_authority" in wanted:
             scores["weighted_hub"], scores["weighted_authority"] = map(_shares, weighted_hits(graph))
         if "hub" in wanted or "authority" in wanted:
-            hits = algorithms.hits(db, graph)
-            scores["hub"], scores["authority"] = _shares(hits.hub), _shares(hits.authority)
+            scores["hub"], scores["authority"] = map(_shares, _hits(db, graph))
         yield scores
 
 
 def weighted_hits(graph: Graph) -> tuple[Floats, Floats]:
     """Hub and authority scores that weigh money, which GDS's HITS does not: the leading singular vectors."""
-    from scipy.sparse import coo_array, csr_array
-    from scipy.sparse.csgraph import connected_components
+    from scipy.sparse import csr_array
     from scipy.sparse.linalg import svds
 
     size = len(graph)
@@ -62,8 +61,7 @@ def weighted_hits(graph: Graph) -> tuple[Floats, Floats]:
     links = csr_array((graph.weight / graph.weight.max(), (graph.source, graph.target)), (size, size))
     leading = np.round(np.abs(svds(links, k=1, v0=np.ones(size), rng=0)[2][0]), 12)
     # The solver mixes equally heavy parts of the graph by chance. HITS, from its even start, weighs each by its sum.
-    roles = coo_array((graph.weight, (graph.source + size, graph.target)), (2 * size, 2 * size))
-    part = connected_components(roles, directed=False)[1][:size]
+    part = graph.hits_components()
     total, squares = np.bincount(part, leading)[part], np.bincount(part, leading**2)[part]
     authority = leading * np.divide(total, squares, out=np.zeros(size), where=squares > 1e-16)
     return links @ authority, authority
@@ -97,8 +95,22 @@ def _pageranks(db: Database, graphs: Sequence[Graph]) -> Iterator[Floats]:
                 np.concatenate([part.target + start for part, start in zip(batch, starts, strict=False)]),
                 np.concatenate([part.weight for part in batch]),
             )
-            yield from map(_shares, np.split(algorithms.pagerank(db, union), starts[1:-1]))
+            yield from map(_shares, np.split(_pagerank(db, union), starts[1:-1]))
             batch = []
+
+
+def _pagerank(db: Database, graph: Graph) -> Floats:
+    if not len(graph):
+        return np.zeros(0)
+    with project_graph(db, graph) as projection:
+        return algorithms.pagerank(projection)
+
+
+def _hits(db: Database, graph: Graph) -> tuple[Floats, Floats]:
+    if not len(graph):
+        return np.zeros(0), np.zeros(0)
+    with project_graph(db, graph) as projection:
+        return algorithms.hits(projection)
 
 
 def _shares(scores: Floats) -> Floats:

@@ -4,19 +4,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, Self
 
 import pandas as pd
 
 from moneytrail.database import Database
 from moneytrail.ledger import Ledger
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted
 from moneytrail.settings import Settings
+from moneytrail.shifts.charts import charts_of
 from moneytrail.shifts.levels import Level
 from moneytrail.shifts.metrics import LOCAL_METRICS
 from moneytrail.shifts.periods import Comparison, extent
-from moneytrail.shifts.portrait import portrait
-from moneytrail.shifts.study import Options, Record, Study
+from moneytrail.shifts.records import Charts, Compared, Shift, Summary
+from moneytrail.shifts.study import Options, Study
 
 COLUMNS = ("rank", "node", "period", "metric", "rank_before", "rank_after", "reason")
 _DETAILS = (
@@ -30,15 +32,25 @@ _OWN = {"default": ("score",), "paper": ("stratum", "positions")}
 class Results:
     level: str
     method: str
-    summaries: list[Record]  # of the comparisons, in time's order
-    rows: list[Record]  # likewise, and in the list's order within a comparison
+    summaries: list[Summary]  # of the comparisons, in time's order
+    shifts: list[Shift]  # likewise, and in the list's order within a comparison
     remarks: list[str] = field(default_factory=list)
-    portrait: Record | None = None
+    charts: Charts | None = None
+    outdated: bool = False  # the ledger has changed since they were found
+
+    @classmethod
+    def of(cls, level: str, method: str, found: Sequence[Compared], remarks: list[str], charts: Charts | None) -> Self:
+        shifts = [shift for one in found for shift in one.shifts]
+        return cls(level, method, [one.summary for one in found], shifts, remarks, charts)
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        return [vars(shift) for shift in self.shifts]
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """The list, the most interesting row first."""
-        table = pd.DataFrame(self.rows, columns=[*COLUMNS[1:], *_DETAILS, *_OWN[self.method]])
+        table = pd.DataFrame(map(vars, self.shifts), columns=[*COLUMNS[1:], *_DETAILS, *_OWN[self.method]])
         if self.method == "paper":
             keys = pd.DataFrame({"stratum": table.stratum, "risk": -table.high_risk_change.abs()})
             keys["residual"] = -table.residual.abs()
@@ -53,17 +65,17 @@ class Results:
     def notes(self) -> list[str]:
         """What a reader of the list should be told."""
         notes = self.remarks + [
-            f"The ledger covers {s['period_before']} and {s['period']} only in part, so like is compared with like: "
-            f"{s['compared'][0]} with {s['compared'][1]}."
+            f"The ledger covers {s.period_before} and {s.period} only in part, so like is compared with like: "
+            f"{s.compared[0]} with {s.compared[1]}."
             for s in self.summaries
-            if s["partial"]
+            if s.partial
         ]
         if self.method == "paper":
             notes += self._unstable()
-        if self.summaries and not any(summary["nodes"] for summary in self.summaries):
+        if self.summaries and not any(summary.nodes for summary in self.summaries):
             notes.append(f"No money moves from one {self.level} to another, so there is nothing to rank.")
-        elif self.summaries and not self.rows:
-            stable = any(s["stable"] for summary in self.summaries for s in summary["stability"].values())
+        elif self.summaries and not self.shifts:
+            stable = any(s.stable for summary in self.summaries for s in summary.stability.values())
             notes.append(
                 "No metric is stable enough for the paper's method. Use the default method, a longer --period, "
                 "or --min-stability -1 to keep every metric."
@@ -75,11 +87,11 @@ class Results:
     def _unstable(self) -> list[str]:
         cases = defaultdict(list)
         for summary in self.summaries:
-            for metric, stability in summary["stability"].items():
-                if not stability["stable"]:
-                    flat = stability["spearman"] == 0 and stability["similarity"] == stability["random_similarity"]
-                    why = "all ranks tie" if flat else f"Spearman {stability['spearman']:z.2f}"
-                    cases[metric].append(f"{summary['period']} ({why})")
+            for metric, stability in summary.stability.items():
+                if not stability.stable:
+                    flat = stability.spearman == 0 and stability.similarity == stability.random_similarity
+                    why = "all ranks tie" if flat else f"Spearman {stability.spearman:z.2f}"
+                    cases[metric].append(f"{summary.period} ({why})")
         return [
             f"{metric} is unstable, and is left out of {len(where)} of {counted(len(self.summaries), 'comparison')}: "
             f"{', '.join(where[:3])}{', ...' if len(where) > 3 else '.'}"
@@ -95,38 +107,33 @@ def compute(
     comparisons: Sequence[Comparison],
     options: Options,
     charts: bool = False,
+    notices: Notices = SILENT,
 ) -> Results:
     """The results, with nothing stored. Only `charts` and the paper's method need more than the local metrics."""
     if options.method == "default" and not charts:
         options = Options(top=options.top, metrics=LOCAL_METRICS)
-    study = Study(db, ledger, level, options.metrics)
-    summaries, rows = compared(study, comparisons, options)
-    drawn = None
-    if charts and comparisons:
-        drawn = portrait(study.change(comparisons[most_telling(rows, options)]), options)
-    flat = [row for part in rows for row in part]
-    return Results(level.name, options.method, summaries, flat, remarks(ledger, settings, level, comparisons), drawn)
+    study = Study(db, ledger, level, options.metrics, notices)
+    found = compared(study, comparisons, options)
+    drawn = charts_of(study.change(comparisons[most_telling(found, options)]), options) if charts and found else None
+    return Results.of(level.name, options.method, found, remarks(ledger, settings, level, comparisons), drawn)
 
 
-def compared(
-    study: Study, comparisons: Sequence[Comparison], options: Options
-) -> tuple[list[Record], list[list[Record]]]:
-    """The summary and the rows of each comparison."""
+def compared(study: Study, comparisons: Sequence[Comparison], options: Options) -> list[Compared]:
     study.prepare(comparisons)
-    summaries, rows = [], []
-    with step("Rank shifts", total=len(comparisons)) as advance:
+    found = []
+    with study.notices.step("Rank shifts", total=len(comparisons)) as advance:
         for comparison in comparisons:
             change = study.change(comparison)
-            summaries.append(change.summary(options))
-            rows.append(change.rows(options))
+            found.append(Compared(change.summary(options), change.shifts(options)))
             advance(1)
-    return summaries, rows
+    return found
 
 
-def most_telling(rows: Sequence[list[Record]], options: Options) -> int:
+def most_telling(found: Sequence[Compared], options: Options) -> int:
     """The comparison to draw: that of the highest score, or of the paper's longest list; of equals, the latest."""
-    weights = [len(part) if options.method == "paper" or not part else part[0]["score"] for part in rows]
-    return max(reversed(range(len(rows))), key=weights.__getitem__)
+    lists = [one.shifts for one in found]
+    weights = [len(shifts) if options.method == "paper" or not shifts else shifts[0].score for shifts in lists]
+    return max(reversed(range(len(found))), key=weights.__getitem__)
 
 
 def remarks(ledger: Ledger, settings: Settings, level: Level, comparisons: Sequence[Comparison]) -> list[str]:

@@ -1,20 +1,24 @@
 """The default analysis, kept in the database so that a listing is quick and a rerun does only what is new."""
 
 import hashlib
-import json
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter
 
 from moneytrail.database import Database
+from moneytrail.database.connection import Runner
 from moneytrail.ledger import Ledger
+from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.settings import Settings
+from moneytrail.shifts.charts import charts_of
 from moneytrail.shifts.levels import ACCOUNT, Level, read_level
 from moneytrail.shifts.metrics import LOCAL_METRICS, PAPER_METRICS
 from moneytrail.shifts.periods import Comparison, comparisons
-from moneytrail.shifts.portrait import portrait
+from moneytrail.shifts.records import Charts, Compared, Shift, Summary
 from moneytrail.shifts.results import Results, compared, most_telling, remarks
 from moneytrail.shifts.study import Options, Study
 from moneytrail.windows.calendar import Span
@@ -26,56 +30,115 @@ _SETTINGS = {
     *("period", "timezone", "base_currency", "pseudo_accounts", "our_bank"),
     *("high_risk_countries", "risk_class_property", "strength_thresholds"),
 }
+_SUMMARY, _CHARTS, _SHIFTS = TypeAdapter(Summary), TypeAdapter(Charts), TypeAdapter(list[Shift])
 
 
-def analyse(db: Database, ledger: Ledger, settings: Settings) -> None:
-    """Store the default shifts of accounts, and of banks and countries where the ledger has them.
+@dataclass(frozen=True)
+class _Analysis:
+    results: Results
+    keys: list[str]  # of its comparisons
+    drawn: str | None  # the key of the one that has charts
+    new: dict[str, Compared]  # by key: those that are not stored yet
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A run's shifts. Nothing is written before `publish`."""
+
+    _analyses: list[_Analysis]
+    _revision: str
+    _settings: str
+
+    def results(self, level: str = ACCOUNT) -> Results | None:
+        """None for banks or countries, where the ledger has fewer than two."""
+        return next((one.results for one in self._analyses if one.results.level == level), None)
+
+    def publish(self, run: Runner) -> None:
+        """In the run's last transaction: replace the stored shifts."""
+        run("shifts/clear", keep=[key for analysis in self._analyses for key in analysis.keys])
+        new = [
+            {
+                "key": key,
+                "level": analysis.results.level,
+                "summary": _SUMMARY.dump_json(found.summary).decode(),
+                "rows": _SHIFTS.dump_python(found.shifts, exclude={"__all__": {"stratum", "positions"}}),
+            }
+            for analysis in self._analyses
+            for key, found in analysis.new.items()
+        ]
+        run("shifts/add", comparisons=new)
+        analyses = [
+            {
+                "level": analysis.results.level,
+                "keys": analysis.keys,
+                "remarks": analysis.results.remarks,
+                "portrait_key": analysis.drawn,
+                "portrait": (charts := analysis.results.charts) and _CHARTS.dump_json(charts).decode(),
+            }
+            for analysis in self._analyses
+        ]
+        run("shifts/publish", analyses=analyses, revision=self._revision, settings=self._settings)
+
+
+def stage(db: Database, ledger: Ledger, settings: Settings, notices: Notices = SILENT) -> Staged:
+    """The default shifts of accounts, and of banks and countries where the ledger has them.
 
     The caller keeps the ledger from changing between reading it and this call.
     """
     [before] = db.read("shifts/known")
-    known = dict(before["best_rows"])
-    portraits = dict(before["portraits"])
-    chosen = comparisons(ledger, settings)
-    analyses, new = [], []
-    for name in LEVELS:
-        if name != ACCOUNT and ledger.accounts[name].nunique() < 2:
-            continue
-        level = read_level(db, ledger, settings, name)
+    stored_charts, chosen = dict(before["charts"]), comparisons(ledger, settings)
+
+    def analyse_level(level: Level) -> _Analysis:
         cheap = len(ledger) <= FEW_TRANSFERS or len(level.nodes) <= FEW_NODES
         options = Options(metrics=PAPER_METRICS if cheap else LOCAL_METRICS)
         keys = _keys(ledger, level, chosen, f"{_fingerprint(settings)} {options}")
+        known = _read_comparisons(db, keys)
         missing = {key: comparison for key, comparison in zip(keys, chosen, strict=True) if key not in known}
-        study = Study(db, ledger, level, options.metrics)
-        for key, summary, rows in zip(missing, *compared(study, list(missing.values()), options), strict=True):
-            new.append({"key": key, "level": name, "summary": json.dumps(summary), "rows": rows})
-            known[key] = rows
-        analysis = {"level": name, "keys": keys, "remarks": remarks(ledger, settings, level, chosen)}
-        if chosen:
-            drawn = most_telling([known[key] for key in keys], options)
-            charts = portraits.get(keys[drawn]) or json.dumps(portrait(study.change(chosen[drawn]), options))
-            analysis |= {"portrait_key": keys[drawn], "portrait": charts}
-        analyses.append(analysis)
+        study = Study(db, ledger, level, options.metrics, notices)
+        new = dict(zip(missing, compared(study, list(missing.values()), options), strict=True))
+        found = [known.get(key) or new[key] for key in keys]
+        drawn, charts = None, None
+        if found:
+            place = most_telling(found, options)
+            if (drawn := keys[place]) in stored_charts:
+                charts = _CHARTS.validate_json(stored_charts[drawn])
+            else:
+                charts = charts_of(study.change(chosen[place]), options)
+        results = Results.of(level.name, "default", found, remarks(ledger, settings, level, chosen), charts)
+        return _Analysis(results, keys, drawn, new)
 
+    names = [name for name in LEVELS if name == ACCOUNT or ledger.accounts[name].nunique() >= 2]
+    analyses = [analyse_level(read_level(db, ledger, settings, name)) for name in names]
+    return Staged(analyses, before["revision"], _fingerprint(settings))
+
+
+def analyse(db: Database, ledger: Ledger, settings: Settings) -> None:
+    staged = stage(db, ledger, settings)
     with db.transaction() as run:
-        run("shifts/clear", keep=[key for analysis in analyses for key in analysis["keys"]])
-        run("shifts/add", comparisons=new)
-        run("shifts/publish", analyses=analyses, revision=before["revision"], settings=_fingerprint(settings))
+        staged.publish(run)
 
 
-def stored(db: Database, settings: Settings, level: str = ACCOUNT) -> Results | None:
-    """What `analyse` stored, unless the ledger or the settings have changed since."""
-    found = db.read("shifts/current", level=level, settings=_fingerprint(settings))
-    if not found:
-        return None
-    [analysis] = found
-    place = {key: place for place, key in enumerate(analysis["keys"])}
-    summaries = dict(analysis["summaries"])
-    if summaries.keys() != place.keys():  # another command replaced the results while these were read
-        return None
-    rows = sorted(analysis["rows"], key=lambda row: (place.get(row["key"], 0), row["place"]))
-    drawn = json.loads(analysis["portrait"] or "null")
-    return Results(level, "default", [json.loads(summaries[key]) for key in place], rows, analysis["remarks"], drawn)
+def stored(db: Database, settings: Settings, level: str = ACCOUNT, even_outdated: bool = False) -> Results | None:
+    """The last whole run's shifts, unless the settings have changed since or, by default, the ledger has."""
+    asked = {"level": level, "settings": _fingerprint(settings)}
+    while (analyses := db.read("shifts/current", **asked)) and (even_outdated or not analyses[0]["outdated"]):
+        [analysis] = analyses
+        known = _read_comparisons(db, analysis["keys"])
+        if db.read("shifts/current", **asked) != analyses:
+            continue  # a run ended while they were read
+        if len(known) < len(analysis["keys"]):
+            break
+        charts = _CHARTS.validate_json(analysis["charts"]) if analysis["charts"] else None
+        results = Results.of(level, "default", [known[key] for key in analysis["keys"]], analysis["remarks"], charts)
+        return replace(results, outdated=analysis["outdated"])
+    return None
+
+
+def _read_comparisons(db: Database, keys: list[str]) -> dict[str, Compared]:
+    return {
+        row["key"]: Compared(_SUMMARY.validate_json(row["summary"]), _SHIFTS.validate_python(row["rows"]))
+        for row in db.read("shifts/comparisons", keys=keys)
+    }
 
 
 def _fingerprint(settings: Settings) -> str:

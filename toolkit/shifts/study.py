@@ -1,9 +1,9 @@
 """The rank shifts of one level: from the periods' graphs to the rows of the list."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,20 +11,20 @@ from moneytrail.database import Database
 from moneytrail.errors import InputError
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Floats, Ints, Mask
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.shifts.levels import Level
 from moneytrail.shifts.metrics import IN, METRICS, PAPER_METRICS, Scores, centralities
 from moneytrail.shifts.pair import Pair, settled
 from moneytrail.shifts.paper import DETECTORS, Entry, Movers, leading, movers, stratified
 from moneytrail.shifts.periods import Comparison
 from moneytrail.shifts.rankings import LEAST_SPEARMAN, Ranking
+from moneytrail.shifts.records import JudgedStability, Shift, Summary
 from moneytrail.shifts.sentences import Narrator
 from moneytrail.shifts.surprise import Surprise, surprise
 from moneytrail.windows.calendar import Span
 from moneytrail.windows.graph import Graph
 
 TOP = {"default": 100, "paper": 30}  # rows a comparison; gainers, and losers, a metric
-Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -113,31 +113,42 @@ class Change:
         lists = {metric: self.movers(metric, top, detector) for metric in metrics}
         return stratified(lists, self.rankings, self.high_risk_change, self.moved)
 
-    def summary(self, options: Options) -> Record:
-        """The comparison itself, with the stability of each metric."""
+    def summary(self, options: Options) -> Summary:
         stable = self.stable(options)
-        return {
-            "period": self.comparison.after.label,
-            "period_before": self.comparison.before.label,
-            "compared": list(self.comparison.names),
-            "partial": self.comparison.partial,
-            "nodes": len(self.pair),
-            "stability": {n: asdict(self.rankings[n].stability) | {"stable": n in stable} for n in options.metrics},
-        }
+        return Summary(
+            period=self.comparison.after.label,
+            period_before=self.comparison.before.label,
+            compared=self.comparison.names,
+            partial=self.comparison.partial,
+            nodes=len(self.pair),
+            stability={
+                name: JudgedStability(**asdict(self.rankings[name].stability), stable=name in stable)
+                for name in options.metrics
+            },
+        )
 
-    def rows(self, options: Options) -> list[Record]:
+    def shifts(self, options: Options) -> list[Shift]:
         if options.method == "paper":
             entries = self.stratified(self.stable(options), options.top, options.detector)
-            own = [{"stratum": entry.positions[entry.metric], "positions": entry.positions} for entry in entries]
-            chosen = [(entry.node, entry.metric) for entry in entries]
-        else:
-            nodes = self.most_surprising(options.top)
-            # A few days say less than a whole period.
-            own = [{"score": score * self.comparison.coverage**0.5} for score in self.surprise.score[nodes].tolist()]
-            chosen = [(node, self._telling_metric(node)) for node in nodes.tolist()]
-        nodes = np.array([node for node, _ in chosen], np.int64)
-        narrator = Narrator(self.level, self.pair, self.values, self.transfers, self.comparison.names, nodes)
-        return [self._row(narrator, *choice, options) | more for choice, more in zip(chosen, own, strict=True)]
+            narrator = self._narrator(np.array([entry.node for entry in entries], np.int64))
+            return [
+                replace(
+                    self._shift(narrator, entry.node, entry.metric, options),
+                    stratum=entry.positions[entry.metric],
+                    positions=entry.positions,
+                )
+                for entry in entries
+            ]
+        nodes = self.most_surprising(options.top)
+        narrator = self._narrator(nodes)
+        scores = self.surprise.score[nodes] * self.comparison.coverage**0.5  # a few days say less than a whole period
+        return [
+            replace(self._shift(narrator, node, self._telling_metric(node), options), score=score)
+            for node, score in zip(nodes.tolist(), scores.tolist(), strict=True)
+        ]
+
+    def _narrator(self, nodes: Ints) -> Narrator:
+        return Narrator(self.level, self.pair, self.values, self.transfers, self.comparison.names, nodes)
 
     def _telling_metric(self, node: int) -> str:
         """The degree or the strength that best shows what the default method saw."""
@@ -151,7 +162,7 @@ class Change:
 
         return max((f"{side}_strength", f"{side}_degree"), key=shown)
 
-    def _row(self, narrator: Narrator, node: int, metric: str, options: Options) -> Record:
+    def _shift(self, narrator: Narrator, node: int, metric: str, options: Options) -> Shift:
         before, after = self.rankings[metric].ranks[:, node].tolist()
         value_before, value_after = (float(f"{value:.10g}") for value in self.values[metric][:, node])
         gained = after < before if options.method == "paper" else value_after >= value_before
@@ -159,35 +170,38 @@ class Change:
         if risk := round(float(self.high_risk_change[node]), 2):
             change = f"{'rose' if risk > 0 else 'fell'} by {abs(risk):,.2f} {self.transfers[0].base_currency}"
             reason += f" Its money exchanged with high-risk countries {change.strip()}."
-        return {
-            "node": str(self.level.nodes[self.pair.nodes[node]]),
-            "period": self.comparison.after.label,
-            "metric": metric,
-            "rank_before": before,
-            "rank_after": after,
-            "reason": reason,
-            "period_before": self.comparison.before.label,
-            "partial": self.comparison.partial,
-            "direction": "gainer" if gained else "loser",
-            "residual": before - after,
-            "value_before": value_before,
-            "value_after": value_after,
-            "high_risk_change": risk,
-            "counterparties": counterparties,
-        }
+        return Shift(
+            node=str(self.level.nodes[self.pair.nodes[node]]),
+            period=self.comparison.after.label,
+            metric=metric,
+            rank_before=before,
+            rank_after=after,
+            reason=reason,
+            period_before=self.comparison.before.label,
+            partial=self.comparison.partial,
+            direction="gainer" if gained else "loser",
+            residual=before - after,
+            value_before=value_before,
+            value_after=value_after,
+            high_risk_change=risk,
+            counterparties=counterparties,
+        )
 
 
 class Study:
     """Compares periods at one level. A period's graph and centralities are computed once."""
 
-    def __init__(self, db: Database, ledger: Ledger, level: Level, metrics: Sequence[str]) -> None:
+    def __init__(
+        self, db: Database, ledger: Ledger, level: Level, metrics: Sequence[str], notices: Notices = SILENT
+    ) -> None:
+        self.notices = notices
         self._db, self._ledger, self._level, self._metrics = db, ledger, level, metrics
         self._known: dict[Span, tuple[Graph, Scores]] = {}
 
     def prepare(self, comparisons: Sequence[Comparison]) -> None:
         """Compute the centralities of many periods together, which is quicker where they are small."""
         missing = sorted({part for comparison in comparisons for part in comparison.stretches} - set(self._known))
-        with step(f"Centralities by {self._level.name}", total=len(missing)) as advance:
+        with self.notices.step(f"Centralities by {self._level.name}", total=len(missing)) as advance:
             graphs = [self._level.graph(self._ledger.between(part.start, part.end)) for part in missing]
             for part, graph, scores in zip(missing, graphs, centralities(self._db, graphs, self._metrics), strict=True):
                 self._known[part] = graph, scores

@@ -22,25 +22,21 @@ class Graph:
     def of(cls, sender: Ints, receiver: Ints, value: Floats) -> Self:
         """Sum transfers by pair. Self-transfers, and transfers with a negative number at one end, are left out."""
         kept = (sender != receiver) & (sender >= 0) & (receiver >= 0)
-        pairs, pair = np.unique(sender[kept].astype(np.int64) << 32 | receiver[kept], return_inverse=True)
+        pairs, pair = np.unique(pair_numbers(sender[kept], receiver[kept]), return_inverse=True)
         weight = np.bincount(pair, np.abs(value[kept]), len(pairs)).astype(np.float64)
         nodes, ends = np.unique(np.concatenate([pairs >> 32, pairs & 0xFFFFFFFF]), return_inverse=True)
         source, target = ends.astype(np.int32).reshape(2, -1)
         return cls(nodes, source, target, weight)
 
     @classmethod
-    def of_accounts(cls, ledger: Ledger) -> Self:
-        """The graph of a ledger's accounts. A pseudo-account such as CASH would join strangers, so it is left out."""
-        pseudo = ledger.accounts.pseudo.to_numpy()
-        real = ~(pseudo[ledger.sender] | pseudo[ledger.receiver])
-        return cls.of(ledger.sender[real], ledger.receiver[real], ledger.value[real])
+    def of_accounts(cls, transfers: Ledger) -> Self:
+        """What windows/project.cypher makes of these transfers, to the last digit, for a server that lacks them."""
+        linking = transfers.take(between_accounts(transfers))
+        by_size = linking.take(np.argsort(np.abs(linking.value)))
+        return cls.of(*by_size.ends, by_size.value)
 
     def __len__(self) -> int:
         return len(self.nodes)
-
-    def with_edges(self, edges: Mask) -> Self:
-        """The part of the graph that has these edges. Its `nodes` are places in this graph."""
-        return self.of(self.source[edges], self.target[edges], self.weight[edges])
 
     @property
     def in_degree(self) -> Ints:
@@ -49,3 +45,30 @@ class Graph:
     @property
     def out_degree(self) -> Ints:
         return np.bincount(self.source, minlength=len(self))
+
+    @property
+    def largest_degrees(self) -> tuple[int, int]:
+        """In, and out."""
+        return int(self.in_degree.max()), int(self.out_degree.max())
+
+    def hits_components(self) -> Ints:
+        """Each node's component as a payee, where a node that pays and is paid counts as two. HITS never leaves one."""
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        size = len(self)
+        links = coo_array((np.ones(len(self.source)), (self.target, self.source + size)), (2 * size, 2 * size))
+        return connected_components(links, directed=False)[1][:size]
+
+
+def between_accounts(transfers: Ledger) -> Mask:
+    """The transfers that join two accounts. A pseudo-account such as CASH would join strangers, so it joins none."""
+    pseudo = transfers.accounts.pseudo.to_numpy()
+    return np.asarray(
+        (transfers.sender != transfers.receiver) & ~pseudo[transfers.sender] & ~pseudo[transfers.receiver]
+    )
+
+
+def pair_numbers(sender: Ints, receiver: Ints) -> Ints:
+    """One number for each pair, which sorts by sender and then by receiver."""
+    return np.asarray(sender.astype(np.int64) << 32 | receiver)

@@ -1,23 +1,31 @@
 """A graph in GDS's memory, for as long as a `with` block lasts."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from math import ceil
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
 import numpy as np
+import pandas as pd
 
 from moneytrail.database import Database
-from moneytrail.errors import MoneytrailError, ServerError
-from moneytrail.runtime.arrays import Floats
-from moneytrail.windows.graph import Graph
+from moneytrail.database.queries import query_text
+from moneytrail.errors import ConflictError, MoneytrailError, ServerError
+from moneytrail.ledger import Ledger
+from moneytrail.runtime.arrays import Floats, Ints
+from moneytrail.windows.calendar import Span
+from moneytrail.windows.graph import Graph, between_accounts, pair_numbers
+
+if TYPE_CHECKING:
+    import graphdatascience
 
 PREFIX = "moneytrail-"
-# Generous allowances for the query's lists, the projection and Louvain's work.
-BYTES_AN_EDGE, BYTES_A_NODE = 250, 350
+# Generous allowances for the query's sorting, the projection and Louvain's work.
+BYTES_A_TRANSFER, BYTES_AN_EDGE, BYTES_A_NODE = 30, 350, 300
 ALWAYS_FITS = 2**27
 HEAP_SHARE = 0.6
 MOST_THREADS = 8
@@ -25,31 +33,62 @@ MOST_THREADS = 8
 
 @dataclass(frozen=True)
 class Projection:
-    db: Database
-    graph: Graph
-    name: str
+    gds: "graphdatascience.GraphDataScience"
+    handle: "graphdatascience.Graph"
+    graph: Graph  # the same graph on our side
+    keys: Ints  # for each of its nodes, GDS's id
 
-    def stream(self, query: str, **parameters: Any) -> Floats:
-        """The lists that an algorithm's query returns after `nodes`, each put in the order of the graph's nodes."""
-        # A projection lives in one server's memory. Write mode keeps a cluster's router from choosing another.
-        [row] = self.db.auto(query, graph=self.name, **parameters)
-        order = np.argsort(np.array(row.pop("nodes"), np.int64))
-        return np.array(list(row.values()), np.float64)[:, order]
+    def lists(self, query: str, **parameters: Any) -> "pd.Series[Any]":
+        """The one row of a query on `$graph`."""
+        return self.gds.run_cypher(query, {"graph": self.handle.name(), **parameters}).iloc[0]
+
+    def places(self, keys: Sequence[int]) -> Ints:
+        return _places(keys, self.keys)
+
+    def read(self, name: str) -> Floats:
+        """A property that an algorithm left, in the order of the graph's nodes."""
+        found, values = self.lists(query_text("windows/node_property"), property=name), np.zeros(len(self.graph))
+        values[self.places(found["nodes"])] = found["values"]
+        return values
+
+    @contextmanager
+    def part(self, payers: Ints) -> Iterator["Projection"]:
+        """A projection of only the edges that leave these nodes. What is read from it keeps this graph's order."""
+        chosen = {"whole": self.handle.name(), "payers": self.keys[payers].tolist()}
+        with _projected(self.gds, "windows/project_part", **chosen) as handle:
+            yield replace(self, handle=handle)
 
 
 @contextmanager
-def project(db: Database, graph: Graph) -> Iterator[Projection]:
-    """Project a graph that has edges, and drop it on every way out."""
-    _check_fits(db, graph)
-    name = PREFIX + uuid4().hex
-    try:
-        edges = {"sources": graph.source.tolist(), "targets": graph.target.tolist(), "values": graph.weight.tolist()}
-        db.auto("windows/project", graph=name, **edges)
-        del edges
-        yield Projection(db, graph, name)
-    finally:
-        with suppress(MoneytrailError):  # never hide the error that brought us here
-            db.auto("windows/drop", graph=name)
+def project_window(db: Database, span: Span, transfers: Ledger, only_these: bool = False) -> Iterator[Projection]:
+    """Project a window's stored transfers: all of them, or `only_these`.
+
+    `transfers` are the same as read into the ledger, at least one between accounts. They tell how much memory is
+    needed, and give the accounts their numbers.
+    """
+    linking = transfers.take(between_accounts(transfers))
+    accounts = np.sort(pd.unique(np.concatenate(linking.ends)))
+    _check_fits(db, _Size.of(linking))
+    edges = {"start": _in_utc(span.start), "end": _in_utc(span.end)}
+    gds = _client(db)
+    with _projected(gds, "windows/project", **edges, keys=linking.key.tolist() if only_these else None) as handle:
+        pairs = gds.run_cypher(query_text("windows/pairs"), {"graph": handle.name()}).iloc[0]
+        keys = transfers.account_key[accounts]
+        payer, payee = (_places(pairs[end], keys) for end in ("payers", "payees"))
+        graph = Graph.of(payer, payee, np.array(pairs["values"]))
+        if len(graph) != len(accounts) or len(graph.source) != len(payer):
+            raise ConflictError("Something changed the transfers while they were analysed. Repeat the command.")
+        yield Projection(gds, handle, replace(graph, nodes=accounts), keys)
+
+
+@contextmanager
+def project_graph(db: Database, graph: Graph) -> Iterator[Projection]:
+    """Project a graph that has edges, and whose nodes this database does not store."""
+    _check_fits(db, _Size(len(graph), len(graph.source)))
+    pairs = {"payers": graph.source.tolist(), "payees": graph.target.tolist(), "values": graph.weight.tolist()}
+    gds = _client(db)
+    with _projected(gds, "windows/project_pairs", **pairs) as handle:
+        yield Projection(gds, handle, graph, np.arange(len(graph)))
 
 
 def drop_leftovers(db: Database) -> None:
@@ -57,27 +96,69 @@ def drop_leftovers(db: Database) -> None:
     db.auto("windows/drop_leftovers", prefix=PREFIX)
 
 
-def threads_for(db: Database, graphs: Sequence[Graph]) -> int:
-    """How many of these graphs to work on at once: two a core, since each often waits, as far as the heap allows."""
-    largest = max(map(_bytes_needed, graphs), default=0)
+def threads_for(db: Database, windows: Iterable[Ledger]) -> int:
+    """How many windows to work on at once: two a core, since each often waits, as far as the heap allows."""
+    longest = max(windows, key=len, default=None)
+    largest = _Size.of(longest).bytes if longest else 0
     return max(1, min(2 * (os.cpu_count() or 1), MOST_THREADS, _heap_for_graphs(db) // max(largest, 1)))
 
 
-def _bytes_needed(graph: Graph) -> int:
-    return len(graph.source) * BYTES_AN_EDGE + len(graph) * BYTES_A_NODE
+def _client(db: Database) -> "graphdatascience.GraphDataScience":
+    from moneytrail.windows.gds import client
+
+    return client(db)
+
+
+@contextmanager
+def _projected(
+    gds: "graphdatascience.GraphDataScience", query: str, **parameters: Any
+) -> Iterator["graphdatascience.Graph"]:
+    name = PREFIX + uuid4().hex
+    try:
+        yield gds.graph.project.cypher(query_text(query), graph=name, **parameters).graph
+    finally:
+        with suppress(MoneytrailError):  # never hide the error that brought us here
+            gds.graph.drop(name, fail_if_missing=False)
+
+
+def _places(keys: Sequence[int], among: Ints) -> Ints:
+    return pd.Index(among).get_indexer(pd.Index(np.array(keys, np.int64)))
+
+
+def _in_utc(time: pd.Timestamp) -> datetime:
+    return time.to_pydatetime().astimezone(UTC)
+
+
+@dataclass(frozen=True)
+class _Size:
+    nodes: int
+    edges: int
+    transfers: int = 0
+
+    @classmethod
+    def of(cls, transfers: Ledger) -> Self:
+        return cls(
+            len(pd.unique(np.concatenate(transfers.ends))),
+            len(pd.unique(pair_numbers(*transfers.ends))),
+            len(transfers),
+        )
+
+    @property
+    def bytes(self) -> int:
+        return self.nodes * BYTES_A_NODE + self.edges * BYTES_AN_EDGE + self.transfers * BYTES_A_TRANSFER
 
 
 def _heap_for_graphs(db: Database) -> int:
     return int(db.read("windows/heap")[0]["bytes"] * HEAP_SHARE)
 
 
-def _check_fits(db: Database, graph: Graph) -> None:
+def _check_fits(db: Database, size: _Size) -> None:
     """A projection escapes the server's memory limits, and one that outgrows the heap takes the server down."""
-    needed = _bytes_needed(graph)
+    needed = size.bytes
     if needed > ALWAYS_FITS and needed > _heap_for_graphs(db):
         heap_gb = needed / HEAP_SHARE / 2**30
         raise ServerError(
-            f"A graph of {len(graph):,} accounts and {len(graph.source):,} pairs needs a heap of about "
+            f"A graph of {size.nodes:,} accounts and {size.edges:,} pairs needs a heap of about "
             f"{heap_gb:.1f} GB, more than the server has. Choose a shorter --window or --period, or set "
             f"memory_gb = {ceil(2.1 * heap_gb)} in moneytrail.toml and run `moneytrail db stop`."
         )

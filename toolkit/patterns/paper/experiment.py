@@ -10,13 +10,13 @@ from moneytrail.patterns.autoencoders.model import Autoencoders
 from moneytrail.patterns.autoencoders.one_thread import one_thread
 from moneytrail.patterns.autoencoders.samples import Samples
 from moneytrail.patterns.autoencoders.scoring import UNFAMILIAR, choose
-from moneytrail.patterns.indicators import indicators
+from moneytrail.patterns.indicators import indicators_of_shapes
 from moneytrail.patterns.paper import protocol
-from moneytrail.patterns.shapes import PATTERNS, Shape
+from moneytrail.patterns.shapes import PATTERNS
 from moneytrail.patterns.training.census import Census
 from moneytrail.patterns.training.fitting import generated
 from moneytrail.runtime.arrays import Ints
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.notices import SILENT, Notices
 
 DEFAULT = "Directed (default)"
 PLANTED_EACH = 300
@@ -60,7 +60,9 @@ class Experiment:
 
 
 @one_thread()
-def run_experiment(db: Database, census: Census, default: Autoencoders, samples: int, epochs: int) -> Experiment | None:
+def run_experiment(
+    db: Database, census: Census, default: Autoencoders, samples: int, epochs: int, notices: Notices = SILENT
+) -> Experiment | None:
     """None where fewer than two patterns have a set, so that nothing can be compared."""
     sets = protocol.split(census, samples)
     if len(sets.training) < 2:
@@ -68,25 +70,25 @@ def run_experiment(db: Database, census: Census, default: Autoencoders, samples:
     examples = [example for example in generated(min(PLANTED_EACH, samples), "planted") if example[1] != UNFAMILIAR]
     labels, planted_shapes = np.array([label for _, label in examples]), [shape for shape, _ in examples]
     planted = {pattern: len(sets.shapes) + np.flatnonzero(labels == pattern) for pattern in PATTERNS}
-    with step("Computing node features"):
+    with notices.step("Computing node features"):
         asked = Samples.of(sets.shapes + planted_shapes)
     prints = asked.union.fingerprints()
     seen = np.isin(prints, prints[protocol.stacked(sets.training)[0]])
     unseen = {pattern: rows[~seen[rows]] for pattern, rows in sets.validation.items()}
     checks = {"validation": sets.validation, "unseen_shapes": unseen, "planted": planted}
 
-    def marks(models: str, rule: str, chosen: Ints) -> dict[str, object]:
+    def accuracies(models: str, rule: str, chosen: Ints) -> dict[str, object]:
         return {"models": models, "rule": rule} | {name: protocol.accuracy(chosen, on) for name, on in checks.items()}
 
-    encoded = protocol.train_all(sets, asked, samples, epochs)
+    encoded = protocol.train_all(sets, asked, samples, epochs, notices)
     rows = [
-        marks(kind, rule, chosen)
+        accuracies(kind, rule, chosen)
         for kind, models in encoded.items()
         for rule, chosen in protocol.choices(models.errors, sets).items()
     ]
     errors = default.errors(asked)
-    rows.append(marks(DEFAULT, "calibrated", choose(errors)))
-    weak = np.append(np.full(len(sets.shapes), -1), weak_labels(db, planted_shapes))
+    rows.append(accuracies(DEFAULT, "calibrated", choose(errors)))
+    weak = np.append(np.full(len(sets.shapes), -1), indicators_of_shapes(db, planted_shapes).label)
     rows.append({"models": "Indicators", "rule": "highest", "planted": protocol.accuracy(weak, planted)})
     matrices = {
         kind: protocol.error_matrix(models.errors, list(sets.training), sets.validation)
@@ -101,9 +103,3 @@ def run_experiment(db: Database, census: Census, default: Autoencoders, samples:
         pd.DataFrame(rows),
         float(seen[protocol.stacked(sets.validation)[0]].mean()),
     )
-
-
-def weak_labels(db: Database, shapes: list[Shape]) -> Ints:
-    """The labels that the indicators give these shapes, were they the communities of one window."""
-    largest = [max(int(np.bincount(getattr(shape, end)).max()) for shape in shapes) for end in ("target", "source")]
-    return indicators(db, shapes, *largest).label

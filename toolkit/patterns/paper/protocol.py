@@ -15,7 +15,7 @@ from moneytrail.patterns.shapes import PATTERNS, Shape
 from moneytrail.patterns.training.census import Census
 from moneytrail.patterns.training.fitting import balanced_accuracy
 from moneytrail.runtime.arrays import Floats, Ints
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.notices import SILENT, Notices
 
 TRAINING_SHARE = 0.8
 TRAINING_NODES = 60  # a larger community is trained on through a connected sample of this many accounts
@@ -57,7 +57,7 @@ class Encoded:
     epochs: list[int]
 
 
-def train_all(sets: Sets, asked: Samples, samples: int, epochs: int) -> dict[str, Encoded]:
+def train_all(sets: Sets, asked: Samples, samples: int, epochs: int, notices: Notices = SILENT) -> dict[str, Encoded]:
     """Trains a model for each encoder and pattern. `asked` begins with the sets' shapes and may go on with others."""
     rng = np.random.default_rng(0)
     lessons = []
@@ -71,7 +71,7 @@ def train_all(sets: Sets, asked: Samples, samples: int, epochs: int) -> dict[str
     workers = min(joblib.cpu_count(), MOST_WORKERS) if samples * epochs >= WORTH_WORKERS else 1
     done = []
     with (
-        step(f"Training the paper's {len(jobs)} models", len(jobs)) as advance,
+        notices.step(f"Training the paper's {len(jobs)} models", len(jobs)) as advance,
         joblib.parallel_config("loky", inner_max_num_threads=1),
     ):
         for trained in joblib.Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)(jobs):

@@ -12,11 +12,12 @@ from moneytrail.ledger import Ledger
 from moneytrail.patterns.autoencoders.scoring import LABELS, UNFAMILIAR, Scorer
 from moneytrail.patterns.indicators import indicators
 from moneytrail.patterns.shapes import PATTERNS, SMALLEST_COMMUNITY, Shape, partition
+from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.threads import for_each
 from moneytrail.windows.algorithms import louvain
-from moneytrail.windows.calendar import spans
-from moneytrail.windows.graph import Graph
-from moneytrail.windows.projection import threads_for
+from moneytrail.windows.calendar import Span, spans
+from moneytrail.windows.graph import between_accounts
+from moneytrail.windows.projection import project_window, threads_for
 
 
 @dataclass
@@ -30,24 +31,25 @@ class Census:
         return {shape: count for (shape, label), count in self.labelled.items() if label == pattern}
 
 
-def take_census(db: Database, ledger: Ledger, width: str, timezone: str) -> Census:
-    graphs = [Graph.of_accounts(ledger.between(span.start, span.end)) for span in spans(ledger.at, width, timezone)]
-    census, counting = Census(width, len(graphs)), Lock()
-    found: dict[int, Counter[tuple[Shape, str | None]]] = {}
+def take_census(db: Database, ledger: Ledger, width: str, timezone: str, notices: Notices = SILENT) -> Census:
+    """The caller keeps the stored transfers from changing between reading `ledger` and the end of this call."""
+    windows = {span: ledger.between(span.start, span.end) for span in spans(ledger.at, width, timezone)}
+    census, counting = Census(width, len(windows)), Lock()
+    found: dict[Span, Counter[tuple[Shape, str | None]]] = {}
     known: dict[Shape, Shape] = {}  # so that a shape is held once, not once a window
 
-    def count(window: int) -> None:
-        graph = graphs[window]
-        community = louvain(db, graph)
-        parts = partition(graph.source, graph.target, community)
-        largest = (int(degree.max(initial=0)) for degree in (graph.in_degree, graph.out_degree))
-        labels = [(*PATTERNS, None)[label] for label in indicators(db, parts.shapes, *largest).label]
+    def count(window: Span) -> None:
+        with project_window(db, window, windows[window]) as projection:
+            community = louvain(projection)
+            parts = partition(projection.graph.source, projection.graph.target, community)
+            labels = [(*PATTERNS, None)[label] for label in indicators(projection, parts).label]
         with counting:
             census.sizes.update(np.unique(community, return_counts=True)[1].tolist())
-            keys = zip([known.setdefault(shape, shape) for shape in parts.shapes], labels, strict=True)
-            found[window] = Counter(dict(zip(keys, np.bincount(parts.shape_of).tolist(), strict=True)))
+            shapes = [known.setdefault(shape, shape) for shape in parts.shapes]
+            found[window] = Counter(zip((shapes[shape] for shape in parts.shape_of), labels, strict=True))
 
-    for_each(f"Finding communities by {width}", count, range(len(graphs)), threads_for(db, graphs))
+    linked = [span for span, transfers in windows.items() if between_accounts(transfers).any()]
+    for_each(f"Finding communities by {width}", count, linked, threads_for(db, windows.values()), notices)
     for window in sorted(found):  # in a fixed order, on which the split depends
         census.labelled.update(found[window])
     return census

@@ -5,24 +5,19 @@ import pandas as pd
 
 from moneytrail.database import Database
 from moneytrail.errors import ConflictError, NotFoundError
+from moneytrail.patterns.listing import find_community, payments
 from moneytrail.patterns.shapes import Shape
 
 
 def record(db: Database, community: str, label: str, by: str, note: str) -> None:
-    members = db.read("patterns/members", id=community)
-    if not members:
+    if not (found := find_community(db, community)):
         raise NotFoundError(f"There is no community {community!r}. `moneytrail communities` lists their ids.")
-    number = {member["account"]: place for place, member in enumerate(members)}
-    edges = [
-        (place, number[payee])
-        for place, member in enumerate(members)
-        for payee in member["payees"]
-        if number.get(payee, place) != place
-    ]
+    number = {account: place for place, account in enumerate(found.accounts)}
+    edges = sorted({(number[payment.payer], number[payment.payee]) for payment in payments(db, found)})
     if not edges:
         raise ConflictError(f"The transfers of {community} are no longer in the ledger. Use `moneytrail run` first.")
     source, target = map(list, zip(*edges, strict=True))
-    db.write("patterns/correct", id=community, label=label, by=by, note=note, source=source, target=target)
+    db.write("patterns/correct", id=found.id, label=label, by=by, note=note, source=source, target=target)
 
 
 def read(db: Database) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from moneytrail.patterns.autoencoders.scoring import LABELS
 from moneytrail.patterns.shapes import PATTERNS, Shape
 from moneytrail.patterns.training.examples import generate
 from moneytrail.runtime.arrays import Ints
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.notices import SILENT, Notices
 
 BATCH = 70
 SHARPNESS = 12  # turns calibrated errors into odds
@@ -47,7 +47,7 @@ def generated(each: int, seed: str) -> Labelled:
     return [(generate(label, rng), label) for _ in range(each) for label in LABELS]
 
 
-def fit(models: Autoencoders, examples: Examples, steps: int, rate: float) -> None:
+def fit(models: Autoencoders, examples: Examples, steps: int, rate: float, notices: Notices = SILENT) -> None:
     """Lowers each model's error on its own pattern, while the lowest calibrated error must name the label.
 
     Trained apart, as in the paper, a model rebuilds simpler patterns than its own just as well.
@@ -58,7 +58,7 @@ def fit(models: Autoencoders, examples: Examples, steps: int, rate: float) -> No
     order = np.concatenate(
         [rng.permutation(len(examples.labels)) for _ in range(steps * BATCH // len(examples.labels) + 1)]
     )
-    with step("Training the directed autoencoders", steps) as advance:
+    with notices.step("Training the directed autoencoders", steps) as advance:
         for chosen in order[: steps * BATCH].reshape(steps, BATCH):
             errors = models(examples.samples.take(chosen).batch(models.log_limits))
             labels = torch.from_numpy(examples.labels[chosen]).to(errors.device)

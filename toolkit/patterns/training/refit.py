@@ -15,7 +15,7 @@ from moneytrail.patterns.shapes import PATTERNS, Shape
 from moneytrail.patterns.training.census import Census
 from moneytrail.patterns.training.examples import vary
 from moneytrail.patterns.training.fitting import Examples, Labelled, balanced_accuracy, calibrate, fit, generated
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.notices import SILENT, Notices
 
 RATE = 3e-3
 FEWEST_CHECKED = 300  # examples a label, however few are trained on
@@ -27,7 +27,7 @@ LEAST_GAIN = 0.005  # on the ledger's own shapes; less is not worth analysing ev
 
 
 @dataclass(frozen=True)
-class Marks:
+class Accuracy:
     planted: float  # balanced accuracy on generated patterns
     strangers: float  # the share of generated shapes without a pattern that are marked unfamiliar
     sampled: float  # balanced accuracy on noisy samples of ledger shapes that refitting never saw
@@ -37,13 +37,17 @@ class Marks:
 @dataclass(frozen=True)
 class Refit:
     models: Autoencoders
-    marks: dict[str, Marks]  # of the "shipped" models, those "in use" and the "refitted" ones
+    accuracy: dict[str, Accuracy]  # of the "shipped" models, those "in use" and the "refitted" ones
     corrections: int
+
+    @property
+    def marks(self) -> dict[str, Accuracy]:
+        return self.accuracy
 
     @property
     def verdict(self) -> tuple[bool, str]:
         """Whether the refitted models should be used, and why."""
-        shipped, old, new = (self.marks[name] for name in ("shipped", "in use", "refitted"))
+        shipped, old, new = (self.accuracy[name] for name in ("shipped", "in use", "refitted"))
         if new.strangers < FEWEST_STRANGERS:
             return False, f"The refitted models mark only {new.strangers:.0%} of generated strangers as unfamiliar."
         planted = f"{new.planted:.3f} on planted patterns, against the shipped models' {shipped.planted:.3f}"
@@ -62,11 +66,18 @@ class Refit:
 
 
 @one_thread()
-def refit(shipped: Autoencoders, in_use: Autoencoders, census: Census, corrections: Labelled, samples: int) -> Refit:
+def refit(
+    shipped: Autoencoders,
+    in_use: Autoencoders,
+    census: Census,
+    corrections: Labelled,
+    samples: int,
+    notices: Notices = SILENT,
+) -> Refit:
     """Starts from the shipped models each time, so a correction that was superseded leaves no trace."""
     rng = Random(0)
     each = max(samples // 5, 1)
-    with step("Generating and sampling examples"):
+    with notices.step("Generating and sampling examples"):
         corrections = _latest(corrections)
         learnt, checked = _sampled(shipped, census, each // 4 + 1, rng)
         examples = Examples.of(generated(each, "refit") + learnt)
@@ -76,20 +87,20 @@ def refit(shipped: Autoencoders, in_use: Autoencoders, census: Census, correctio
             copies = _copies(corrections, len(examples.labels), rng)
             examples = examples.unseen_in(corrected).joined(Examples.of(copies))
     models = copy.deepcopy(shipped).float()
-    fit(models, examples, max(samples // 10, 20), RATE)
+    fit(models, examples, max(samples // 10, 20), RATE, notices)
     calibrate(models, Examples.of(generated(max(each, FEWEST_CHECKED), "calibration")))
 
-    def marks(models: Autoencoders) -> Marks:
+    def accuracy(models: Autoencoders) -> Accuracy:
         chosen, known = choose(models.errors(planted.samples)), planted.labels < len(PATTERNS)
-        return Marks(
+        return Accuracy(
             balanced_accuracy(planted.labels[known], chosen[known]),
             balanced_accuracy(planted.labels[~known], chosen[~known]),
             balanced_accuracy(sampled.labels, choose(models.errors(sampled.samples))) if sampled else np.nan,
             int((choose(models.errors(corrected.samples)) == corrected.labels).sum()) if corrected else 0,
         )
 
-    with step("Checking the refitted models"):
-        compared = {"shipped": marks(shipped), "in use": marks(in_use), "refitted": marks(models.double())}
+    with notices.step("Checking the refitted models"):
+        compared = {"shipped": accuracy(shipped), "in use": accuracy(in_use), "refitted": accuracy(models.double())}
     return Refit(models, compared, len(corrections))
 
 

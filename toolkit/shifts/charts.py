@@ -5,24 +5,22 @@ from dataclasses import replace
 import numpy as np
 
 from moneytrail.shifts.paper import DETECTORS, even_sample
-from moneytrail.shifts.study import TOP, Change, Options, Record
+from moneytrail.shifts.records import Chart, Charts
+from moneytrail.shifts.study import TOP, Change, Options
 
 BACKGROUND_POINTS = 250
 DEPTH = 100  # how far down the methods' lists are compared
 
 
-def portrait(change: Change, options: Options) -> Record:
+def charts_of(change: Change, options: Options) -> Charts:
     """Each metric's ranking-evolution chart, and how far the metrics' and the methods' lists overlap."""
     top = min(options.top, DEPTH) if options.method == "paper" else TOP["paper"]
     charts, listed = {}, {}
     for metric in options.metrics:
         ranks, (gainers, losers) = change.rankings[metric].ranks, change.movers(metric, top, options.detector)
         listed[metric] = {*gainers.tolist(), *losers.tolist()}
-        charts[metric] = {
-            "others": even_sample(ranks, BACKGROUND_POINTS).tolist(),
-            "gainers": ranks[:, gainers].T.tolist(),
-            "losers": ranks[:, losers].T.tolist(),
-        }
+        others = even_sample(ranks, BACKGROUND_POINTS)
+        charts[metric] = Chart(others.tolist(), ranks[:, gainers].T.tolist(), ranks[:, losers].T.tolist())
 
     # With no stable metric the paper lists no one, and there would be nothing to compare with.
     metrics = change.stable(options) or change.stable(replace(options, min_stability=-1))
@@ -30,12 +28,13 @@ def portrait(change: Change, options: Options) -> Record:
     methods = {"Default method": change.most_surprising(DEPTH).tolist()}
     for detector, title in DETECTORS.items():
         methods[f"With {title}"] = [entry.node for entry in change.stratified(metrics, top, detector)]
-    return change.summary(options) | {
-        "top": top,
-        "charts": charts,
-        "metric_overlap": [[len(a & b) / max(len(a | b), 1) for b in listed.values()] for a in listed.values()],
-        "method_overlap": {title: overlap_by_depth(paper, nodes) for title, nodes in methods.items()},
-    }
+    return Charts(
+        **vars(change.summary(options)),
+        top=top,
+        charts=charts,
+        metric_overlap=[[len(a & b) / max(len(a | b), 1) for b in listed.values()] for a in listed.values()],
+        method_overlap={title: overlap_by_depth(paper, nodes) for title, nodes in methods.items()},
+    )
 
 
 def overlap_by_depth(first: list[int], second: list[int]) -> list[float]:

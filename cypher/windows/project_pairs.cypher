@@ -1,0 +1,6 @@
+// Project a graph whose nodes are not stored in this database: banks, countries, or a window on a cluster's worker.
+// Parameters: graph (a name); payers, payees (numbers) and values, with an item for each pair, sorted.
+UNWIND range(0, size($payers) - 1) AS pair
+RETURN gds.graph.project($graph, $payers[pair], $payees[pair],
+                         {relationshipType: 'PAYS', relationshipProperties: {value: $values[pair]}},
+                         {readConcurrency: 1})
