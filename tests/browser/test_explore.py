@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from moneytrail import Workspace
 from moneytrail.browser import queries, styles
+from moneytrail.patterns.shapes import PATTERNS
 
 BLOOM_EXPORTS = Path(__file__).parents[3] / "shared/data/bloom"
 
@@ -80,13 +81,29 @@ def test_every_query_in_the_perspective_runs(analysed, ids, perspective):
         names = [parameter["name"][1:] for parameter in phrase["params"]]
         assert all(f"${name}" in phrase["text"] for name in names)
         found = analysed.query(phrase["cypher"], {name: ids[name] for name in names})
-        assert len(found) or phrase["name"].startswith("Top communities")
+        assert len(found) or phrase["name"].startswith(("Top communities", "Indicator"))
         if phrase["name"] == "Top communities by collector":
             assert found.shown[0]["collector"] == analysed.communities().collector.max()
     nodes = analysed.query("MATCH (n) WHERE n.id IN $ids RETURN elementId(n) AS n", {"ids": list(ids.values())}).n
-    assert len(perspective["sceneActions"]) == 5
-    for action in perspective["sceneActions"]:
-        assert transfers(analysed.query(action["cypher"], {"nodes": list(nodes)})), action["name"]
+    assert len(perspective["sceneActions"]) == 11
+    found = {
+        action["name"]: analysed.query(action["cypher"], {"nodes": list(nodes)})
+        for action in perspective["sceneActions"]
+    }
+    for name, shown in found.items():
+        assert name.startswith("Indicator") or transfers(shown), name
+    assert found["Indicator: collector"].shown[0]["id"] == "SINK"
+
+
+def test_each_exported_indicator_gives_the_stored_value_and_its_account(analysed):
+    [archive] = [file for file in analysed.export("browser").file if file.endswith("queries.zip")]
+    community = analysed.communities(account="SINK").iloc[0]
+    with ZipFile(archive) as zipped:
+        for pattern in PATTERNS:
+            query = zipped.read(f"moneytrail/indicator {pattern}.cypher").decode()
+            rows = analysed.query(query, {"community": community.id})[["account", "value"]].to_numpy().tolist()
+            holder = community.indicator_accounts.get(pattern)
+            assert rows == ([[holder, community[pattern]]] if holder else [])
 
 
 def fields(value, path=""):

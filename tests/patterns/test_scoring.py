@@ -66,7 +66,7 @@ def test_the_sparse_error_equals_that_of_the_whole_adjacency_matrix(one):
 
 
 def test_the_version_is_known_without_torch(tmp_path):
-    script = "import sys, pathlib; from moneytrail.patterns.scoring import Scorer\n"
+    script = "import sys, pathlib; from moneytrail.patterns.autoencoders.scoring import Scorer\n"
     script += "s = Scorer(pathlib.Path('models')); print(s.version, s.score([]), 'torch' in sys.modules)"
     printed = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True).stdout
     assert printed.split() == [Scorer(SHIPPED.parent).version, "[]", "False"]

@@ -1,0 +1,100 @@
+"""Readers see the last whole run, and Browser's indicator queries agree with what it stored."""
+
+import pytest
+from ledgers import random_ledger
+
+from moneytrail.ledger.arrays import read_ledger
+from moneytrail.patterns import communities
+from moneytrail.patterns.autoencoders.scoring import Scorer
+from moneytrail.patterns.indicators import stored_community_query
+from moneytrail.patterns.listing import current_windows, find_community, layered_accounts, read_communities
+from moneytrail.patterns.shapes import PATTERNS
+
+LEDGER = random_ledger(accounts=64, rows_a_week=120)
+LATE = LEDGER.index.isin(range(150, 160)) | (LEDGER.timestamp >= "2024-02-05")
+COPIES = """MATCH (a:Account) RETURN a.id, a.window, a.community, a.pagerank,
+            [(a)-[:MEMBER_OF]->(c) | c.id + c.fingerprint] ORDER BY a.id"""
+
+
+def stage(workspace):
+    return communities.stage(workspace.db, read_ledger(workspace.db), workspace.settings, Scorer(workspace.folder))
+
+
+def switch(db, staged, alerted=()):
+    with db.transaction() as run:
+        staged.publish(run, alerted)
+
+
+def run(workspace):
+    switch(workspace.db, staged := stage(workspace))
+    staged.finish(workspace.db)
+    assert communities.is_finished(workspace.db)
+    return staged
+
+
+def seen(db):
+    return current_windows(db, None), read_communities(db), read_communities(db, flows="unusual"), layered_accounts(db)
+
+
+def stored(db):
+    nodes = "MATCH (n:Community|UnusualCommunity|Window|UnusualWindow|NextWindow|OldWindow) RETURN count(n) AS n"
+    return seen(db), db.query(nodes).n[0], db.query(COPIES).fillna("").to_numpy().tolist()
+
+
+def assert_browser_agrees(db, community):
+    for pattern in PATTERNS:
+        rows = db.query(stored_community_query(pattern), {"community": community.id})
+        expected = [[community.holders[pattern], community.indicators[pattern]]] if pattern in community.holders else []
+        assert rows[["account", "value"]].to_numpy().tolist() == expected
+
+
+def test_a_run_is_seen_only_once_it_is_published_and_survives_a_kill_at_each_stage(workspace, monkeypatch):
+    monkeypatch.setattr(communities, "ACCOUNTS_IN_THE_SWITCH", 10)
+    db = workspace.db
+    workspace.load(LEDGER[~LATE])
+    assert run(workspace).analysed == 2
+    before = stored(db)
+
+    workspace.load(LEDGER[LATE])
+    assert stage(workspace).analysed == 2
+    assert (seen(db), stored(db)[2], communities.is_finished(db)) == (before[0], before[2], False)
+    staged = stage(workspace)
+    assert staged.analysed == 0  # what the killed run wrote is used
+    last = staged.windows[-1]
+    [membership, *_] = staged.communities_of(db, last.start, last.start, LEDGER.sender)
+    assert membership.window.start == last.start
+    assert find_community(db, membership.community) is None
+
+    switch(db, staged, [membership])
+    assert set(find_community(db, membership.community).accounts) >= set(membership.accounts)
+    assert len({community.id for community in seen(db)[1]}) == sum(w.communities for w in current_windows(db))
+    assert not communities.is_finished(db)
+    run(workspace)
+    after = stored(db)
+    for community in after[0][1] + after[0][2]:
+        assert_browser_agrees(db, community)
+
+    workspace.unload(2)
+    run(workspace)
+    assert stored(db) == before
+    db.query("MATCH (n:Community|UnusualCommunity|Window|UnusualWindow) DETACH DELETE n", write=True)
+    workspace.load(LEDGER[LATE])
+    run(workspace)
+    assert stored(db) == after
+
+
+def test_a_switch_that_fails_changes_nothing(workspace):
+    workspace.load(LEDGER[~LATE])
+    run(workspace)
+    before = seen(workspace.db), stored(workspace.db)[2]
+    workspace.load(LEDGER[LATE])
+    staged = stage(workspace)
+
+    def fail_after_publishing():
+        with workspace.db.transaction() as switching:
+            staged.publish(switching)
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fail_after_publishing()
+    assert (seen(workspace.db), stored(workspace.db)[2]) == before
