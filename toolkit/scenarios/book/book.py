@@ -1,0 +1,121 @@
+"""All customers' statements, the ledger's own scale of money, and the norms of each trade."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from moneytrail.customers.links import Links
+from moneytrail.ledger.arrays import Ledger
+from moneytrail.model.thresholds import Threshold, reporting_threshold
+from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.scenarios.book.columns import ratio
+from moneytrail.scenarios.book.customers import Customers, customers_of
+from moneytrail.scenarios.book.habits import Habits, habits_of
+from moneytrail.scenarios.book.lines import Lines, countries_of, lines_of, months_of
+from moneytrail.settings import Settings
+
+FEWEST_PEERS, FEWEST_EARNERS = 5, 30
+INCOME_MONTHS = 3  # the ledger's first, so that the scale stays put as months arrive
+INCOMES_A_THRESHOLD = 4  # where the ledger cannot say; true within a factor of two in most of Europe and America
+FIRM_INCOMES = 8  # a customer of no given kind who usually receives so many typical incomes is taken for a firm
+YEAR = 12
+
+
+@dataclass(frozen=True)
+class Book:
+    ledger: Ledger
+    links: Links
+    settings: Settings
+    who: Customers
+    of_account: Ints  # by account: its customer, or -1
+    lines: Lines
+    countries: list[str]
+    months: int
+    threshold: Threshold
+    income: float  # what a typical private customer receives in a month: the unit of every scenario's amounts
+
+    @classmethod
+    def of(cls, ledger: Ledger, settings: Settings, profiles: pd.DataFrame, links: Links, everyone: bool) -> "Book":
+        """Without `everyone`, only customers who are known, or who deal with a pseudo-account, get lines."""
+        who, of_account = customers_of(ledger, profiles, links)
+        wanted = np.append(who.known | everyone, False)
+        for near, far in (ledger.ends, ledger.ends[::-1]):
+            wanted[of_account[near[ledger.party[far] < 0]]] = True
+        country, countries = countries_of(ledger, of_account)
+        lines = lines_of(ledger, of_account, links.holder, country, wanted[:-1])
+        threshold, months = reporting_threshold(settings, ledger.base_currency), len(months_of(ledger))
+        book = cls(ledger, links, settings, who, of_account, lines, countries, months, threshold, 0)
+        return book._scaled()
+
+    def _scaled(self) -> "Book":
+        who, early = self.who, self.monthly(self.lines.credit)[:, :INCOME_MONTHS]
+        usual = np.median(early, axis=1) if self.months else np.zeros(len(who))
+        earners = usual[who.known & ~who.firm & (usual > 0)]
+        long_enough = len(self.lines) and self.lines.day.max() >= 27
+        income = self.threshold.value / INCOMES_A_THRESHOLD
+        if len(earners) >= FEWEST_EARNERS and long_enough:
+            income = float(f"{np.median(earners):.2g}")
+        firm = np.where(who.kind_given, who.firm, usual >= FIRM_INCOMES * income)
+        return replace(self, income=income, who=replace(who, firm=firm))
+
+    @cached_property
+    def habits(self) -> Habits:
+        return habits_of(self.lines, self.who, self.links.holder, self.income, self.months)
+
+    @cached_property
+    def edges(self) -> Ints:
+        """Customer c's lines are those from edges[c] to edges[c + 1]."""
+        return np.searchsorted(self.lines.customer, np.arange(len(self.who) + 1))
+
+    def total(self, chosen: Mask) -> Floats:
+        """By customer, the value of the chosen lines."""
+        return np.bincount(self.lines.customer[chosen], self.lines.value[chosen], len(self.who)).astype(float)
+
+    def monthly(self, chosen: Mask) -> Floats:
+        """By customer and month."""
+        cell = self.lines.customer[chosen].astype(np.int64) * self.months + self.lines.month[chosen]
+        shape = len(self.who), self.months
+        return np.bincount(cell, self.lines.value[chosen], shape[0] * shape[1]).astype(float).reshape(shape)
+
+    @cached_property
+    def trade(self) -> Ints:
+        """By customer: one number for those of a kind and trade. 0 and 1 are persons and firms with none given."""
+        code, spellings = pd.factorize(self.who.trade)
+        folded = pd.Series(spellings, dtype="str").str.casefold().str.strip()
+        return np.asarray((pd.factorize(folded.mask(folded.eq("")))[0][code] + 1) * 2 + self.who.firm)
+
+    @cached_property
+    def peers(self) -> Ints:
+        """As `trade`, but a trade with too few members to have a norm counts as none."""
+        return np.where(np.bincount(self.trade)[self.trade] >= FEWEST_PEERS, self.trade, self.who.firm)
+
+    @cached_property
+    def usual_credits(self) -> Floats:
+        """Like the other norms: by peer group and month, the median of the year until then. This one is a month's."""
+        credits = self.monthly(self.lines.credit)
+        return self._median(credits, (np.cumsum(credits, axis=1) > 0).astype(float))
+
+    @cached_property
+    def usual_cash_in(self) -> Floats:
+        return self.usual_share(self.lines.credit & self.lines.cash)
+
+    def usual_share(self, chosen: Mask) -> Floats:
+        """The chosen lines' value for each unit of credits."""
+        return self._median(self.monthly(chosen), self.monthly(self.lines.credit))
+
+    def _median(self, part: Floats, whole: Floats) -> Floats:
+        part, whole = trailing(part, YEAR), trailing(whole, YEAR)
+        shares = pd.DataFrame(np.where(whole > 0, ratio(part, whole), np.nan))
+        medians = shares.groupby(self.peers).median().reindex(range(self.peers.max(initial=1) + 1))
+        medians.iloc[:2] = shares.groupby(self.who.firm.astype(int)).median().reindex([0, 1])
+        return medians.fillna(0).to_numpy(float)
+
+
+def trailing(monthly: Floats, span: int) -> Floats:
+    """For each month, the sum of it and the months before, `span` in all."""
+    sums = monthly.astype(float)
+    for back in range(1, min(span, monthly.shape[-1])):  # a running sum would let one absurd amount swallow the rest
+        sums[..., back:] += monthly[..., :-back]
+    return sums

@@ -1,0 +1,50 @@
+"""Tables whose columns are plain arrays, which are quicker to cut and combine than a DataFrame's."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from moneytrail.runtime.arrays import Floats, Ints, Mask
+
+
+@dataclass(frozen=True)
+class Columns:
+    def __len__(self) -> int:
+        return len(getattr(self, fields(self)[0].name))
+
+    def take(self, rows: Any) -> Self:
+        return replace(self, **{field.name: getattr(self, field.name)[rows] for field in fields(self)})
+
+
+def sum_by(key: Ints, weights: Floats | Ints | Mask) -> Floats:
+    """For each row, the total of the rows with its key. Keys are 0 or more."""
+    return np.bincount(key, weights).astype(float)[key]
+
+
+def previous(key: Ints) -> Ints:
+    """For each row, the last earlier row with its key, or -1."""
+    order = np.argsort(key, kind="stable")
+    before = np.full(len(key), -1)
+    same = key[order[1:]] == key[order[:-1]]
+    before[order[1:][same]] = order[:-1][same]
+    return before
+
+
+def paired(left: Ints, right: Ints) -> Ints:
+    """One small number for each distinct pair of numbers, which may be -1."""
+    return pd.factorize(left.astype(np.int64) << 32 | (right.astype(np.int64) + 1))[0]
+
+
+def ratio(part: Any, whole: Any) -> Any:
+    """0 where there is no whole."""
+    return np.where(whole > 0, part / np.where(whole > 0, whole, 1), 0)
+
+
+def components(count: int, ties: Ints) -> Ints:
+    """For each of `count` things, a number that it shares with all that the pairs in `ties` lead to."""
+    graph = coo_array((np.ones(len(ties)), (ties[:, 0], ties[:, 1])), (count, count))
+    return connected_components(graph, directed=False)[1] if count else np.empty(0, int)

@@ -1,0 +1,102 @@
+"""Statement lines: a transfer as one customer sees it. Moves between a customer's own accounts make no line."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from moneytrail.ledger.arrays import Ledger
+from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.scenarios.book.columns import Columns, paired
+from moneytrail.scenarios.book.customers import DAY
+
+_CASH = r"(?i)(?:^|/)(?:cash|atm)"
+_NOT_CASH = r"(?i)(?:^|/)(?:pos|card|(?:bank|account|monthly|service)?[ _-]?(?:fee|charge)|interest|0x0)"
+SMALLEST_NOTE = 5  # in any currency
+
+
+@dataclass(frozen=True)
+class Lines(Columns):
+    """Sorted by customer and time. Within one moment, credits come first."""
+
+    customer: Ints
+    row: Ints  # in the ledger
+    credit: Mask
+    value: Floats
+    day: Floats  # counted from the ledger's first
+    month: Ints  # its place among the calendar months that have transfers
+    account: Ints  # on the far side
+    other: Ints  # the far side's holder, or -1 for a pseudo-account
+    other_customer: Ints  # or -1
+    pair: Ints  # one number for a customer, a far side and a direction
+    cash: Mask
+    country: Ints  # the far side's bank's, where that is not the customer's own bank's; else -1
+
+    @property
+    def debit(self) -> Mask:
+        return ~self.credit
+
+    @property
+    def abroad(self) -> Mask:
+        return self.country >= 0
+
+    @property
+    def transfer(self) -> Mask:
+        return self.other >= 0
+
+
+def lines_of(ledger: Ledger, of_account: Ints, holder: Ints, country: Ints, wanted: Mask) -> Lines:
+    """The lines of the `wanted` customers. The other arrays are by account."""
+    usable = (ledger.party[ledger.sender] != ledger.party[ledger.receiver]) & (ledger.value > 0)
+    has_lines = np.append(wanted, False)[of_account]
+    credits, debits = (np.flatnonzero(usable & has_lines[end]) for end in (ledger.receiver, ledger.sender))
+    row, credit = np.r_[credits, debits], np.arange(len(credits) + len(debits)) < len(credits)
+    own = np.r_[ledger.receiver[credits], ledger.sender[debits]]
+    moment = np.cumsum(np.r_[False, ledger.at[1:] != ledger.at[:-1]])
+    order = np.argsort(of_account[own].astype(np.int64) << 32 | moment[row], kind="stable")
+    row, credit, own = row[order], credit[order], own[order]
+    far = np.where(credit, ledger.sender[row], ledger.receiver[row])
+    at, cash = ledger.at[row], _is_cash(ledger, far, ledger.amount[row])
+    return Lines(
+        customer=of_account[own],
+        row=row,
+        credit=credit,
+        value=ledger.value[row],
+        day=(at - ledger.at[:1].astype("datetime64[D]")) / DAY,
+        month=(np.searchsorted(months_of(ledger).astype(at.dtype), at, "right") - 1).astype(np.int32),
+        account=far,
+        other=holder[far],
+        other_customer=of_account[far],
+        pair=paired(of_account[own], (holder[far] + 1 + ~cash) * 2 + credit),
+        cash=cash,
+        country=np.where((country[far] != country[own]) & (holder[far] >= 0), country[far], -1),
+    )
+
+
+def months_of(ledger: Ledger) -> np.ndarray:
+    """The calendar months that have transfers. A stray date decades away adds one month, not hundreds."""
+    if not len(ledger):
+        return np.empty(0, "datetime64[M]")
+    first, last = ledger.at[[0, -1]].astype("datetime64[M]")
+    months = np.arange(first, last + 2)
+    return np.asarray(months[:-1][np.diff(np.searchsorted(ledger.at, months.astype(ledger.at.dtype))) > 0])
+
+
+def countries_of(ledger: Ledger, of_account: Ints) -> tuple[Ints, list[str]]:
+    """By account, its bank's country as a place in the list. A customer's account that has none is at home."""
+    country, names = pd.factorize(ledger.accounts.country.mask(ledger.accounts.country.eq("")), sort=True)
+    ours = of_account >= 0
+    for sample in (country[ours], country):
+        if (sample >= 0).any():
+            return np.where(ours & (country < 0), np.bincount(sample[sample >= 0]).argmax(), country), list(names)
+    return country, []
+
+
+def _is_cash(ledger: Ledger, far: Ints, amount: Floats) -> Mask:
+    """A pseudo-account's id usually says whether it is cash. Where it does not, amounts that notes can make are."""
+    ids = ledger.accounts.id[ledger.accounts.pseudo]
+    sure, maybe = np.zeros((2, len(ledger.accounts)), bool)
+    stand_in = ids.str.startswith("(none):")
+    sure[ids.index] = ids.str.contains(_CASH) & ~stand_in
+    maybe[ids.index] = ~ids.str.contains(_NOT_CASH) | stand_in
+    return np.asarray(sure[far] | (maybe[far] & (amount % SMALLEST_NOTE == 0)))

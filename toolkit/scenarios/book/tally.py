@@ -1,0 +1,96 @@
+"""Some customers' lines, summed over every quarter and every year that ends with a month of the ledger.
+
+A scenario scores each of these spans from what was known at its end, and a customer keeps their highest score.
+So what was found stays found, whatever the customer does later.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.scenarios.book.book import YEAR, Book, trailing
+from moneytrail.scenarios.book.columns import previous, ratio
+from moneytrail.scenarios.book.passing import passed_on
+
+SPANS = (3, YEAR)  # months
+Grid = Floats  # by span, customer and last month
+
+
+class Tally:
+    def __init__(self, book: Book, chosen: Mask) -> None:
+        """`chosen` is by customer."""
+        self.book, self.income = book, book.income
+        self.customers = np.flatnonzero(chosen)
+        self.places = np.flatnonzero(chosen[book.lines.customer])  # among the book's lines
+        self.lines, self.habits = book.lines.take(self.places), book.habits.take(self.places)
+        self.who = book.who.take(self.customers[:, None])  # columns, which broadcast against a grid
+        self.owner: Ints = np.searchsorted(self.customers, self.lines.customer)  # by line
+        self.odd_in = self.lines.credit & ~self.habits.ordinary
+        self.odd_out = self.lines.debit & ~self.habits.ordinary
+
+    def sum(self, chosen: Mask, values: Floats | None = None) -> Grid:
+        return self._spans(self._monthly(chosen, self.lines.value if values is None else values))
+
+    def count(self, chosen: Mask) -> Grid:
+        return self.sum(chosen, np.ones(len(chosen)))
+
+    def share(self, part: Mask, whole: Mask, values: Floats | None = None) -> Grid:
+        return np.asarray(ratio(self.sum(part & whole, values), self.sum(whole, values)))
+
+    def months_with(self, chosen: Mask, least: Any = 0) -> Grid:
+        return self._spans(self._monthly(chosen, self.lines.value) > least)
+
+    def parties(self, chosen: Mask) -> Grid:
+        """How many different payers and payees the chosen lines have."""
+        lines, owner, months = self.lines.take(chosen), self.owner[chosen], self.book.months
+        before = previous(lines.pair)
+        grid = np.zeros((len(SPANS), len(self.customers), months + 1))
+        for steps, span in zip(grid, SPANS, strict=True):  # a line counts once its pair's last has left the span
+            starts = np.where(before < 0, lines.month, np.maximum(lines.month, lines.month[before] + span))
+            np.add.at(steps, (owner, np.minimum(starts, months)), 1)
+            np.add.at(steps, (owner, np.minimum(lines.month + span, months)), -1)
+        return np.cumsum(grid, axis=2)[..., :-1]
+
+    def months_open(self) -> Grid:
+        """How many of a span's months came after the customer's first line."""
+        return self._spans(self._started())
+
+    def before(self, chosen: Mask) -> Grid:
+        """The customer's own past: their monthly mean in the year before a span. NaN with under three months."""
+        sums, months = trailing(self._monthly(chosen, self.lines.value), YEAR), trailing(self._started(), YEAR)
+        mean = np.where(months >= 3, ratio(sums, months), np.nan)
+        grid = np.full((len(SPANS), *mean.shape), np.nan)
+        for past, span in zip(grid, SPANS, strict=True):
+            past[:, span:] = mean[:, :-span]
+        return grid
+
+    def norm(self, by_peers: Floats) -> Floats:
+        return by_peers[self.book.peers[self.customers]]
+
+    @property
+    def has_peers(self) -> Mask:
+        return self.book.peers[self.customers[:, None]] > 1
+
+    def passed(self, sources: Mask, sinks: Mask, days: float) -> Floats:
+        return passed_on(self.lines, sources, sinks, days)
+
+    def rounds(self, passed: Floats, least: float) -> Grid:
+        """How often money came in and then went out. A purchase or a collection is one round, however many paid."""
+        used = np.flatnonzero((passed >= least) | (self.lines.credit & (passed > 0)))
+        turns = np.zeros(len(passed), bool)
+        turns[used[1:]] = self.lines.debit[used[1:]] & self.lines.credit[used[:-1]]
+        return self.count(turns)
+
+    def _started(self) -> Floats:
+        seen = np.cumsum(self._monthly(np.ones(len(self.lines), bool), self.lines.value), axis=1)
+        return (seen > 0).astype(float)
+
+    def _monthly(self, chosen: Mask, values: Floats) -> Floats:
+        shape = len(self.customers), self.book.months
+        cell = self.owner[chosen] * shape[1] + self.lines.month[chosen]
+        return np.bincount(cell, values[chosen], shape[0] * shape[1]).astype(float).reshape(shape)
+
+    @staticmethod
+    def _spans(monthly: Any) -> Grid:
+        return np.stack([trailing(monthly.astype(float), span) for span in SPANS])

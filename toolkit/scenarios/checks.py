@@ -1,0 +1,55 @@
+"""What was and was not checked: for a customer's page, and for an auditor's table of the risks covered."""
+
+from dataclasses import dataclass
+
+from moneytrail.scenarios.book.book import Book
+from moneytrail.scenarios.scenario import Limits, Need, Scenario
+from moneytrail.scenarios.story import roughly
+
+
+@dataclass(frozen=True)
+class Check:
+    scenario: str  # its name in the settings
+    typology: str
+    risk: str  # what it looks for
+    thresholds: str
+    why_not: str | None  # None if it ran
+
+    @property
+    def ran(self) -> bool:
+        return self.why_not is None
+
+
+def check_of(book: Book, scenario: Scenario, limits: Limits) -> Check:
+    lacking = (why for need in scenario.needs if (why := _lacking(book, need)))
+    why_not = next(lacking, None) if limits.enabled else "It is switched off in the settings."
+    return Check(scenario.name, scenario.typology, scenario.risk, _in_words(book, limits), why_not)
+
+
+def _lacking(book: Book, need: Need) -> str | None:
+    if need == "customers":
+        return None if book.who.known.any() else "It needs a customer file, or a ledger that is one bank's own."
+    if need == "cash":
+        return None if book.lines.cash.any() else "The ledger shows no cash."
+    if need == "listed countries" and not book.settings.high_risk_countries:
+        return "The setting high_risk_countries names no country."
+    return None if len(book.countries) > 1 else "The ledger shows no account in another country."
+
+
+def _in_words(book: Book, limits: Limits) -> str:
+    parts = []
+    for name, field in type(limits).model_fields.items():
+        value = getattr(limits, name)
+        if not field.description or value in (None, []) or (name, value) == ("weight", 1):
+            continue
+        if isinstance(value, bool):
+            text = "only" if value else "left out"
+        else:
+            text = (
+                " or ".join(value) if isinstance(value, list) else value if isinstance(value, str) else f"{value:,.10g}"
+            )
+        words = field.description.format(text)
+        if "typical monthly incomes" in words:
+            words = words.replace("incomes", f"incomes (about {roughly(book, value * book.income)})")
+        parts.append(words)
+    return "; ".join(parts)

@@ -1,0 +1,61 @@
+"""The rest of a scheme's money: where what a scenario saw had come from, and where it went."""
+
+import numpy as np
+import pandas as pd
+
+from moneytrail.runtime.arrays import Ints
+from moneytrail.scenarios.book.book import Book
+from moneytrail.scenarios.book.columns import sum_by
+
+MARGIN_DAYS = 45
+ACCOUNTED = 0.9  # of the money on the other side
+SLIGHT = 0.02  # of the evidence: a counterparty with less adds nothing
+
+
+def rest_of(book: Book, customer: int, evidence: Ints) -> Ints:
+    """Further lines of the customer's: their other dealings with the same parties, and the side that is missing."""
+    start, end = book.edges[customer : customer + 2]
+    lines, habits = book.lines.take(slice(start, end)), book.habits.take(slice(start, end))
+    held = np.zeros(len(lines), bool)
+    held[evidence - start] = True
+    pair = pd.factorize(lines.pair)[0]
+    first, last = lines.day[held][[0, -1]]
+    chosen = held | ((sum_by(pair, held) > 0) & lines.transfer & ~habits.ordinary)
+
+    came, went = (lines.value[chosen & side].sum() for side in (lines.credit, lines.debit))
+    if came > went:
+        free = lines.debit & (lines.day >= first) & (lines.day <= last + MARGIN_DAYS)
+    else:
+        free = lines.credit & (lines.day >= first - MARGIN_DAYS) & (lines.day <= last)
+    # A steady payment that began with the scheme, or goes to a party whom no one else knows, may be part of it.
+    free &= ~chosen & (~habits.ordinary | (habits.steady & (habits.reach == 1) & (lines.value > book.income)))
+    total = sum_by(pair, lines.value * free)
+    free &= total >= SLIGHT * max(came, went)
+    likely = 2 * lines.abroad + 2 * (habits.began >= first - 7) + (habits.reach <= 1) - 2 * habits.ordinary
+    order = np.flatnonzero(free)[np.lexsort((pair[free], -total[free], -likely[free]))]
+    before = pd.Series(np.cumsum(lines.value[order]) - lines.value[order]).groupby(pair[order]).transform("min")
+    chosen[order[before.to_numpy() < ACCOUNTED * max(came, went) - min(came, went)]] = True
+    return np.flatnonzero(chosen & ~held) + int(start)
+
+
+class OwnMoves:
+    """Transfers between a customer's own accounts, which make no lines."""
+
+    def __init__(self, book: Book) -> None:
+        ledger, self._book = book.ledger, book
+        payer = book.of_account[ledger.sender]
+        rows = np.flatnonzero((payer >= 0) & (payer == book.of_account[ledger.receiver]))
+        self._rows = rows[np.argsort(payer[rows], kind="stable")]
+        self._customers = payer[self._rows]
+
+    def funding(self, customer: int, debits: Ints) -> Ints:
+        """The ledger rows that topped an account up in the week before it paid one of `debits`, by about as much."""
+        ledger = self._book.ledger
+        rows = self._rows[slice(*np.searchsorted(self._customers, [customer, customer + 1]))]
+        if not len(rows) or not len(debits):
+            return rows[:0]
+        following = np.minimum(np.searchsorted(ledger.at[debits], ledger.at[rows]), len(debits) - 1)
+        paid = debits[following]
+        wait = (ledger.at[paid] - ledger.at[rows]) / np.timedelta64(1, "D")
+        fits = (wait >= 0) & (wait <= 7) & (ledger.value[rows] >= 0.4 * ledger.value[paid])
+        return np.asarray(rows[fits & (ledger.receiver[rows] == ledger.sender[paid])])

@@ -1,0 +1,102 @@
+"""All that the scenarios say against each customer, with one score."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from moneytrail.model.scores import BANDS, TOP, combined
+from moneytrail.runtime.arrays import Floats, Ints
+from moneytrail.scenarios.book.book import Book
+from moneytrail.scenarios.explanations import Explainer, Explanation
+from moneytrail.scenarios.scenario import FAINT, Hits, Scenario, Tell
+
+FURTHER = 0.3  # the weight of each reason but the strongest: they mostly describe the same money
+ALIKE, FEWEST_ALIKE = 0.5, 3  # the share and the number of a trade's members who make a pattern the trade's own
+# How many customers can credibly be laundering in one way: a number, and a share of all. Of accounts about which
+# nothing is known, a twentieth of that share, as a shop cannot be told from a person there.
+CREDIBLE, CREDIBLE_SHARE = 30, 0.02
+
+
+@dataclass(frozen=True)
+class Reason:
+    scenario: Scenario
+    score: float
+    places: Ints
+    tell: Tell
+    lowered: Explanation | None = None
+
+    def lowered_by(self, explanation: Explanation | None) -> "Reason":
+        if explanation is None or self.lowered:
+            return self
+        return replace(self, score=self.score * explanation.factor, lowered=explanation)
+
+
+@dataclass(frozen=True)
+class Suspect:
+    customer: int
+    reasons: tuple[Reason, ...]  # the strongest first
+
+    @cached_property
+    def parts(self) -> dict[str, float]:
+        return {one.scenario.name: one.score * (FURTHER if place else 1) for place, one in enumerate(self.reasons)}
+
+    @cached_property
+    def score(self) -> float:
+        return combined(self.parts.values())
+
+    @cached_property
+    def places(self) -> Ints:
+        return np.unique(np.concatenate([one.places for one in self.reasons]))
+
+    def explained(self, explainer: Explainer) -> "Suspect":
+        explainable = [one.places for one in self.reasons if one.scenario.explainable]
+        if not explainable:
+            return self
+        explanation = explainer.of(self.customer, np.unique(np.concatenate(explainable)))
+        return suspect(
+            self.customer, [one.lowered_by(explanation) if one.scenario.explainable else one for one in self.reasons]
+        )
+
+
+def suspect(customer: int, reasons: list[Reason]) -> Suspect:
+    """A scenario that has several forms counts once, with its strongest."""
+    strongest: dict[str, Reason] = {}
+    for reason in sorted(reasons, key=lambda one: -one.score):
+        strongest.setdefault(reason.scenario.name, reason)
+    return Suspect(customer, tuple(strongest.values()))
+
+
+def suspects_of(book: Book, found: list[tuple[Scenario, float, Hits]]) -> list[Suspect]:
+    """`found` has each scenario's weight beside it."""
+    reasons = defaultdict[int, list[Reason]](list)
+    for scenario, weight, hits in found:
+        factors, explain = _commonplace(book, hits)
+        scores = np.minimum(hits.scores * weight, TOP)
+        edges = np.searchsorted(book.lines.customer[hits.places], np.append(hits.customers, len(book.who)))
+        for place in np.flatnonzero(scores * (1 if scenario.is_policy else factors) >= FAINT / 2).tolist():
+            reason = Reason(scenario, float(scores[place]), hits.places[edges[place] : edges[place + 1]], hits.tell)
+            if factors[place] < 1 and not scenario.is_policy:
+                reason = reason.lowered_by(Explanation(factors[place], explain(place)))
+            reasons[int(hits.customers[place])].append(reason)
+    return [suspect(customer, its) for customer, its in sorted(reasons.items())]
+
+
+def _commonplace(book: Book, hits: Hits) -> tuple[Floats, Callable[[int], str]]:
+    """By hit, the factor for a pattern that most of a trade shows, or more of the whole ledger than can be guilty."""
+    trade, members = book.trade[hits.customers], np.bincount(book.trade)
+    alike = np.bincount(trade)[trade]
+    of_trade = (trade > 1) & (alike >= FEWEST_ALIKE) & (alike > ALIKE * members[trade])
+    clear = int((hits.scores >= BANDS["medium"]).sum())
+    credible = CREDIBLE + CREDIBLE_SHARE * book.who.known.sum() + CREDIBLE_SHARE / 20 * len(book.who)
+    of_ledger = min(credible / max(clear, 1), 1)
+
+    def explain(place: int) -> str:
+        if not of_trade[place]:
+            return f"Lowered, as {clear:,} customers in this ledger do the same."
+        name = book.who.trade[hits.customers[place]]
+        return f"Lowered, as {alike[place]} of the {members[trade[place]]} customers recorded as {name} do the same."
+
+    return np.where(of_trade, min(0.3, of_ledger), of_ledger), explain
