@@ -1,5 +1,6 @@
 """A whole simulated bank, as the files that it would export, with the truth about them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from itertools import cycle, islice
 from pathlib import Path
@@ -40,18 +41,22 @@ def simulate(
     language: str | None = None,
     customers: int = 2_500,
     months: int = 12,
-    schemes: int = 44,
+    schemes: int | Sequence[str] = 44,
     rings: bool = False,
 ) -> Bank:
-    """`customers` have ordinary lives; look-alikes and schemes come on top. `rings` adds the textbook shapes."""
+    """`customers` have ordinary lives; look-alikes and schemes come on top.
+
+    `schemes` is a number, or their typologies. `rings` adds the textbook shapes.
+    """
     town = Town(seed, Place.of(country, language), START, months, customers)
     kinds = town.dice.sample(list(LOOKALIKES), len(LOOKALIKES))
     for kind in islice(cycle(kinds), customers // CUSTOMERS_A_LOOKALIKE):
         town.lookalikes += [(kind, party) for party in LOOKALIKES[kind](town)]
     for number, typology in enumerate(RINGS if rings else ()):
         play(town, typology, False, number)
-    typologies = town.dice.sample(list(TYPOLOGIES), len(TYPOLOGIES))
-    for number, typology in enumerate(islice(cycle(typologies), schemes)):
+    if isinstance(schemes, int):
+        schemes = list(islice(cycle(town.dice.sample(list(TYPOLOGIES), len(TYPOLOGIES))), schemes))
+    for number, typology in enumerate(schemes):
         play(town, typology, number % CAREFUL_EVERY == CAREFUL_EVERY - 1, number)
     return _exported(town, _listed_payee(town))
 
