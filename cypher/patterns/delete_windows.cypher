@@ -1,7 +1,7 @@
 // Delete the windows that no reader sees, with their communities, in batches and the window last.
-// Parameters: keep (the fingerprints of those to spare if they were written whole).
+// Parameters: flows (which kinds), keep (the fingerprints of those to spare if they were written whole).
 MATCH (window:OldWindow|NextWindow)
-WHERE window:OldWindow OR window.communities IS NULL OR NOT window.fingerprint IN $keep
+WHERE window.flows IN $flows AND (window:OldWindow OR window.communities IS NULL OR NOT window.fingerprint IN $keep)
 WITH window, window.fingerprint AS fingerprint, CASE window.flows WHEN 'unusual' THEN 'U' ELSE 'C' END + window.id AS prefix
 CALL (window, fingerprint, prefix) {
   MATCH (community:Community|UnusualCommunity)

@@ -1,11 +1,8 @@
-// Project one window from the stored transfers: a PAYS edge for each pair of accounts, with the value that it sent.
-// Self-transfers, and pseudo-accounts such as CASH, are left out.
+// Project the stored transfers that were matched: a PAYS edge for each pair of accounts, with the value that it sent.
+// Pseudo-accounts such as CASH are left out.
 // Louvain's result depends on the order of the edges, and a sum's last digit on the order of its terms. So both are
 // sorted and one thread reads them, and the order in which files were loaded does not matter.
-// Parameters: graph (a name), start, end, keys (of the transfers to take, or null for all).
-MATCH (payer)-[t:TRANSFER]->(payee)
-USING INDEX SEEK t:TRANSFER(at)
-WHERE t.at >= $start AND t.at < $end AND payer <> payee AND ($keys IS NULL OR id(t) IN $keys)
+// Parameters: graph (a name).
 WITH payer, payee, collect(abs(coalesce(t.value, t.amount))) AS terms
 WHERE payer.pseudo IS NULL AND payee.pseudo IS NULL
 WITH payer, payee,

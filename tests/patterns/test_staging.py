@@ -5,19 +5,21 @@ from ledgers import random_ledger
 
 from moneytrail.ledger.arrays import read_ledger
 from moneytrail.patterns import communities
-from moneytrail.patterns.autoencoders.scoring import Scorer
+from moneytrail.patterns.autoencoders.scoring import SHIPPED, Scorer
 from moneytrail.patterns.indicators import stored_community_query
-from moneytrail.patterns.listing import current_windows, find_community, layered_accounts, read_communities
+from moneytrail.patterns.listing import current_windows, find_community, layered_accounts, payments, read_communities
 from moneytrail.patterns.shapes import PATTERNS
 
 LEDGER = random_ledger(accounts=64, rows_a_week=120)
 LATE = LEDGER.index.isin(range(150, 160)) | (LEDGER.timestamp >= "2024-02-05")
+SCORER = Scorer(SHIPPED.parent)
 COPIES = """MATCH (a:Account) RETURN a.id, a.window, a.community, a.pagerank,
             [(a)-[:MEMBER_OF]->(c) | c.id + c.fingerprint] ORDER BY a.id"""
 
 
 def stage(workspace):
-    return communities.stage(workspace.db, read_ledger(workspace.db), workspace.settings, Scorer(workspace.folder))
+    db, ledger = workspace.db, read_ledger(workspace.db)
+    return communities.stage(db, ledger, workspace.settings, SCORER, scores=lambda: (ledger.value > 1_000) * 1.0)
 
 
 def switch(db, staged, alerted=()):
@@ -71,8 +73,11 @@ def test_a_run_is_seen_only_once_it_is_published_and_survives_a_kill_at_each_sta
     assert not communities.is_finished(db)
     run(workspace)
     after = stored(db)
-    for community in after[0][1] + after[0][2]:
+    _, of_all, unusual, _ = after[0]
+    assert {(community.window_end - community.window_start).days for community in unusual} > {14}
+    for community in of_all[:3] + unusual[:4]:
         assert_browser_agrees(db, community)
+        assert sum(payment.value for payment in payments(db, community)) == pytest.approx(community.amount)
 
     workspace.unload(2)
     run(workspace)

@@ -11,7 +11,7 @@ from moneytrail.windows import projection
 from moneytrail.windows.algorithms import centralities, hits, louvain
 from moneytrail.windows.calendar import spans
 from moneytrail.windows.graph import Graph
-from moneytrail.windows.projection import project_graph, project_window
+from moneytrail.windows.projection import project_graph, project_transfers, project_window
 
 
 def graph_of(edges, values=None):
@@ -50,7 +50,12 @@ def test_a_window_is_projected_from_the_stored_transfers_in_any_order(workspace)
     transfers = ledger.between(week.start, week.end)
     for chosen in (transfers, transfers.take(transfers.value > 400)):
         expected = Graph.of_accounts(chosen)
-        with project_window(workspace.db, week, chosen, only_these=chosen is not transfers) as projected:
+        whole = chosen is transfers
+        with (
+            project_window(workspace.db, week, chosen)
+            if whole
+            else project_transfers(workspace.db, chosen) as projected
+        ):
             assert {name: array.tolist() for name, array in vars(projected.graph).items()} == {
                 name: array.tolist() for name, array in vars(expected).items()
             }

@@ -41,10 +41,12 @@ class Cluster:
         self._await_a_worker()
         return 2 * int(sum(self._client.nthreads().values()))
 
-    def examine(self, graph: Graph) -> Examination:
+    def examine(self, graph: Graph, kept_whole: int = 0) -> Examination:
         """Workers get the graph's edges and their values, and no id, name or time."""
         unnamed = replace(graph, nodes=np.arange(len(graph)))
-        future = self._client.submit(_examine_here, unnamed, version("moneytrail"), pure=False, retries=RETRIES)
+        future = self._client.submit(
+            _examine_here, unnamed, kept_whole, version("moneytrail"), pure=False, retries=RETRIES
+        )
         while True:
             try:
                 with suppress(TimeoutError):
@@ -61,8 +63,8 @@ class Cluster:
             raise ServerError(f"The cluster at {self._address} has no worker. Start one, and run again.") from error
 
 
-def _examine_here(graph: Graph, wanted: str) -> Examination:
+def _examine_here(graph: Graph, kept_whole: int, wanted: str) -> Examination:
     if version("moneytrail") != wanted:
         raise SetupError(f"A worker has moneytrail {version('moneytrail')}. Install {wanted} there.")
     with project_graph(scratch_database(), graph) as projection:
-        return examine(projection)
+        return examine(projection, kept_whole)

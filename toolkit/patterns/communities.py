@@ -6,7 +6,7 @@ this leaves are deleted afterwards, with their communities.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
@@ -18,7 +18,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from moneytrail.database import Database
-from moneytrail.database.connection import Runner
+from moneytrail.database.connection import Row, Runner
 from moneytrail.ledger import Ledger
 from moneytrail.ledger.arrays import read_account_property
 from moneytrail.patterns.account_copies import Copies
@@ -28,13 +28,14 @@ from moneytrail.patterns.examine import Examination, examine
 from moneytrail.patterns.listing import memberships
 from moneytrail.patterns.records import Flows, Membership, Window
 from moneytrail.patterns.store import Draft, community_ids, store_window
-from moneytrail.runtime.arrays import Ints
+from moneytrail.patterns.unusual import KEPT_WHOLE, UnusualFlows, unusual_flows
+from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.threads import for_each
 from moneytrail.settings import Settings
-from moneytrail.windows.calendar import spans
+from moneytrail.windows.calendar import Span, spans
 from moneytrail.windows.graph import Graph, between_accounts
-from moneytrail.windows.projection import drop_leftovers, project_window, threads_for
+from moneytrail.windows.projection import drop_leftovers, project_transfers, project_window, threads_for
 
 ACCOUNTS_IN_THE_SWITCH = 50_000  # about as many as one transaction bears
 
@@ -86,7 +87,7 @@ class Staged:
                 db.write("patterns/mark_copied", fingerprint=copies.fingerprint)
                 advance(len(copies))
         with notices.step("Deleting replaced communities"):
-            db.auto("patterns/delete_windows", keep=[])
+            db.auto("patterns/delete_windows", flows=[flows.value for flows in Flows], keep=[])
 
 
 def is_finished(db: Database) -> bool:
@@ -101,53 +102,29 @@ def stage(
     scorer: Scorer,
     notices: Notices = SILENT,
     cluster: Cluster | None = None,
+    scores: Callable[[], Floats] | None = None,
 ) -> Staged:
-    """Analyse and write the windows that have changed. What a killed run wrote whole is used."""
-    ids = ledger.accounts.id.to_numpy(object)
+    """Analyse and write the windows that have changed. What a killed run wrote whole is used.
+
+    `scores` gives the flow signals' score of each of the ledger's rows. It is called last, so it may wait for them.
+    """
+    writer = _Writer(db, ledger, scorer, notices, cluster)
     with notices.step("Cutting the ledger into windows"):
-        drafts = list(_drafts(ledger, settings, scorer.version))
-        db.auto("patterns/delete_windows", keep=[draft.fingerprint for draft in drafts])
-        stored = db.read("patterns/stored_windows")
+        windows = spans(ledger.at, settings.window, settings.timezone)
+        drafts = [writer.draft(span, ledger.between(span.start, span.end)) for span in windows]
         latest = _latest_windows(ledger, drafts)
         misplaced = _misplaced(db, ledger, drafts, latest)
-    whole = {row["window"]["fingerprint"] for row in stored}
-    copied = {row["window"]["fingerprint"] for row in stored if row["copied"]}
-    # An account falls back to an earlier window when its later transfers are taken away.
-    fallen_back = set(np.unique(latest[misplaced]).tolist())
-    due = [number for number, draft in enumerate(drafts) if draft.fingerprint not in copied or number in fallen_back]
-    has_readers = any(row["current"] for row in stored)
-    scoring = Lock()
-
-    def analyse_window(number: int) -> Copies | None:
-        draft = drafts[number]
-        found = _examine(db, draft, cluster)
-        if draft.fingerprint not in whole:
-            with scoring:
-                scores = scorer.score(found.communities.shapes) if found else []
-            store_window(db, draft, ids, found, scores)
-        if found and (is_latest := latest[found.graph.nodes] == number).any():
-            copies = _copies(draft, ids, found, np.flatnonzero(is_latest))
-            if has_readers:
-                return copies
-            copies.write(db.write)
-        db.write("patterns/mark_copied", fingerprint=draft.fingerprint)
-        return None
-
     drop_leftovers(db)
-    threads = cluster.threads if cluster else threads_for(db, (drafts[number].transfers for number in due))
-    waiting = for_each("Finding and scoring communities", analyse_window, due, threads, notices)
-    wanted = {draft.fingerprint for draft in drafts}
-    return Staged(
-        [
-            Window.of(row["window"])
-            for row in db.read("patterns/stored_windows")
-            if row["window"]["fingerprint"] in wanted
-        ],
-        sum(draft.flows is Flows.ALL and draft.fingerprint not in whole for draft in drafts),
-        pd.Series(ledger.account_key, ledger.accounts.id),
-        [copies for copies in waiting if copies],
-        ids[misplaced & (latest < 0)].tolist(),
-    )
+    analysed, copies = writer.write_all_flows(drafts, latest, misplaced)
+    found = unusual_flows(ledger, scores(), windows) if scores else ()
+    unusual = [writer.draft(flows.windows[-1], flows.transfers, flows) for flows in found]
+    writer.write_unusual_flows(unusual)
+
+    wanted = {draft.fingerprint for draft in drafts + unusual}
+    stored = (Window.of(row["window"]) for row in db.read("patterns/stored_windows"))
+    keys = pd.Series(ledger.account_key, ledger.accounts.id)
+    in_no_window = ledger.accounts.id[misplaced & (latest < 0)].tolist()
+    return Staged([window for window in stored if window.fingerprint in wanted], analysed, keys, copies, in_no_window)
 
 
 def analyse(db: Database, ledger: Ledger, settings: Settings, scorer: Scorer, cluster: Cluster | None = None) -> int:
@@ -158,42 +135,98 @@ def analyse(db: Database, ledger: Ledger, settings: Settings, scorer: Scorer, cl
     return staged.analysed
 
 
-def _drafts(ledger: Ledger, settings: Settings, models: str) -> Iterator[Draft]:
-    # Accounts count by their ids, because their numbers shift when others arrive.
-    identity = pd.util.hash_array(ledger.accounts.id.to_numpy(object), categorize=False)
-    identity[ledger.accounts.pseudo] = 0
-    for span in spans(ledger.at, settings.window, settings.timezone):
-        flows, transfers = Flows.ALL, ledger.between(span.start, span.end)
-        digest = hashlib.sha256(f"{version('moneytrail')} {models} {flows} {span}".encode())
-        for array in (identity[transfers.sender], identity[transfers.receiver], transfers.value):
+class _Writer:
+    def __init__(self, db: Database, ledger: Ledger, scorer: Scorer, notices: Notices, cluster: Cluster | None) -> None:
+        self._db, self._scorer, self._notices, self._cluster = db, scorer, notices, cluster
+        self._ids = ledger.accounts.id.to_numpy(object)
+        # In a fingerprint accounts count by their ids, because their numbers shift when others arrive.
+        self._identity = np.where(ledger.accounts.pseudo, np.uint64(0), pd.util.hash_array(self._ids, categorize=False))
+        self._scoring = Lock()
+
+    def draft(self, span: Span, transfers: Ledger, unusual: UnusualFlows | None = None) -> Draft:
+        digest = hashlib.sha256(f"{version('moneytrail')} {self._scorer.version} {span}".encode())
+        arrays = [self._identity[transfers.sender], self._identity[transfers.receiver], transfers.value]
+        for array in arrays + ([transfers.at.view(np.int64), unusual.scores] if unusual else []):
             digest.update(np.ascontiguousarray(array).data)
-        yield Draft(flows, span, transfers, digest.hexdigest()[:16])
+        return Draft(span, transfers, digest.hexdigest()[:16], unusual)
+
+    def write_all_flows(self, drafts: Sequence[Draft], latest: Ints, misplaced: Mask) -> tuple[int, list[Copies]]:
+        """Gives the number of new windows, and the accounts' copies that must wait for the switch."""
+        stored = self._cleared(Flows.ALL, drafts)
+        whole = {row["window"]["fingerprint"] for row in stored}
+        copied = {row["window"]["fingerprint"] for row in stored if row["copied"]}
+        has_readers = any(row["current"] for row in stored)
+        # An account falls back to an earlier window when its later transfers are taken away.
+        fallen_back = set(np.unique(latest[misplaced]).tolist())
+        due = [place for place, draft in enumerate(drafts) if draft.fingerprint not in copied or place in fallen_back]
+
+        def write(place: int) -> Copies | None:
+            draft = drafts[place]
+            found = self._examine(draft)
+            if draft.fingerprint not in whole:
+                self._store(draft, found)
+            if found and (is_latest := latest[found.graph.nodes] == place).any():
+                copies = _copies(draft, self._ids, found, np.flatnonzero(is_latest))
+                if has_readers:
+                    return copies
+                copies.write(self._db.write)
+            self._db.write("patterns/mark_copied", fingerprint=draft.fingerprint)
+            return None
+
+        threads = self._threads([drafts[place] for place in due])
+        waiting = for_each("Finding and scoring communities", write, due, threads, self._notices)
+        return sum(draft.fingerprint not in whole for draft in drafts), [copies for copies in waiting if copies]
+
+    def write_unusual_flows(self, drafts: Sequence[Draft]) -> None:
+        whole = {row["window"]["fingerprint"] for row in self._cleared(Flows.UNUSUAL, drafts)}
+        due = [draft for draft in drafts if draft.fingerprint not in whole]
+
+        def write(draft: Draft) -> None:
+            self._store(draft, self._examine(draft))
+
+        for_each("Finding communities of unusual flows", write, due, self._threads(due), self._notices)
+
+    def _cleared(self, flows: Flows, drafts: Sequence[Draft]) -> list[Row]:
+        """Delete what a killed run left and this one cannot use. Gives the windows that remain."""
+        self._db.auto("patterns/delete_windows", flows=[flows.value], keep=[draft.fingerprint for draft in drafts])
+        return self._db.read("patterns/stored_windows")
+
+    def _threads(self, drafts: Sequence[Draft]) -> int:
+        return self._cluster.threads if self._cluster else threads_for(self._db, (draft.transfers for draft in drafts))
+
+    def _examine(self, draft: Draft) -> Examination | None:
+        if not between_accounts(draft.transfers).any():
+            return None
+        kept_whole = KEPT_WHOLE if draft.unusual else 0
+        if self._cluster:
+            return self._cluster.examine(Graph.of_accounts(draft.transfers), kept_whole)
+        with (
+            project_transfers(self._db, draft.transfers)
+            if draft.unusual
+            else project_window(self._db, draft.span, draft.transfers)
+        ) as projection:
+            return examine(projection, kept_whole)
+
+    def _store(self, draft: Draft, found: Examination | None) -> None:
+        with self._scoring:
+            scores = self._scorer.score(found.communities.shapes) if found else []
+        store_window(self._db, draft, self._ids, found, scores)
 
 
 def _latest_windows(ledger: Ledger, drafts: Sequence[Draft]) -> Ints:
-    """By account: the place of the last window of all flows in whose graph it is, or -1."""
+    """By account: the place of the last window in whose graph it is, or -1."""
     latest = np.full(len(ledger.accounts), -1)
     for number, draft in enumerate(drafts):
-        if draft.flows is Flows.ALL:
-            linking = between_accounts(draft.transfers)
-            latest[draft.transfers.sender[linking]] = latest[draft.transfers.receiver[linking]] = number
+        linking = between_accounts(draft.transfers)
+        latest[draft.transfers.sender[linking]] = latest[draft.transfers.receiver[linking]] = number
     return latest
 
 
-def _misplaced(db: Database, ledger: Ledger, drafts: Sequence[Draft], latest: Ints) -> NDArray[np.bool_]:
+def _misplaced(db: Database, ledger: Ledger, drafts: Sequence[Draft], latest: Ints) -> Mask:
     """By account: whether the copy that it has is of another window than its latest."""
     shown = read_account_property(db, ledger, "window").to_numpy()
     wanted = np.array([*(draft.id for draft in drafts), None], object)[latest]
     return np.asarray((shown != wanted) & ~(pd.isna(shown) & (latest < 0)))
-
-
-def _examine(db: Database, draft: Draft, cluster: Cluster | None) -> Examination | None:
-    if not between_accounts(draft.transfers).any():
-        return None
-    if cluster:
-        return cluster.examine(Graph.of_accounts(draft.transfers))
-    with project_window(db, draft.span, draft.transfers, only_these=draft.flows is Flows.UNUSUAL) as projection:
-        return examine(projection)
 
 
 def _copies(draft: Draft, ids: NDArray[Any], found: Examination, nodes: Ints) -> Copies:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from moneytrail.patterns.indicators import Indicators, indicators
 from moneytrail.patterns.shapes import Partition, partition
 from moneytrail.windows.algorithms import Centralities, centralities, louvain
@@ -17,7 +19,11 @@ class Examination:
     indicators: Indicators  # by community
 
 
-def examine(projection: Projection) -> Examination:
-    graph = projection.graph
-    communities = partition(graph.source, graph.target, louvain(projection))
+def examine(projection: Projection, kept_whole: int = 0) -> Examination:
+    """A connected group of up to `kept_whole` accounts is one community, however Louvain cuts it."""
+    graph, label = projection.graph, louvain(projection)
+    if kept_whole:
+        component = graph.components()
+        label = np.where(np.bincount(component)[component] <= kept_whole, -1 - component, label)
+    communities = partition(graph.source, graph.target, label)
     return Examination(graph, centralities(projection), communities, indicators(projection, communities))

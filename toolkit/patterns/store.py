@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC
 from itertools import pairwise
 from typing import Any
 
@@ -17,6 +18,7 @@ from moneytrail.patterns.examine import Examination
 from moneytrail.patterns.records import LAYERED as LAYERED
 from moneytrail.patterns.records import Flows
 from moneytrail.patterns.shapes import PATTERN_LABELS, PATTERNS
+from moneytrail.patterns.unusual import UnusualFlows
 from moneytrail.runtime.arrays import Ints
 from moneytrail.windows.calendar import Span
 
@@ -28,10 +30,14 @@ Columns = dict[str, list[Any]]  # a query's parameters, with an item for each co
 class Draft:
     """A window as the ledger has it now."""
 
-    flows: Flows
     span: Span
     transfers: Ledger  # those of its kind of flows
     fingerprint: str  # of all that its results depend on
+    unusual: UnusualFlows | None = None
+
+    @property
+    def flows(self) -> Flows:
+        return Flows.UNUSUAL if self.unusual else Flows.ALL
 
     @property
     def id(self) -> str:
@@ -103,14 +109,28 @@ def _columns(draft: Draft, ids: NDArray[Any], found: Examination, scores: Sequen
     columns |= {
         name: _split(values[members], starts) for name, values in ({"accounts": ids} | vars(found.centralities)).items()
     }
-    columns |= {"id": community_ids(draft, ids, found), "payers": [], "payees": []}
-    if draft.flows is Flows.UNUSUAL:
-        inside = inside[np.argsort(community[graph.source[inside]], kind="stable")]
-        edge_starts = np.searchsorted(community[graph.source[inside]], np.arange(len(starts)))
-        columns["payers"], columns["payees"] = (
-            _split(ids[end[inside]], edge_starts) for end in (graph.source, graph.target)
-        )
-    return columns
+    columns |= {"id": community_ids(draft, ids, found), "payers": [], "payees": [], "since": []}
+    return columns | (_unusual_columns(draft.unusual, ids, found, inside) if draft.unusual else {})
+
+
+def _unusual_columns(flows: UnusualFlows, ids: NDArray[Any], found: Examination, inside: Ints) -> Columns:
+    """Each community's pairs, the start of the first window that it has transfers in, and their scores' sum."""
+    graph, count = found.graph, len(found.communities)
+    community = found.communities.by_node(len(graph))
+    inside = inside[np.argsort(community[graph.source[inside]], kind="stable")]
+    starts = np.searchsorted(community[graph.source[inside]], np.arange(count + 1))
+
+    payer, payee = (community[np.searchsorted(graph.nodes, end)] for end in flows.transfers.ends)
+    rows = np.flatnonzero((payer == payee) & (payer >= 0))
+    window = np.searchsorted([span.end.asm8 for span in flows.windows], flows.transfers.at[rows], "right")
+    first = np.full(count, len(flows.windows) - 1)
+    np.minimum.at(first, payer[rows], window)
+    return {
+        "payers": _split(ids[graph.source[inside]], starts),
+        "payees": _split(ids[graph.target[inside]], starts),
+        "since": [flows.windows[place].start.to_pydatetime().astimezone(UTC) for place in first],
+        "priority": np.bincount(payer[rows], flows.scores[rows], count).round(3).tolist(),
+    }
 
 
 def _split(values: NDArray[Any], starts: Ints) -> list[list[Any]]:

@@ -52,12 +52,21 @@ def section(db: Database, settings: Settings, _: object = None) -> Markup:
 
 
 def _cards(db: Database, settings: Settings, flows: Flows) -> list[Card]:
-    shown = read_communities(db, limit=DRAWN, flows=flows)
+    shown: list[Community] = []
+    for community in read_communities(db, limit=DRAWN * 4, flows=flows):
+        # A group that lasts is a community in window after window. Once is enough.
+        if len(shown) < DRAWN and not any(_mostly_within(community, other) for other in shown):
+            shown.append(community)
     # The top of a large ledger can be all one pattern, so the first of each other pattern is shown too.
     found = {pattern for window in current_windows(db, flows) for pattern, count in window.patterns.items() if count}
     for pattern in sorted(found - {community.pattern for community in shown}, key=PATTERNS.index):
-        shown += read_communities(db, pattern, limit=1, flows=flows)
+        firsts = read_communities(db, pattern, limit=1, flows=flows)
+        shown += [first for first in firsts if not any(_mostly_within(first, other) for other in shown)]
     return [_card(db, settings, community) for community in shown]
+
+
+def _mostly_within(community: Community, other: Community) -> bool:
+    return 2 * len(set(community.accounts).intersection(other.accounts)) > community.size
 
 
 def _card(db: Database, settings: Settings, community: Community) -> Card:

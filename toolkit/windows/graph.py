@@ -51,14 +51,13 @@ class Graph:
         """In, and out."""
         return int(self.in_degree.max()), int(self.out_degree.max())
 
+    def components(self) -> Ints:
+        """Each node's weakly connected component."""
+        return _components(self.source, self.target, len(self))
+
     def hits_components(self) -> Ints:
         """Each node's component as a payee, where a node that pays and is paid counts as two. HITS never leaves one."""
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
-
-        size = len(self)
-        links = coo_array((np.ones(len(self.source)), (self.target, self.source + size)), (2 * size, 2 * size))
-        return connected_components(links, directed=False)[1][:size]
+        return _components(self.target, self.source + len(self), 2 * len(self))[: len(self)]
 
 
 def between_accounts(transfers: Ledger) -> Mask:
@@ -72,3 +71,10 @@ def between_accounts(transfers: Ledger) -> Mask:
 def pair_numbers(sender: Ints, receiver: Ints) -> Ints:
     """One number for each pair, which sorts by sender and then by receiver."""
     return np.asarray(sender.astype(np.int64) << 32 | receiver)
+
+
+def _components(source: Ints, target: Ints, size: int) -> Ints:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    return connected_components(coo_array((np.ones(len(source)), (source, target)), (size, size)), directed=False)[1]

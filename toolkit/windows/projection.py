@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from math import ceil
@@ -55,23 +55,30 @@ class Projection:
     def part(self, payers: Ints) -> Iterator["Projection"]:
         """A projection of only the edges that leave these nodes. What is read from it keeps this graph's order."""
         chosen = {"whole": self.handle.name(), "payers": self.keys[payers].tolist()}
-        with _projected(self.gds, "windows/project_part", **chosen) as handle:
+        with _projected(self.gds, query_text("windows/project_part"), **chosen) as handle:
             yield replace(self, handle=handle)
 
 
-@contextmanager
-def project_window(db: Database, span: Span, transfers: Ledger, only_these: bool = False) -> Iterator[Projection]:
-    """Project a window's stored transfers: all of them, or `only_these`.
+def project_window(db: Database, span: Span, transfers: Ledger) -> AbstractContextManager[Projection]:
+    """Project all of a window's stored transfers, of which at least one must join two accounts.
 
-    `transfers` are the same as read into the ledger, at least one between accounts. They tell how much memory is
-    needed, and give the accounts their numbers.
+    `transfers` are the same as read into the ledger. They say how much memory is needed, and number the accounts.
     """
+    return _project_stored(db, transfers, "transfers_in_window", start=_in_utc(span.start), end=_in_utc(span.end))
+
+
+def project_transfers(db: Database, transfers: Ledger) -> AbstractContextManager[Projection]:
+    """Project only these stored transfers."""
+    return _project_stored(db, transfers, "transfers_by_key", keys=transfers.key.tolist())
+
+
+@contextmanager
+def _project_stored(db: Database, transfers: Ledger, match: str, **parameters: Any) -> Iterator[Projection]:
     linking = transfers.take(between_accounts(transfers))
     accounts = np.sort(pd.unique(np.concatenate(linking.ends)))
     _check_fits(db, _Size.of(linking))
-    edges = {"start": _in_utc(span.start), "end": _in_utc(span.end)}
     gds = _client(db)
-    with _projected(gds, "windows/project", **edges, keys=linking.key.tolist() if only_these else None) as handle:
+    with _projected(gds, query_text(f"windows/{match}") + query_text("windows/project"), **parameters) as handle:
         pairs = gds.run_cypher(query_text("windows/pairs"), {"graph": handle.name()}).iloc[0]
         keys = transfers.account_key[accounts]
         payer, payee = (_places(pairs[end], keys) for end in ("payers", "payees"))
@@ -87,7 +94,7 @@ def project_graph(db: Database, graph: Graph) -> Iterator[Projection]:
     _check_fits(db, _Size(len(graph), len(graph.source)))
     pairs = {"payers": graph.source.tolist(), "payees": graph.target.tolist(), "values": graph.weight.tolist()}
     gds = _client(db)
-    with _projected(gds, "windows/project_pairs", **pairs) as handle:
+    with _projected(gds, query_text("windows/project_pairs"), **pairs) as handle:
         yield Projection(gds, handle, graph, np.arange(len(graph)))
 
 
@@ -115,7 +122,7 @@ def _projected(
 ) -> Iterator["graphdatascience.Graph"]:
     name = PREFIX + uuid4().hex
     try:
-        yield gds.graph.project.cypher(query_text(query), graph=name, **parameters).graph
+        yield gds.graph.project.cypher(query, graph=name, **parameters).graph
     finally:
         with suppress(MoneytrailError):  # never hide the error that brought us here
             gds.graph.drop(name, fail_if_missing=False)
