@@ -1,15 +1,17 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
 import pandas as pd
 import plain_indicators
 import pytest
 from ledgers import empty, random_ledger, results
+from queue_ledgers import loadable, town
 
-from moneytrail import MoneytrailError
-from moneytrail.patterns import communities
+from moneytrail import MoneytrailError, Workspace
 from moneytrail.patterns.autoencoders.scoring import LABELS
 from moneytrail.patterns.shapes import PATTERNS
+from moneytrail.runtime.values import plain
 
 LEDGER = random_ledger()
 LAST_WEEK = LEDGER.timestamp >= "2024-02-05"
@@ -83,21 +85,35 @@ def test_another_width_replaces_the_windows_and_is_remembered(workspace):
     assert set(workspace.communities(on="2024-02-29").window_start.dt.month) == {2}
 
 
-def test_half_a_run_is_never_listed_and_the_next_run_finishes_it(workspace, monkeypatch):
-    store = communities.store_window
+def test_readers_see_the_last_whole_run_while_the_next_is_written_and_after_it_is_killed(workspace, monkeypatch):
+    def listings(reader):
+        tables = reader.alerts(status="all"), reader.accounts(), reader.communities(), reader.transfers(flagged=True)
+        return plain([table.to_dict("records") for table in tables]), reader.shifts().node.tolist()
 
-    def fail_in_february(db, window, *more):
-        store(db, window, *more)
-        if window.span.start.month == 2:
-            raise KeyboardInterrupt
+    def read_and_die(*_):
+        with Workspace(workspace.folder) as reader, ThreadPoolExecutor(1) as pool:
+            seen.append(pool.submit(listings, reader).result(timeout=60))
+        raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch:
-        patch.setattr(communities, "store_window", fail_in_february)
-        with pytest.raises(KeyboardInterrupt):
-            workspace.run(LEDGER)
-    with pytest.raises(MoneytrailError, match="interrupted"):
+    def run_and_die(*sources):
+        with monkeypatch.context() as patch:
+            patch.setattr("moneytrail.pipeline.enter_run", read_and_die)  # when all else of the switch is written
+            with pytest.raises(KeyboardInterrupt):
+                workspace.run(*sources, period="week")
+
+    seen, ledger = [], loadable(town())
+    is_early = ledger.timestamp < "2024-03-01"
+    with pytest.raises(MoneytrailError, match="Nothing has been analysed"):
         workspace.communities()
-    assert workspace.run().windows[0] == 3
+    workspace.run(ledger[is_early], period="week")
+    first = listings(workspace)
+    assert all(first[0])
+    run_and_die(ledger[~is_early])
+    assert seen == [first]
+    assert workspace.status().analysis[0] == "unfinished"
+    assert workspace.decide(workspace.alerts().id[0], "dismissed", "Between two runs").number[0] == 2
+    assert workspace.run().analysis[0] == "current"
+    assert len(workspace.communities()) > len(first[0][2])
 
 
 @pytest.mark.parametrize("pairs", [["ab"], ["aa", "bb"], ["ab", "bc", "ca"]])

@@ -4,9 +4,7 @@
 MATCH (a:Account {id: $id})
 CALL (a) {
   MATCH (a)-[t:TRANSFER]-()
-  // Reading a hub's ids would take as long as all the rest, so only those of the chosen transfers settle ties.
-  WITH t ORDER BY coalesce(t.risk, 0.0) DESC, t.at DESC LIMIT $limit
-  WITH t ORDER BY coalesce(t.risk, 0.0) DESC, t.at DESC, t.id
+  WITH t ORDER BY coalesce(t.risk, 0.0) DESC, t.at DESC, t.id LIMIT $limit
   RETURN collect(id(t)) AS keys
 }
 RETURN coalesce(a.risk, 0.0) AS risk, a.risk_signal AS signal, a.pattern AS pattern, a.gae_pattern AS gae_pattern,

@@ -1,7 +1,12 @@
-// Transfers by their keys in the ledger's arrays, in the order given.
-// Parameters: keys. Columns: key, id, sender, receiver, timestamp, amount, currency, type, reference.
+// Transfers by their keys, in the order given, as lists. A key that holds no transfer is left out.
+// Parameters: keys. Columns: the fields of a Transfer, with timestamp in epoch microseconds, and absent text empty.
 UNWIND $keys AS key
 MATCH (sender)-[t:TRANSFER]->(receiver)
 WHERE id(t) = key
-RETURN key, t.id AS id, sender.id AS sender, receiver.id AS receiver, t.at AS timestamp,
-       t.amount AS amount, coalesce(t.currency, '') AS currency, t.type AS type, t.reference AS reference
+WITH key, sender, receiver, t, t.at AS at, t.amount AS amount
+RETURN collect(t.id) AS id, collect(at.epochSeconds * 1000000 + at.microsecond) AS timestamp,
+       collect(sender.id) AS sender, collect(receiver.id) AS receiver, collect(amount) AS amount,
+       collect(coalesce(t.currency, '')) AS currency, collect(coalesce(t.value, amount)) AS value,
+       collect(coalesce(t.type, '')) AS type, collect(coalesce(t.reference, '')) AS reference,
+       collect(coalesce(t.payments, 1)) AS payments, collect(key) AS key, collect(coalesce(t.risk, 0.0)) AS risk,
+       collect(coalesce(t.flagged, false)) AS flagged

@@ -10,4 +10,4 @@ CALL (alert) {
     DELETE membership
   }
   DETACH DELETE alert
-} IN TRANSACTIONS OF 200 ROWS
+}

@@ -2,10 +2,8 @@
 // Parameters: accounts (ids), risks, signals.
 MATCH (account:Account)
 WHERE account.risk IS NOT NULL AND NOT account.id IN $accounts
-CALL (account) { REMOVE account.risk, account.risk_signal } IN TRANSACTIONS OF 5000 ROWS
+REMOVE account.risk, account.risk_signal
 WITH count(*) AS cleared
 UNWIND range(0, size($accounts) - 1) AS i
-CALL (i) {
-  MATCH (account:Account {id: $accounts[i]})
-  SET account.risk = $risks[i], account.risk_signal = $signals[i]
-} IN TRANSACTIONS OF 5000 ROWS
+MATCH (account:Account {id: $accounts[i]})
+SET account.risk = $risks[i], account.risk_signal = $signals[i]

@@ -1,3 +1,3 @@
-// Record that all of a run's results are stored. Parameters: id.
-MATCH (run:Run {id: $id})
-SET run.finished = datetime({timezone: 'Z'})
+// Make a run the one whose results the workspace shows. Parameters: id.
+MATCH (run:Run {id: $id}), (workspace:Workspace)
+SET run.finished = datetime({timezone: 'Z'}), workspace.results = run.id

@@ -1,8 +1,21 @@
 """A small ledger with hostile text in it, and queues whose content the test chooses."""
 
+from dataclasses import replace
+from datetime import UTC, datetime
 from uuid import uuid4
 
 import pandas as pd
+from records import alert_of
+
+from moneytrail import runs
+from moneytrail.alerts.stored import as_versions
+from moneytrail.cases.run_entry import enter_run
+from moneytrail.ledger.transfers import transfers_named
+from moneytrail.model.alerts import Activity
+from moneytrail.model.records import properties_of
+from moneytrail.queue.building import NextQueue
+from moneytrail.queue.register import Register
+from moneytrail.queue.store import store_queue
 
 HOSTILE = "=cmd|'/C calc'!A0 <script>alert(1)</script> \"}) DETACH DELETE n // \x1b[31m[bold]{{7*7}} \u202e"
 ACCOUNTS = pd.DataFrame(
@@ -36,32 +49,22 @@ QUEUE = {RING: ["t1", "t2", "t3", "t4"], GIFT: ["t5"]}
 
 
 def show_queue(workspace, queue):
-    """Leave what a run leaves, with these alerts: ids, or tuples of an id and its aliases, with their transfers."""
-    alerts = []
-    for rank, (names, transfers) in enumerate(queue.items(), 1):
-        name, *aliases = [names] if isinstance(names, str) else names
-        rows = TRANSFERS[TRANSFERS.id.isin(transfers)]
+    """Store a queue as a run does, with these alerts: ids, or tuples of an id and its aliases, with their transfers."""
+    db, now = workspace.db, datetime.now(UTC)
+    facts = {"settings": workspace.settings.model_dump_json(exclude={"uri"}), "basis": "", "version": "1", "models": ""}
+    run = runs.Run(id=uuid4().hex, started=now, revision=runs.read_state(db).revision, **facts)
+    db.write("runs/begin", run=properties_of(run))
+    register, alerts = Register(as_versions(db.read("queue/register")), run.id, run.revision, now), []
+    for rank, (names, ids) in enumerate(queue.items(), 1):
+        id, *aliases = [names] if isinstance(names, str) else names
         alerts.append(
-            {"id": name, "aliases": aliases, "rank": rank, "score": 1 / rank, "typology": "fan-out", "reason": "Odd."}
-            | {"transfers": transfers, "accounts": sorted({*rows.sender, *rows.receiver})}
-            | {"status": "open", "reopened": False, "detected": True}
+            replace(register.enter(alert_of(transfers_named(db, ids), score=1 / rank), []), id=id, aliases=aliases)
         )
-    workspace.db.query("MATCH (alert:Alert) DETACH DELETE alert", write=True)
-    workspace.db.query(
-        """MATCH (workspace:Workspace)
-        WITH workspace, COUNT { (:AlertVersion) } AS known, datetime({epochMillis: timestamp()}) AS now
-        CREATE (:Run {id: $run, started: now, finished: now, revision: workspace.revision,
-                      settings: $settings, version: '1'})
-        CREATE (:Queue {run: $run, at: now, alerts: [a IN $alerts | a.id], scores: [a IN $alerts | a.score],
-                        versions: [a IN $alerts | known + a.rank]})
-        WITH known, now UNWIND $alerts AS given
-        CREATE (alert:Alert), (version:AlertVersion)
-        SET alert = given, version = given {.typology, .reason, .accounts, .transfers, alert: given.id, at: now,
-                                            number: known + given.rank}""",
-        {"run": uuid4().hex, "alerts": alerts, "settings": workspace.settings.model_dump_json(exclude={"uri"})},
-        write=True,
-    )
-    workspace.require_results()
+        register.added[-1] = replace(register.added[-1], alert=id)
+    following = NextQueue(alerts, [[Activity()] * len(one.accounts) for one in alerts], [], register.added, [], now)
+    with runs.switching(workspace.session.log(), run.id) as writer:
+        stored = store_queue(db, writer, following, runs.Queue(run=run.id, at=now), run.revision)
+        enter_run(db, writer, run.id, stored.alerts)
 
 
 def stored_states(workspace):

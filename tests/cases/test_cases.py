@@ -9,9 +9,14 @@ import pandas as pd
 import pytest
 from casework_fixtures import GIFT, HOSTILE, QUEUE, RING, show_queue, stored_states
 
-from moneytrail.cases import casework, show_case, verdict_labels
+from moneytrail.cases import material
+from moneytrail.cases.labels import verdict_labels
 from moneytrail.errors import MoneytrailError
 from moneytrail.ledger import search
+
+
+def labels(workspace):
+    return {transfer.id: label for transfer, label in verdict_labels(workspace.db).items()}
 
 
 def selected(rows):
@@ -35,7 +40,7 @@ def test_a_case_from_alert_to_filing(desk, cli):
     assert row.totals[0] == "38,800.10 EUR"
     desk.decide("CASE-1", "suspicious", "Passed straight on")
     assert stored_states(desk) == {RING: "suspicious", GIFT: "open"}
-    assert verdict_labels(desk.db) == {"t1": True, "t3": True, "t7": True}
+    assert labels(desk) == {"t1": True, "t3": True, "t7": True}
 
     assert "approval" in refused("file", 1, "--reference", "R-1")
     desk.update_case(1, assignee="ben")
@@ -49,7 +54,7 @@ def test_a_case_from_alert_to_filing(desk, cli):
     desk.file_case(1, reference="R-1", on="2024-05-02")
     assert "is filed" in refused("exclude", 1, "t1", "--reason", "x")
 
-    case = show_case(desk.db, "case-1")
+    case = desk.case("case-1")
     assert (case["approved_by"], case["filed_on"], case["filing_reference"]) == ("cy", "2024-05-02", "R-1")
     assert case["subject_accounts"] == {"Jürgen Müller (K-1)": ["a", "a2"]}
     assert HOSTILE in [entry["note"] for entry in case["notes"]]
@@ -66,7 +71,7 @@ def test_cases_open_from_people_and_traces_and_keep_their_transfers(desk, cli, m
     assert traced["transfers"] == ["t1", "t3"]
     assert desk.name_subject(2, "A. Nother", accounts=["d"]).subjects[0] == ["A. Nother"]
     assert desk.name_subject(2, "d", remove=True).subjects[0] == []
-    monkeypatch.setattr(casework, "MOST_TRANSFERS", 3)
+    monkeypatch.setattr(material, "MOST_TRANSFERS", 3)
     with pytest.raises(MoneytrailError, match="at most"):
         desk.open_case("a")
     with pytest.raises(MoneytrailError, match="Name an alert"):
@@ -80,11 +85,11 @@ def test_verdicts_keep_to_what_a_case_holds(desk):
     desk.decide([RING, GIFT], "dismissed", "Known")
     desk.open_case(RING)
     desk.exclude_from_case(1, "t4", reason="Unrelated")
-    assert verdict_labels(desk.db) == dict.fromkeys(["t1", "t2", "t3", "t5"], False)
+    assert labels(desk) == dict.fromkeys(["t1", "t2", "t3", "t5"], False)
     show_queue(desk, {RING: [*QUEUE[RING], "t7"]})
     desk.decide("CASE-1", "suspicious", "After all")
     assert stored_states(desk) == {RING: "dismissed reopened"}  # no one has looked at t7
-    assert verdict_labels(desk.db) == {"t1": True, "t2": True, "t3": True, "t5": False}
+    assert labels(desk) == {"t1": True, "t2": True, "t3": True, "t5": False}
 
 
 def test_find(desk, cli, monkeypatch):
@@ -141,7 +146,7 @@ def test_the_dossier_ties_every_sum_to_its_rows_and_keeps_text_as_text(desk, cli
         rows = {int(row["row"]): row for row in csv.DictReader(file)}
     assert [row["id"] for row in rows.values()] == ["t1", "t2", "t3", "t4", "t8", "t6", "t7", "t9"]
 
-    once = "it is 39,017.80 EUR [rows 1-8]"  # all that a paid, and f's 7.50: b and c only passed money on
+    once = "it is 38,917.80 EUR [rows 1-8]"  # all that a paid, and f's 7.50: b and c only passed money on
     assert once in text
     text = text.replace(once, "")
     claims = re.findall(r"([\d,.]+) EUR(?: in (\d+) transfers?)?.*?\[rows? ([-\d, ]+)\]", text)

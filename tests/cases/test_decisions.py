@@ -3,14 +3,15 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime, timedelta
 from time import sleep
 
-import pandas as pd
 import pytest
 from casework_fixtures import GIFT, HOSTILE, QUEUE, RING, show_queue, stored_states
+from queue_ledgers import FAN_BREAK, loadable, town
 
-from moneytrail import Workspace, demo
-from moneytrail.audit.log import RECEIPTS, digest, read_entries
-from moneytrail.cases import verdict_labels
+from moneytrail import Workspace
+from moneytrail.audit.log import RECEIPTS, digest
+from moneytrail.cases.labels import verdict_labels
 from moneytrail.errors import MoneytrailError, ServerError
+from moneytrail.model.entries import Decision
 
 
 def problems(workspace, *hashes):
@@ -27,7 +28,7 @@ def test_a_later_verdict_supersedes_and_never_erases(desk, cli):
         [RING, "suspicious", "On second thoughts", "ben"],
     ]
     assert stored_states(desk) == {RING: "suspicious", GIFT: "open"}
-    assert verdict_labels(desk.db) == dict.fromkeys(QUEUE[RING], True)
+    assert {one.id: label for one, label in verdict_labels(desk.db).items()} == dict.fromkeys(QUEUE[RING], True)
 
     show_queue(desk, {RING: [*QUEUE[RING], "t7"]})
     assert stored_states(desk) == {RING: "suspicious reopened"}
@@ -80,8 +81,8 @@ def test_mistakes_are_refused_and_leave_nothing(desk, cli):
         outcome = cli(desk, *arguments)
         assert outcome.code != 0
         assert cause in outcome.err
-    with pytest.raises(KeyboardInterrupt), desk._log().writing() as writer:  # noqa: PT012
-        writer.append("decision", RING, verdict="dismissed")
+    with pytest.raises(KeyboardInterrupt), desk.session.log().writing() as writer:  # noqa: PT012
+        writer.append(Decision(about=RING, verdict="dismissed"))
         raise KeyboardInterrupt
     assert desk.audit().kind.tolist() == ["run"]
     assert not problems(desk)
@@ -97,7 +98,7 @@ def test_suppressions_survive_runs_and_expire_without_one(desk):
     end = datetime.now(UTC) + timedelta(seconds=2)
     assert desk.suppress(RING, "Being asked", end).attrs["alerts"] == [RING]
     sleep(max((end - datetime.now(UTC)).total_seconds(), 0) + 0.01)
-    desk.require_results()
+    desk.alerts()
     assert stored_states(desk) == {RING: "open", GIFT: "open"}
     assert desk.suppressions(all=True).state.tolist() == ["expired", "in force", "lifted"]
     assert desk.audit(RING, on=end - timedelta(milliseconds=1)).status.tolist() == ["suppressed"]
@@ -126,7 +127,7 @@ def test_verify_shows_each_kind_of_tampering(desk, cli):
     assert not problems(desk)
 
     # Someone who knows the scheme rewrites the last entry, and the head with it.
-    forged = read_entries(desk.db, evidence=True)[-1] | {"note": "other"}
+    forged = desk.db.query("MATCH (e:Entry {number: 4}) RETURN properties(e) AS e").e[0] | {"note": "other"}
     rewrite = "MATCH (e:Entry {number: 4}), (h:Lock {name: 'log'}) SET e.note = 'other', e.hash = $hash, h.hash = $hash"
     desk.db.query(rewrite, {"hash": digest(forged)}, write=True)
     assert f"Entry 4 is not the one that {RECEIPTS} records" in problems(desk)
@@ -172,7 +173,7 @@ def test_two_named_analysts_share_one_server_and_one_chain(desk, cli, shared_ser
             with pytest.raises(MoneytrailError, match="cannot act as dev"):
                 lee.approve_case(1, by="dev")
             assert dev.approve_case(1).approved_by[0] == "dev"
-            with Workspace(shared_server.home.parent) as host, ThreadPoolExecutor(1) as pool, host.exclusive():
+            with Workspace(shared_server.home.parent) as host, ThreadPoolExecutor(1) as pool, host.session.exclusive():
                 write = pool.submit(dev.query, "RETURN 1", write=True)
                 assert wait([write], timeout=1).not_done  # as it would for the host's load or run
             assert len(write.result()) == 1
@@ -185,20 +186,15 @@ def test_two_named_analysts_share_one_server_and_one_chain(desk, cli, shared_ser
 
 
 def test_a_verdict_survives_real_runs_and_returns_only_with_new_evidence(workspace, tmp_path):
-    transfers, _ = demo.write(tmp_path / "demo")
-    ledger, truth = pd.read_csv(transfers), pd.read_csv(tmp_path / "demo" / demo.TRUTH)
-    ring = ledger[ledger.transaction_id.isin(truth.transaction_id[truth.scheme == "scatter_gather-0"])]
-    around = ledger[ledger.sender.isin({*ring.sender, *ring.receiver}) | (ledger.index % 40 == 0)]
-    late = around.transaction_id.isin(
-        ring.transaction_id[ring.receiver.isin(ring.receiver[:2]) | ring.sender.isin(ring.receiver[:2])]
-    )
+    around = loadable(ledger := town())
+    late = (ledger.scheme == "funnel") & (ledger.day >= FAN_BREAK)
 
     def state():
         [found] = workspace.alerts(status="all").set_index("id").loc[[name]].to_dict("records")
         return found["status"], found["reopened"], stored_states(workspace)[name]
 
     workspace.run(around[~late], window="year", period="year")
-    name = workspace.alerts(account=ring.sender.iloc[0]).id[0]
+    name = workspace.alerts(account="P020").id[0]
     workspace.decide(name, "dismissed", "Known to the branch")
     workspace.run(window="6m")
     assert state() == ("dismissed", False, "dismissed")

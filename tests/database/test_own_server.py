@@ -86,7 +86,7 @@ def test_two_folders_on_one_server_take_turns(workspace, empty_uri, tmp_path):
         with Workspace(tmp_path / "second", uri=empty_uri) as other, other.exclusive():
             entered.set()
 
-    with workspace.exclusive():
+    with workspace.session.exclusive():
         (thread := threading.Thread(target=second)).start()
         assert not entered.wait(1)
     thread.join(60)

@@ -115,7 +115,7 @@ def test_mistakes_are_named_and_cost_no_file(loaded, tmp_path, monkeypatch):
     for arguments, options, words in [
         (["csv", tmp_path], {}, "--overwrite"),
         (["pdf"], {}, "There is no format"),
-        (["csv"], {"id": "nobody"}, "There is no alert, case"),
+        (["csv"], {"id": "nobody"}, "No alert, case"),
         (["csv"], {"tables": "alerts"}, "moneytrail run"),
         (["csv", tmp_path / "a.csv"], {"tables": ["accounts", "transfers"]}, "Name a folder"),
         (["csv", tmp_path / "a.xlsx"], {}, "ends in .csv"),

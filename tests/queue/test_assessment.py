@@ -6,19 +6,20 @@ from hypothesis import strategies as st
 from queue_ledgers import START, accounts, town
 
 from moneytrail.ledger import Ledger
-from moneytrail.model.findings import MOST_ACCOUNTS
+from moneytrail.ledger.findings import finding_of
 from moneytrail.queue import marks
+from moneytrail.queue.activity import activities
 from moneytrail.queue.assessment import assess
-from moneytrail.queue.merging import Composer
-from moneytrail.queue.profiles import profiles
+from moneytrail.queue.detectors import Background, detect
+from moneytrail.queue.merging import merged
 from moneytrail.settings import Settings
 from moneytrail.validation import measures, planting
 
 
-def composer_of(*payments):
+def ledger_of(*payments):
     table = pd.DataFrame(payments, columns=["sender", "receiver", "day", "amount"])
     table["timestamp"] = START + pd.to_timedelta(table.day, "D")
-    return Composer(Ledger.from_frame(table, pd.DataFrame({"id": ["CASH"], "pseudo": [True]})), Settings())
+    return Ledger.from_frame(table, pd.DataFrame({"id": ["CASH"], "pseudo": [True]}))
 
 
 def marking(rows):
@@ -26,57 +27,63 @@ def marking(rows):
 
 
 def test_findings_about_the_same_accounts_merge_and_count_the_money_once():
-    composer = composer_of(
-        ("a", "b", 0, 100), ("b", "c", 1, 99), ("c", "d", 2, 98), ("x", "y", 3, 7), ("a", "z", 90, 5)
-    )
-    parts = [([0, 1], {"relay": 9}), ([2], {"relay": 2, "surge": 3}), ([3], {"surge": 1}), ([4], {"surge": 1})]
-    whole, *others = composer.merged([composer.finding("flows", "chain", *part, "Why.") for part in parts])
-    assert (whole.rows, whole.breakdown, whole.amount, whole.turnover) == (
-        (0, 1, 2),
-        {"relay": 9, "surge": 3},
-        100,
-        297,
-    )
+    ledger = ledger_of(("a", "b", 0, 100), ("b", "c", 1, 99), ("c", "d", 2, 98), ("x", "y", 3, 7), ("a", "z", 90, 5))
+    parts = [("flows", [0, 1], {"relay": 50}), ("scenarios", [2], {"cash": 40}), ("flows", [1], {"surge": 30})]
+    parts += [("flows", [3], {"surge": 2}), ("flows", [4], {"surge": 1})]
+    whole, *others = merged(ledger, [finding_of(ledger, one, "chain", *rest, f"{one}.") for one, *rest in parts])
+    assert (whole.rows, whole.amount, whole.turnover) == ((0, 1, 2), 100, 297)
+    assert (whole.breakdown, whole.reason) == ({"relay": 50, "cash": 10}, "flows. Also: scenarios.")
     assert [finding.rows for finding in others] == [(3,), (4,)]
 
 
+def test_findings_merge_by_their_suspects_and_not_by_a_bystander():
+    ledger = ledger_of(("shop", "a", 0, 100), ("shop", "b", 1, 100), ("x", "a", 200, 5))
+    a, b = 0, 1
+    findings = [
+        finding_of(ledger, "flows", "surge", [row], {"surge": 9 - row}, "", suspects=[who])
+        for row, who in enumerate([a, b, a])
+    ]
+    assert [finding.rows for finding in merged(ledger, findings)] == [(0, 2), (1,)]
+
+
 def test_marks_support_a_finding_or_raise_their_own_and_cash_joins_no_one():
-    composer = composer_of(("a", "b", 0, 100), ("CASH", "x", 1, 10.5), ("x", "w", 2, 10), ("CASH", "y", 3, 7))
-    known = composer.finding("flows", "surge", [0], {"surge": 2}, "Large.")
-    (supported, *raised), cut = marks.apply(composer, [known], marking([0, 1, 2, 3]))
+    ledger = ledger_of(("a", "b", 0, 100), ("CASH", "x", 1, 10.5), ("x", "w", 2, 10), ("CASH", "y", 3, 7))
+    known = finding_of(ledger, "flows", "surge", [0], {"surge": 2}, "Large.")
+    (supported, *raised), cut = marks.apply(ledger, ledger.ours(None), [known], marking([0, 1, 2, 3]))
     assert (supported.score, supported.reason) == (7, "Large. Your signal mine marks 1 of these transfers.")
     assert ([finding.rows for finding in raised], cut) == ([(1, 2), (3,)], [])
     assert raised[0].reason == "Your signal mine marks 2 transfers of 20.50 in all."
 
 
 def test_a_signal_that_marks_too_much_is_cut_and_says_so():
-    composer = composer_of(*((f"a{n}", f"b{n}", n, n + 1) for n in range(marks.MOST_ALERTS + 5)))
-    raised, [cut] = marks.apply(composer, [], marking(range(marks.MOST_ALERTS + 5)))
+    ledger = ledger_of(*((f"a{n}", f"b{n}", n, n + 1) for n in range(marks.MOST_ALERTS + 5)))
+    raised, [cut] = marks.apply(ledger, ledger.ours(None), [], marking(range(marks.MOST_ALERTS + 5)))
     assert (len(raised), min(finding.amount for finding in raised)) == (marks.MOST_ALERTS, 6)
     assert "205 further groups" in cut
 
 
 @settings(max_examples=20)
 @given(st.integers(0, 1_000), st.integers(1, 150))
-def test_each_marked_transfer_is_in_one_alert_of_a_reviewable_size(seed, count):
+def test_each_marked_transfer_is_in_one_alert(seed, count):
     dice = np.random.default_rng(seed)
-    composer = composer_of(*((*dice.zipf(1.2, 2) % 90, dice.uniform(0, 99), dice.integers(9)) for _ in range(count)))
-    findings = composer.merged(marks.apply(composer, [], marking(range(count)))[0])
+    ledger = ledger_of(*((*dice.zipf(1.2, 2) % 90, dice.uniform(0, 99), dice.integers(9)) for _ in range(count)))
+    findings = merged(ledger, marks.apply(ledger, ledger.ours(None), [], marking(range(count)))[0])
     assert sorted(row for finding in findings for row in finding.rows) == list(range(count))
-    assert all(len(one.accounts) <= MOST_ACCOUNTS and one.amount <= one.turnover + 1e-9 for one in findings)
+    assert all(one.amount <= one.turnover + 1e-9 for one in findings)
 
 
 def test_an_account_is_set_against_its_own_past_and_its_peers():
     weekly = [(payer, "shop", day, 70) for payer in "abc" for day in range(0, 70, 7)]
-    composer = composer_of(*weekly, ("a", "z", 77, 5_000))
-    [[payer, payee]] = profiles(composer, [composer.finding("flows", "surge", [30], {}, "")])
-    assert (payer["moved"], payer["transfers"], payer["earlier_transfers"]) == (5_000, 1, 10)
-    assert (payer["usual"], payer["peers"]) == (pytest.approx(70, 0.01), pytest.approx(700 / 11, 0.01))
-    assert payee["earlier_transfers"] == 0
+    ledger = ledger_of(*weekly, ("a", "z", 77, 5_000))
+    [[payer, payee]] = activities(ledger, ledger.ours(None), [finding_of(ledger, "flows", "surge", [30], {}, "")])
+    assert (payer.moved, payer.transfers, payer.earlier_transfers) == (5_000, 1, 10)
+    assert (payer.usual, payer.peers) == (pytest.approx(70, 0.01), pytest.approx(700 / 11, 0.01))
+    assert payee.earlier_transfers == 0
 
 
 def test_a_ledger_with_nothing_planted_gives_a_short_queue():
-    assert len(assess(Ledger.from_frame(town(planted=False)), Settings()).findings) <= 3
+    ledger = Ledger.from_frame(town(planted=False))
+    assert len(assess(ledger, Settings(), detect(ledger, Settings(), Background())).findings) <= 3
 
 
 def test_planting_leaves_the_ledger_alone_and_shows_a_bank_only_its_own_side():
@@ -93,13 +100,13 @@ def test_planting_leaves_the_ledger_alone_and_shows_a_bank_only_its_own_side():
 
 def test_measures_match_answers_known_by_hand():
     bad, score = np.array([1, 0, 1, 0], bool), np.array([3.0, 2, 2, 0])
-    found = [(row["method"], row["value"]) for row in measures.of_ranking("account", bad, {"ours": score}, 2)]
+    found = [(row.method, row.value) for row in measures.of_ranking("account", bad, {"ours": score}, 2)]
     assert found == [("ours", pytest.approx(5 / 6)), ("ours", 0.75), ("chance", 0.5), ("chance", 0.5)]
 
-    composer = composer_of(*((f"a{n}", f"b{n}", n, 1) for n in range(6)))
-    queue = [composer.finding("flows", name, rows, {}, "") for name, rows in (("cycle", [0]), ("stack", [2, 3]))]
+    ledger = ledger_of(*((f"a{n}", f"b{n}", n, 1) for n in range(6)))
+    queue = [finding_of(ledger, "flows", name, rows, {}, "") for name, rows in (("cycle", [0]), ("stack", [2, 3]))]
     truth = pd.DataFrame({"row": range(6), "scheme": list("ppqqrr"), "typology": "cycle"})
     rows = measures.by_typology("ours", queue, truth, 1, planted=True)
-    found = {row["measure"]: row["value"] for row in rows if row["typology"] == "cycle"}
+    found = {row.measure: row.value for row in rows if row.typology == "cycle"}
     assert found == pytest.approx({"recall in 1 alerts": 2 / 3, "recall": 2 / 3, "named right": 1 / 2})
-    assert next(measures.by_typology("ours", queue, truth, 1))["value"] == pytest.approx(1 / 3)
+    assert next(measures.by_typology("ours", queue, truth, 1)).value == pytest.approx(1 / 3)

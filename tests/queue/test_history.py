@@ -8,13 +8,13 @@ from ledgers import empty
 from queue_ledgers import FAN_BREAK, START, accounts, loadable
 
 from moneytrail.alerts import listing
-from moneytrail.cases import verdict_labels
+from moneytrail.cases.labels import verdict_labels
 from moneytrail.learning import targets
 from moneytrail.learning.fitting import UNKNOWN
 from moneytrail.ledger.arrays import read_ledger
 from moneytrail.runtime.values import plain
 
-HISTORY = ["id", "change", "added", "first_raised", "aliases"]
+HISTORY = ["id", "change", "added", "first_raised", "aliases", "fall"]
 
 
 @pytest.fixture
@@ -27,9 +27,9 @@ def town(workspace):
 def state(workspace):
     graph = """MATCH (a:Account)
         RETURN a.id, labels(a), a.risk_signal, COLLECT { MATCH (a)-[:MEMBER_OF]->(c) RETURN c.id ORDER BY c.id },
-               COLLECT { MATCH (alert)-[i:INVOLVES]->(a) RETURN [alert.rank, properties(i)] ORDER BY alert.rank }
+               COLLECT { MATCH (alert {detected: true})-[i:INVOLVES]->(a) RETURN [alert.rank, properties(i)] ORDER BY alert.rank }
         ORDER BY a.id"""
-    tables = workspace.alerts().drop(columns=HISTORY), workspace.transfers(), workspace.query(graph)
+    tables = workspace.alerts().query("detected").drop(columns=HISTORY), workspace.transfers(), workspace.query(graph)
     return [plain(table.to_numpy().tolist()) for table in (*tables, workspace.accounts()[["account", "risk"]])]
 
 

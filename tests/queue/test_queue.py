@@ -105,7 +105,7 @@ def test_a_community_too_large_to_show_says_so_and_gives_no_partial_total(ran, m
     name = ring(ran, "P020").communities[0]
     whole = ran.show(name).iloc[0]
     assert (whole.whole, len(whole.members), ring(ran, "P020").id) == (True, whole["size"], whole.alerts[0]["id"])
-    monkeypatch.setattr("moneytrail.alerts.showing.COMMUNITY_ROWS", 3)
+    monkeypatch.setattr("moneytrail.views.rows.COMMUNITY_ROWS", 3)
     part = ran.show(name).iloc[0]
     assert (part.whole, part.totals, len(part.evidence)) == (False, None, 3)
     assert part.members == sorted(whole.members, key=lambda member: -member["pagerank"])[:3]

@@ -57,7 +57,7 @@ def test_starts_directions_and_limits(loaded):
     assert held(loaded.trace(transfer="t4", backward=True, rule="fifo")) == {"X": 100}
     assert held(loaded.trace("E", backward=True)) == {"CASH": 25}
     assert held(loaded.trace(transfer="t6")) == held(loaded.trace("CASH")) == {"D": 15, "E": 25}
-    assert held(loaded.trace("A", until="2024-03-04")) == {"0010": 100.01}
+    assert held(loaded.trace("A", until="2024-03-03")) == {"0010": 100.01}
     assert held(loaded.trace("C", backward=True, since="2024-03-02")) == {"0010": 50, "A": 50}
     assert "taken as 0" in " ".join(loaded.trace("A", zero_opening=True).attrs["notes"])
     cut = loaded.trace(["A", "X"], max_hops=2)

@@ -1,84 +1,91 @@
-"""Reading the stored queue."""
+"""The queue as it is listed."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any
 
 import pandas as pd
 
-from moneytrail.audit.log import native
-from moneytrail.cases import standing
-from moneytrail.cases.evidence import EVERY_ROW, typologies_named
+from moneytrail.alerts.stored import typologies
 from moneytrail.database import Database
+from moneytrail.database.connection import EVERY_ROW, native
 from moneytrail.errors import InputError
-from moneytrail.queue.register import Record
+from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SUPPRESSED, SUSPICIOUS, Alert
+from moneytrail.model.records import record_of
 
 COLUMNS = (
     *("rank", "id", "status", "score", "typology", "start", "end", "amount", "accounts", "transfers", "reason"),
     *("currency", "turnover", "totals", "roles", "breakdown", "context", "change", "added", "first_raised"),
-    *("reopened", "detected", "aliases", "communities"),
+    *("reopened", "detected", "aliases", "communities", "band", "who", "suspects", "news", "fall"),
 )
-STATUSES = ("open", "suspicious", "dismissed", "inconclusive", "suppressed")
+STATUSES = (OPEN, SUSPICIOUS, DISMISSED, INCONCLUSIVE, SUPPRESSED)
 ALL = "all"
 
 
-class Chosen(NamedTuple):
-    alerts: list[Record]  # their properties, in rank order
-    total: int  # before the limit
+@dataclass(frozen=True)
+class Filter:
+    status: str | None = None  # or ALL; without one, those that need a look
+    since: datetime | None = None
+    min_amount: float = 0
+    typology: str | None = None
+    account: str | None = None
+    transfer: str | None = None
+    community: str | None = None
+    new: bool = False
 
 
-def select(
-    db: Database,
-    status: str | None = None,
-    since: datetime | None = None,
-    min_amount: float = 0,
-    typology: str | None = None,
-    account: str | None = None,
-    *,
-    transfer: str | None = None,
-    community: str | None = None,
-    new: bool = False,
-    limit: int = 0,
-) -> Chosen:
-    """Without a status: what needs a look, which is the open alerts and those reopened."""
-    status = (status or "").strip().lower() or None
+@dataclass(frozen=True)
+class Page:
+    alerts: list[Alert]  # in rank order
+    total: int  # before the offset and the limit
+    changes: Counter[str]  # how many of that total are new, and how many have grown
+    others: Counter[str]  # by status, those that only their status keeps out
+
+    @property
+    def left_out(self) -> list[str]:
+        """What the page does not show, and why."""
+        cut = f"The first {len(self.alerts):,} of {self.total:,}. --limit 0 lists all."
+        counts = ", ".join(f"{count:,} {status}" for status, count in sorted(self.others.items()))
+        other = f"Left out for their status: {counts}. --status all lists them."
+        return [cut] * (len(self.alerts) < self.total) + [other] * bool(self.others)
+
+
+def select(db: Database, wanted: Filter, limit: int = 0, offset: int = 0) -> Page:
+    status = (wanted.status or "").strip().lower() or None
     if status not in (None, ALL, *STATUSES):
         raise InputError(f"There is no status {status!r}. Use {', '.join(STATUSES)} or {ALL}.")
     [found] = db.read(
         "alerts/list",
         status=status,
-        since=since,
-        min_amount=min_amount or None,
-        typologies=None if typology is None else typologies_named(db, typology),
-        account=account,
-        transfer=transfer,
-        community=community,
-        new=new or None,
-        limit=limit or EVERY_ROW,
+        since=wanted.since,
+        min_amount=wanted.min_amount or None,
+        typologies=None if wanted.typology is None else typologies(db, wanted.typology),
+        account=wanted.account,
+        transfer=wanted.transfer,
+        community=wanted.community,
+        new=wanted.new or None,
+        offset=offset,
+        limit=limit or EVERY_ROW - offset,
     )
-    return Chosen(list(map(native, found["alerts"])), found["total"])
+    total, changes, others = 0, Counter[str](), Counter[str]()
+    for own_status, is_wanted, change, count in found["states"]:
+        total += count * is_wanted
+        if not is_wanted:
+            others[own_status] += count
+        elif change:
+            changes[change] += count
+    return Page([record_of(Alert, native(stored)) for stored in found["alerts"]], total, changes, others)
 
 
-def read_alerts(db: Database) -> list[Record]:
-    return select(db, ALL).alerts
+def read_alerts(db: Database) -> list[Alert]:
+    return select(db, Filter(ALL)).alerts
 
 
-def of_accounts(db: Database, accounts: Iterable[str]) -> list[Record]:
-    return [native(row["alert"]) for row in db.read("alerts/of_accounts", accounts=list(accounts))]
+def as_row(alert: Alert) -> dict[str, Any]:
+    return {name: getattr(alert, name) for name in COLUMNS} | {"roles": alert.role_of}
 
 
-def with_status(db: Database, alerts: Sequence[Record]) -> list[Record]:
-    return [alert | state for alert, state in zip(alerts, standing(db, alerts), strict=True)]
-
-
-def as_row(alert: Record) -> Record:
-    return {name: alert.get(name) for name in COLUMNS} | {
-        "roles": dict(zip(alert["accounts"], alert["roles"], strict=True)),
-        "breakdown": dict(zip(alert["signals"], alert["parts"], strict=True)),
-        "context": alert.get("context", []),
-        "communities": alert.get("communities", []),
-    }
-
-
-def as_table(alerts: Sequence[Record]) -> pd.DataFrame:
+def as_table(alerts: Sequence[Alert]) -> pd.DataFrame:
     return pd.DataFrame(map(as_row, alerts), columns=list(COLUMNS))

@@ -1,88 +1,78 @@
 """Accounts and transfers by their stored risk."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from datetime import datetime
-from itertools import pairwise
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from moneytrail.alerts.evidence import locate
-from moneytrail.alerts.listing import of_accounts
-from moneytrail.cases.evidence import EVERY_ROW
+from moneytrail.alerts.stored import alerts_of
 from moneytrail.database import Database
-from moneytrail.queue.register import Record
+from moneytrail.database.connection import EVERY_ROW
+from moneytrail.ledger.extent import read_extent
+from moneytrail.ledger.transfers import keys_of_ids, transfer_table
+from moneytrail.model.alerts import SHIFTS, Alert
+from moneytrail.runs import read_queue
+from moneytrail.runtime.notices import Notices
 from moneytrail.runtime.text import pattern_name
 
 ACCOUNT_COLUMNS = ["rank", "account", "risk", "pattern", "reason", "alerts", "name", "owner", "bank"]
 TRANSFER_COLUMNS = ["id", "sender", "receiver", "timestamp", "amount", "currency", "risk", "flagged"]
-ROWS_A_QUERY = 250_000
 
 
-def list_accounts(db: Database, limit: int = 0) -> pd.DataFrame:
-    """Our customers, the riskiest first."""
-    [queue] = db.read("alerts/latest_queue")
-    limit = limit or EVERY_ROW
-    rows = db.read("alerts/risky_accounts", limit=limit)[0]["rows"]
-    if len(rows) < limit:
-        rows += db.read("alerts/other_accounts", bank=queue["our_bank"], limit=limit - len(rows))[0]["rows"]
-    table = pd.DataFrame(rows, columns=["account", "risk", "signal", "pattern", "name", "owner", "bank"])
-    places = places_in(of_accounts(db, table.account.tolist()))
-    held = [places.get(account, []) for account in table.account.tolist()]
-    table["alerts"] = [[alert["id"] for alert, _ in entries] for entries in held]
-    table["reason"] = list(map(account_reason, held, table.signal.tolist()))
+def list_accounts(db: Database, limit: int, notices: Notices) -> pd.DataFrame:
+    """Our customers' accounts, the riskiest first."""
+    queue, most = read_queue(db), limit + 1 if limit else EVERY_ROW
+    rows = db.read("alerts/risky_accounts", limit=most)[0]["rows"]
+    if len(rows) < most:
+        rows += db.read("alerts/other_accounts", bank=queue and queue.our_bank, limit=most - len(rows))[0]["rows"]
+    if len(rows) == most:
+        notices.note(f"The riskiest {limit:,} of a ledger of {read_extent(db).accounts:,}. --limit 0 lists all.")
+    table = pd.DataFrame(rows[: most - 1], columns=["account", "risk", "signal", "pattern", "name", "owner", "bank"])
+    ids = table.account.tolist()
+    alerts = by_account(alerts_of(db, ids))
+    table["alerts"] = [[alert.id for alert in alerts.get(id, ())] for id in ids]
+    table["reason"] = [account_reason(id, alerts.get(id, ()), on) for id, on in zip(ids, table.signal, strict=True)]
     return table.assign(rank=table.index + 1)[ACCOUNT_COLUMNS]
 
 
-def places_in(alerts: Sequence[Record]) -> Mapping[str, list[tuple[Record, str]]]:
-    """By account: its alerts, the best first, and its role in each."""
-    places = defaultdict(list)
+def by_account(alerts: Iterable[Alert]) -> Mapping[str, list[Alert]]:
+    found = defaultdict(list)
     for alert in alerts:
-        for account, role in zip(alert["accounts"], alert["roles"], strict=True):
-            places[account].append((alert, role))
-    return places
+        for account in alert.accounts:
+            found[account].append(alert)
+    return found
 
 
-def account_reason(places: Sequence[tuple[Record, str]], signal: object) -> str:
-    for alert, role in places:
-        if alert["detected"] and "subject" not in alert:
-            place = f"{role.capitalize()} in alert {alert['id']} ({alert['typology']}, {alert['status']})"
-            return f"{place}. {alert['reason']}"
+def account_reason(account: str, alerts: Sequence[Alert], signal: object) -> str:
+    """`alerts` are those that hold it, the best first."""
+    raised = [alert for alert in alerts if alert.detected and alert.detector != SHIFTS]
+    for alert in sorted(raised, key=lambda alert: account not in alert.suspects):
+        role = alert.roles[alert.accounts.index(account)]
+        innocent = " It takes part, and is not a suspect." * bool(alert.suspects and account not in alert.suspects)
+        return f"{role.capitalize()} in alert {alert.id} ({alert.typology}, {alert.status}).{innocent} {alert.reason}"
     if isinstance(signal, str):
-        return f"It is in no alert's ring. The strongest signal on its transfers is {pattern_name(signal)}."
+        return f"It is in no alert. The strongest signal on it is {pattern_name(signal)}."
     return "No signal speaks against it."
 
 
-def list_transfers(db: Database, flagged: bool = False, limit: int = 0) -> pd.DataFrame:
+def list_transfers(db: Database, flagged: bool, limit: int, notices: Notices) -> pd.DataFrame:
     """The riskiest first; then those without a risk, in time order."""
-    limit = limit or EVERY_ROW
-    ranked = [locate(db, **row) for row in db.read("alerts/ranking", limit=EVERY_ROW if flagged else limit)]
-    parts = [transfers_at(db, [key for keys in ranked for key in keys.values()])[TRANSFER_COLUMNS]]
+    most, extent = limit or EVERY_ROW, read_extent(db)
+    parts = [transfer_table(db, ranked_keys(db, EVERY_ROW if flagged else most))]
     if flagged:
-        return parts[0][parts[0].flagged].head(limit).reset_index(drop=True)
-    if (missing := limit - len(parts[0])) > 0:
-        [extent] = db.read("ledger/extent")
-        first, last = (pd.Timestamp(extent[end] or 0, unit="s", tz="UTC") for end in ("first", "last"))
-        edges = pd.date_range(first, last + pd.Timedelta(seconds=1), extent["transfers"] // ROWS_A_QUERY + 2, unit="us")
-        for start, end in pairwise(edges):
-            parts.append(_without_risk(db, start, end).head(missing))
-            if not (missing := missing - len(parts[-1])):
-                break
-    return pd.concat(parts, ignore_index=True)
+        parts = [parts[0][parts[0].flagged]]
+    for during in () if flagged else extent.slices():
+        if (missing := most - sum(map(len, parts))) <= 0:
+            break
+        [found] = db.read("alerts/keys_without_risk", start=during.start, end=during.end)
+        parts.append(transfer_table(db, found["keys"]).sort_values(["timestamp", "id"]).head(missing))
+    table = pd.concat(parts, ignore_index=True)
+    if (total := len(table) if flagged else extent.transfers) > most:
+        notices.note(f"The first {most:,} of {total:,}. --limit 0 lists all.")
+    return table.head(most)[TRANSFER_COLUMNS]
 
 
-def transfers_at(db: Database, keys: Sequence[int]) -> pd.DataFrame:
-    """These transfers in this order, with all that a person reads of them."""
-    return _table(db.read("alerts/transfers", keys=list(keys))[0])
-
-
-def _without_risk(db: Database, start: datetime, end: datetime) -> pd.DataFrame:
-    table = _table(db.read("alerts/other_transfers", start=start, end=end)[0]).assign(risk=0.0, flagged=False)
-    return table.sort_values(["timestamp", "id"])[TRANSFER_COLUMNS]
-
-
-def _table(lists: Record) -> pd.DataFrame:
-    kinds: Record = {"timestamp": "int64", "amount": float, "value": float, "risk": float, "flagged": bool}
-    kinds["payments"] = int
-    table = pd.DataFrame({name: pd.Series(values, dtype=kinds.get(name, "str")) for name, values in lists.items()})
-    return table.assign(timestamp=pd.to_datetime(table.timestamp, unit="us", utc=True))
+def ranked_keys(db: Database, most: int = EVERY_ROW) -> list[int]:
+    """Of the transfers that have a risk, the highest first."""
+    rankings = db.read("alerts/ranking", limit=most)
+    return [key for ranking in rankings for key in keys_of_ids(db, ranking["ids"], ranking["keys"]).values()]

@@ -1,24 +1,23 @@
 """Who acts: a named user of the server or, under the shared sign-in, whoever they say they are."""
 
-import getpass
-import os
 import re
 import secrets
 
 from moneytrail.database import Database
 from moneytrail.database.server.home import USER
 from moneytrail.errors import ConflictError, InputError, NotAllowedError, NotFoundError
+from moneytrail.model.entries import Actor
+from moneytrail.runtime.text import given_text
 
 
-def analyst(db: Database, by: str | None = None) -> str:
-    if db.user != USER:
-        if by and not same_person(by, db.user):
-            raise NotAllowedError(f"You are signed in as {db.user}, and cannot act as {by}. Leave out --by.")
-        return db.user
-    try:
-        return " ".join((by or os.environ.get("MONEYTRAIL_ANALYST", "").strip() or getpass.getuser()).split())
-    except (KeyError, OSError):  # a container's user may have no name
-        return USER
+def actor_of(db: Database, actor: Actor | str, by: str | None = None) -> Actor:
+    """Who acts. Someone who has signed in under their own name cannot give another."""
+    name = by and " ".join(given_text(by, "A name").split())
+    if isinstance(actor, str):
+        actor = Actor(db.user, db.user, is_proven=True) if db.user != USER else Actor(name or actor, USER)
+    if name and not same_person(name, actor.name):
+        raise NotAllowedError(f"You are signed in as {actor.name}, and cannot act as {name}. Leave out --by.")
+    return actor
 
 
 def same_person(one: str, other: str) -> bool:

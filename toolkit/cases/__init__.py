@@ -1,7 +1,1 @@
-"""What people decided: verdicts, suppressions and cases, in one hash-chained log."""
-
-from moneytrail.cases.case import show_case
-from moneytrail.cases.labels import verdict_labels
-from moneytrail.cases.statuses import standing
-
-__all__ = ["show_case", "standing", "verdict_labels"]
+"""What people decided: verdicts, suppressions and cases, all of which follow from the audit log."""

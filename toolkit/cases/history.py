@@ -2,150 +2,171 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 
-from moneytrail.audit.log import CASE, DECISION, LIFT, RUN, SUPPRESSION, Record, native, read_entries
-from moneytrail.cases import evidence
-from moneytrail.cases.case import case_id
-from moneytrail.cases.statuses import standing
+from moneytrail.alerts.stored import versions_of
+from moneytrail.audit.log import read_entries, read_log
+from moneytrail.cases.evidence import ids_for
+from moneytrail.cases.statuses import with_status
 from moneytrail.database import Database
+from moneytrail.database.connection import native
 from moneytrail.errors import ConflictError, NotFoundError
+from moneytrail.ledger.accounts import find_account
+from moneytrail.model.alerts import Alert, AlertVersion, Content
+from moneytrail.model.cases import case_id
+from moneytrail.model.entries import CaseEvent, Decision, Entry, Lift, Ruling, RunEntry, Suppression
+from moneytrail.model.records import properties_of, record_of
 from moneytrail.model.time_range import last_day
 from moneytrail.runtime.text import counted
 
 COLUMNS = ["number", "at", "by", "kind", "about", "what", "note", "verdict", "login", "hash"]
-RUN_COLUMNS = ["run", "files", "settings", "version", "models", "learnt_model", "signals"]
+RUN_COLUMNS = ["run", "files", "settings", "version", "models", "learnt_model", "signals", "parameters"]
 QUEUE_COLUMNS = ["rank", "id", "status", "score", "typology", "start", "end", "amount", "accounts", "transfers"]
 QUEUE_COLUMNS += ["reason", "currency", "totals", "reopened", "run", "shown_at"]
 SUPPRESSION_COLUMNS = ["number", "scope", "about", "typology", "until", "state", "by", "at", "reason"]
+DAMAGED = "damaged: see `moneytrail audit --verify`"
 
 
 def listing(db: Database, zone: str, about: str | None = None, in_full: bool = False) -> pd.DataFrame:
     """The log, the oldest first; or all that bears on one alert, case or account."""
-    entries = read_entries(db)
-    rows = [
-        entry | _run_facts(entry) | {"what": what} for entry, what in zip(entries, _told(entries, zone), strict=True)
-    ]
+    entries = list(_summarised(read_log(db), zone))
     if about:
-        rows = _bearing_on(db, about, rows)
+        entries = _bearing_on(db, about, entries)
+    rows = [_row(entry) | (_run_facts(entry) if isinstance(entry, RunEntry) else {}) for entry in entries]
     if in_full:
-        copies = read_entries(db, about=list({row["about"] for row in rows}), evidence=True)
-        by_number = {entry["number"]: json.loads(entry["evidence"]) for entry in copies if "evidence" in entry}
+        copies = read_log(db, about=list({entry.about for entry in entries}), evidence=True)
+        by_number = {entry.number: json.loads(entry.evidence) for entry in copies if entry.evidence}
         rows = [row | {"evidence": by_number.get(row["number"])} for row in rows]
     return pd.DataFrame(rows, columns=[*COLUMNS, *RUN_COLUMNS, *["evidence"] * in_full])
 
 
-def queue_on(db: Database, moment: datetime) -> pd.DataFrame:
-    """The last queue that was shown before `moment`, with the statuses of that moment."""
-    runs = [entry for entry in read_entries(db, RUN) if "shown_at" in entry]
-    if not (before := [entry for entry in runs if entry["shown_at"] < moment]):
-        first = f"The first was made on {runs[0]['shown_at']:%Y-%m-%d}." if runs else "Make one with `moneytrail run`."
+def as_table(entries: Sequence[Entry], zone: str) -> pd.DataFrame:
+    return pd.DataFrame(map(_row, _summarised(entries, zone)), columns=COLUMNS)
+
+
+def queue_on(db: Database, moment: datetime, about: str | None = None) -> pd.DataFrame:
+    """The last queue that was shown before `moment`, with the statuses of that moment; or one alert's row in it."""
+    runs = [entry for entry in read_entries(db, RunEntry) if entry.shown_at]
+    if not (before := [entry for entry in runs if entry.shown_at and entry.shown_at < moment]):
+        first = f"The first was made on {runs[0].shown_at:%Y-%m-%d}." if runs else "Make one with `moneytrail run`."
         raise NotFoundError(f"There was no queue yet at that time. {first}")
-    [entry] = read_entries(db, RUN, about=[before[-1]["about"]], evidence=True)
-    marks, (queue, versions) = json.loads(entry["evidence"]), _shown(db, entry)
-    raised = {row["id"]: row["at"] for row in db.read("cases/first_raised")}
-    alerts = [
-        versions[number]
-        | {"rank": rank, "id": name, "score": score, "run": entry["about"], "shown_at": entry["shown_at"]}
-        | {"aliases": marks["aliases"].get(name), "detected": name not in marks["lapsed"], "first_raised": raised[name]}
-        for rank, (name, number, score) in enumerate(
-            zip(*(queue[k] for k in ("alerts", "versions", "scores")), strict=True), 1
-        )
-    ]
-    states = standing(db, alerts, at=min(moment, datetime.now(UTC)))
-    return pd.DataFrame([alert | state for alert, state in zip(alerts, states, strict=True)], columns=QUEUE_COLUMNS)
+    [entry] = read_entries(db, RunEntry, [before[-1].about], evidence=True)
+    alerts = with_status(db, _shown(db, entry), min(moment, datetime.now(UTC)), past=True)
+    if about:
+        names = ids_for(db, about)
+        if not (alerts := [alert for alert in alerts if alert.id in names]):
+            raise NotFoundError(f"No alert {about!r} was in the queue at that time.")
+    rows = [properties_of(alert) | {"run": entry.about, "shown_at": entry.shown_at} for alert in alerts]
+    return pd.DataFrame(rows, columns=QUEUE_COLUMNS)
 
 
 def suppressions(db: Database, zone: str) -> pd.DataFrame:
-    entries, now = read_entries(db, SUPPRESSION, LIFT), datetime.now(UTC)
-    lifted = {number for entry in entries for number in entry.get("lifts", ())}
+    lifted, now = {number for entry in read_entries(db, Lift) for number in entry.lifts}, datetime.now(UTC)
     rows = [
-        entry
-        | {"state": "lifted" if entry["number"] in lifted else "in force" if entry["until"] > now else "expired"}
-        | {"reason": entry["note"], "until": last_day(entry["until"], zone)}
-        for entry in sorted((one for one in entries if one["kind"] == SUPPRESSION), key=lambda one: one["until"])
+        properties_of(entry)
+        | {"state": "lifted" if entry.number in lifted else "in force" if entry.until > now else "expired"}
+        | {"reason": entry.note, "until": last_day(entry.until, zone)}
+        for entry in sorted(read_entries(db, Suppression), key=lambda entry: entry.until)
     ]
     return pd.DataFrame(rows, columns=SUPPRESSION_COLUMNS)
 
 
-def describe(entry: Record, zone: str) -> str:
-    """What an entry did, in a few words."""
-    if entry["kind"] == DECISION:
-        earlier = f", superseding entry {entry['supersedes']}" if "supersedes" in entry else ""
-        within = f" with {entry['case']}" if "case" in entry else ""
-        return f"{entry['verdict']}{within}, on {counted(len(entry['transfers']), 'transfer')}{earlier}"
-    if entry["kind"] == SUPPRESSION:
-        only = f" for {entry['typology']}" if "typology" in entry else ""
-        return f"{entry['scope']} suppressed{only} until {last_day(entry['until'], zone)}"
-    if entry["kind"] == LIFT:
-        return f"lifted the suppression of entry {', '.join(map(str, entry['lifts']))}"
-    return str(entry.get("summary", ""))
+def _row(entry: Entry) -> dict[str, Any]:
+    return properties_of(entry) | {"what": entry.summary or ""}
 
 
-def _told(entries: Sequence[Record], zone: str) -> Iterator[str]:
-    """A run is told by how it differs from the one before."""
-    files: dict[str, str] = {}
-    settings: Record | None = None
+def _summarised(entries: Sequence[Entry], zone: str) -> Iterator[Entry]:
+    """Each with what it did, in a few words. A run is told by how it differs from the one before."""
+    last_run = None
     for entry in entries:
         try:
-            if entry["kind"] != RUN:
-                yield describe(entry, zone)
-                continue
-            facts = _run_facts(entry)
-            now = (
-                files
-                if facts["files"] is None
-                else {one["sha256"]: PurePath(one["file"]).name for one in facts["files"]}
-            )
-            parts = [f"queue of {counted(entry['queued'], 'alert')}"]
-            parts += [f"loaded {name}" for mark, name in now.items() if mark not in files]
-            parts += [f"took back {name}" for mark, name in files.items() if mark not in now]
-            parts += [
-                f"{name} = {value}"
-                for name, value in facts["settings"].items()
-                if settings and settings.get(name) != value
-            ]
-            files, settings = now, facts["settings"]
-            yield "; ".join(parts)
-        except (KeyError, TypeError, AttributeError):
-            yield "damaged: see `moneytrail audit --verify`"
+            summary = _run_summary(entry, last_run) if isinstance(entry, RunEntry) else _summary(entry, zone)
+            last_run = entry if isinstance(entry, RunEntry) and entry.files else last_run
+        except (KeyError, TypeError, AttributeError, ValueError, OverflowError):
+            summary = DAMAGED
+        yield replace(entry, summary=summary)
 
 
-def _run_facts(entry: Record) -> Record:
-    if entry.get("kind") != RUN:
-        return {}
-    return {"run": entry["about"]} | {name: json.loads(entry.get(name, "null")) for name in ("files", "settings")}
+def _summary(entry: Entry, zone: str) -> str | None:
+    if isinstance(entry, Decision):
+        earlier = f", superseding entry {entry.supersedes}" if entry.supersedes else ""
+        within = f" with {entry.case}" if entry.case else ""
+        return f"{entry.verdict}{within}, on {counted(len(entry.transfers), 'transfer')}{earlier}"
+    if isinstance(entry, Suppression):
+        only = f" for {entry.typology}" if entry.typology else ""
+        return f"{entry.scope} suppressed{only} until {last_day(entry.until, zone)}"
+    if isinstance(entry, Lift):
+        return f"lifted the suppression of entry {', '.join(map(str, entry.lifts))}"
+    return entry.summary
 
 
-def _shown(db: Database, entry: Record) -> tuple[Record, dict[int, Record]]:
-    for found in db.read("cases/run", id=entry["about"]):
-        versions = {version["number"]: native(version) for version in found["versions"]}
-        if found["queue"] and versions.keys() >= set(found["queue"]["versions"]):
-            return found["queue"], versions
-    raise ConflictError(f"The queue of entry {entry['number']} is gone. See `moneytrail audit --verify`.")
+def _run_summary(run: RunEntry, before: RunEntry | None) -> str:
+    def files(entry: RunEntry | None) -> dict[str, str]:
+        return {one["sha256"]: PurePath(one["file"]).name for one in json.loads((entry and entry.files) or "[]")}
+
+    then, now = files(before), files(run if run.files else before)
+    parts = [f"queue of {counted(run.queued, 'alert')}"]
+    parts += [f"loaded {name}" for mark, name in now.items() if mark not in then]
+    parts += [f"took back {name}" for mark, name in then.items() if mark not in now]
+    earlier, settings = (json.loads((entry and entry.settings) or "{}") for entry in (before, run))
+    return "; ".join(
+        parts + [f"{name} = {value}" for name, value in settings.items() if earlier.get(name, value) != value]
+    )
 
 
-def _bearing_on(db: Database, given: str, rows: Sequence[Record]) -> list[Record]:
-    names = evidence.ids_for(db, given) | {case_id(given, bare=False) or given}
-    versions = {row["version"]["number"]: row["version"] for row in db.read("cases/versions", ids=list(names))}
+def _run_facts(entry: RunEntry) -> dict[str, Any]:
+    stored = {"files": entry.files, "settings": entry.settings, "parameters": entry.parameters}
+    return {"run": entry.about} | {name: json.loads(text or "null") for name, text in stored.items()}
+
+
+def _shown(db: Database, entry: RunEntry) -> list[Alert]:
+    found: dict[str, Any] = next(iter(db.read("cases/run", id=entry.about)), {"queue": None, "versions": []})
+    queue, versions = found["queue"], {one["number"]: record_of(AlertVersion, native(one)) for one in found["versions"]}
+    if not queue or not versions.keys() >= set(queue["versions"]):
+        raise ConflictError(f"The queue of entry {entry.number} is gone. See `moneytrail audit --verify`.")
+    marks = json.loads(entry.evidence or "{}")
+    raised = {version.alert: version.at for version in reversed(versions_of(db, queue["alerts"]))}
+    places = zip(queue["alerts"], queue["versions"], queue["scores"], strict=True)
+    return [
+        Alert(
+            **properties_of(versions[number], Content),
+            id=id,
+            aliases=marks["aliases"].get(id, []),
+            rank=rank,
+            score=score,
+            detected=id not in marks["lapsed"],
+            first_raised=raised[id],
+            version=number,
+        )
+        for rank, (id, number, score) in enumerate(places, 1)
+    ]
+
+
+def _bearing_on(db: Database, typed: str, entries: Sequence[Entry]) -> list[Entry]:
+    names = ids_for(db, typed) | {case_id(typed, bare=False) or typed}
+    versions = {version.number: version for version in versions_of(db, names)}
     places = {row["run"]: row for row in db.read("cases/places", ids=list(names))}
-    accounts = {account for version in versions.values() for account in version["accounts"]}
-    cases = {row["about"] for row in rows if row["kind"] == CASE and names.intersection(row.get("alerts", ()))}
-    found = []
-    for row in rows:
-        if row["kind"] == RUN and (place := places.get(row["about"])):
+    accounts = {account for version in versions.values() for account in version.accounts}
+    cases = {entry.about for entry in entries if isinstance(entry, CaseEvent) and names.intersection(entry.alerts)}
+    found: list[Entry] = []
+    for entry in entries:
+        if isinstance(entry, RunEntry) and (place := places.get(entry.about)):
             version = versions[place["version"]]
-            what = f"rank {place['rank']}, score {place['score']}, {counted(len(version['transfers']), 'transfer')}"
-            found.append(row | {"what": f"{what}: {version['reason']}"})
+            what = f"rank {place['rank']}, score {place['score']}, {counted(len(version.transfers), 'transfer')}"
+            found.append(replace(entry, summary=f"{what}: {version.reason}"))
         elif (
-            names.intersection([*evidence.names_of(row), *row.get("accounts", ()), row.get("case")])
-            or row["about"] in cases
-            or (row["kind"] in (SUPPRESSION, LIFT) and row["about"] in accounts)
+            names.intersection(entry.names)
+            or (isinstance(entry, Ruling | CaseEvent) and names.intersection(entry.accounts))
+            or (isinstance(entry, Decision) and entry.case in names)
+            or entry.about in cases
+            or (isinstance(entry, Suppression | Lift) and entry.about in accounts)
         ):
-            found.append(row)
-    if not found and not evidence.account_named(db, given):
-        raise NotFoundError(f"There is no alert, case or account {given!r}.")
+            found.append(entry)
+    if not found and not find_account(db, typed):
+        raise NotFoundError(f"There is no alert, case or account {typed!r}.")
     return found

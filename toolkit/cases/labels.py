@@ -2,36 +2,38 @@
 
 from collections.abc import Sequence
 
-from moneytrail.audit.log import DECISION, Record, read_entries
-from moneytrail.cases.case import Case, read_cases
-from moneytrail.cases.evidence import names_of
-from moneytrail.cases.statuses import INCONCLUSIVE, SUSPICIOUS
+from moneytrail.audit.log import read_entries
+from moneytrail.cases.stored import read_cases
 from moneytrail.database import Database
+from moneytrail.model.alerts import INCONCLUSIVE, SUSPICIOUS
+from moneytrail.model.cases import Case
+from moneytrail.model.entries import Decision
+from moneytrail.model.transfers import Transfer
 
 
-def verdict_labels(db: Database) -> dict[str, bool]:
-    """By transfer id: True where it was judged suspicious, False where it was dismissed.
+def verdict_labels(db: Database) -> dict[Transfer, bool]:
+    """True where a transfer was judged suspicious, False where it was dismissed. Each is as its judge saw it.
 
     The latest verdict on a transfer counts. What was left inconclusive, or excluded from its case, has no label.
     """
-    return labels_of(read_entries(db, DECISION), read_cases(db))
+    return labels_of(read_entries(db, Decision, evidence=True), read_cases(db))
 
 
-def labels_of(decisions: Sequence[Record], cases: Sequence[Case]) -> dict[str, bool]:
-    judgements: dict[int, tuple[str, set[str]]] = {}  # by entry
+def labels_of(decisions: Sequence[Decision], cases: Sequence[Case]) -> dict[Transfer, bool]:
+    judgements: dict[int, tuple[str | None, list[Transfer]]] = {}  # by entry
     left_out: dict[str, set[str]] = {}  # by alert
     for case in cases:
-        selected = {transfer["id"] for transfer in case.selection()}
         for alert in case.alerts:
-            left_out.setdefault(alert, set()).update(case.gathered.keys() - selected)
+            left_out.setdefault(alert, set()).update(id for id, one in case.gathered.items() if case.exclusion(one))
         if case.decision:
-            judgements[case.decision["number"]] = case.decision["verdict"], selected
+            judgements[case.decision.number] = case.decision.verdict, case.selection()
         elif case.filings:
-            judgements[case.filings[-1]["number"]] = SUSPICIOUS, selected
-    in_force = {name: decision for decision in decisions for name in names_of(decision)}
+            judgements[case.filings[-1].number] = SUSPICIOUS, case.selection()
+    in_force = {name: decision for decision in decisions for name in decision.names}
     for decision in in_force.values():
-        if "case" not in decision:  # otherwise the case speaks for it
-            judged = set(decision["transfers"]).difference(*(left_out.get(name, ()) for name in names_of(decision)))
-            judgements[decision["number"]] = decision["verdict"], judged
-    latest = {transfer: verdict for _, (verdict, transfers) in sorted(judgements.items()) for transfer in transfers}
-    return {transfer: verdict == SUSPICIOUS for transfer, verdict in sorted(latest.items()) if verdict != INCONCLUSIVE}
+        if not decision.case:  # otherwise the case speaks for it
+            excluded = set[str]().union(*(left_out.get(name, ()) for name in decision.names))
+            judged = [transfer for transfer in decision.snapshot.transfers if transfer.id not in excluded]
+            judgements[decision.number] = decision.verdict, judged
+    latest = {one.id: (one, verdict) for _, (verdict, judged) in sorted(judgements.items()) for one in judged}
+    return {one: verdict == SUSPICIOUS for _, (one, verdict) in sorted(latest.items()) if verdict != INCONCLUSIVE}

@@ -1,112 +1,212 @@
-"""An alert's status, as it follows from the decisions and suppressions in the audit log."""
+"""An alert's status, as it follows from the verdicts and suppressions in the audit log."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, datetime
-from functools import partial
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Protocol, TypeVar
 
-from moneytrail.audit.log import DECISION, LIFT, SUPPRESSION, Record, read_entries
-from moneytrail.cases.evidence import names_of, parties, transfers_named
+from moneytrail.alerts.stored import as_versions, evidence_of
+from moneytrail.audit.log import read_entries, read_log
+from moneytrail.cases.coverage import Seen, news_of_account, news_of_alert, unseen
+from moneytrail.cases.stored import read_summaries
 from moneytrail.database import Database
+from moneytrail.model.alerts import DISMISSED, OPEN, SCREENING, SUPPRESSED, VERDICTS, Alert
+from moneytrail.model.cases import add_up
+from moneytrail.model.entries import CaseEvent, Decision, Entry, Lift, Ruling, Suppression
+from moneytrail.model.transfers import Transfer
+from moneytrail.runs import Queue, read_queue
 
-OPEN, SUPPRESSED = "open", "suppressed"
-VERDICTS = SUSPICIOUS, INCONCLUSIVE, DISMISSED = "suspicious", "inconclusive", "dismissed"  # the gravest first
-RULINGS = DECISION, SUPPRESSION, LIFT
-MATERIAL = 0.2  # of the money, or of the accounts, that the verdict rested on
-FEWEST_NEW_ACCOUNTS = 2
-Lookup = Callable[[Iterable[str], Iterable[int]], list[Record]]
+Item = TypeVar("Item")
 
 
-def standing(db: Database, alerts: Sequence[Record], at: datetime | None = None) -> list[Record]:
-    """Each alert's `status` and `reopened`, in the order given, now or as of `at`.
+@dataclass(frozen=True)
+class Standing:
+    status: str = OPEN
+    reopened: bool = False
+    news: str | None = field(default=None, compare=False)
 
-    An alert has an Alert node's properties. Needed are id, accounts and transfers; aliases, typology, subject, keys,
-    detected and first_raised are used where present.
-    """
-    rulings = Rulings(read_entries(db, *RULINGS), at or datetime.now(UTC), partial(transfers_named, db), past=bool(at))
-    return rulings.states(alerts)
+    @classmethod
+    def of(cls, alert: Alert) -> "Standing":
+        return cls(alert.status, alert.reopened, alert.news)
+
+    def __str__(self) -> str:
+        return self.status + ", reopened" * self.reopened
+
+
+class Records(Protocol):
+    """Where the transfers come from that statuses are told by. They are read only for alerts that need them."""
+
+    @property
+    def threshold(self) -> float: ...
+
+    @property
+    def reported(self) -> list[Transfer]:
+        """All that filings hold."""
+
+    def evidence(self, alerts: Sequence[Alert]) -> list[list[Transfer]]: ...
+
+    def seen_by(self, ruling: Ruling) -> Seen: ...
+
+
+def with_status(
+    db: Database, alerts: Sequence[Alert], at: datetime, threshold: float | None = None, past: bool = False
+) -> list[Alert]:
+    """The alerts with the status that they have at a moment. In the `past`, later entries do not count."""
+    entries = [entry for entry in read_log(db, Decision, Suppression, Lift) if not past or entry.at <= at]
+    standings = Rulings(entries, at, StoredRecords(db, threshold, at if past else None)).standings(alerts)
+    return [replace(alert, **vars(standing)) for alert, standing in zip(alerts, standings, strict=True)]
 
 
 class Rulings:
-    """The decisions and suppressions that hold at one moment. In the `past`, later entries do not count."""
+    """The verdicts and suppressions that hold at one moment."""
 
-    def __init__(self, entries: Iterable[Record], at: datetime, lookup: Lookup, past: bool = False) -> None:
-        entries = [entry for entry in entries if not past or entry["at"] <= at]
-        lifted = {number for entry in entries if entry["kind"] == LIFT for number in entry["lifts"]}
+    def __init__(self, entries: Sequence[Entry], at: datetime, records: Records) -> None:
+        lifted = {number for entry in entries if isinstance(entry, Lift) for number in entry.lifts}
         self.suppressions = [
             entry
             for entry in entries
-            if entry["kind"] == SUPPRESSION and entry["until"] > at and entry["number"] not in lifted
+            if isinstance(entry, Suppression) and entry.until > at and entry.number not in lifted
         ]
-        self.latest = {name: entry for entry in entries if entry["kind"] == DECISION for name in names_of(entry)}
-        by_id, by_account = (
-            [one for one in self.suppressions if one["scope"] == kind] for kind in ("alert", "account")
-        )
-        self._named = {name: one["number"] for one in by_id for name in names_of(one)}
-        self._quiet = {(one["about"], one.get("typology")) for one in by_account}
-        self._lookup = lookup
-        self._of_rings = {one["number"]: one for one in entries if one["kind"] == DECISION and "subject" not in one}
-        self._judged_in: dict[str, list[int]] = defaultdict(list)
-        for number, decision in self._of_rings.items():
-            for transfer in decision["transfers"]:
-                self._judged_in[transfer].append(number)
+        decisions = [entry for entry in entries if isinstance(entry, Decision)]
+        self.latest = {name: decision for decision in decisions for name in decision.names}
+        self._of_alerts = {name: one for one in self.suppressions if one.scope == "alert" for name in one.names}
+        self._of_accounts = _grouped((one.about, one) for one in self.suppressions if one.scope == "account")
+        self._decisions = {decision.number: decision for decision in decisions}
+        self._judged_in = _grouped((id, one.number) for one in decisions if not one.subject for id in one.transfers)
+        self._records = records
 
-    def states(self, alerts: Sequence[Record]) -> list[Record]:
-        judged = [self._decisions(alert) for alert in alerts]
-        doubtful = [
-            alert
-            for alert, decisions in zip(alerts, judged, strict=True)
-            if self._quiet_in(alert) or (decisions and not _seen(decisions).keys() >= set(alert["transfers"]))
-        ]
-        ids, keys = ([one for alert in doubtful for one in alert.get(name) or ()] for name in ("transfers", "keys"))
-        held = {transfer["id"]: transfer for transfer in self._lookup(ids, set(keys))} if ids else {}
-        return [
-            self._state(alert, decisions, [held[name] for name in alert["transfers"] if name in held])
-            for alert, decisions in zip(alerts, judged, strict=True)
-        ]
+    def standings(self, alerts: Sequence[Alert]) -> list[Standing]:
+        doubtful = [alert for alert in alerts if self._needs_evidence(alert)]
+        evidence = {id(alert): held for alert, held in zip(doubtful, self._records.evidence(doubtful), strict=True)}
+        return [self._standing(alert, evidence.get(id(alert), [])) for alert in alerts]
 
-    def _state(self, alert: Record, decisions: list[Record], transfers: list[Record]) -> Record:
-        if self._is_named(alert, after=max((decision["number"] for decision in decisions), default=0)):
-            return {"status": SUPPRESSED, "reopened": False}
-        # A suppressed account must be at one end of every transfer. As a mere member it must not hide a whole ring.
-        quiet = self._quiet_in(alert)
-        explained = bool(quiet and transfers) and all(quiet & parties([transfer]) for transfer in transfers)
-        if not decisions:
-            return {"status": SUPPRESSED if explained else OPEN, "reopened": False}
+    def _needs_evidence(self, alert: Alert) -> bool:
+        own: list[Ruling] = [*self._own_decisions(alert), *self._own_suppressions(alert)]
+        if own and max(own, key=lambda ruling: ruling.number).version == alert.version:
+            return False  # it has not changed since
+        return bool(own or self._quieting(alert) or self._wholes(alert))
+
+    def _standing(self, alert: Alert, transfers: list[Transfer]) -> Standing:
+        decisions = self._own_decisions(alert) or self._inherited(alert, transfers)
+        suppressions = self._own_suppressions(alert)
+        news = None
+        if suppressions and not (news := self._news(alert, transfers, [*suppressions, *decisions])):
+            return Standing(SUPPRESSED)
+
         # Rings that were judged differently may since have joined. The graver verdict stands until someone looks.
-        verdicts = sorted({decision["verdict"] for decision in decisions}, key=VERDICTS.index)
-        reopened = len(verdicts) > 1 or _has_grown(alert, decisions, transfers)
-        return {"status": verdicts[0], "reopened": reopened and not (explained and verdicts == [DISMISSED])}
+        verdicts = sorted({decision.verdict for decision in decisions}, key=VERDICTS.index)
+        if len(verdicts) > 1:
+            return Standing(verdicts[0], True, f"It joins alerts that were judged {' and '.join(verdicts)}.")
+        if verdicts == [DISMISSED] and alert.detector == SCREENING:  # a namesake stays one, whatever they pay
+            return Standing(DISMISSED)
+        if decisions and not (news := self._news(alert, transfers, decisions)):
+            return Standing(verdicts[0])
 
-    def _decisions(self, alert: Record) -> list[Record]:
-        own = [self.latest[name] for name in names_of(alert) if name in self.latest]
-        if own or alert.get("subject") or not alert.get("detected", True):
-            return own
-        # A piece that other settings split off a decided ring has a new id, and is no new matter.
-        shared = Counter(number for transfer in alert["transfers"] for number in self._judged_in.get(transfer, ()))
-        wholes = (self._of_rings[number] for number in sorted(shared) if shared[number] > len(alert["transfers"]) / 2)
-        return [whole for whole in wholes if whole["at"] < (alert.get("first_raised") or whole["at"])][-1:]
+        # A suppressed account must be at one end of every transfer. As a mere member it must not hide a whole ring.
+        quieting = self._quieting(alert)
+        quiet = {suppression.about for suppression in quieting}
+        is_explained = bool(quiet and transfers) and all(quiet & {one.sender, one.receiver} for one in transfers)
+        if is_explained and verdicts in ([], [DISMISSED]):
+            seen = self._seen([*quieting, *decisions])
+            if not (news := news_of_account(alert, self._unseen(transfers, seen), seen)):
+                return Standing(DISMISSED if verdicts else SUPPRESSED)
+        return Standing(verdicts[0] if verdicts else OPEN, news is not None, news)
 
-    def _is_named(self, alert: Record, after: int) -> bool:
+    def _news(self, alert: Alert, transfers: list[Transfer], rulings: Sequence[Ruling]) -> str | None:
+        if not transfers:
+            return None
+        seen = self._seen(rulings)
+        return news_of_alert(alert, self._unseen(transfers, seen), seen)
+
+    def _seen(self, rulings: Sequence[Ruling]) -> Seen:
+        parts = list(map(self._records.seen_by, rulings))
+        transfers = {(one.id, one.digest): one for part in parts for one in part.transfers}
+        return Seen(
+            [*transfers.values()], {name for part in parts for name in part.typologies}, self._records.threshold
+        )
+
+    def _unseen(self, transfers: list[Transfer], seen: Seen) -> list[Transfer]:
+        if not (new := unseen(transfers, seen.transfers)) or not self._records.reported:
+            return new
+        return unseen(transfers, [*seen.transfers, *self._records.reported])
+
+    def _own_decisions(self, alert: Alert) -> list[Decision]:
+        return list({one.number: one for name in alert.names if (one := self.latest.get(name))}.values())
+
+    def _own_suppressions(self, alert: Alert) -> list[Suppression]:
         """Under each of its ids: a suppressed ring must not take with it another that it has since joined."""
-        return all(self._named.get(name, 0) > after for name in names_of(alert))
+        decided = max((decision.number for decision in self._own_decisions(alert)), default=0)
+        found = [one for name in alert.names if (one := self._of_alerts.get(name)) and one.number > decided]
+        return found if len(found) == len(alert.names) else []
 
-    def _quiet_in(self, alert: Record) -> set[str]:
-        if not self._quiet or not alert.get("detected", True):
-            return set()
-        kinds = (None, alert.get("typology"))
-        return {account for account in alert["accounts"] if any((account, kind) in self._quiet for kind in kinds)}
+    def _quieting(self, alert: Alert) -> list[Suppression]:
+        found = (one for account in alert.accounts for one in self._of_accounts.get(account, ()))
+        kinds = (None, alert.typology)
+        # Suppressing an account's ordinary business says nothing of its being on a list.
+        return [] if alert.detector == SCREENING else [one for one in found if one.typology in kinds]
+
+    def _wholes(self, alert: Alert) -> list[Decision]:
+        """Verdicts from before it was raised, on rings that had most of its transfers' ids."""
+        shared = Counter(number for id in alert.transfers for number in self._judged_in.get(id, ()))
+        wholes = (self._decisions[number] for number in sorted(shared) if 2 * shared[number] > len(alert.transfers))
+        return [] if alert.subject else [whole for whole in wholes if whole.at < alert.first_raised]
+
+    def _inherited(self, alert: Alert, transfers: list[Transfer]) -> list[Decision]:
+        """A piece that other settings split off a decided ring has a new id, and is no new matter."""
+        wholes = self._wholes(alert)
+        return [one for one in wholes if 2 * len(unseen(transfers, self._seen([one]).transfers)) < len(transfers)][-1:]
 
 
-def _seen(decisions: Iterable[Record]) -> dict[str, float]:
-    return {name: value for one in decisions for name, value in zip(one["transfers"], one["values"], strict=True)}
+class StoredRecords:
+    def __init__(
+        self,
+        db: Database,
+        threshold: float | None = None,
+        until: datetime | None = None,
+        uncommitted: Sequence[Entry] = (),
+    ) -> None:
+        self._db, self._threshold, self._until = db, threshold, until
+        self._uncommitted = [entry for entry in uncommitted if isinstance(entry, CaseEvent)]
+        self._seen: dict[int, Seen] = {}
+
+    @cached_property
+    def threshold(self) -> float:
+        return self._threshold or (read_queue(self._db) or Queue).threshold
+
+    @cached_property
+    def reported(self) -> list[Transfer]:
+        filed = [summary.id for summary in read_summaries(self._db) if summary.filed_on]
+        filed += [event.about for event in self._uncommitted]
+        events = [*read_entries(self._db, CaseEvent, filed, evidence=True), *self._uncommitted]
+        cases = add_up(event for event in events if self._until is None or event.at <= self._until)
+        return [transfer for case in cases for transfer in case.reported]
+
+    def evidence(self, alerts: Sequence[Alert]) -> list[list[Transfer]]:
+        return evidence_of(self._db, alerts)
+
+    def seen_by(self, ruling: Ruling) -> Seen:
+        if ruling.number not in self._seen:
+            is_of_account = isinstance(ruling, Suppression) and ruling.scope == "account"
+            self._seen[ruling.number] = self._shown_of_account(ruling) if is_of_account else self._copied(ruling)
+        return self._seen[ruling.number]
+
+    def _copied(self, ruling: Ruling) -> Seen:
+        whole = [ruling] if ruling.evidence else read_log(self._db, about=[ruling.about], evidence=True)
+        [copy] = (entry.snapshot for entry in whole if entry.number == ruling.number)
+        return Seen(copy.transfers, {copy.alert["typology"]} if copy.alert else set(), self.threshold)
+
+    def _shown_of_account(self, ruling: Ruling) -> Seen:
+        """Whoever suppresses an account has seen its alerts, as they then stood."""
+        versions = as_versions(self._db.read("cases/shown_of_account", account=ruling.about, at=ruling.at))
+        held = (transfer for part in evidence_of(self._db, versions) for transfer in part)
+        own = [transfer for transfer in held if ruling.about in (transfer.sender, transfer.receiver)]
+        return Seen(own, {version.typology for version in versions}, self.threshold)
 
 
-def _has_grown(alert: Record, decisions: list[Record], transfers: list[Record]) -> bool:
-    seen = _seen(decisions)
-    if not (unseen := [transfer for transfer in transfers if transfer["id"] not in seen]):
-        return False
-    known = {account for decision in decisions for account in decision["accounts"]}
-    gained = sum(abs(transfer["value"]) for transfer in unseen)
-    more_accounts = len(set(alert["accounts"]) - known) >= max(MATERIAL * len(known), FEWEST_NEW_ACCOUNTS)
-    return more_accounts or (gained > 0 and gained >= MATERIAL * sum(map(abs, seen.values())))
+def _grouped(pairs: Iterable[tuple[str, Item]]) -> dict[str, list[Item]]:
+    groups = defaultdict(list)
+    for key, item in pairs:
+        groups[key].append(item)
+    return groups

@@ -1,22 +1,38 @@
 """Checking the audit log against itself, against receipts, and against all that should follow from it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
+from datetime import datetime
 from itertools import pairwise
 
-from moneytrail.audit.log import CASE, LABELS, RECEIPTS, RUN, Log, Record, as_json, digest, with_evidence
-from moneytrail.cases.case import add_up
-from moneytrail.cases.decisions import out_of_step, shown_in
-from moneytrail.cases.evidence import transfers_named
-from moneytrail.cases.statuses import RULINGS, Rulings
+from moneytrail.audit.log import LABELS, RECEIPTS, Log, as_json, digest, entry_of, stored_entries
+from moneytrail.cases.decisions import out_of_step
+from moneytrail.cases.run_entry import shown_in
+from moneytrail.cases.statuses import Rulings, Standing, StoredRecords
 from moneytrail.database import Database
+from moneytrail.database.connection import Row
 from moneytrail.errors import InputError
+from moneytrail.model.alerts import SUPPRESSED
+from moneytrail.model.cases import add_up
+from moneytrail.model.entries import CaseEvent, Entry, RunEntry
+from moneytrail.model.records import properties_of
+from moneytrail.runs import read_state
 
 SHORTEST_HASH = 12
 
 
-def verify(log: Log, kept: Sequence[str] = ()) -> tuple[list[Record], list[str]]:
-    """The log's entries, and what is wrong. `kept` are hashes that someone noted elsewhere."""
+@dataclass(frozen=True)
+class Verification:
+    entries: int
+    hash: str | None  # the last entry's
+    problems: list[str]
+
+
+def verify(log: Log, kept: Sequence[str] = ()) -> Verification:
+    """It reads the nodes as they are stored, because a record would hide a forged property.
+
+    `kept` are hashes that someone noted elsewhere.
+    """
     kept = [given.strip().lower() for given in kept]
     if short := [given for given in kept if len(given) < SHORTEST_HASH]:
         raise InputError(f"{short[0]!r} is too short to tell. Give at least {SHORTEST_HASH} characters of a hash.")
@@ -24,22 +40,27 @@ def verify(log: Log, kept: Sequence[str] = ()) -> tuple[list[Record], list[str]]
     with db.transaction() as run:  # no one writes meanwhile
         [head] = run("audit/lock_log")
         rows = db.read("audit/whole_log")
-        nodes = [(set(row["labels"]), entry) for row, entry in zip(rows, with_evidence(db, rows), strict=True)]
-        entries = sorted((entry for _, entry in nodes if _is_placed(entry)), key=lambda entry: entry["number"])
+        nodes = [
+            (set(row["labels"]), entry)
+            for row, entry in zip(rows, stored_entries(db, rows, evidence=True), strict=True)
+        ]
+        entries = sorted((entry_of(one) for _, one in nodes if _is_placed(one)), key=lambda entry: entry.number)
         problems = list(check_chain(nodes, head, log.receipts()))
         problems += [
             f"No entry has the hash {given}: the log was cut short or rewritten."
             for given in kept
-            if not any(str(entry.get("hash")).startswith(given) for entry in entries)
+            if not any(str(entry.hash).startswith(given) for entry in entries)
         ]
         if not problems:  # only sound entries can be added up
-            problems = [*_check_runs(db, entries), *_check_cases(db, entries), *_check_statuses(db, entries, head)]
-    return entries, problems
+            problems = [
+                *_check_runs(db, entries),
+                *_check_cases(db, entries),
+                *_check_statuses(db, entries, head["now"]),
+            ]
+    return Verification(len(entries), entries[-1].hash if entries else None, problems)
 
 
-def check_chain(
-    nodes: Sequence[tuple[set[str], Record]], head: Record, receipts: Iterable[tuple[int, str]]
-) -> Iterator[str]:
+def check_chain(nodes: Sequence[tuple[set[str], Row]], head: Row, receipts: Iterable[tuple[int, str]]) -> Iterator[str]:
     """`nodes` are labels and properties; `head` has the number and hash at which the database says the log ends."""
     hashes: dict[int, object] = {}
     for labels, entry in nodes:
@@ -69,29 +90,27 @@ def check_chain(
         yield f"Entry {min(differing)} is not the one that {RECEIPTS} records: the log was rewritten from there."
 
 
-def _is_placed(entry: Record) -> bool:
+def _is_placed(entry: Row) -> bool:
     return type(entry.get("number")) is int and entry["number"] > 0
 
 
-def _check_runs(db: Database, entries: Sequence[Record]) -> Iterator[str]:
+def _check_runs(db: Database, entries: Sequence[Entry]) -> Iterator[str]:
     for entry in entries:
-        if entry["kind"] == RUN and entry.get("shown") != shown_in(db, entry["about"]):
-            yield f"The run of entry {entry['number']}, or the queue that it showed, was changed."
+        if isinstance(entry, RunEntry) and entry.shown != shown_in(db.read, entry.about):
+            yield f"The run of entry {entry.number}, or the queue that it showed, was changed."
 
 
-def _check_cases(db: Database, entries: Sequence[Record]) -> Iterator[str]:
+def _check_cases(db: Database, entries: Sequence[Entry]) -> Iterator[str]:
     stored = {as_json(row["summary"]): row["summary"].get("id") for row in db.read("cases/list_cases")}
-    summaries = (case.summary() for case in add_up(entry for entry in entries if entry["kind"] == CASE))
-    due = {as_json({name: value for name, value in one.items() if value is not None}): one["id"] for one in summaries}
+    cases = add_up(entry for entry in entries if isinstance(entry, CaseEvent))
+    due = {as_json(properties_of(case.summary())): case.id for case in cases}
     for name in sorted({str((stored | due)[text]) for text in stored.keys() ^ due.keys()}):
         yield f"The Case node {name} is not what the log's entries add up to."
 
 
-def _check_statuses(db: Database, entries: Sequence[Record], head: Record) -> Iterator[str]:
-    rulings = Rulings([one for one in entries if one["kind"] in RULINGS], head["now"], partial(transfers_named, db))
+def _check_statuses(db: Database, entries: Sequence[Entry], now: datetime) -> Iterator[str]:
     # What rests on transfers can be told only while the ledger is the one that the alerts came from.
-    current = any(run["finished"] and run["same_ledger"] for run in db.read("runs/latest"))
-    for alert, state in out_of_step(db, rulings):
-        if current or (alert["status"] != state["status"] and "suppressed" not in (alert["status"], state["status"])):
-            said, due = (f"{one['status']}{', reopened' if one['reopened'] else ''}" for one in (alert, state))
-            yield f"Alert {alert['id']} is marked {said}, but by the log it is {due}."
+    is_current = read_state(db).is_of_this_ledger
+    for alert, due in out_of_step(db, Rulings(entries, now, StoredRecords(db))):
+        if is_current or (alert.status != due.status and SUPPRESSED not in (alert.status, due.status)):
+            yield f"Alert {alert.id} is marked {Standing.of(alert)}, but by the log it is {due}."

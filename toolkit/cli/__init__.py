@@ -25,7 +25,6 @@ from moneytrail.cli import (
     training,
 )
 from moneytrail.errors import MoneytrailError
-from moneytrail.runtime.memory import rare_collections
 from moneytrail.runtime.text import printable
 
 INTERRUPTED = 130  # the exit status that Typer gives Ctrl-C
@@ -51,18 +50,16 @@ def command() -> Any:
 
 def console() -> None:
     """The `moneytrail` program."""
-    try:
-        main()
-    finally:
-        # Python would end by searching all its objects for cycles: a sixth of a listing's time. Torch needs it.
-        if "torch" not in sys.modules:
-            gc.freeze()
+    for stream in (sys.stdout, sys.stderr):  # on Windows a redirected one would use the ANSI code page
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    # Imports and queries make millions of objects, among which Python would search for cycles again and again.
+    gc.set_threshold(500_000)
+    main()
 
 
 def main(arguments: list[str] | None = None) -> None:
     try:
-        with rare_collections():
-            command()(arguments, prog_name="moneytrail")
+        command()(arguments, prog_name="moneytrail")
     except SystemExit as stop:
         if stop.code == INTERRUPTED:
             print("Interrupted. What was done before stays, and the same command finishes the rest.", file=sys.stderr)

@@ -2,12 +2,14 @@
 
 import textwrap
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from moneytrail.cli.cases import print_case
+from moneytrail.cli.decisions import clock
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_facts, print_rows
 from moneytrail.runtime.text import counted, pattern_name, printable
@@ -21,15 +23,31 @@ _TABLES = {  # what `show` prints below the facts
     "alerts": "Alerts",
     "related": "Other alerts on these accounts",
     "decisions": "Verdicts on it and on these accounts",
+    "cases": "Cases with these accounts",
     "evidence": "Transfers",
 }
-_UNSHOWN = {"kind", "reason", "context", "accounts", "transfers", "roles", "currency", "detected", "reopened", "added"}
-_UNSHOWN |= {"whole"}
+_UNSHOWN = {
+    "kind",
+    "reason",
+    "context",
+    "accounts",
+    "transfers",
+    "roles",
+    "currency",
+    "detected",
+    "reopened",
+    "added",
+    "whole",
+    "band",
+    "news",
+    "fall",
+}
 _UNSHOWN_COLUMNS = ["value", "earlier_transfers", "flagged"]
 
 
 @app.command()
 def alerts(
+    context: typer.Context,
     status: Annotated[
         str | None,
         typer.Option(
@@ -52,36 +70,32 @@ def alerts(
     moneytrail alerts --new
     moneytrail alerts --status all --since 2024-03-01 --format json --limit 0
     """
-    from moneytrail.runtime.progress import note
-
-    rows = open_workspace().alerts(
+    rows = open_workspace(context).alerts(
         status=status, since=since, min_amount=min_amount, typology=typology, account=account, new=new, limit=limit
     )
     print_alerts(rows, format)
-    for line in rows.attrs["notes"]:
-        note(line)
-    if len(rows) < rows.attrs["total"]:
-        note(f"The first {len(rows):,} of {rows.attrs['total']:,}. --limit 0 lists all.")
 
 
 @app.command()
-def accounts(format: FormatOption = Format.TABLE, limit: LimitOption = DEFAULT_LIMIT) -> None:
+def accounts(context: typer.Context, format: FormatOption = Format.TABLE, limit: LimitOption = DEFAULT_LIMIT) -> None:
     """List accounts, the riskiest first."""
-    print_rows(open_workspace().accounts(limit=limit), format, ("rank", "account", "risk", "pattern", "reason"))
+    print_rows(open_workspace(context).accounts(limit=limit), format, ("rank", "account", "risk", "pattern", "reason"))
 
 
 @app.command()
 def transfers(
+    context: typer.Context,
     flagged: Annotated[bool, typer.Option("--flagged", help="Only the flagged ones.")] = False,
     format: FormatOption = Format.TABLE,
     limit: LimitOption = DEFAULT_LIMIT,
 ) -> None:
     """List transfers, the riskiest first."""
-    print_rows(open_workspace().transfers(flagged=flagged, limit=limit), format)
+    print_rows(open_workspace(context).transfers(flagged=flagged, limit=limit), format)
 
 
 @app.command()
 def show(
+    context: typer.Context,
     id: Annotated[str, typer.Argument(metavar="ID", help="Of an alert, case, community, account or transfer.")],
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an alert's page to FILE.")] = None,
     format: FormatOption = Format.TABLE,
@@ -100,12 +114,12 @@ def show(
     """
     import pandas as pd
 
-    workspace = open_workspace()
+    workspace = open_workspace(context)
     row = workspace.show(id, limit=limit, report=report)
     if format == Format.TABLE and row.kind[0] == "case":
         print_case(row.iloc[0].to_dict(), workspace.settings.timezone)
     elif format == Format.TABLE:
-        _print_in_full(row.to_dict("records")[0])
+        _print_in_full(_in_zone(row.to_dict("records")[0], workspace.settings.timezone))
     else:
         print_rows(row if format == Format.JSON else pd.DataFrame(row.evidence[0]), format)
 
@@ -114,7 +128,7 @@ def print_alerts(rows: "pd.DataFrame", format: Format = Format.TABLE) -> None:
     """A table has room for a little of each alert, and gives that to the reason."""
     if format == Format.TABLE:
         rows = rows.assign(status=[_state(alert) for alert in rows.to_dict("records")])
-    print_rows(rows, format, ("rank", "id", "status", "score", "typology", "amount", "reason"))
+    print_rows(rows, format, ("rank", "id", "status", "score", "band", "who", "typology", "amount", "reason"))
 
 
 def _state(alert: dict[Any, Any]) -> str:
@@ -128,7 +142,7 @@ def _print_in_full(found: dict[Any, Any]) -> None:
     import pandas as pd
 
     print(printable(f"{found['kind'].capitalize()} {found.pop('id')}"))
-    _print_paragraphs([found["reason"]] if "reason" in found else [])
+    _print_paragraphs([text for name in ("reason", "news", "fall") if isinstance(text := found.get(name), str)])
     if found["kind"] == "alert":
         found = _worded(found)
     tables = {name: found.pop(name) for name in _TABLES if _is_table(found.get(name))}
@@ -145,6 +159,14 @@ def _print_in_full(found: dict[Any, Any]) -> None:
     _print_paragraphs(found.get("context", ()))
 
 
+def _in_zone(value: Any, zone: str) -> Any:
+    if isinstance(value, dict):
+        return {name: _in_zone(item, zone) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_in_zone(item, zone) for item in value]
+    return clock(value, zone) if isinstance(value, datetime) else value
+
+
 def _print_paragraphs(texts: Sequence[str]) -> None:
     for text in texts:
         print(f"\n{textwrap.fill(printable(text), 110, break_on_hyphens=False, break_long_words=False)}")
@@ -155,7 +177,7 @@ def _worded(alert: dict[Any, Any]) -> dict[Any, Any]:
     gone = len(alert["transfers"]) - len(alert["evidence"])
     return alert | {
         "status": _state(alert),
-        "score": f"{alert['score']:,.1f} = {parts}" if parts else None,
+        "score": f"{alert['score']:,.1f} ({alert['band']}) = {parts}" if parts else None,
         "amount": f"{alert['amount']:,.2f} {alert['currency']}".strip() + ", counted once",
         "turnover": alert["totals"],
         "not shown": counted(gone, "transfer") if gone else None,

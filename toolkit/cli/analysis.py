@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from moneytrail.cli.alerts import print_alerts
-from moneytrail.cli.loading import print_load, takes_load_options
+from moneytrail.cli.loading import LoadingCommand, loading_keywords, print_load
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace, workspace_option
 from moneytrail.cli.output import print_facts, print_rows
 from moneytrail.runtime.text import counted, printable
@@ -27,10 +27,9 @@ _ANALYSIS = {
 }
 
 
-@app.command()
-@takes_load_options
+@app.command(cls=LoadingCommand)
 def run(
-    loading: dict[str, Any],
+    context: typer.Context,
     files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE...]", help="Files or folders to load.")] = None,
     window: Annotated[
         str | None,
@@ -53,7 +52,7 @@ def run(
     moneytrail run ledger.csv
     moneytrail run ledger.csv --map sender=Payer --map receiver=Payee --window month
     """
-    workspace = open_workspace()
+    workspace, loading = open_workspace(context), loading_keywords(context)
     outcome = workspace.run(
         *files or [],
         window=window,
@@ -66,20 +65,20 @@ def run(
     if loading.get("dry_run"):
         print_load(outcome, format)
     else:
-        _print_outcome(workspace, outcome, format)
+        _print_outcome(context, workspace, outcome, format)
 
 
 @app.command()
-def demo(format: FormatOption = Format.TABLE) -> None:
+def demo(context: typer.Context, format: FormatOption = Format.TABLE) -> None:
     """Invent a ledger with planted schemes, and run it."""
-    workspace = open_workspace()
-    _print_outcome(workspace, workspace.demo(), format)
+    workspace = open_workspace(context)
+    _print_outcome(context, workspace, workspace.demo(), format)
 
 
 @app.command()
-def status(format: FormatOption = Format.TABLE, limit: LimitOption = 0) -> None:
+def status(context: typer.Context, format: FormatOption = Format.TABLE, limit: LimitOption = 0) -> None:
     """Say what is loaded and analysed, and where the server is."""
-    rows = open_workspace().status()
+    rows = open_workspace(context).status()
     if format != Format.TABLE:
         print_rows(rows, format)
         return
@@ -96,6 +95,7 @@ def status(format: FormatOption = Format.TABLE, limit: LimitOption = 0) -> None:
 
 @app.command()
 def communities(
+    context: typer.Context,
     pattern: Annotated[str | None, typer.Option(metavar="NAME", help="Only this label of the indicators.")] = None,
     gae_pattern: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this label of the autoencoders, or unfamiliar.")
@@ -103,6 +103,7 @@ def communities(
     on: Annotated[str | None, typer.Option(metavar="DAY", help="Only the window that holds this day.")] = None,
     account: Annotated[str | None, typer.Option(metavar="ID", help="Only communities with this account.")] = None,
     min_size: Annotated[int, typer.Option(metavar="N", min=0, help="Only those with at least N accounts.")] = 0,
+    flows: Annotated[str, typer.Option(metavar="all|unusual", help="Of all flows, or of the unusual ones.")] = "all",
     format: FormatOption = Format.TABLE,
     limit: LimitOption = DEFAULT_LIMIT,
 ) -> None:
@@ -114,41 +115,50 @@ def communities(
     moneytrail communities --pattern scatter_gather --on 2024-03-12
     moneytrail communities --limit 0 --format csv > communities.csv
     """
-    rows = open_workspace().communities(
-        pattern=pattern, gae_pattern=gae_pattern, on=on, account=account, min_size=min_size, limit=limit
+    rows = open_workspace(context).communities(
+        pattern=pattern, gae_pattern=gae_pattern, on=on, account=account, min_size=min_size, flows=flows, limit=limit
     )
     print_rows(rows, format, ("id", "size", "amount", "pattern", "gae_pattern", "gae_error", "lead"))
 
 
 @app.command()
 def report(
+    context: typer.Context,
     file: Annotated[
         Path | None, typer.Argument(help="Where to write; by default report.html in the workspace.")
     ] = None,
 ) -> None:
     """Write the report again, from the stored results."""
-    print(printable(str(open_workspace().report(file))))
+    print(printable(str(open_workspace(context).report(file))))
 
 
-def _print_outcome(workspace: "Workspace", outcome: "pd.DataFrame", format: Format) -> None:
+def _print_outcome(context: typer.Context, workspace: "Workspace", outcome: "pd.DataFrame", format: Format) -> None:
     if format != Format.TABLE:
         print_rows(outcome, format)
         return
     facts = outcome.iloc[0]
     print(f"\n{_ledger(facts)}. {_windows(facts)}; {facts.windows_analysed:,} analysed now.")
-    queue = workspace.alerts()
+    everything = workspace.alerts(status="all")
+    queue = everything[everything.status.eq("open") | everything.reopened.astype(bool)]
+    settled = ", ".join(
+        f"{count:,} {name}" for name, count in everything.status.drop(queue.index).value_counts().items()
+    )
+    next_steps = []
     if len(queue):
-        fresh = len(workspace.alerts(new=True))
-        print(f"\nLook at these first, of {counted(len(queue), 'open alert')} ({fresh:,} new or grown)")
+        fresh = f"{queue.change.notna().sum():,} new or grown{settled and '; beside them '}{settled}"
+        print(f"\nLook at these first, of {counted(len(queue), 'open alert')} ({fresh})")
         print_alerts(queue.head(SHOWN_AFTER_A_RUN))
-        next_steps = [f"show {queue.id[0]}", "alerts"]
+        next_steps = [f"show {queue.id.iloc[0]}", "alerts"]
+    elif settled:
+        print(f"\nNo open alerts; {settled}.")
     else:
         print("\nNo flow of money is unusual enough for an alert.")
         print("\nThe first communities")
         print_rows(workspace.communities(limit=SHOWN_AFTER_A_RUN), table_columns=("id", "amount", "reason"))
-        next_steps = []
     print()
-    steps = [f"moneytrail {step}{workspace_option()}" for step in [*next_steps, "communities", "shifts", "browse"]]
+    steps = [
+        f"moneytrail {step}{workspace_option(context)}" for step in [*next_steps, "communities", "shifts", "browse"]
+    ]
     print_facts([("Report", facts.report), *zip_longest(["Next"], steps, fillvalue="")])
 
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from moneytrail.cli.decisions import By, Reason, Shown, clock, cut, tell
+from moneytrail.cli.decisions import By, Reason, Shown, clock, cut
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import print_facts, print_json, print_rows
+from moneytrail.cli.output import print_facts, print_json, print_rows, tell
 from moneytrail.cli.search import Since, Until
 from moneytrail.errors import InputError
 from moneytrail.runtime.text import counted, printable
@@ -37,6 +37,7 @@ Note = Annotated[str, typer.Option(metavar="TEXT", help="A note for the log.", s
 
 @case.command("open")
 def open_case(
+    context: typer.Context,
     ids: Ids = None,
     transfers: Transfers = None,
     trace: Trace = False,
@@ -60,7 +61,7 @@ def open_case(
     moneytrail case open "Jürgen Müller" --since 2024-01-01 --until 2024-06-30
     moneytrail case open --trace --transfer T-1042 --rule fifo
     """
-    workspace = open_workspace()
+    workspace = open_workspace(context)
     ids, material = _material(workspace, ids, transfers, since, until, trace, backward, rule, max_hops)
     facts: dict[str, Any] = {"subjects": subject or (), "title": title, "assignee": assignee, "due": due, "note": note}
     _print_row(workspace.open_case(ids, **material, **facts, by=by), format)
@@ -68,6 +69,7 @@ def open_case(
 
 @case.command()
 def add(
+    context: typer.Context,
     id: CaseId,
     reason: Reason,
     ids: Ids = None,
@@ -81,13 +83,14 @@ def add(
     by: By = None,
 ) -> None:
     """Add alerts, accounts, transfers or a trace. What was excluded comes back when it is named."""
-    workspace = open_workspace()
+    workspace = open_workspace(context)
     ids, material = _material(workspace, ids, transfers, since, until, trace, backward, rule, max_hops)
     _print_row(workspace.add_to_case(id, ids, reason=reason, **material, by=by))
 
 
 @case.command()
 def exclude(
+    context: typer.Context,
     id: CaseId,
     reason: Reason,
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Accounts, people or transfers.")] = None,
@@ -95,11 +98,14 @@ def exclude(
     by: By = None,
 ) -> None:
     """Leave transfers, or all of an account's, out of the totals, the narrative and `learn`."""
-    _print_row(open_workspace().exclude_from_case(id, ids or (), transfers=transfers or (), reason=reason, by=by))
+    _print_row(
+        open_workspace(context).exclude_from_case(id, ids or (), transfers=transfers or (), reason=reason, by=by)
+    )
 
 
 @case.command()
 def subject(
+    context: typer.Context,
     id: CaseId,
     who: Annotated[str, typer.Argument(help="An account, owner or full name; with --account, any name.")],
     account: Annotated[list[str] | None, typer.Option(metavar="ID", help="Their account. Repeatable.")] = None,
@@ -107,29 +113,34 @@ def subject(
     by: By = None,
 ) -> None:
     """Name someone whom the case is about."""
-    _print_row(open_workspace().name_subject(id, who, accounts=account or (), remove=remove, by=by))
+    _print_row(open_workspace(context).name_subject(id, who, accounts=account or (), remove=remove, by=by))
 
 
 @case.command()
-def update(id: CaseId, title: Title = None, assignee: Assignee = None, due: Due = None, by: By = None) -> None:
+def update(
+    context: typer.Context, id: CaseId, title: Title = None, assignee: Assignee = None, due: Due = None, by: By = None
+) -> None:
     """Change the title, assignee or due date."""
-    _print_row(open_workspace().update_case(id, title=title, assignee=assignee, due=due, by=by))
+    _print_row(open_workspace(context).update_case(id, title=title, assignee=assignee, due=due, by=by))
 
 
 @case.command()
-def note(id: CaseId, text: Annotated[str, typer.Argument(help="The note.")], by: By = None) -> None:
+def note(
+    context: typer.Context, id: CaseId, text: Annotated[str, typer.Argument(help="The note.")], by: By = None
+) -> None:
     """Add a note. Notes stay out of the dossier."""
-    _print_row(open_workspace().note_case(id, text, by=by))
+    _print_row(open_workspace(context).note_case(id, text, by=by))
 
 
 @case.command()
-def approve(id: CaseId, note: Note = "", by: By = None) -> None:
+def approve(context: typer.Context, id: CaseId, note: Note = "", by: By = None) -> None:
     """Approve the case, as a second person. Any later change to its substance withdraws that."""
-    _print_row(open_workspace().approve_case(id, note=note, by=by))
+    _print_row(open_workspace(context).approve_case(id, note=note, by=by))
 
 
 @case.command()
 def file(
+    context: typer.Context,
     id: CaseId,
     reference: Annotated[str, typer.Option(metavar="TEXT", help="What the authority calls the report.")],
     on: Annotated[str, typer.Option("--on", "--date", metavar="DAY", help="When it was filed.")] = "today",
@@ -137,39 +148,40 @@ def file(
     by: By = None,
 ) -> None:
     """Record that you have filed an approved case. moneytrail sends nothing anywhere."""
-    _print_row(open_workspace().file_case(id, reference=reference, on=on, note=note, by=by))
+    _print_row(open_workspace(context).file_case(id, reference=reference, on=on, note=note, by=by))
 
 
 @case.command()
-def close(id: CaseId, reason: Reason, by: By = None) -> None:
+def close(context: typer.Context, id: CaseId, reason: Reason, by: By = None) -> None:
     """Finish the case without a filing."""
-    _print_row(open_workspace().close_case(id, reason=reason, by=by))
+    _print_row(open_workspace(context).close_case(id, reason=reason, by=by))
 
 
 @case.command()
-def reopen(id: CaseId, reason: Reason, by: By = None) -> None:
+def reopen(context: typer.Context, id: CaseId, reason: Reason, by: By = None) -> None:
     """Take up a filed or closed case again."""
-    _print_row(open_workspace().reopen_case(id, reason=reason, by=by))
+    _print_row(open_workspace(context).reopen_case(id, reason=reason, by=by))
 
 
 @case.command("list")
 def list_cases(
+    context: typer.Context,
     status: Annotated[str | None, typer.Option(metavar="NAME", help="open, approved, filed, closed or all.")] = None,
     assignee: Assignee = None,
     format: FormatOption = Format.TABLE,
     limit: LimitOption = 0,
 ) -> None:
     """List the unfinished cases, the first due first."""
-    rows = open_workspace().cases(status=status, assignee=assignee, limit=limit)
+    rows = open_workspace(context).cases(status=status, assignee=assignee, limit=limit)
     if format == Format.TABLE:
         rows = rows.assign(transfers=rows["transfers"].map(len), due=list(map(_due, rows.to_dict("records"))))
     print_rows(rows, format, ["id", "status", "verdict", "assignee", "due", "transfers", "totals", "title"])
 
 
 @case.command()
-def show(id: CaseId, format: FormatOption = Format.TABLE) -> None:
+def show(context: typer.Context, id: CaseId, format: FormatOption = Format.TABLE) -> None:
     """Show a case, with its transfers and history."""
-    workspace = open_workspace()
+    workspace = open_workspace(context)
     if format == Format.TABLE:
         print_case(workspace.case(id), workspace.settings.timezone)
     elif format == Format.JSON:
@@ -180,13 +192,14 @@ def show(id: CaseId, format: FormatOption = Format.TABLE) -> None:
 
 @case.command()
 def transfers(
+    context: typer.Context,
     id: CaseId,
     excluded: Annotated[bool, typer.Option("--excluded", help="Also those left out, with the reason.")] = False,
     format: FormatOption = Format.TABLE,
     limit: Shown = None,
 ) -> None:
     """List the case's transfers, as they stood when they were added."""
-    workspace = open_workspace()
+    workspace = open_workspace(context)
     rows = cut(workspace.case_transfers(id, excluded=excluded), format, limit)
     if format == Format.TABLE:
         _print_transfers(rows, workspace.settings.timezone)
@@ -196,6 +209,7 @@ def transfers(
 
 @case.command()
 def dossier(
+    context: typer.Context,
     id: CaseId,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="A new folder.  [default: in the workspace]")
@@ -203,7 +217,7 @@ def dossier(
     by: By = None,
 ) -> None:
     """Draft the report: a narrative with marked blanks, and the transfers as CSV and Excel."""
-    print(printable(str(open_workspace().dossier(id, output, by=by))))
+    print(printable(str(open_workspace(context).dossier(id, output, by=by))))
     tell("Read dossier.html there, and fill the blanks in narrative.txt. Nothing was sent anywhere.")
 
 
@@ -251,11 +265,8 @@ def _material(
         if backward or rule or max_hops is not None:
             raise InputError("--backward, --rule and --max-hops describe a trace. Add --trace.")
         return ids or [], {"transfers": transfers or (), "since": since, "until": until}
-    from moneytrail.model.time_range import span
-
-    start, end = span(workspace.settings, since, until)
     how: dict[str, Any] = {"backward": backward, "rule": rule or "pro-rata", "max_hops": max_hops}
-    return [], {"trace": workspace.trace(ids or (), transfer=transfers or (), since=start, until=end, **how)}
+    return [], {"trace": workspace.trace(ids or (), transfer=transfers or (), since=since, until=until, **how)}
 
 
 def _print_transfers(rows: "pd.DataFrame", zone: str) -> None:

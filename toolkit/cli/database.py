@@ -21,6 +21,7 @@ app.add_typer(db, name="db")
 
 @app.command()
 def query(
+    context: typer.Context,
     cypher: Annotated[str, typer.Argument(help="One Cypher statement.")],
     write: Annotated[bool, typer.Option("--write", help="Allow it to change the database.")] = False,
     format: FormatOption = Format.TABLE,
@@ -31,31 +32,31 @@ def query(
     \b
     moneytrail query "MATCH (c:Community) RETURN c.pattern, count(*)"
     """
-    print_rows(open_workspace().query(cypher, write=write).iloc[: limit or None], format)
+    print_rows(open_workspace(context).query(cypher, write=write).iloc[: limit or None], format)
 
 
 @db.command()
-def start() -> None:
+def start(context: typer.Context) -> None:
     """Start the server, fetching it first if this machine has none."""
-    workspace = open_workspace()
+    workspace = open_workspace(context)
     _local(workspace)
     workspace.start()
     print_facts((name, value) for name, value in workspace.server_status().items() if value is not None)
 
 
 @db.command()
-def stop() -> None:
+def stop(context: typer.Context) -> None:
     """Stop the server. The data stays."""
-    stopped = _local(open_workspace()).stop()
+    stopped = _local(open_workspace(context)).stop()
     typer.echo("Neo4j has stopped." if stopped else "Neo4j was not running.", err=True)
 
 
 @db.command()
-def status(format: FormatOption = Format.TABLE) -> None:
+def status(context: typer.Context, format: FormatOption = Format.TABLE) -> None:
     """Say whether the server runs, and how to sign in. This starts nothing."""
     import pandas as pd
 
-    facts = open_workspace().server_status()
+    facts = open_workspace(context).server_status()
     if format == Format.TABLE:
         print_facts((name, value) for name, value in facts.items() if value is not None)
     else:
@@ -63,32 +64,32 @@ def status(format: FormatOption = Format.TABLE) -> None:
 
 
 @db.command()
-def dump(file: Annotated[Path, typer.Argument(help="A new file.")]) -> None:
+def dump(context: typer.Context, file: Annotated[Path, typer.Argument(help="A new file.")]) -> None:
     """Write the whole workspace, without passwords, to one file. The server stops meanwhile."""
-    path = open_workspace().dump(file)
+    path = open_workspace(context).dump(file)
     typer.echo(f"The workspace is in {printable(str(path))} ({path.stat().st_size / 1e6:,.1f} MB).", err=True)
 
 
 @db.command()
-def restore(file: Annotated[Path, typer.Argument(help="What `db dump` wrote.")]) -> None:
+def restore(context: typer.Context, file: Annotated[Path, typer.Argument(help="What `db dump` wrote.")]) -> None:
     """Make a workspace from a dump, in a new or empty folder. It never overwrites one.
 
     \b
     moneytrail db restore march.dump --workspace march
     """
-    typer.echo(f"The workspace is restored in {printable(str(open_workspace().restore(file)))}.", err=True)
+    typer.echo(f"The workspace is restored in {printable(str(open_workspace(context).restore(file)))}.", err=True)
 
 
 @db.command()
-def analysts(format: FormatOption = Format.TABLE, limit: LimitOption = 0) -> None:
+def analysts(context: typer.Context, format: FormatOption = Format.TABLE, limit: LimitOption = 0) -> None:
     """List the people who have a sign-in of their own."""
-    print_rows(open_workspace().analysts().iloc[: limit or None], format)
+    print_rows(open_workspace(context).analysts().iloc[: limit or None], format)
 
 
 @db.command()
-def add_analyst(name: Annotated[str, typer.Argument(help="Such as j.doe.")]) -> None:
+def add_analyst(context: typer.Context, name: Annotated[str, typer.Argument(help="Such as j.doe.")]) -> None:
     """Give a person a sign-in of their own, and print its password."""
-    workspace = open_workspace()
+    workspace = open_workspace(context)
     typer.echo(workspace.add_analyst(name))
     typer.echo(
         f"That is {name}'s password; it is not shown again. With it in NEO4J_PASSWORD, and NEO4J_USERNAME={name}, "
@@ -98,9 +99,11 @@ def add_analyst(name: Annotated[str, typer.Argument(help="Such as j.doe.")]) -> 
 
 
 @db.command()
-def remove_analyst(name: Annotated[str, typer.Argument(help="As `db analysts` lists it.")]) -> None:
+def remove_analyst(
+    context: typer.Context, name: Annotated[str, typer.Argument(help="As `db analysts` lists it.")]
+) -> None:
     """Take a person's sign-in away. What they decided stays."""
-    open_workspace().remove_analyst(name)
+    open_workspace(context).remove_analyst(name)
     typer.echo(f"{printable(name)} can no longer sign in.", err=True)
 
 

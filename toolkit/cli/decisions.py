@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import print_rows
+from moneytrail.cli.output import print_rows, tell
 from moneytrail.runtime.text import counted, printable
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ Shown = Annotated[
 
 @app.command()
 def decide(
+    context: typer.Context,
     ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Alerts, or one case.")],
     verdict: Annotated[str, typer.Argument(metavar="VERDICT", help="suspicious, dismissed or inconclusive.")],
     note: Reason,
@@ -37,11 +38,12 @@ def decide(
     \b
     moneytrail decide A-3f9c1d27be dismissed --note "Payroll, confirmed by the branch"
     """
-    _print_entries(open_workspace().decide(ids, verdict, note, by=by), format)
+    _print_entries(open_workspace(context).decide(ids, verdict, note, by=by), format)
 
 
 @app.command()
 def suppress(
+    context: typer.Context,
     ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Alerts or accounts.")],
     reason: Reason,
     until: Annotated[str, typer.Option("--until", "--expires", metavar="DAY", help="Its last day, or such as 90d.")],
@@ -54,39 +56,39 @@ def suppress(
     \b
     moneytrail suppress AC04711 --reason "Payroll account" --until 90d
     """
-    entries = open_workspace().suppress(ids, reason, until, typology=typology, by=by)
+    entries = open_workspace(context).suppress(ids, reason, until, typology=typology, by=by)
     _print_entries(entries, format)
-    if taken := entries.attrs["alerts"]:
-        tell(f"This took {counted(len(taken), 'alert')} out of the queue.")
-    else:
-        tell("No alert left the queue. An account's suppression leaves those that also run between other accounts.")
 
 
 @app.command()
 def unsuppress(
+    context: typer.Context,
     id: Annotated[str, typer.Argument(help="An alert or account.")],
     reason: Reason,
     by: By = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
     """End a suppression before it expires."""
-    entries = open_workspace().unsuppress(id, reason, by=by)
+    entries = open_workspace(context).unsuppress(id, reason, by=by)
     _print_entries(entries, format)
-    tell(f"This brought back {counted(len(entries.attrs['alerts']), 'alert')}.")
 
 
 @app.command()
 def suppressions(
+    context: typer.Context,
     all: Annotated[bool, typer.Option("--all", help="Also those that expired or were lifted.")] = False,
     format: FormatOption = Format.TABLE,
     limit: LimitOption = 0,
 ) -> None:
     """List the suppressions in force, the first to expire first."""
-    print_rows(open_workspace().suppressions(all=all, limit=limit), format, ["about", "until", "state", "by", "reason"])
+    print_rows(
+        open_workspace(context).suppressions(all=all, limit=limit), format, ["about", "until", "state", "by", "reason"]
+    )
 
 
 @app.command()
 def audit(
+    context: typer.Context,
     id: Annotated[
         str | None, typer.Argument(metavar="[ID]", help="Only what bears on this alert, case or account.")
     ] = None,
@@ -108,7 +110,7 @@ def audit(
     moneytrail audit --on 2024-03-31  the queue on that day
     moneytrail audit --verify
     """
-    workspace = open_workspace()
+    workspace = open_workspace(context)
     if verify or hashes:
         _print_check(workspace.verify_audit(*hashes or ()), format)
         return
@@ -126,10 +128,6 @@ def audit(
     print_rows(shown, format, ["number", "at", "by", "kind", "about", "what", "note"])
     if id and format == Format.TABLE:
         _print_origins(shown)
-
-
-def tell(message: str) -> None:
-    typer.echo(printable(message), err=True)
 
 
 def clock(at: object, zone: str) -> str:

@@ -18,6 +18,7 @@ app = typer.Typer()
 
 @app.command()
 def evaluate(
+    context: typer.Context,
     file: Annotated[
         Path | None,
         typer.Argument(metavar="[FILE]", help="What is known to be bad, or verdicts on the list of shifts."),
@@ -54,6 +55,8 @@ def evaluate(
     moneytrail evaluate reported.csv --budget 50
     moneytrail evaluate verdicts.csv --by bank --method paper --k 10
     """
+    from moneytrail.learning.truth import is_about_shifts
+
     options: dict[str, Any] = {
         "k": k,
         "by": by,
@@ -72,10 +75,10 @@ def evaluate(
     options = {name: value for name, value in options.items() if value not in (None, [])}
     if options and not file:
         raise InputError("Scoring the shifts takes a file of verdicts, as in `moneytrail evaluate verdicts.csv`.")
-    if file and (options or _is_about_shifts(file)):
-        measures = open_workspace().evaluate_shifts(file, **options)
+    if file and (options or is_about_shifts(file)):
+        measures = open_workspace(context).evaluate_shifts(file, **options)
     else:
-        measures = open_workspace().evaluate(file, budget=budget, replay=replay, plant=plant, report=report)
+        measures = open_workspace(context).evaluate(file, budget=budget, replay=replay, plant=plant, report=report)
         if format == Format.TABLE:
             _print_tests(measures.head(limit or len(measures)))
             return
@@ -87,11 +90,3 @@ def _print_tests(measures: "pd.DataFrame") -> None:
         print(f"\n{str(test).capitalize()}")
         side = "typology" if by_typology else "method"
         print_rows(part.pivot_table("value", side, "measure", sort=False).reset_index())
-
-
-def _is_about_shifts(file: Path) -> bool:
-    from moneytrail.learning.truth import TRANSFER_NAMES, read_source
-    from moneytrail.loaders.sources.small_tables import find_column
-
-    table = read_source(file)
-    return bool(find_column(table, ["node", "period", "verdict"]) and not find_column(table, TRANSFER_NAMES))

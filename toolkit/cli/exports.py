@@ -13,6 +13,7 @@ app = typer.Typer()
 
 @app.command()
 def export(
+    context: typer.Context,
     format: Annotated[
         str, typer.Argument(help="csv, excel, parquet, graphml, ftm (FollowTheMoney), bloom or browser.")
     ],
@@ -34,5 +35,5 @@ def export(
     moneytrail export parquet tables/
     moneytrail export bloom
     """
-    for file in open_workspace().export(format, path, id=id, tables=table or (), overwrite=overwrite).file:
+    for file in open_workspace(context).export(format, path, id=id, tables=table or (), overwrite=overwrite).file:
         print(printable(file))

@@ -14,11 +14,12 @@ app = typer.Typer()
 
 @app.command()
 def learn(
+    context: typer.Context,
     labels: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="What is known to be bad, in a column transaction_id or account."),
     ] = None,
-    until: Annotated[str | None, typer.Option(metavar="TIME", help="Read no label from this time on.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DAY", help="Read no label after this day, or time.")] = None,
     forget: Annotated[bool, typer.Option("--forget", help="Drop the learnt model instead.")] = False,
     format: FormatOption = Format.TABLE,
 ) -> None:
@@ -31,9 +32,9 @@ def learn(
     if forget:
         if labels or until:
             raise InputError("--forget takes neither --labels nor --until.")
-        print("The ranking is label-free again." if open_workspace().forget() else "There is no learnt model.")
+        print("The ranking is label-free again." if open_workspace(context).forget() else "There is no learnt model.")
         return
-    row = open_workspace().learn(labels, until=until)
+    row = open_workspace(context).learn(labels, until=until)
     if format != Format.TABLE:
         print_rows(row, format)
         return

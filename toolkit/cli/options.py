@@ -21,24 +21,27 @@ DEFAULT_LIMIT = 20
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")]
 LimitOption = Annotated[int, typer.Option("--limit", min=0, metavar="N", help="The most rows to print; 0 is all.")]
 
-_contexts: list[typer.Context] = []  # of the running command line, outermost first
 
-
-def open_workspace() -> "Workspace":
+def open_workspace(context: typer.Context | None = None) -> "Workspace":
     """The workspace that this command line names. It is closed when the command ends."""
     from moneytrail.runtime import progress
     from moneytrail.workspace import Workspace
 
-    context = _contexts[-1]
+    context = context or _contexts[-1]
     progress.show()
     context.call_on_close(lambda: progress.show(False))
-    return context.with_resource(Workspace(context.meta.get("workspace"), uri=context.meta.get("uri")))
+    return context.with_resource(
+        Workspace(context.meta.get("workspace"), uri=context.meta.get("uri"), notices=progress.TERMINAL)
+    )
 
 
-def workspace_option() -> str:
+def workspace_option(context: typer.Context) -> str:
     """What a suggested command needs at its end to reach the same workspace."""
-    folder = _contexts[-1].meta.get("workspace")
+    folder = context.meta.get("workspace")
     return f" --workspace {shlex.quote(str(folder))}" if folder else ""
+
+
+_contexts: list[typer.Context] = []
 
 
 def add_workspace_options(command: Any) -> None:

@@ -1,4 +1,4 @@
-"""Printing tables. Data goes to standard output; messages go through `moneytrail.progress`."""
+"""Printing tables. Data goes to standard output, and messages to standard error."""
 
 import csv
 import json
@@ -35,6 +35,10 @@ def print_rows(rows: "pd.DataFrame", format: Format = Format.TABLE, table_column
         _print_table(columns, list(records))
 
 
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
 def print_json(value: Any) -> None:
     from moneytrail.runtime.values import plain
 
@@ -54,7 +58,7 @@ def _csv_cell(value: Any) -> Any:
         value = json.dumps(value, ensure_ascii=False)
     if not isinstance(value, str):
         return value
-    return spreadsheet_text(printable(value) if sys.stdout.isatty() else value)
+    return spreadsheet_text(printable(value, keep_lines=not sys.stdout.isatty()))
 
 
 def _print_table(columns: list[str], records: list[list[Any]]) -> None:

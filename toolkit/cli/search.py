@@ -5,19 +5,22 @@ from typing import Annotated
 
 import typer
 
-from moneytrail.cli.decisions import Shown, clock, cut, tell
+from moneytrail.cli.decisions import Shown, clock, cut
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import print_rows
+from moneytrail.cli.output import print_rows, tell
 from moneytrail.runtime.text import counted
 
 app = typer.Typer()
 
 Since = Annotated[str | None, typer.Option("--since", "--from", metavar="DAY", help="The first day, or time.")]
-Until = Annotated[str | None, typer.Option("--until", "--to", metavar="DAY", help="The last day, or time; included.")]
+Until = Annotated[
+    str | None, typer.Option("--until", "--to", metavar="DAY", help="The last day, or the time at which to stop.")
+]
 
 
 @app.command()
 def find(
+    context: typer.Context,
     text: Annotated[list[str], typer.Argument(metavar="TEXT", help="All or part of a name, owner, id or reference.")],
     references: Annotated[bool, typer.Option("--references", help="Read references even in a large ledger.")] = False,
     since: Since = None,
@@ -31,7 +34,7 @@ def find(
     moneytrail find muller jurgen
     moneytrail find "invoice 4711" --since 2024-03-01 --until 2024-03-31
     """
-    workspace = open_workspace()
+    workspace = open_workspace(context)
     rows = workspace.find(" ".join(text), references=references, since=since, until=until, limit=limit)
     if format != Format.TABLE:
         print_rows(rows, format)
@@ -47,6 +50,7 @@ def find(
 
 @app.command()
 def statement(
+    context: typer.Context,
     who: Annotated[list[str], typer.Argument(metavar="WHO...", help="Accounts, owners, full names, or a case.")],
     since: Since = None,
     until: Until = None,
@@ -59,7 +63,7 @@ def statement(
     \b
     moneytrail statement "Jürgen Müller" --since 2024-01-01 --until 2024-06-30 --output mueller.xlsx
     """
-    workspace = open_workspace()
+    workspace = open_workspace(context)
     rows = workspace.statement(who, since=since, until=until, output=output)
     if not output:
         shown = cut(rows, format, limit)
@@ -69,10 +73,5 @@ def statement(
         print_rows(
             shown, format, columns + [name for name in ("counterparty_name", "reference") if rows[name].notna().any()]
         )
-    for person, accounts in rows.attrs["people"].items():
-        if accounts != [person]:
-            tell(f"{person}: {', '.join(accounts) or 'no accounts'}")
-    for line in (*(f"{side}: {total}" for side, total in rows.attrs["totals"].items()), *rows.attrs["notes"]):
-        tell(line)
     if output:
         tell(f"Wrote {counted(len(rows), 'transfer')} to {output}")

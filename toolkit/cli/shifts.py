@@ -52,6 +52,7 @@ def thresholds_of(given: list[str] | None) -> dict[str, Any]:
 
 @app.command()
 def shifts(
+    context: typer.Context,
     by: By = "account",
     period: Period = None,
     before: Before = None,
@@ -78,7 +79,7 @@ def shifts(
     """
     from moneytrail.shifts.results import COLUMNS
 
-    rows = open_workspace().shifts(
+    rows = open_workspace(context).shifts(
         by,
         period=period,
         before=before,

@@ -6,21 +6,23 @@ from typing import Annotated
 import typer
 
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, open_workspace
-from moneytrail.cli.output import print_rows
+from moneytrail.cli.output import print_rows, tell
+from moneytrail.cli.search import Since, Until
 
 app = typer.Typer()
 
 
 @app.command()
 def trace(
+    context: typer.Context,
     accounts: Annotated[list[str] | None, typer.Argument(metavar="[ACCOUNT]...", help="Whose money to follow.")] = None,
     transfer: Annotated[list[str] | None, typer.Option(metavar="ID", help="Follow this transfer instead.")] = None,
     backward: Annotated[bool, typer.Option("--backward", help="Find where the money came from.")] = False,
     rule: Annotated[
         str, typer.Option("--rule", metavar="RULE", help="pro-rata, fifo, lifo or lowest-intermediate-balance (lib).")
     ] = "pro-rata",
-    since: Annotated[str | None, typer.Option(metavar="TIME", help="Follow transfers from this time on.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="TIME", help="Follow transfers before this time.")] = None,
+    since: Since = None,
+    until: Until = None,
     max_hops: Annotated[int | None, typer.Option(metavar="N", help="Go at most this many transfers away.")] = None,
     min_amount: Annotated[
         float | None, typer.Option(metavar="AMOUNT", help="Follow an account once it has received this; 0 is all.")
@@ -46,9 +48,7 @@ def trace(
     moneytrail trace DE02120300000000202051 --since 2024-03-01
     moneytrail trace --transfer T-1042 --backward --rule fifo
     """
-    from moneytrail.runtime.progress import note
-
-    workspace = open_workspace()
+    workspace = open_workspace(context)
     report = report or workspace.folder / "trace.html"
     rows = workspace.trace(
         accounts or (),
@@ -71,6 +71,5 @@ def trace(
             shown, format, ["account", "received", "held", "hops", "outcome", *["name"] * int(shown.name.notna().any())]
         )
     if len(shown) < len(rows):
-        note(f"These are {len(shown):,} of {len(rows):,} rows. --limit 0 prints all.")
-    for line in (*rows.attrs["notes"], f"The flow is drawn in {report}"):
-        note(line.replace("\n", "\\n"))
+        tell(f"These are {len(shown):,} of {len(rows):,} rows. --limit 0 prints all.")
+    tell(f"The flow is drawn in {report}")

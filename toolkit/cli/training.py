@@ -12,6 +12,7 @@ app = typer.Typer()
 
 @app.command()
 def train(
+    context: typer.Context,
     paper: Annotated[bool, typer.Option(help="Also train the paper's 18 models, which takes most of the time.")] = True,
     samples: Annotated[int, typer.Option(metavar="N", help="Training samples a pattern.")] = 10_000,
     epochs: Annotated[int, typer.Option(metavar="N", help="The most epochs for each of the paper's models.")] = 100,
@@ -27,11 +28,12 @@ def train(
     moneytrail train
     moneytrail train --no-paper
     """
-    print_rows(open_workspace().train(paper=paper, samples=samples, epochs=epochs, force=force), format)
+    print_rows(open_workspace(context).train(paper=paper, samples=samples, epochs=epochs, force=force), format)
 
 
 @app.command()
 def correct(
+    context: typer.Context,
     community: Annotated[str, typer.Argument(help="An id from `moneytrail communities`.")],
     label: Annotated[
         str,
@@ -47,17 +49,20 @@ def correct(
     moneytrail correct ID gather_scatter --note "passes on what it collects"
     moneytrail train --no-paper && moneytrail run
     """
-    print_rows(open_workspace().correct(community, label, note=note, by=by), format)
+    print_rows(open_workspace(context).correct(community, label, note=note, by=by), format)
 
 
 @app.command()
-def corrections(format: FormatOption = Format.TABLE, limit: LimitOption = DEFAULT_LIMIT) -> None:
+def corrections(
+    context: typer.Context, format: FormatOption = Format.TABLE, limit: LimitOption = DEFAULT_LIMIT
+) -> None:
     """List the corrections made to communities' labels, newest first."""
-    print_rows(open_workspace().corrections(limit), format)
+    print_rows(open_workspace(context).corrections(limit), format)
 
 
 @app.command()
 def windows(
+    context: typer.Context,
     widths: Annotated[
         list[str] | None, typer.Argument(help="By default day, week, 2w, month and the workspace's own.")
     ] = None,
@@ -72,5 +77,5 @@ def windows(
     \b
     moneytrail windows 3d week month
     """
-    rows = open_workspace().windows(widths or ())
+    rows = open_workspace(context).windows(widths or ())
     print_rows(rows.head(limit or len(rows)), format)

@@ -23,10 +23,13 @@ from moneytrail.database.queries import query_text
 from moneytrail.errors import QueryError, ServerError
 
 log = logging.getLogger("moneytrail.queries")
+logging.getLogger("neo4j").addHandler(logging.NullHandler())  # its errors reach the user as ours
 Row = dict[str, Any]  # as the driver gives it; a reader turns it into a record
 Runner = Callable[..., list[Row]]  # runs a query by its name
+EVERY_ROW = 2**31 - 1  # as a limit
 TRIES = 6
 NO_RIGHT = ("Forbidden", "ForbiddenOnReadOnlyDatabase", "WriteOnReadOnlyAccessDatabase")
+FATAL = ("TransactionLogError", "TransactionStartFailed", "TransactionCommitFailed")  # the store takes no more
 COLLISIONS = ("DeadlockDetected", "AlreadyExists")  # the second: two commands made one index, despite IF NOT EXISTS
 
 
@@ -162,11 +165,10 @@ def _code(error: BaseException | None) -> str:
 
 
 def _has_broken_down(error: Neo4jError) -> bool:
-    is_fatal = _code(error).endswith("TransactionLogError") or "needs to be restarted" in (error.message or "")
-    return isinstance(error, DatabaseUnavailable) or (isinstance(error, DatabaseError) and is_fatal)
+    return isinstance(error, DatabaseUnavailable) or (isinstance(error, DatabaseError) and _code(error).endswith(FATAL))
 
 
-class _Unspelt(list[Any]):
+class _ListWithShortRepr(list[Any]):
     """The driver spells out every parameter for its log, even when that is off, which costs more than sending it."""
 
     def __repr__(self) -> str:
@@ -178,18 +180,19 @@ def _to_send(parameters: dict[str, Any]) -> dict[str, Any]:
         # Cypher holds one instant in two zones to be unequal, and all that is stored is in UTC.
         if isinstance(value, datetime) and value.tzinfo:
             return pd.Timestamp(value).to_pydatetime().astimezone(UTC)
-        return _Unspelt(value) if isinstance(value, list) else value
+        return _ListWithShortRepr(value) if isinstance(value, list) else value
 
     return {name: prepared(value) for name, value in parameters.items()}
 
 
 def _fetch(result: neo4j.Result) -> tuple[list[str], list[Any]]:
-    return list(result.keys()), [[_native(value) for value in record] for record in result]
+    return list(result.keys()), [[native(value) for value in record] for record in result]
 
 
-def _native(value: Any) -> Any:
+def native(value: Any) -> Any:
+    """With Python's own times. Lists are left as they are, since they can be millions long."""
     if isinstance(value, dict):
-        return {name: _native(item) for name, item in value.items()}
+        return {name: native(item) for name, item in value.items()}
     return value.to_native() if isinstance(value, neo4j.time.DateTime) else value
 
 

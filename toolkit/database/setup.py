@@ -6,9 +6,9 @@ from uuid import uuid4
 from moneytrail.database.connection import Database
 from moneytrail.database.queries import queries_in, query_text
 from moneytrail.errors import QueryError, ServerError
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.notices import SILENT, Notices
 
-FORMAT = 1  # of all that is stored. Raise it only together with a tested migration.
+FORMAT = 2  # of all that is stored. Raise it only together with tested steps in migrations/.
 OLDEST_NEO4J = (5, 26)
 OLDEST_GDS = (2, 13)
 
@@ -26,8 +26,11 @@ def check_server(db: Database) -> None:
     _check_version(db, "GDS", gds["version"], OLDEST_GDS)
 
 
-def prepare(db: Database) -> None:
-    """Take an empty database as a workspace, or check that it is one. Either way it ends with the whole schema."""
+def prepare(db: Database, notices: Notices = SILENT) -> int:
+    """Take an empty database as a workspace, or check that it is one, and give its format.
+
+    An older one is left as it is, for the upgrade.
+    """
     [found] = db.read("database/identify")
     if found["format"] is None and found["has_nodes"]:
         raise ServerError(
@@ -38,12 +41,14 @@ def prepare(db: Database) -> None:
         raise ServerError(
             f"This workspace has format {found['format']}, and this version reads up to {FORMAT}. Upgrade moneytrail."
         )
-    _complete_schema(db)
+    if (format := found["format"] or FORMAT) == FORMAT:
+        complete_schema(db, notices)
     if found["format"] is None:
         db.write("database/create", format=FORMAT, revision=uuid4().hex)
+    return int(format)
 
 
-def _complete_schema(db: Database) -> None:
+def complete_schema(db: Database, notices: Notices) -> None:
     online = {row["name"] for row in db.read("database/online_indexes")}
     # An index or constraint is named in its query, before IF NOT EXISTS.
     missing = [
@@ -52,7 +57,7 @@ def _complete_schema(db: Database) -> None:
         if re.findall(r"(\w+) IF NOT EXISTS", query_text(query))[0] not in online
     ]
     if missing:
-        with step("Building indexes"):
+        with notices.step("Building indexes"):
             # A constraint is built before its query returns, and an index in the background, so those go first.
             for query in sorted(missing, key=lambda query: "CREATE CONSTRAINT" in query_text(query)):
                 db.write(query)

@@ -13,7 +13,7 @@ from moneytrail.errors import ConflictError, InputError
 from moneytrail.learning.model import HINDSIGHT, RECENT, SETTLED, Model, features_of
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Floats, Ints
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted
 from moneytrail.settings import Settings
 
@@ -33,17 +33,19 @@ class Examples:
     weight: Floats  # how many transfers each stands for
 
 
-def fit(ledger: Ledger, settings: Settings, target: Ints, whole: pd.DataFrame | None = None) -> Model:
+def fit(
+    ledger: Ledger, settings: Settings, target: Ints, whole: pd.DataFrame | None = None, notices: Notices = SILENT
+) -> Model:
     """`target` has a label for each row up to the end of the labelled period. `whole` is the ledger's features.
 
     The model's card says whether it beat the label-free ranking.
     """
     split = _split(ledger, target)
     whole = features_of(ledger, settings) if whole is None else whole
-    replayed = list(_replays(ledger, settings, target))
+    replayed = list(_replays(ledger, settings, target, notices))
     earlier = _sample(whole, np.arange(split), target, QUIET_KEPT)
     parts = [earlier, *(_within(part, 0, split) for part in replayed)]
-    with step("Fitting the model"):
+    with notices.step("Fitting the model"):
         model = _trees(_joined(parts), target)
 
     rows = split + np.flatnonzero(target[split:] != UNKNOWN)
@@ -94,7 +96,7 @@ def _split(ledger: Ledger, target: Ints) -> int:
     return split
 
 
-def _replays(ledger: Ledger, settings: Settings, target: Ints) -> Iterator[Examples]:
+def _replays(ledger: Ledger, settings: Settings, target: Ints, notices: Notices) -> Iterator[Examples]:
     """The last weeks of the ledger as it stood at earlier times.
 
     The newest transfers are judged before their schemes are complete. A model that has only looked back misses them.
@@ -102,7 +104,7 @@ def _replays(ledger: Ledger, settings: Settings, target: Ints) -> Iterator[Examp
     count = int(np.clip(ROWS_REPLAYED // len(target), 2, REPLAYS))
     last_rows = np.linspace(0, len(target) - 1, count + 1).astype(int)[1:]
     ends = np.unique(np.searchsorted(ledger.at, ledger.at[last_rows], "right"))
-    with step("Replaying the labelled period", total=len(ends)) as advance:
+    with notices.step("Replaying the labelled period", total=len(ends)) as advance:
         for end in ends.tolist():
             table = features_of(ledger.take(slice(end)), settings)
             yield _sample(table, np.flatnonzero(table[HINDSIGHT] < SETTLED), target, QUIET_KEPT // count)

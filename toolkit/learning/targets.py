@@ -6,25 +6,23 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from moneytrail.alerts.evidence import locate, rows_of
+from moneytrail.alerts.stored import evidence_of
 from moneytrail.database import Database
 from moneytrail.learning.fitting import UNKNOWN
 from moneytrail.ledger import Ledger
-from moneytrail.queue.assessment import EVEN
-from moneytrail.queue.register import Record
+from moneytrail.ledger.transfers import transfers_named
+from moneytrail.model.alerts import Alert
+from moneytrail.model.scores import EVEN
+from moneytrail.model.transfers import Transfer
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 
 FAINT = 0.05  # the score from which a signal speaks against a transfer at all
 TELLING = 5  # times as often as ordinary payments
 
 
-def rows_before(ledger: Ledger, until: datetime | None) -> int:
-    return len(ledger) if until is None else int(np.searchsorted(ledger.at, pd.Timestamp(until).as_unit("us").asm8))
-
-
 def of_transfers(ledger: Ledger, bad: Ints, until: datetime | None, judged: Ints | None = None) -> Ints:
     """The period runs from the first label to `until`, or to the last. What is not listed within it is innocent."""
-    end = rows_before(ledger, until)
+    end = ledger.rows_before(until)
     judged = bad if judged is None else judged
     if not len(judged := judged[judged < end]):
         return np.zeros(end, np.int8)
@@ -42,7 +40,7 @@ def of_accounts(ledger: Ledger, bad: Mask, until: datetime | None, table: pd.Dat
     Those are transfers with another bad account, or in cash, of a kind that lies among bad accounts far more often than
     ordinary payments do; and for an account with none such, its most suspect. Its other transfers are unknown.
     """
-    part = ledger.take(slice(rows_before(ledger, until)))
+    part = ledger.take(slice(ledger.rows_before(until)))
     score: Floats = table["score"].to_numpy(float)[: len(part)]
     pseudo = ledger.accounts.pseudo.to_numpy(bool)
     touched = bad[part.sender] | bad[part.receiver]
@@ -63,15 +61,15 @@ def of_accounts(ledger: Ledger, bad: Mask, until: datetime | None, table: pd.Dat
 
 
 def of_verdicts(
-    db: Database, ledger: Ledger, verdicts: Mapping[str, bool], alerts: Sequence[Record], until: datetime | None
+    db: Database, ledger: Ledger, verdicts: Mapping[Transfer, bool], alerts: Sequence[Alert], until: datetime | None
 ) -> Ints:
     """The evidence of alerts that no one has judged is unknown. What was never alerted is taken to be innocent."""
-    pending = [name for alert in alerts if "subject" not in alert for name in alert["transfers"]]
-    keys = locate(db, [*verdicts, *pending], [key for alert in alerts for key in alert["keys"]])
-    rows = pd.Series(rows_of(ledger, list(keys.values())), list(keys))
-    judged = rows[rows.index.isin(verdicts)]
-    bad = judged[[verdicts[name] for name in judged.index]]
-    target = of_transfers(ledger, bad.to_numpy(int), until, judged.to_numpy(int))
-    unjudged = rows[~rows.index.isin(verdicts) & (rows < len(target))]
-    target[unjudged.to_numpy(int)] = UNKNOWN
+    # A verdict is of the payment that its author saw, and not of a later one under the same id.
+    labels = {(seen.id, seen.digest): is_bad for seen, is_bad in verdicts.items()}
+    judged = [one for one in transfers_named(db, (seen.id for seen in verdicts)) if (one.id, one.digest) in labels]
+    rows = ledger.rows_of([one.key for one in judged])
+    target = of_transfers(ledger, rows[np.array([labels[one.id, one.digest] for one in judged], bool)], until, rows)
+    raised = evidence_of(db, [alert for alert in alerts if not alert.subject])
+    pending = np.setdiff1d(ledger.rows_of(list({one.key for part in raised for one in part})), rows)
+    target[pending[pending < len(target)]] = UNKNOWN
     return target

@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from moneytrail.alerts.evidence import locate, rows_of
 from moneytrail.database import Database
 from moneytrail.errors import InputError
 from moneytrail.ledger import Ledger
-from moneytrail.loaders.sources.small_tables import find_column, read_table
+from moneytrail.ledger.transfers import ids_at, keys_of_ids
+from moneytrail.loaders.sources.small_tables import SmallTable, find_column, read_small_table
 from moneytrail.loaders.sources.truth import is_pattern_table, read_pattern_truth
 from moneytrail.runtime.arrays import Ints, Mask
-from moneytrail.runtime.progress import note
+from moneytrail.runtime.notices import Notices
 from moneytrail.runtime.text import counted
-from moneytrail.settings import Settings
+from moneytrail.session import Session
 from moneytrail.shifts.evaluation import VERDICTS, read_verdicts
 
 Source = str | os.PathLike[str] | pd.DataFrame
@@ -42,26 +42,37 @@ def accounts_of(ledger: Ledger, rows: Ints) -> Mask:
     return np.asarray(touched & ~ledger.accounts.pseudo.to_numpy(bool))
 
 
-def read_source(source: Source) -> pd.DataFrame:
+def read_source(source: Source) -> SmallTable:
     """A table, a file, or a folder of like files such as the workspace's `labels`."""
     if isinstance(source, pd.DataFrame):
-        return source.astype("str").fillna("").rename(columns=str)
+        return SmallTable("a table", "", True, source.astype("str").fillna("").rename(columns=str))
     expected = (*TRANSFER_NAMES, *ACCOUNT_NAMES, "id", "node", *VERDICTS)
-    if Path(source).is_dir():
-        files = sorted(Path(source).glob("*.csv"))
-        if not files:
-            raise InputError(f"{source} holds no CSV file of labels.")
-        return pd.concat([read_table(file, expected) for file in files], ignore_index=True).fillna("")
-    return read_table(Path(source), expected)
+    if not Path(source).is_dir():
+        return read_small_table(Path(source), expected)
+    if not (parts := [read_small_table(file, expected).rows for file in sorted(Path(source).glob("*.csv"))]):
+        raise InputError(f"{source} holds no CSV file of labels.")
+    return SmallTable(str(source), "", True, pd.concat(parts, ignore_index=True).fillna(""))
 
 
-def read_truth(db: Database, ledger: Ledger, settings: Settings, source: Source) -> Truth:
-    table = read_source(source)
+def is_about_shifts(source: Source) -> bool:
+    """Whether it holds verdicts on the list of shifts, and not the truth for the queue."""
+    table = read_source(source).rows
+    return bool(find_column(table, ["node", "period", "verdict"]) and not find_column(table, TRANSFER_NAMES))
+
+
+def name_of(source: Source | None, otherwise: str = "") -> str:
+    return otherwise if source is None else "a table" if isinstance(source, pd.DataFrame) else str(source)
+
+
+def read_truth(session: Session, ledger: Ledger, source: Source) -> Truth:
+    db, settings, notices = session.db, session.settings, session.notices
+    given = read_source(source)
+    table = given.rows
     if is_pattern_table(table) and not isinstance(source, pd.DataFrame):
         table = read_pattern_truth(db, Path(source), settings.timezone).astype("str").fillna("")
-    if len(table.columns) == 1 and table.attrs.get("has_header") and _is_id(db, ledger, first := table.columns[0]):
+    if len(table.columns) == 1 and given.has_header and _is_id(db, ledger, first := table.columns[0]):
         table = pd.DataFrame({"id": [first, *table[first]]})  # a bare list, whose first line looked like a heading
-    column, of_transfers = _id_column(db, ledger, table)
+    column, of_transfers = _id_column(db, ledger, table, given.has_header)
     groups = {name: find_column(table, names) for name, names in GROUPS.items()}
     if len(table):  # a column of verdicts, if there is one, says which rows are bad
         judged = table.drop(columns=[name for name in (*groups.values(), find_column(table, ["period"])) if name])
@@ -70,35 +81,35 @@ def read_truth(db: Database, ledger: Ledger, settings: Settings, source: Source)
     names = table[column].unique().tolist()
     if not of_transfers:
         named = ledger.accounts.id.isin(names).to_numpy(bool)
-        _tell_unknown(names, set(ledger.accounts.id[named]), "account", ledger.accounts.id.head(1).tolist())
+        _tell_unknown(notices, names, set(ledger.accounts.id[named]), "account", ledger.accounts.id.head(1).tolist())
         return Truth(None, named & ~ledger.accounts.pseudo.to_numpy(bool))
-    keys = locate(db, names)
-    _tell_unknown(names, set(keys), "transfer", db.read("alerts/transfer_ids", keys=ledger.key[:1].tolist())[0]["ids"])
+    keys = keys_of_ids(db, names)
+    _tell_unknown(notices, names, set(keys), "transfer", list(ids_at(db, ledger.key[:1])))
     table = table[table[column].isin(keys)]
-    found = pd.DataFrame({name: table[given] if given else "" for name, given in groups.items()}, table.index)
-    return Truth.of_transfers(ledger, found.assign(row=rows_of(ledger, [keys[name] for name in table[column]])))
+    found = pd.DataFrame({name: table[own] if own else "" for name, own in groups.items()}, table.index)
+    return Truth.of_transfers(ledger, found.assign(row=ledger.rows_of([keys[name] for name in table[column]])))
 
 
 def _is_id(db: Database, ledger: Ledger, name: str) -> bool:
-    return bool(ledger.accounts.id.eq(name).any() or locate(db, [name]))
+    return bool(ledger.accounts.id.eq(name).any() or keys_of_ids(db, [name]))
 
 
-def _id_column(db: Database, ledger: Ledger, table: pd.DataFrame) -> tuple[str, bool]:
+def _id_column(db: Database, ledger: Ledger, table: pd.DataFrame, has_header: bool) -> tuple[str, bool]:
     """The column of ids, and whether they are transfers'."""
     for names in (TRANSFER_NAMES, ACCOUNT_NAMES):
         if column := find_column(table, names):
             return column, names is TRANSFER_NAMES
-    bare = len(table.columns) == 1 or not table.attrs.get("has_header", True)
+    bare = len(table.columns) == 1 or not has_header
     if not (column := find_column(table, ["id"]) or (table.columns[0] if bare else None)):
         found = ", ".join(table.columns)
         raise InputError(f"The labels need a column named transaction_id or account. They have: {found}.")
     accounts = ledger.accounts.id.isin(table[column]).any()
-    if accounts and locate(db, table[column].tolist()):
+    if accounts and keys_of_ids(db, table[column].tolist()):
         raise InputError("These ids fit both transfers and accounts. Head their column transaction_id or account.")
     return column, not accounts
 
 
-def _tell_unknown(names: list[str], found: set[str], noun: str, example: list[str]) -> None:
+def _tell_unknown(notices: Notices, names: list[str], found: set[str], noun: str, example: list[str]) -> None:
     unknown = [name for name in names if name not in found]
     if unknown and not found:
         raise InputError(
@@ -106,6 +117,6 @@ def _tell_unknown(names: list[str], found: set[str], noun: str, example: list[st
             f"and the ledger such as {''.join(example)!r}."
         )
     if unknown:
-        note(
+        notices.note(
             f"Left out, as the ledger lacks them: {counted(len(unknown), f'labelled {noun}')}, such as {unknown[0]!r}."
         )

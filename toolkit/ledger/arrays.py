@@ -1,10 +1,9 @@
 """The ledger as arrays: read from Neo4j once a run, and shared by every detector."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -12,8 +11,10 @@ import pandas as pd
 
 from moneytrail.database import Database
 from moneytrail.errors import ConflictError
+from moneytrail.ledger.extent import read_extent
+from moneytrail.model.time_range import TimeRange
 from moneytrail.runtime.arrays import Floats, Ints, Mask, Times
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.threads import side_by_side
 
 ACCOUNT_COLUMNS = ("id", "pseudo", "bank", "country", "owner", "name")
@@ -26,7 +27,6 @@ _ROW_ARRAYS: dict[str, Any] = {
     "currency": np.int16,
     "key": np.int64,
 }
-ROWS_A_QUERY = 250_000
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Ledger:
     value: Floats  # in the base currency
     amount: Floats  # in the transfer's own currency
     currency: Ints  # its place in `currencies`
-    key: Ints  # the stored transfer, for `read_transfers`; valid until the ledger next changes
+    key: Ints  # the stored transfer, for `transfers_at`; valid until the ledger next changes
     currencies: tuple[str, ...]  # sorted; "" is the currency of a ledger that names none
     base_currency: str
 
@@ -76,8 +76,15 @@ class Ledger:
 
     def between(self, start: datetime, end: datetime) -> Self:
         """The transfers from `start` up to, and without, `end`."""
-        first, last = np.searchsorted(self.at, [pd.Timestamp(edge).as_unit("us").asm8 for edge in (start, end)])
-        return self.take(slice(first, last))
+        return self.take(slice(self.rows_before(start), self.rows_before(end)))
+
+    def rows_before(self, end: datetime | None) -> int:
+        return len(self) if end is None else int(np.searchsorted(self.at, pd.Timestamp(end).as_unit("us").asm8))
+
+    def rows_of(self, keys: Sequence[int]) -> Ints:
+        """The row of each of these keys, which it must hold."""
+        rows = np.flatnonzero(np.isin(self.key, keys))
+        return np.asarray(rows[pd.Index(self.key[rows]).get_indexer(pd.Index(keys))])
 
     @classmethod
     def from_frame(cls, transfers: pd.DataFrame, accounts: pd.DataFrame | None = None, base_currency: str = "") -> Self:
@@ -110,10 +117,10 @@ class Ledger:
         return self.take(_order({name: getattr(self, name) for name in _ROW_ARRAYS}))
 
 
-def read_ledger(db: Database) -> Ledger:
+def read_ledger(db: Database, notices: Notices = SILENT) -> Ledger:
     """Every account and transfer in the database."""
-    [extent] = db.read("ledger/extent")
-    with step("Reading the accounts"):
+    extent = read_extent(db)
+    with notices.step("Reading the accounts"):
         [stored] = db.read("ledger/accounts")
         accounts = pd.DataFrame({"node": stored["nodes"], "id": pd.array(stored["ids"], "str")}).sort_values("id")
         described = pd.DataFrame(stored["described"], columns=["node", *ACCOUNT_COLUMNS[1:]]).astype({"node": int})
@@ -123,15 +130,15 @@ def read_ledger(db: Database) -> Ledger:
         del stored
 
     # Each part goes straight to its place, so that the ledger is never in memory twice.
-    arrays = {name: np.empty(extent["transfers"], kind) for name, kind in _ROW_ARRAYS.items()}
+    arrays = {name: np.empty(extent.transfers, kind) for name, kind in _ROW_ARRAYS.items()}
     codes: dict[str, int] = {}
     end = 0
-    with step("Reading the transfers", extent["transfers"]) as advance:
-        for part in side_by_side(lambda edges: _read_part(db, nodes, *edges), pairwise(_part_edges(extent))):
+    with notices.step("Reading the transfers", extent.transfers) as advance:
+        for part in side_by_side(lambda during: _read_part(db, nodes, during), extent.slices()):
             own = [codes.setdefault(name, len(codes)) for name in part["currencies"]]
             part["currency"] = np.array(own, np.int16)[part["currency"]]
             start, end = end, end + len(part["key"])
-            if end > extent["transfers"]:
+            if end > extent.transfers:
                 raise ConflictError("Something added transfers while the ledger was read. Repeat the command.")
             for name, array in arrays.items():
                 array[start:end] = part[name]
@@ -141,7 +148,7 @@ def read_ledger(db: Database) -> Ledger:
     arrays["currency"] = np.array([*map(currencies.index, codes)], np.int16)[arrays["currency"]]
     if np.array_equal(arrays["value"], arrays["amount"]):
         arrays["value"] = arrays["amount"]
-    base = extent["base_currency"] or ""
+    base = extent.base_currency or ""
     return Ledger(accounts, nodes.to_numpy(), currencies=currencies, base_currency=base, **arrays)
 
 
@@ -151,20 +158,8 @@ def read_account_property(db: Database, ledger: Ledger, name: str) -> "pd.Series
     return pd.Series(found["values"], found["ids"], object).reindex(ledger.accounts.id).reset_index(drop=True)
 
 
-def read_transfers(db: Database, keys: Iterable[int]) -> pd.DataFrame:
-    """The stored transfers with these keys, in this order, as a person reads them."""
-    return db.frame("ledger/transfers_by_key", keys=[int(key) for key in keys])
-
-
-def _part_edges(extent: dict[str, Any]) -> list[datetime]:
-    """Equal stretches of time that together hold the ledger."""
-    first, last = (pd.Timestamp(extent[edge] or 0, unit="s", tz="UTC") for edge in ("first", "last"))
-    count = extent["transfers"] // ROWS_A_QUERY + 1
-    return list(pd.date_range(first, last + pd.Timedelta(seconds=1), count + 1, unit="us").to_pydatetime())
-
-
-def _read_part(db: Database, nodes: "pd.Index[int]", start: datetime, end: datetime) -> dict[str, Any]:
-    groups = db.read("ledger/transfers", start=start, end=end)
+def _read_part(db: Database, nodes: "pd.Index[int]", during: TimeRange) -> dict[str, Any]:
+    groups = db.read("ledger/transfers", start=during.start, end=during.end)
 
     def column(name: str, dtype: type) -> Any:
         return np.concatenate([np.empty(0, dtype), *(np.array(group[name], dtype) for group in groups)])

@@ -1,8 +1,9 @@
 """The one scale of every detector's scores, and its bands."""
 
 from collections.abc import Iterable, Mapping
-from math import prod
+from math import log, prod
 
+EVEN = log(2)  # in nats, the score of a transfer that is as likely innocent as not
 TOP = 100.0
 # Each band's lowest score. High: hard to explain innocently, and the money is material; look at it today.
 # Medium: unusual for this customer; look at it this week. Low: faint, small, or with a likely innocent reason.

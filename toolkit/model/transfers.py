@@ -1,5 +1,6 @@
 """A transfer, as the ledger holds it and as a verdict or a case keeps it."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -32,9 +33,10 @@ class Transfer:
         return Money.of(self.amount, self.currency)
 
     @property
-    def content(self) -> tuple[datetime, str, str, float, str]:
-        """What it is known by across loads. An id can be used again for another payment."""
-        return self.timestamp, self.sender, self.receiver, self.amount, self.currency
+    def digest(self) -> int:
+        """Of its time and its money. An id can be used again for another payment, and this tells the two apart."""
+        content = f"{self.timestamp.timestamp():.6f} {float(self.amount)!r} {self.currency}"
+        return int.from_bytes(hashlib.blake2b(content.encode(), digest_size=6).digest())
 
     def recorded(self) -> dict[str, Any]:
         """The copy that the audit log keeps."""

@@ -1,1 +1,1 @@
-"""From the detectors' findings to the queue's alerts and each account's risk."""
+"""From the detectors' findings to one queue of alerts with lasting ids, and a risk for accounts and transfers."""

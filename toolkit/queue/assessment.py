@@ -1,25 +1,26 @@
-"""What the signals make of a ledger: its findings, and a risk for each transfer and account. It needs no database."""
+"""What the detectors make of a ledger: one finding a customer or ring, and a risk for each transfer and account."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from moneytrail import flows
 from moneytrail.flows.detection import Signals
 from moneytrail.learning.model import LEARNT, Model, features_of
 from moneytrail.ledger import Ledger
 from moneytrail.model.findings import Finding
-from moneytrail.model.scores import largest_first
-from moneytrail.queue import marks as marking
-from moneytrail.queue.marks import Marks
-from moneytrail.queue.merging import Composer, precedence
+from moneytrail.model.scores import EVEN, TOP, largest_first
+from moneytrail.queue.detectors import Detected
+from moneytrail.queue.marks import Marks, apply
+from moneytrail.queue.merging import merged
 from moneytrail.runtime.arrays import Floats, Mask
 from moneytrail.settings import Settings
 
-EVEN = float(np.log(2))  # the score of a transfer that is as likely innocent as not
 _SUREST = 1 - 1e-9
+LEARNT_ALONE = 0.7 * TOP  # the most that the model gives without a detector: its reasons are harder to explain
 
 
 @dataclass(frozen=True)
@@ -27,58 +28,79 @@ class Assessment:
     findings: list[Finding]  # best first
     risk: Floats  # by ledger row, from 0 to 1
     flagged: Mask  # by ledger row
-    account_risk: Floats  # by account; 0 for pseudo-accounts and for outsiders to `our_bank`
-    signals: Signals
+    account_risk: Floats  # by account; 0 for pseudo-accounts and for other banks' customers
+    account_signal: NDArray[Any]  # by account: the name of what speaks most against it, or None
     notes: list[str]
 
 
 def assess(
-    ledger: Ledger,
-    settings: Settings,
-    own: Sequence[Marks] = (),
-    model: Model | None = None,
-    detected: flows.Detection | None = None,
+    ledger: Ledger, settings: Settings, detected: Detected, own: Sequence[Marks] = (), model: Model | None = None
 ) -> Assessment:
-    """`own` are the user's signals. With a `model`, it and they alone decide `risk` and `flagged`."""
-    composer, found = Composer(ledger, settings), detected or flows.detect(ledger, settings)
-    findings, signals, notes = composer.merged(found.findings), dict(found.signals), list(found.cuts)
-    score, account_score, flagged = found.score.copy(), found.account_score.copy(), np.zeros(len(ledger), bool)
+    """`own` are the user's signals. With a `model`, it and they alone decide a transfer's `risk` and `flagged`."""
+    ours, by_flow = detected.ours, detected.flows
+    findings, signals, notes = merged(ledger, detected.findings), dict(by_flow.signals), list(by_flow.cuts)
+    score, account_score, flagged = by_flow.score.copy(), by_flow.account_score.copy(), np.zeros(len(ledger), bool)
     further = list(own)
     if model and len(ledger):
         table = features_of(ledger, settings)
         belief = model.risk(table)
         score, account_score = -np.log1p(-np.minimum(belief, _SUREST)), np.zeros_like(account_score)
         rows = np.flatnonzero(belief >= 0.5)
-        names = LEARNT, "like known cases", "The learnt model"
-        further.insert(0, Marks(*names, rows, score[rows], lambda rows: model.why(table.iloc[rows])))
+        names, points = (LEARNT, "like known cases", "The learnt model"), LEARNT_ALONE * _as_risk(score[rows])
+        further.insert(0, Marks(*names, rows, points, lambda rows: model.why(table.iloc[rows]), stays_on_scale=True))
         signals = {LEARNT: pd.Series(score)}
         findings = [_doubted(finding, belief) for finding in findings]
     else:
         flagged[[row for finding in findings for row in finding.rows]] = True
     for marks in own:
-        signals[marks.name] = pd.Series(marks.nats, marks.rows)
-        score[marks.rows] += marks.nats
+        signals[marks.name] = pd.Series(marks.points, marks.rows)
+        score[marks.rows] += marks.points
     for marks in further:
-        findings, cut = marking.apply(composer, findings, marks)
-        findings, notes = composer.merged(findings), notes + cut
+        findings, cut = apply(ledger, ours, findings, marks)
+        findings, notes = merged(ledger, findings), notes + cut
         flagged[marks.rows] = True
         scored = np.arange(len(ledger)) if marks.name == LEARNT else marks.rows
-        for end in (ledger.sender, ledger.receiver):
+        for end in ledger.ends:
             np.maximum.at(account_score, end[scored], score[scored])
-    seen = composer.ours[ledger.sender] | composer.ours[ledger.receiver]
-    risk, account_risk = _as_risk(score, seen), _as_risk(account_score, composer.ours)
-    return Assessment(sorted(findings, key=precedence), risk, flagged & seen, account_risk, signals, notes)
+
+    risk, account_risk = _as_risk(score), _as_risk(account_score) * (1 if further else detected.unexplained)
+    account_signal = _strongest_signals(ledger, signals)
+    by_scenario = detected.scenarios.account_score / TOP * (not model)
+    account_signal = np.where(by_scenario > account_risk, detected.scenarios.account_scenario, account_signal)
+    account_risk = np.maximum(account_risk, by_scenario)
+    for finding in findings:  # flows have scored their own suspects and transfers, one by one
+        if finding.detector != "flows" and finding.suspects:
+            share, suspects, rows = min(finding.score / TOP, 1), list(finding.suspects), np.array(finding.rows, int)
+            if finding.subject or model:
+                account_risk[suspects] = np.maximum(account_risk[suspects], share)
+            if not model:
+                risk[rows] = np.maximum(risk[rows], share)
+    seen = ours[ledger.sender] | ours[ledger.receiver]
+    risk *= seen
+    return Assessment(findings, risk, flagged & seen, account_risk * ours, account_signal, notes)
 
 
-def _as_risk(score: Floats, kept: Mask) -> Floats:
+def _as_risk(nats: Floats) -> Floats:
     """From 0 to 1, with even odds at a half. A probability would round all that is sure to 1, and lose the order."""
-    risk = score + EVEN  # one array serves every step, as it is as long as the ledger
-    return np.multiply(np.divide(score, risk, out=risk), kept, out=risk)
+    return nats / (nats + EVEN)
 
 
 def _doubted(finding: Finding, belief: Floats) -> Finding:
-    """A ring keeps as much of its score as the model believes in the more suspect half of its evidence."""
+    """A finding keeps as much of its score as the model believes in the more suspect half of its evidence."""
+    if finding.subject:  # the model knows nothing of watchlists
+        return finding
     beliefs = np.sort(belief[list(finding.rows)])
     doubt = round(float(finding.score * (1 - beliefs[len(beliefs) // 2 :].mean())), 3)
     parts = {**finding.breakdown, "learnt doubt": -doubt} if doubt else finding.breakdown
     return replace(finding, breakdown=largest_first(parts))
+
+
+def _strongest_signals(ledger: Ledger, signals: Signals) -> NDArray[Any]:
+    strongest, which = np.zeros(len(ledger.accounts), np.float32), np.full(len(ledger.accounts), -1)
+    for number, nats in enumerate(signals.values()):
+        best = np.zeros_like(strongest)
+        for end in ledger.ends:
+            np.maximum.at(best, end[nats.index], nats.to_numpy(np.float32))
+        which[best > strongest] = number
+        strongest = np.maximum(strongest, best)
+    return np.take(np.array([*signals, None], object), which)

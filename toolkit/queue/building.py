@@ -1,66 +1,72 @@
-"""From the ledger to the stored queue."""
+"""The next queue, built while readers still see the last one."""
 
+import json
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 
-from moneytrail import flows
-from moneytrail.alerts.listing import with_status
-from moneytrail.audit.log import native
-from moneytrail.cases.statuses import VERDICTS
-from moneytrail.database import Database
-from moneytrail.learning.model import Model
+from moneytrail.alerts.listing import read_alerts
+from moneytrail.alerts.stored import as_versions
 from moneytrail.ledger import Ledger
+from moneytrail.model.alerts import Activity, Alert, AlertVersion
 from moneytrail.model.findings import Finding
-from moneytrail.queue.assessment import assess
+from moneytrail.patterns.communities import Staged
+from moneytrail.patterns.records import Membership
+from moneytrail.queue.activity import activities
 from moneytrail.queue.context import add_context
-from moneytrail.queue.group_shifts import shift_findings
-from moneytrail.queue.inputs import MODEL_FILE, signal_files, signal_text
-from moneytrail.queue.merging import Composer, precedence
-from moneytrail.queue.own_signals import read_signal
-from moneytrail.queue.profiles import profiles
-from moneytrail.queue.records import records
-from moneytrail.queue.register import Record, Register
-from moneytrail.queue.risk import store_risk
-from moneytrail.queue.store import add_to_history, store_alerts
-from moneytrail.runtime.progress import note, step
-from moneytrail.settings import Settings
+from moneytrail.queue.continuity import Lapsed, LastQueue
+from moneytrail.queue.merging import precedence
+from moneytrail.queue.records import alerts_of
+from moneytrail.queue.register import Register
+from moneytrail.runs import Run
+from moneytrail.runtime.arrays import Mask
+from moneytrail.session import Session
+from moneytrail.shifts.records import Shift
 
 
-def publish(
-    db: Database, ledger: Ledger, settings: Settings, folder: Path, run_id: str, search: Future[flows.Detection]
-) -> None:
-    """Replace the alerts and every `risk`, and then add to the history."""
-    model, signals = Model.read(folder / MODEL_FILE), signal_files(folder)
-    with step("Following the money"):
-        own = [read_signal(db, ledger, file) for file in signals]
-        found = assess(ledger, settings, own, model, search.result())
-    for message in found.notes:
-        note(message)
-    with step("Writing the queue"), ThreadPoolExecutor(1) as pool:
-        risk = pool.submit(store_risk, db, ledger, found)  # the server does this while Python describes the alerts
-        [state] = db.read("alerts/revision")
-        versions = [native(row["version"]) for row in db.read("queue/register")]
-        register = Register(versions, run_id, state["revision"], datetime.now(UTC))
-        alerts = with_status(db, register.enter(_described(db, Composer(ledger, settings), found.findings)))
-        memberships = add_context(db, settings, alerts)
-        alerts += [alert for alert in with_status(db, register.lapsed(alerts)) if alert["status"] in VERDICTS]
-        made_with = {
-            "notes": found.notes,
-            "our_bank": settings.our_bank,
-            "model": model and model.digest,
-            "signals": [signal_text(file) for file in signals],
-        }
-        risk.result()
-        store_alerts(db, alerts, memberships)
-        add_to_history(db, register, alerts, made_with)
+@dataclass(frozen=True)
+class NextQueue:
+    alerts: list[Alert]  # the strongest first, and without their statuses
+    activities: list[list[Activity]]  # by alert and account
+    lapsed: list[Lapsed]
+    versions: list[AlertVersion]  # those to add to the register
+    memberships: list[Membership]
+    at: datetime
 
 
-def _described(db: Database, composer: Composer, rings: Sequence[Finding]) -> list[Record]:
-    """The rings and the shifts of banks and countries, in the queue's order."""
-    entries: list[tuple[Finding, Record]] = [*((ring, {}) for ring in rings), *shift_findings(db, composer, rings)]
-    entries.sort(key=lambda entry: precedence(entry[0]))
-    findings = [finding for finding, _ in entries]
-    described = zip(entries, records(db, composer.ledger, findings), profiles(composer, findings), strict=True)
-    return [record | more | {"profiles": profile} for (_, more), record, profile in described]
+def build_queue(
+    session: Session,
+    ledger: Ledger,
+    ours: Mask,
+    findings: Sequence[Finding],
+    windows: Staged,
+    shifts: Sequence[Shift],
+    run: Run,
+    last_run: Run | None,
+) -> NextQueue:
+    db, now = session.db, datetime.now(UTC)
+    last = LastQueue({alert.id: alert for alert in read_alerts(db)}, _changed_settings(last_run, run))
+    register = Register(as_versions(db.read("queue/register")), run.id, run.revision, now)
+
+    findings = sorted(findings, key=precedence)
+    alerts = alerts_of(db, ledger, findings)
+    claims, raised = register.claims(alerts), {id for alert in alerts for id in alert.transfers}
+    for place, finding in enumerate(findings):
+        findings[place] = last.with_earlier_evidence(db, ledger, finding, claims[place], raised)
+        if findings[place] is not finding:
+            [alerts[place]] = alerts_of(db, ledger, [findings[place]])
+
+    alerts = [register.enter(*pair) for pair in zip(alerts, claims, strict=True)]
+    taken = {id for alert in alerts for id in alert.names}
+    alerts, memberships = add_context(session, [last.continued(alert, taken) for alert in alerts], windows, shifts)
+    during = activities(ledger, ours, findings)
+    return NextQueue(alerts, during, last.lapsed(db, taken), register.added, memberships, now)
+
+
+def _changed_settings(last: Run | None, run: Run) -> str | None:
+    if last is None or (last.revision, last.version) != (run.revision, run.version) or last.basis == run.basis:
+        return None
+    before, now = json.loads(last.settings), json.loads(run.settings)
+    if names := [name for name, value in now.items() if before.get(name) != value]:
+        return f"the setting {' and '.join(names)} was changed"
+    return "a signal of your own, a model or a watchlist was changed"

@@ -1,68 +1,69 @@
 """What communities and rank shifts say of an alert's accounts. It is shown beside the score, and is no part of it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from moneytrail import shifts
-from moneytrail.database import Database
-from moneytrail.queue.register import Record
+from moneytrail.model.alerts import Alert
+from moneytrail.patterns.communities import Staged
+from moneytrail.patterns.records import Flows, Membership
 from moneytrail.runtime.text import pattern_name
-from moneytrail.runtime.threads import for_each
-from moneytrail.settings import Settings
+from moneytrail.session import Session
 from moneytrail.shifts.periods import named_period
+from moneytrail.shifts.records import Shift
 
 TOLD = 2  # communities, and shifts, an alert
-READERS = 2
 
 
-def add_context(db: Database, settings: Settings, alerts: Sequence[Record]) -> list[Record]:
-    """Give each alert `communities` and `context`. Returns the memberships of its accounts in its windows."""
-    windows = [
-        (window["id"], during)
-        for window in db.read("patterns/windows")
-        if (during := [alert for alert in alerts if alert["start"] < window["end"] and alert["end"] >= window["start"]])
-    ]
+def add_context(
+    session: Session, alerts: Sequence[Alert], windows: Staged, shifts: Sequence[Shift]
+) -> tuple[list[Alert], list[Membership]]:
+    """The alerts with their `communities` and `context`, and their accounts' memberships at the time."""
+    if not alerts:
+        return [], []
+    start, end = min(alert.start for alert in alerts), max(alert.end for alert in alerts)
+    homes, moves = defaultdict[str, list[Membership]](list), defaultdict[str, list[Shift]](list)
+    for membership in windows.communities_of(session.db, start, end, (id for one in alerts for id in one.accounts)):
+        for account in membership.accounts:
+            homes[account].append(membership)
+    for shift in shifts:
+        moves[shift.node].append(shift)
+    periods = {period: named_period(period, session.settings) for period in {shift.period for shift in shifts}}
 
-    def read(window: tuple[str, list[Record]]) -> list[Record]:
-        accounts = sorted({account for alert in window[1] for account in alert["accounts"]})
-        return db.read("alerts/communities_of", window=window[0], accounts=accounts)
-
-    found = for_each("Placing alerts in their communities", read, windows, READERS)
-    shares = defaultdict[str, list[tuple[int, Record]]](list)
-    for (_, during), communities in zip(windows, found, strict=True):
-        home = {account: community for community in communities for account in community["accounts"]}
-        for alert in during:
-            homes = [home[account] for account in alert["accounts"] if account in home]
-            shares[alert["id"]] += [(homes.count(one), one) for one in {one["id"]: one for one in homes}.values()]
-
-    moves = _shifts_by_account(db, settings)
+    placed, alerted = [], dict[str, Membership]()
     for alert in alerts:
-        ranked = sorted(shares[alert["id"]], key=lambda share: (-share[0], share[1]["id"]))
-        alert["communities"] = [community["id"] for _, community in ranked]
-        if not alert.get("subject"):
-            changes = [
-                f"{account}: {move['reason']}"
-                for account in alert["accounts"]
-                for move in moves.get(account, ())
-                if move["span"].start <= alert["end"] and alert["start"] < move["span"].end
-            ]
-            alert["context"] = [_told(*share) for share in ranked[:TOLD] if share[0] > 1] + changes[:TOLD]
-    return [{"id": one["id"], "accounts": one["accounts"]} for communities in found for one in communities]
+        shares = _memberships_of(alert, homes)
+        for share in shares:
+            earlier = alerted.get(share.community, share)
+            alerted[share.community] = replace(share, accounts=tuple(sorted({*earlier.accounts, *share.accounts})))
+        changes = [
+            f"{account}: {shift.reason}"
+            for account in alert.suspects or alert.accounts
+            for shift in moves.get(account, ())
+            if periods[shift.period].start <= alert.end and alert.start < periods[shift.period].end
+        ]
+        told = [*map(_told, [share for share in shares if len(share.accounts) > 1][:TOLD]), *changes[:TOLD]]
+        context = alert.context + ([] if alert.subject else told)
+        placed.append(replace(alert, communities=[share.community for share in shares], context=context))
+    return placed, list(alerted.values())
 
 
-def _shifts_by_account(db: Database, settings: Settings) -> dict[str, list[Record]]:
-    results, moves = shifts.stored(db, settings), defaultdict(list)
-    rows = results.rows if results else []
-    spans = {period: named_period(period, settings) for period in {row["period"] for row in rows}}
-    for row in rows:
-        moves[row["node"]].append(row | {"span": spans[row["period"]]})
-    return moves
+def _memberships_of(alert: Alert, homes: Mapping[str, list[Membership]]) -> list[Membership]:
+    """Each narrowed to the alert's accounts. Those of unusual flows come first, and then those that hold most."""
+    found: dict[str, tuple[Membership, list[str]]] = {}
+    for account in alert.accounts:
+        for home in homes.get(account, ()):
+            if home.window.start <= alert.end and alert.start < home.window.end:
+                found.setdefault(home.community, (home, []))[1].append(account)
+    shares = (replace(home, accounts=tuple(accounts)) for home, accounts in found.values())
+    return sorted(shares, key=lambda one: (one.window.flows is Flows.ALL, -len(one.accounts), one.community))
 
 
-def _told(count: int, community: Record) -> str:
-    label, seen = (pattern_name(community[name]) for name in ("pattern", "gae_pattern"))
+def _told(share: Membership) -> str:
+    label, seen = pattern_name(share.pattern), pattern_name(share.gae_pattern)
     second = "and the autoencoders agree" if seen == label else f"and the autoencoders' is {seen}"
+    flows = ", a community of unusual flows" if share.window.flows is Flows.UNUSUAL else ""
     return (
-        f"{count} of its accounts are among the {community['size']:,} of community {community['id']}. "
+        f"{len(share.accounts)} of its accounts are among the {share.size:,} of community {share.community}{flows}. "
         f"The indicators' label for that is {label}, {second}."
     )

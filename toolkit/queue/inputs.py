@@ -6,6 +6,7 @@ from pathlib import Path
 
 from moneytrail.database import Database
 from moneytrail.errors import InputError
+from moneytrail.runs import read_queue
 from moneytrail.settings import Settings
 
 MODEL_FILE = "models/learnt.json"
@@ -28,7 +29,11 @@ def basis(folder: Path) -> str:
 
 def check(db: Database, settings: Settings, folder: Path) -> None:
     """Refuse what would make the queue fail, before a run spends any time or remembers a setting."""
-    proven = [text for queue in db.read("alerts/latest_queue") for text in queue["signals"] or ()]
+    if settings.scenarios:
+        from moneytrail import scenarios
+
+        scenarios.check(settings)
+    proven = queue.signals if (queue := read_queue(db)) else []
     for file in signal_files(folder):
         if signal_text(file) not in proven:
             from moneytrail.queue.own_signals import run_signal

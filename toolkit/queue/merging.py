@@ -1,59 +1,48 @@
-"""One alert a ring: findings that are about the same accounts become one, whichever signal made them."""
+"""One alert a customer or ring: findings that are about the same people become one, whichever detector made them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import cached_property
 
 from moneytrail.ledger import Ledger
-from moneytrail.ledger.findings import finding_of, total_of
-from moneytrail.model.findings import MOST_ACCOUNTS, Finding
-from moneytrail.model.scores import largest_first
-from moneytrail.runtime.arrays import Mask
-from moneytrail.settings import Settings
+from moneytrail.ledger.findings import finding_of
+from moneytrail.model.findings import Finding
+from moneytrail.model.scores import combined, largest_first, shared_out
+from moneytrail.runtime.text import counted
 
 NEAR = timedelta(days=7)
+FURTHER_WEIGHT = 0.5  # of another detector's score: it often rests on the same transfers
+REASONS_TOLD = 6
 
 
-class Composer:
-    """Makes findings of a ledger's rows, and joins findings."""
+@dataclass
+class _Group:
+    findings: list[Finding]  # the best first
+    parties: set[int]
 
-    def __init__(self, ledger: Ledger, settings: Settings) -> None:
-        self.ledger, self.settings = ledger, settings
-        self.real = ~ledger.accounts.pseudo.to_numpy(bool)
 
-    @cached_property
-    def ours(self) -> Mask:
-        return self.ledger.ours(self.settings.our_bank)
+def merged(ledger: Ledger, findings: Sequence[Finding]) -> list[Finding]:
+    """Each joins the best earlier one that is about the same people. One with a `subject` is a matter of its own."""
+    groups: list[_Group] = []
+    places = defaultdict[int, set[int]](set)
+    for finding in sorted(findings, key=precedence):
+        parties = set() if finding.subject else set(ledger.party[list(finding.suspects or finding.accounts)].tolist())
+        touched = sorted(set[int]().union(*(places[party] for party in parties)))
+        place = next((place for place in touched if _belongs(groups[place], finding, parties)), len(groups))
+        if place == len(groups):
+            groups.append(_Group([], set()))
+        groups[place].findings.append(finding)
+        groups[place].parties |= parties
+        for party in parties:
+            places[party].add(place)
+    return sorted((_joined(ledger, *group.findings) for group in groups), key=precedence)
 
-    def finding(
-        self, detector: str, typology: str, rows: Collection[int], breakdown: Mapping[str, float], reason: str
-    ) -> Finding:
-        return finding_of(self.ledger, detector, typology, rows, breakdown, reason)
 
-    def merged(self, findings: Sequence[Finding]) -> list[Finding]:
-        """`findings` come best first. Each joins the best earlier one that is the same ring, if that has room."""
-        kept: list[Finding] = []
-        places = defaultdict[int, set[int]](set)
-        for finding in findings:
-            touched = sorted(set[int]().union(*(places[account] for account in finding.accounts)))
-            place = next((place for place in touched if _same_ring(kept[place], finding)), len(kept))
-            if place < len(kept):
-                kept[place] = self._joined(kept[place], finding)
-            else:
-                kept.append(finding)
-            for account in finding.accounts:
-                places[account].add(place)
-        return kept
-
-    def _joined(self, lead: Finding, other: Finding) -> Finding:
-        parts = {name: max(lead.breakdown.get(name, 0), part) for name, part in other.breakdown.items() if part > 0}
-        reason = f"{lead.reason} Also: {other.reason}"
-        whole = self.finding(
-            lead.detector, lead.typology, {*lead.rows, *other.rows}, largest_first({**lead.breakdown, **parts}), reason
-        )
-        return replace(whole, accounts={**lead.accounts, **other.accounts, **lead.accounts})
+def with_rows(ledger: Ledger, finding: Finding, rows: Sequence[int], reason: str) -> Finding:
+    """The finding with more evidence. Its accounts keep their roles."""
+    facts = finding.detector, finding.typology, {*finding.rows, *rows}, finding.breakdown, reason
+    return replace(finding_of(ledger, *facts, finding.accounts, finding.suspects), context=finding.context)
 
 
 def precedence(finding: Finding) -> tuple[float, datetime, float, tuple[int, ...]]:
@@ -61,13 +50,36 @@ def precedence(finding: Finding) -> tuple[float, datetime, float, tuple[int, ...
     return -round(finding.score, 3), finding.start, -round(finding.amount, 2), finding.rows
 
 
-def totals(ledger: Ledger, rows: Collection[int]) -> str:
-    return str(total_of(ledger, rows))
+def _belongs(group: _Group, finding: Finding, parties: set[int]) -> bool:
+    """Half of the smaller side's suspects will do. Where none are named, and times differ, it takes most of both."""
+    lead, shared = group.findings[0], len(group.parties & parties)
+    smaller, larger = sorted((len(group.parties), len(parties)))
+    is_near = lead.start - NEAR <= finding.end and finding.start - NEAR <= lead.end
+    return 2 * shared >= smaller if is_near or (lead.suspects and finding.suspects) else 2 * shared > larger
 
 
-def _same_ring(one: Finding, other: Finding) -> bool:
-    """At one time, half of the smaller's accounts will do. At different times, it takes most of both."""
-    shared = len(one.accounts.keys() & other.accounts.keys())
-    smaller, larger = sorted((len(one.accounts), len(other.accounts)))
-    near = one.start - NEAR <= other.end and other.start - NEAR <= one.end
-    return smaller + larger - shared <= MOST_ACCOUNTS and (2 * shared >= smaller if near else 2 * shared > larger)
+def _joined(ledger: Ledger, lead: Finding, *others: Finding) -> Finding:
+    """Of each further detector the best finding adds to the score. All add their evidence and their reasons."""
+    if not others:
+        return lead
+    best = {one.detector: one for one in reversed(others) if one.detector != lead.detector}.values()
+    gain = max(combined([lead.score, *(FURTHER_WEIGHT * one.score for one in best)]) - lead.score, 0)
+    gains = shared_out(gain, {name: part for one in best for name, part in one.breakdown.items() if part > 0})
+    parts = {**lead.breakdown, **{name: round(lead.breakdown.get(name, 0) + part, 3) for name, part in gains.items()}}
+
+    everything = (lead, *others)
+    reasons = list(dict.fromkeys(one.reason for one in everything))
+    reason = " Also: ".join(reasons[:REASONS_TOLD])
+    if untold := len(reasons[REASONS_TOLD:]):
+        reason += f" The evidence also holds {counted(untold, 'weaker finding')} on the same people."
+    suspects = tuple(dict.fromkeys(account for one in everything for account in one.suspects))
+    roles = {account: role for one in reversed(everything) for account, role in one.accounts.items()}
+    order = dict.fromkeys([*suspects, *(account for one in everything for account in one.accounts)])
+    whole = replace(
+        lead,
+        accounts={account: roles[account] for account in order if account in roles},
+        breakdown=largest_first(parts),
+        suspects=suspects,
+        context=tuple(dict.fromkeys(line for one in everything for line in one.context)),
+    )
+    return with_rows(ledger, whole, [row for one in others for row in one.rows], reason)

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from neo4j.graph import Relationship
 
-from moneytrail.alerts.evidence import locate, rows_of
 from moneytrail.database import Database
 from moneytrail.errors import InputError, LimitError, MoneytrailError, ServerError
 from moneytrail.ledger import Ledger
+from moneytrail.ledger.transfers import keys_of_ids
 from moneytrail.queue.marks import Marks
 from moneytrail.runtime.arrays import Ints
 
@@ -23,7 +23,7 @@ _COLUMNS = ("transfer", "transfers")
 
 def read_signal(db: Database, ledger: Ledger, file: Path) -> Marks:
     table = run_signal(db, file)
-    table = table.assign(row=rows_of(ledger, table.key.tolist()))
+    table = table.assign(row=ledger.rows_of(table.key.tolist()))
     table = table.sort_values(["row", "score", "reason"]).drop_duplicates("row", keep="last").set_index("row")
 
     def why(rows: Ints) -> str:
@@ -46,7 +46,7 @@ def run_signal(db: Database, file: Path) -> pd.DataFrame:
         score = pd.to_numeric(table.score, errors="coerce")
         if not score.between(0, HIGHEST_SCORE).all():
             raise InputError(f"A score must be a number from 0 to {HIGHEST_SCORE:,.0f}.")
-        key = table.id.map(locate(db, table.id.tolist()))
+        key = table.id.map(keys_of_ids(db, table.id.tolist()))
         if key.isna().any():
             raise InputError(f"It returns {table.id[key.isna()].iloc[0]!r}, and no transfer has that id.")
     return table.assign(key=key, score=score, reason=table.reason.astype(str))[score > 0]

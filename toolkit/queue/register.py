@@ -3,92 +3,98 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-Record = dict[str, Any]
-NEW, GROWN = "new", "grown"
-# What a person is shown of an alert, apart from its score. A change in any makes a new version.
-SHOWN = (
-    *("subject", "typology", "reason", "start", "end", "amount", "turnover", "currency", "totals"),
-    *("accounts", "roles", "transfers"),
-)
+from moneytrail.model.alerts import GROWN, NEW, Alert, AlertVersion, Content
+from moneytrail.model.records import properties_of
 
 
 class Register:
-    def __init__(self, versions: Sequence[Record], run: str, revision: str, at: datetime) -> None:
+    def __init__(self, versions: Sequence[AlertVersion], run: str, revision: str, at: datetime) -> None:
         """`versions` are the stored ones, the oldest first. The other arguments describe the present run."""
-        self.stamp: Record = {"run": run, "revision": revision, "at": at}
-        self.added: list[Record] = []
+        self.added: list[AlertVersion] = []
+        self._run, self._revision, self._at = run, revision, at
         self._count = len(versions)
-        self._history: dict[str, list[Record]] = {}
+        self._history: dict[str, list[AlertVersion]] = {}
         for version in versions:
-            self._history.setdefault(version["alert"], []).append(version)
+            self._history.setdefault(version.alert, []).append(version)
 
-    def enter(self, alerts: Sequence[Record]) -> list[Record]:
-        """The alerts, best first, each with its id and history. An alert takes the oldest id that falls to it."""
-        entered = []
-        for alert, claims in zip(alerts, self._claims(alerts), strict=True):
-            name, *aliases = claims or [self._new_id(alert)]
-            history = self._history.setdefault(name, [])
-            if not history or any(history[-1].get(fact) != alert.get(fact) for fact in SHOWN):
-                self._count += 1
-                version = {fact: alert.get(fact) for fact in SHOWN} | {"alert": name, "number": self._count}
-                self.added.append(version)
-                history.append(version | self.stamp)
-            entered.append(alert | self._origin(name) | self._change(alert, claims) | {"aliases": aliases})
-        return entered
-
-    def lapsed(self, entered: Sequence[Record]) -> list[Record]:
-        """The alerts that were raised once and are not among these, as they were last shown."""
-        present = {name for alert in entered for name in (alert["id"], *alert["aliases"])}
-        unscored = {"detected": False, "score": 0.0, "signals": [], "parts": [], "aliases": [], "keys": [], "added": 0}
-        return [
-            {fact: history[-1].get(fact) for fact in SHOWN} | self._origin(name) | unscored
-            for name, history in self._history.items()
-            if name not in present
-        ]
-
-    def _claims(self, alerts: Sequence[Record]) -> list[list[str]]:
-        """By alert, the known ids that fall to it, the oldest first.
+    def claims(self, alerts: Sequence[Alert]) -> list[list[str]]:
+        """By alert, the known ids that it continues, the oldest first.
 
         An id goes to the alert that holds most of its first evidence, so two rings that merge and part again each get
-        their own back.
+        their own back. Failing that, it goes to an alert on the same suspects.
         """
-        holders = defaultdict(list)
+        holders, suspected = defaultdict(list), defaultdict(list)
         for place, alert in enumerate(alerts):
             for mark in _marks(alert):
                 holders[mark].append(place)
+            for account in _suspects(alert):
+                suspected[account].append(place)
+
+        def shared(version: AlertVersion) -> Counter[int]:
+            found = Counter(place for mark in _marks(version) for place in holders.get(mark, ()))
+            return Counter({place: count for place, count in found.items() if _may_share(version, alerts[place])})
+
         claims: list[list[str]] = [[] for _ in alerts]
-        for name, history in self._history.items():
-            first, ever = (
-                Counter(place for mark in marks for place in holders.get(mark, ()))
-                for marks in (_marks(history[0]), set().union(*map(_marks, history)))
-            )
-            if ever:
-                *_, winner = min((-first[place], -count, place) for place, count in ever.items())
-                claims[winner].append(name)
+        for id, history in self._history.items():
+            ends = history[0], history[-1]
+            first, last = map(shared, ends)
+            people = Counter(place for account in _suspects(ends[1]) for place in suspected.get(account, ()))
+            # Two unrelated alerts may each hold an ordinary payment between their accounts, so one is not enough.
+            heirs = [
+                (-first[place], -last[place], -people[place], place)
+                for place in {*first, *last, *people}
+                if 2 * first[place] >= len(_marks(ends[0])) > 0
+                or 2 * last[place] >= min(len(_marks(ends[1])), len(_marks(alerts[place]))) > 0
+                or 2 * people[place] >= min(len(_suspects(ends[1])), len(_suspects(alerts[place]))) > 0
+            ]
+            if heirs:
+                claims[min(heirs)[-1]].append(id)
         return claims
 
-    def _new_id(self, alert: Record) -> str:
+    def enter(self, alert: Alert, claims: Sequence[str]) -> Alert:
+        """The alert under the oldest id that it continues, or a new one, and with its history."""
+        id, *aliases = claims or [self._new_id(alert)]
+        history, content = self._history.setdefault(id, []), properties_of(alert, Content)
+        if not history or properties_of(history[-1], Content) != content:
+            self._count += 1
+            stamp: dict[str, Any] = {"run": self._run, "revision": self._revision, "at": self._at}
+            self.added.append(AlertVersion(**content | stamp, alert=id, number=self._count))
+            history.append(self.added[-1])
+        # Against what was shown before the ledger last changed, so that a rerun does not wipe the week's marks.
+        earlier = [one for name in claims for one in self._history[name] if one.revision != self._revision]
+        added = len(set(alert.transfers).difference(*(version.transfers for version in earlier)))
+        return replace(
+            alert,
+            id=id,
+            aliases=aliases,
+            first_raised=history[0].at,
+            first_run=history[0].run,
+            version=history[-1].number,
+            change=NEW if not earlier else GROWN if added else None,
+            added=added,
+        )
+
+    def _new_id(self, alert: Alert) -> str:
         digest = hashlib.sha256(repr(sorted(_marks(alert))).encode())
-        while (name := f"A-{digest.hexdigest()[:10]}") in self._history:
+        while (id := f"A-{digest.hexdigest()[:10]}") in self._history:
             digest.update(b"again")
-        return name
-
-    def _origin(self, name: str) -> Record:
-        first, last = self._history[name][0], self._history[name][-1]
-        return {"id": name, "first_raised": first["at"], "first_run": first["run"], "version": last["number"]}
-
-    def _change(self, alert: Record, claims: list[str]) -> Record:
-        """Against what was shown before the ledger last changed, so that a rerun does not wipe the week's marks."""
-        earlier = [v for name in claims for v in self._history[name] if v["revision"] != self.stamp["revision"]]
-        added = len(set(alert["transfers"]).difference(*(version["transfers"] for version in earlier)))
-        return {"change": NEW if not earlier else GROWN if added else None, "added": added}
+        return id
 
 
-def _marks(alert: Record) -> set[tuple[str, str]]:
+def _marks(alert: Content) -> list[tuple[str, str]]:
     """What an alert is known by. A bank's shift may share transfers with a ring, and is still another matter."""
-    if alert.get("subject"):
-        return {("subject", alert["subject"])}
-    return {("transfer", transfer) for transfer in alert["transfers"]}
+    return [("subject", alert.subject)] if alert.subject else [("transfer", id) for id in alert.transfers]
+
+
+def _suspects(alert: Content) -> list[str]:
+    return [] if alert.subject else alert.suspects
+
+
+def _may_share(one: Content, other: Content) -> bool:
+    """A later file may use a transfer's id again, for a payment at another time or between other accounts."""
+    is_same_time = one.start <= other.end and other.start <= one.end
+    return bool(one.subject) or (is_same_time and not set(one.accounts).isdisjoint(other.accounts))

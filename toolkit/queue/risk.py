@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from moneytrail.alerts.evidence import locate
-from moneytrail.cases.evidence import EVERY_ROW
+from moneytrail.alerts.rankings import ranked_keys
 from moneytrail.database import Database
+from moneytrail.database.connection import Runner
 from moneytrail.ledger import Ledger
 from moneytrail.queue.assessment import Assessment
 from moneytrail.runtime.arrays import Floats, Ints
@@ -13,23 +13,22 @@ DECIMALS = 6
 MOST_STORED = 50_000  # transfers, and accounts, beside those flagged: far more than anyone reads
 
 
-def store_risk(db: Database, ledger: Ledger, found: Assessment) -> None:
-    """At every moment the stored ranking lists each transfer that has a risk, so the next run can take it off."""
+def store_risk(db: Database, run: Runner, ledger: Ledger, found: Assessment) -> None:
+    """`run` is the switching transaction. The stored ranking lists the transfers that have a risk to take off."""
     rows = np.union1d(_highest(found.risk), np.flatnonzero(found.flagged))
     rows = rows[np.argsort(-found.risk[rows].round(DECIMALS), kind="stable")]
     keys = ledger.key[rows].tolist()
-    earlier = (locate(db, **ranking).values() for ranking in db.read("alerts/ranking", limit=EVERY_ROW))
-    db.auto("queue/clear_transfer_risk", keys=sorted(set[int]().union(*earlier).difference(keys)))
-    db.write("queue/set_ranking", keys=keys)
+    run("queue/clear_transfer_risk", keys=sorted(set(ranked_keys(db)).difference(keys)))
+    run("queue/set_ranking", keys=keys)
     rows = rows[np.argsort(keys)]  # the store's own order is the quickest
     risks, flagged = found.risk[rows].round(DECIMALS).tolist(), found.flagged[rows].tolist()
-    db.auto("queue/set_transfer_risk", keys=sorted(keys), risks=risks, flagged=flagged)
+    run("queue/set_transfer_risk", keys=sorted(keys), risks=risks, flagged=flagged)
     accounts = _highest(found.account_risk)
-    db.auto(
+    run(
         "queue/set_account_risk",
         accounts=ledger.accounts.id.array.take(accounts).tolist(),
         risks=found.account_risk[accounts].round(DECIMALS).tolist(),
-        signals=_strongest_signals(ledger, found, accounts),
+        signals=found.account_signal[accounts].tolist(),
     )
 
 
@@ -39,14 +38,3 @@ def _highest(risk: Floats) -> Ints:
     if len(places) > MOST_STORED:
         places = places[risk[places] > np.partition(risk[places], -MOST_STORED - 1)[-MOST_STORED - 1]]
     return places
-
-
-def _strongest_signals(ledger: Ledger, found: Assessment, accounts: Ints) -> list[str | None]:
-    strongest, which = np.zeros(len(ledger.accounts), np.float32), np.full(len(ledger.accounts), -1)
-    for number, nats in enumerate(found.signals.values()):
-        best = np.zeros_like(strongest)
-        for end in (ledger.sender, ledger.receiver):
-            np.maximum.at(best, end[nats.index], nats.to_numpy(np.float32))
-        which[best > strongest] = number
-        strongest = np.maximum(strongest, best)
-    return list(np.array([*found.signals, None], object)[which[accounts]])

@@ -1,14 +1,15 @@
 """An alert's two figures: where the money went, and when."""
 
-from collections import Counter, defaultdict
-from dataclasses import replace
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from markupsafe import Markup
 
-from moneytrail.model.money import Money
-from moneytrail.queue.register import Record
+from moneytrail.model.transfers import Transfer, total
 from moneytrail.reports.charts import COLOURS
 from moneytrail.reports.drawing import Arrow, Box, draw
+from moneytrail.views.alert import AlertView
 
 ALIKE, MOST_ARROWS = 10, 48  # boxes with the same neighbours; arrows
 HOPS_A_LINE, NAME_LETTERS, BARS = 3, 14, 36
@@ -16,16 +17,19 @@ GAPS = (0.35, 1.7, 0.5, 0.3)  # inches between columns, by the number of hops, s
 _ON_THE_WAY = ("source", "intermediary", "destination")
 
 
-def flow(alert: Record) -> tuple[Markup, int]:
+def flow(view: AlertView) -> tuple[Markup, int]:
     """The drawing, and the number of flows too small to be in it. The lesser part of a wide fan is one box."""
-    roles, names = alert["roles"], {one["account"]: one.get("name") for one in alert["members"]}
-    neighbours, moved = defaultdict[str, set[tuple[str, str]]](set), Counter[str]()
-    for transfer in alert["evidence"]:
-        for own, other in (("sender", "receiver"), ("receiver", "sender")):
-            neighbours[transfer[own]].add((other, transfer[other]))
-            moved[transfer[own]] += transfer["value"]
+    roles, names = view.alert.role_of, {member.account.id: member.account.name for member in view.members}
+    neighbours, moved = defaultdict[str, set[tuple[str, str]]](set), defaultdict[str, float](float)
+    for transfer in view.evidence:
+        for own, other, way in (
+            (transfer.sender, transfer.receiver, "to"),
+            (transfer.receiver, transfer.sender, "from"),
+        ):
+            neighbours[own].add((way, other))
+            moved[own] += transfer.value
     alike = defaultdict(list)
-    for account, _ in moved.most_common():
+    for account in sorted(moved, key=lambda account: -moved[account]):
         alike[frozenset(neighbours[account])].append(account)
 
     box_of = {account: account for account in moved}
@@ -35,14 +39,14 @@ def flow(alert: Record) -> tuple[Markup, int]:
         boxes[rest[0]] = Box(f"{len(rest)} more accounts", roles.get(rest[0], ""))
 
     flows = defaultdict(list)
-    for transfer in alert["evidence"]:
-        flows[box_of[transfer["sender"]], box_of[transfer["receiver"]]].append(transfer)
-    arrows = [Arrow(*pair, _label(part), sum(one["value"] for one in part)) for pair, part in flows.items()]
+    for transfer in view.evidence:
+        flows[box_of[transfer.sender], box_of[transfer.receiver]].append(transfer)
+    arrows = [Arrow(*pair, _label(part), sum(one.value for one in part)) for pair, part in flows.items()]
     largest = set(sorted(arrows, key=lambda arrow: -arrow.weight)[:MOST_ARROWS])
     drawn = [arrow for arrow in arrows if arrow in largest]  # in time order, which puts the first payer on the left
     boxes, drawn, hops = _in_lines(boxes, drawn)
     gaps = GAPS[min(hops, HOPS_A_LINE)], 0.3 if hops > HOPS_A_LINE and len(drawn) < 16 else 0.08
-    return draw(f"The flow of money in this {alert['typology']}", boxes, drawn, gaps), len(arrows) - len(drawn)
+    return draw(f"The flow of money in this {view.alert.typology}", boxes, drawn, gaps), len(arrows) - len(drawn)
 
 
 def _box(account: str, name: object, role: str) -> Box:
@@ -67,26 +71,35 @@ def _in_lines(boxes: dict[str, Box], arrows: list[Arrow]) -> tuple[dict[str, Box
     return dict(sorted(placed.items(), key=lambda item: -int(item[0].split()[0]))), wrapped, max(hops.values())
 
 
-def timeline(alert: Record) -> Record:
-    """Stacked bars, a block for each transfer, in percent of the figure. Matplotlib is too slow for hundreds."""
-    evidence = alert["evidence"]
-    first, last = evidence[0]["timestamp"], evidence[-1]["timestamp"]
+@dataclass(frozen=True)
+class Timeline:
+    """Stacked bars in percent of the figure. Matplotlib is too slow for hundreds of them."""
+
+    blocks: list[tuple[float, float, float, str, Transfer]]  # x, y, height and colour
+    width: float
+    top: float  # the money of the highest bar
+    colours: dict[str, str]  # by the payer's role
+    span: tuple[datetime, datetime]
+
+
+def timeline(view: AlertView) -> Timeline:
+    evidence, roles = view.evidence, view.alert.role_of
+    first, last = evidence[0].timestamp, evidence[-1].timestamp
     colours: dict[str, str] = {}
     heights, blocks = defaultdict[int, float](float), []
     for transfer in evidence:
-        bar = round((transfer["timestamp"] - first) / (last - first) * (BARS - 1)) if last > first else BARS // 2
-        role = alert["roles"].get(transfer["sender"], transfer["sender"])
+        bar = round((transfer.timestamp - first) / (last - first) * (BARS - 1)) if last > first else BARS // 2
+        role = roles.get(transfer.sender, transfer.sender)
         colour = colours.setdefault(role, COLOURS[len(colours) % len(COLOURS)])
-        heights[bar] += abs(transfer["value"])
-        blocks.append((bar, heights[bar], abs(transfer["value"]), colour, transfer))
+        heights[bar] += abs(transfer.value)
+        blocks.append((bar, heights[bar], abs(transfer.value), colour, transfer))
     top = max(heights.values()) or 1
     placed = [
-        (round(100 * bar / BARS, 2), round(100 - 100 * height / top, 2), round(100 * value / top, 2), *rest)
-        for bar, height, value, *rest in blocks
+        (round(100 * bar / BARS, 2), round(100 - 100 * height / top, 2), round(100 * value / top, 2), colour, one)
+        for bar, height, value, colour, one in blocks
     ]
-    return {"blocks": placed, "width": round(85 / BARS, 2), "top": top, "colours": colours, "span": (first, last)}
+    return Timeline(placed, round(85 / BARS, 2), top, colours, (first, last))
 
 
-def _label(transfers: list[Record]) -> str:
-    total = str(Money.sum((transfer["amount"], transfer["currency"]) for transfer in transfers))
-    return f"{total} ({len(transfers)})" if len(transfers) > 1 else total
+def _label(transfers: list[Transfer]) -> str:
+    return f"{total(transfers)} ({len(transfers)})" if len(transfers) > 1 else str(total(transfers))

@@ -1,81 +1,74 @@
-"""The analyst's desk: the queue, and each alert on one screen. Its size does not depend on the ledger's."""
+"""The report's queue, and each alert on one screen. Its size does not depend on the ledger's."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
-from moneytrail.alerts import listing, showing
+from moneytrail.alerts import listing
 from moneytrail.browser.queries import browser_link, query_for
 from moneytrail.database import Database
 from moneytrail.database.server.home import Ports
 from moneytrail.database.server.local import Address
-from moneytrail.model.money import Money
-from moneytrail.queue.register import Record
+from moneytrail.model.alerts import Alert
+from moneytrail.model.transfers import Transfer
 from moneytrail.reports import alert_figures
 from moneytrail.reports.html import Section, render, write_page
+from moneytrail.runs import read_queue
 from moneytrail.settings import Settings
+from moneytrail.views.alert import AlertView, alert_views
 
-LISTED, DETAILED, EVIDENCE_ROWS = 1_000, 300, 100
+LISTED, DETAILED, ROWS_A_TABLE = 1_000, 300, 100
 ALL_ROWS = 12_000  # of the detailed alerts' tables together
-SCRIPT = "desk.js"
+SCRIPT = "queue.js"
+
+
+@dataclass(frozen=True)
+class Card:
+    alert: Alert
+    view: AlertView | None  # None far down the queue
+    link: str | None  # into Browser
 
 
 def section(db: Database, settings: Settings) -> Markup:
-    due, due_total = listing.select(db, limit=LISTED)
-    queue, total = listing.select(db, listing.ALL, limit=LISTED if len(due) < LISTED else 1)
-    waiting = {alert["id"] for alert in due}
-    wanted = [*due, *(alert for alert in queue if alert["id"] not in waiting)][:LISTED]
-    rows = accumulate(min(len(alert["transfers"]), EVIDENCE_ROWS) + len(alert["accounts"]) for alert in wanted)
-    detailed = min(sum(count <= ALL_ROWS for count in rows), DETAILED)
-    cards = [*showing.detailed(db, wanted[:detailed]), *map(listing.as_row, wanted[detailed:])]
-    cards.sort(key=lambda card: card["rank"])
-    return render(
-        "desk.html",
-        **_shared(db, settings, cards),
-        total=total,
-        due=waiting,
-        due_total=due_total,
-        changes={row["change"]: row["alerts"] for row in db.read("alerts/changes")},
-        made_with=next(iter(db.read("alerts/latest_queue")), {}),
-    )
+    due = listing.select(db, listing.Filter(), LISTED)
+    everything = listing.select(db, listing.Filter(listing.ALL), LISTED if len(due.alerts) < LISTED else 1)
+    wanted = [*due.alerts, *(alert for alert in everything.alerts if not alert.needs_a_look)][:LISTED]
+    rows = accumulate(sum(min(len(part), ROWS_A_TABLE) for part in (one.transfers, one.accounts)) for one in wanted)
+    cards = _cards(db, settings, wanted, detailed=min(sum(count <= ALL_ROWS for count in rows), DETAILED))
+    cards.sort(key=lambda card: card.alert.rank or 0)
+    facts = {"total": everything.total, "due": due, "made_with": read_queue(db), "most_rows": ROWS_A_TABLE}
+    return render("queue.html", cards=cards, **facts, **helpers(settings))
 
 
-def write_alert(db: Database, settings: Settings, id: str, path: Path) -> Path:
+def write_alert(db: Database, settings: Settings, alert: Alert, path: Path) -> Path:
     """One alert as a page of its own, with all of its evidence."""
-    card = showing.show(db, id)
-    shared = _shared(db, settings, [card]) | {"evidence_rows": None}
-    body = render("alert_page.html", **shared)
-    return write_page(path, f"Alert {card['id']}", "", [Section("alert", "", body)])
+    body = render("alert_page.html", cards=_cards(db, settings, [alert], 1), most_rows=None, **helpers(settings))
+    return write_page(path, f"Alert {alert.id}", "", [Section("alert", "", body)])
 
 
-def _shared(db: Database, settings: Settings, cards: Sequence[Record]) -> Record:
-    """What the template of an alert needs."""
-    link = _linker(db, settings)
+def helpers(settings: Settings) -> dict[str, Any]:
+    """What the template of an alert calls."""
 
     def when(at: datetime, form: str = "%Y-%m-%d") -> str:
         return pd.Timestamp(at).tz_convert(settings.timezone).strftime(form)
 
-    for card in cards:
-        card["link"] = link(card["id"])
-        if card.get("evidence"):
-            card["drawing"], card["undrawn"] = alert_figures.flow(card)
-            card["timeline"] = alert_figures.timeline(card)
-    return {
-        "cards": cards,
-        "when": when,
-        "written": _written,
-        "timezone": settings.timezone,
-        "evidence_rows": EVIDENCE_ROWS,
-    }
+    figures = {"flow": alert_figures.flow, "timeline": alert_figures.timeline}
+    return {"when": when, "written": _written, "timezone": settings.timezone, **figures}
 
 
-def _written(transfer: Record) -> str:
-    amount = str(Money.of(transfer["amount"], transfer["currency"]))
-    return f"{amount} in {transfer['payments']:,} payments" if transfer["payments"] > 1 else amount
+def _cards(db: Database, settings: Settings, alerts: Sequence[Alert], detailed: int) -> list[Card]:
+    views, link = {view.alert.id: view for view in alert_views(db, alerts[:detailed])}, _linker(db, settings)
+    return [Card(alert, views.get(alert.id), link(alert.id)) for alert in alerts]
+
+
+def _written(transfer: Transfer) -> str:
+    return f"{transfer.money} in {transfer.payments:,} payments" if transfer.payments > 1 else str(transfer.money)
 
 
 def _linker(db: Database, settings: Settings) -> Callable[[str], str | None]:

@@ -11,7 +11,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from moneytrail.errors import InputError
 from moneytrail.runtime.files import replacing
 from moneytrail.runtime.text import counted, pattern_name
 
@@ -37,17 +36,11 @@ def render(template: str, /, **values: Any) -> Markup:
     return Markup(_templates.get_template(template).render(values))
 
 
-def check_path(path: Path) -> None:
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"The report cannot be written to {path}. Name a file in a folder that exists.")
-
-
 def write_page(path: Path, title: str, subtitle: str, sections: Sequence[Section], script: str | None = None) -> Path:
     """Write one self-contained page. Its policy lets the browser fetch nothing, and run nothing but `script`.
 
     That is the name of a file among the templates. It gets no values, so no text of a ledger's can become code.
     """
-    check_path(path)
     code = render(script) if script else None
     digest = code and base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     facts = {"title": title, "subtitle": subtitle, "version": version("moneytrail")}

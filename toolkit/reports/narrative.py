@@ -2,27 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import time
-from decimal import Decimal
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
-from moneytrail.audit.log import Record
-from moneytrail.cases.case import Case
-from moneytrail.cases.evidence import parties, total
+from moneytrail.model.accounts import Account, amounts_once
+from moneytrail.model.cases import Case
 from moneytrail.model.money import Money
 from moneytrail.model.thresholds import reporting_threshold
+from moneytrail.model.transfers import Transfer, parties, total
 from moneytrail.runtime.text import counted, printable
 from moneytrail.settings import Settings
 
 Key = TypeVar("Key", bound=Hashable)
 MOST_TOLD = 12  # accounts, banks or kinds in one list; the rest are summed
 MOST_RANGES = 6  # in a citation; more are cited as a named group
-JUST_BELOW = 0.9
 # What a report form asks of a subject, and the columns of an accounts file that may answer it.
 PARTICULARS = {
     "date of birth or incorporation": "dateofbirth dob birthdate dateofincorporation incorporationdate",
@@ -33,11 +31,16 @@ PARTICULARS = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class Row(Transfer):
+    """An attached transfer, whose time is in the workspace's zone."""
+
+    row: int = 0
+
+
 @dataclass
 class Table:
-    """The attached transfers, each with its `row` and its local `timestamp`."""
-
-    rows: list[Record]
+    rows: list[Row]
     has_times: bool
     groups: dict[tuple[int, ...], str] = field(default_factory=dict)  # those too scattered to cite row by row
 
@@ -45,15 +48,15 @@ class Table:
 @dataclass(frozen=True)
 class Group:
     table: Table
-    rows: list[Record]  # in time order
+    rows: list[Row]  # in time order
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def where(self, test: Callable[[Record], object]) -> "Group":
+    def where(self, test: Callable[[Row], object]) -> "Group":
         return Group(self.table, list(filter(test, self.rows)))
 
-    def by(self, key: Callable[[Record], Key]) -> list[tuple[Key, "Group"]]:
+    def by(self, key: Callable[[Row], Key]) -> list[tuple[Key, "Group"]]:
         """Its parts, the largest first."""
         parts = defaultdict(list)
         for row in self.rows:
@@ -65,7 +68,7 @@ class Group:
     @property
     def value(self) -> float:
         """In the base currency: for ordering, never for a sentence."""
-        return float(sum(abs(row["value"]) for row in self.rows))
+        return float(sum(abs(row.value) for row in self.rows))
 
     @property
     def sum(self) -> str:
@@ -73,11 +76,11 @@ class Group:
 
     @property
     def total(self) -> str:
-        return printable(total(self.rows))
+        return printable(str(total(self.rows)))
 
     @property
     def period(self) -> str:
-        first, last = (self.rows[end]["timestamp"] for end in (0, -1))
+        first, last = (self.rows[end].timestamp for end in (0, -1))
         days = [f"{moment.day} {moment:%B %Y}" for moment in (first, last)]
         if first.date() != last.date():
             return f"between {days[0]} and {days[1]}"
@@ -85,10 +88,10 @@ class Group:
         return f"on {days[0]}" + ["", " at {}", " between {} and {}"][len(times)].format(*times)
 
     def ends(self, side: str) -> list[str]:
-        return list(dict.fromkeys(row[side] for row in self.rows))
+        return list(dict.fromkeys(getattr(row, side) for row in self.rows))
 
     def cite(self) -> str:
-        numbers = tuple(row["row"] for row in self.rows)
+        numbers = tuple(row.row for row in self.rows)
         if len(spans := ranges(numbers)) <= MOST_RANGES:
             return f"row{'s' * (len(numbers) > 1)} {', '.join(spans)}"
         return "rows marked " + self.table.groups.setdefault(numbers, f"G{len(self.table.groups) + 1}")
@@ -106,7 +109,7 @@ class Party:
     def steps(self) -> list[tuple[str, Group]]:
         """In the order in which they began."""
         steps = [(verb, group) for verb, group in (("received", self.received), ("sent", self.sent)) if group]
-        return sorted(steps, key=lambda step: step[1].rows[0]["timestamp"])
+        return sorted(steps, key=lambda step: step[1].rows[0].timestamp)
 
 
 def ranges(numbers: Iterable[int]) -> list[str]:
@@ -114,87 +117,72 @@ def ranges(numbers: Iterable[int]) -> list[str]:
     return [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
 
 
-def counted_once(rows: Sequence[Record], stand_ins: set[str]) -> str | None:
-    """The least money that these transfers can have moved: what accounts paid beyond what had reached them by then.
-
-    There is no such sum across currencies. Order within one moment means nothing, so a moment is netted as a whole.
-    """
-    if len(currencies := {row["currency"] for row in rows}) != 1:
+def money_once(rows: Sequence[Transfer], accounts: Mapping[str, Account]) -> str | None:
+    """There is no such sum across currencies."""
+    if len(currencies := {row.currency for row in rows}) != 1:
         return None
-    held: dict[str, Decimal] = defaultdict(Decimal)
-    fresh = Decimal()
-    for _, together in groupby(rows, lambda row: row["timestamp"]):
-        moment = list(together)
-        for row in moment:
-            amount = Decimal(str(row["amount"]))
-            held[row["sender"]] -= amount
-            held[row["receiver"]] += 0 if row["receiver"] in stand_ins else amount
-        for sender in {row["sender"] for row in moment}:
-            fresh, held[sender] = fresh - min(held[sender], Decimal()), max(held[sender], Decimal())
-    return printable(str(Money.of(fresh, currencies.pop()))) if fresh else None
+    return printable(str(Money.of(amounts_once(rows, accounts), currencies.pop())))
 
 
 def table_of(case: Case, zone: str) -> Table:
-    rows: list[Record] = [
-        transfer | {"row": number, "timestamp": transfer["timestamp"].astimezone(ZoneInfo(zone))}
-        for number, transfer in enumerate(case.selection(), 1)
-    ]
-    return Table(rows, has_times=any(row["timestamp"].time() != time.min for row in rows))
+    local = (replace(one, timestamp=one.timestamp.astimezone(ZoneInfo(zone))) for one in case.selection())
+    rows = [Row(**transfer.recorded(), row=number) for number, transfer in enumerate(local, 1)]
+    return Table(rows, has_times=any(row.timestamp.time() != time.min for row in rows))
 
 
-def facts_of(case: Case, table: Table, settings: Settings) -> dict[str, Any]:
+def facts_of(case: Case, table: Table, settings: Settings, base_currency: str) -> dict[str, Any]:
     """The values for templates/narrative.html."""
     whole = Group(table, table.rows)
-    moved = whole.where(lambda row: row["sender"] != row["receiver"])
-    received, sent = (dict(moved.by(itemgetter(side))) for side in ("receiver", "sender"))
+    moved = whole.where(lambda row: row.sender != row.receiver)
+    received, sent = (dict(moved.by(attrgetter(side))) for side in ("receiver", "sender"))
     nothing = Group(table, [])
     each = [Party([name], received.get(name, nothing), sent.get(name, nothing)) for name in sorted(parties(moved.rows))]
     subjects = case.named_subjects()
     of_subjects = {account for held in subjects.values() for account in held}
     # A stand-in such as CASH is many people, so it cannot be said to have received money and passed it on.
-    stand_ins = {name for name, account in case.accounts.items() if account.get("pseudo")}
+    stand_ins = {name for name, account in case.accounts.items() if account.pseudo}
     each = [party for party in each if party.accounts[0] not in stand_ins]
     each.sort(key=lambda party: (party.accounts[0] not in of_subjects, -party.received.value - party.sent.value))
     told = {party.accounts[0] for party in each[:MOST_TOLD]}
 
     def fact(account: str, name: str) -> str | None:
-        return case.accounts.get(account, {}).get(name)
+        return getattr(case.accounts.get(account), name, None)
 
     def places(name: str) -> list[tuple[tuple[str | None, str | None], Group]]:
-        return whole.by(lambda row: (fact(row["sender"], name), fact(row["receiver"], name)))
+        return whole.by(lambda row: (fact(row.sender, name), fact(row.receiver, name)))
 
     relays = (received.keys() & sent.keys()) - stand_ins
-    threshold = reporting_threshold(settings, "").value
+    threshold = reporting_threshold(settings, base_currency)
     return {
         "whole": whole,
-        "accounts": case.accounts,
+        "known": lambda id: case.accounts.get(id, Account(id)),
         "account_count": len(parties(whole.rows)),
         "institution": settings.our_bank,
         "zone": settings.timezone,
         "subjects": [_subject(name, held, case, whole) for name, held in subjects.items()],
         "others": [party.accounts[0] for party in each[:MOST_TOLD] if party.accounts[0] not in of_subjects],
-        "currencies": whole.by(lambda row: row["currency"]),
-        "kinds": whole.by(lambda row: row["type"]),
-        "largest": Group(table, [max(table.rows, key=lambda row: row["value"])]),
-        "smallest": Group(table, [min(table.rows, key=lambda row: row["value"])]),
-        "batched": whole.where(lambda row: row["payments"] > 1),
-        "to_self": whole.where(lambda row: row["sender"] == row["receiver"]),
-        "days": whole.by(lambda row: row["timestamp"].date()),
+        "currencies": whole.by(lambda row: row.currency),
+        "kinds": whole.by(lambda row: row.type),
+        "largest": Group(table, [max(table.rows, key=lambda row: row.value)]),
+        "smallest": Group(table, [min(table.rows, key=lambda row: row.value)]),
+        "batched": whole.where(lambda row: row.payments > 1),
+        "to_self": whole.where(lambda row: row.sender == row.receiver),
+        "days": whole.by(lambda row: row.timestamp.date()),
         "banks": places("bank"),
         "countries": places("country"),
-        "counted_once": counted_once(moved.rows, stand_ins) if relays else None,
+        "counted_once": money_once(whole.rows, case.accounts) if relays else None,
         "relays": relays,
-        "entering": moved.where(lambda row: row["sender"] not in relays and row["receiver"] in relays),
-        "passing": moved.where(lambda row: row["sender"] in relays and row["receiver"] in relays),
-        "leaving": moved.where(lambda row: row["sender"] in relays and row["receiver"] not in relays),
+        "entering": moved.where(lambda row: row.sender not in relays and row.receiver in relays),
+        "passing": moved.where(lambda row: row.sender in relays and row.receiver in relays),
+        "leaving": moved.where(lambda row: row.sender in relays and row.receiver not in relays),
         "direct": moved.where(lambda row: relays.isdisjoint(parties([row]))),
-        "story": sorted(each[:MOST_TOLD], key=lambda party: party.steps[0][1].rows[0]["row"]),
+        "story": sorted(each[:MOST_TOLD], key=lambda party: party.steps[0][1].rows[0].row),
         "untold": moved.where(lambda row: told.isdisjoint(parties([row]))),
-        "threshold": f"{threshold:,.2f}".removesuffix(".00"),
+        "threshold": threshold.stated_for(whole.by(attrgetter("currency"))[0][0]),
         "just_below": whole.where(
-            lambda row: row["payments"] == 1 and JUST_BELOW * threshold <= row["value"] < threshold
+            lambda row: row.payments == 1 and threshold.is_just_under(row.value, row.amount, row.currency)
         ),
-        "traced": any("trace" in event for event in case.events),
+        "traced": any(event.trace for event in case.events),
         "most": MOST_TOLD,
         "rest": lambda parts: _joined(table, [group for _, group in parts[MOST_TOLD:]]),
     }
@@ -203,7 +191,7 @@ def facts_of(case: Case, table: Table, settings: Settings) -> dict[str, Any]:
 def _subject(name: str, held: list[str], case: Case, whole: Group) -> dict[str, Any]:
     known: dict[str, list[str]] = defaultdict(list)
     for account in held:
-        for column, value in case.accounts.get(account, {}).items():
+        for column, value in case.accounts.get(account, Account(account)).recorded().items():
             known[re.sub(r"[\W_]", "", column.lower())].append(str(value))
     is_id = held == [name]
     return {
@@ -214,12 +202,12 @@ def _subject(name: str, held: list[str], case: Case, whole: Group) -> dict[str, 
         },
         "party": Party(
             held,
-            whole.where(lambda row: row["receiver"] in held and row["sender"] not in held),
-            whole.where(lambda row: row["sender"] in held and row["receiver"] not in held),
+            whole.where(lambda row: row.receiver in held and row.sender not in held),
+            whole.where(lambda row: row.sender in held and row.receiver not in held),
         ),
-        "internal": whole.where(lambda row: row["sender"] in held and row["receiver"] in held),
+        "internal": whole.where(lambda row: row.sender in held and row.receiver in held),
     }
 
 
 def _joined(table: Table, groups: Sequence[Group]) -> Group:
-    return Group(table, sorted((row for group in groups for row in group.rows), key=lambda row: row["row"]))
+    return Group(table, sorted((row for group in groups for row in group.rows), key=lambda row: row.row))

@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from moneytrail.queue.register import Record
 from moneytrail.reports.html import Section, render, write_page
 from moneytrail.runtime.text import counted
 from moneytrail.validation.evaluation import LOOK_BACK, PAST_ONLY, PLANTED, Evaluation
@@ -36,10 +36,10 @@ def write_validation(path: Path, tests: Evaluation, measures: pd.DataFrame, trut
     return write_page(path, "Validation report", subtitle, sections)
 
 
-def _tables(test: str, measures: pd.DataFrame) -> Record:
+def _tables(test: str, measures: pd.DataFrame) -> dict[str, Any]:
     tables = []
     for side, part in (("method", measures[measures.typology == ""]), ("typology", measures[measures.typology != ""])):
-        rows: dict[str, Record] = {}
+        rows: dict[str, dict[str, Any]] = {}
         for row in part.to_dict("records"):
             rows.setdefault(row[side], {})[row["measure"]] = row
         if rows:

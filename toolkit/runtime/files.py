@@ -1,5 +1,6 @@
 """Files that survive a crash and a second command: whole or absent, and locked."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,7 +8,16 @@ from uuid import uuid4
 
 from filelock import BaseFileLock, Timeout
 
-from moneytrail.runtime.progress import step
+from moneytrail.errors import InputError
+from moneytrail.runtime.notices import Notices
+
+
+def output_file(given: str | os.PathLike[str]) -> Path:
+    """The path of a file to write. A mistake in it is refused before any work is done."""
+    path = Path(given).expanduser()
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path} cannot be written. Name a file in a folder that exists.")
+    return path
 
 
 @contextmanager
@@ -23,12 +33,12 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def waiting_for(lock: BaseFileLock, message: str) -> Iterator[None]:
+def waiting_for(lock: BaseFileLock, message: str, notices: Notices) -> Iterator[None]:
     """Hold `lock`, and show `message` while someone else has it."""
     try:
         lock.acquire(timeout=0.2)
     except Timeout:
-        with step(message):
+        with notices.step(message):
             lock.acquire()
     try:
         yield

@@ -1,10 +1,8 @@
 """The machine's memory, and Python's use of it."""
 
 import ctypes
-import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -22,14 +20,3 @@ def give_memory_back() -> None:
     """glibc keeps what a thread has freed for that thread alone: gigabytes, after one step of a large run."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
-
-
-@contextmanager
-def rare_collections() -> Iterator[None]:
-    """Imports and queries make millions of objects, among which Python would search for cycles again and again."""
-    usual = gc.get_threshold()
-    gc.set_threshold(500_000, *usual[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)

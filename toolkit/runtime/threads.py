@@ -6,7 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from threading import Thread
 from typing import TypeVar
 
-from moneytrail.runtime.memory import give_memory_back
 from moneytrail.runtime.notices import SILENT, Notices
 
 Item = TypeVar("Item")
@@ -56,13 +55,4 @@ def in_background(work: Callable[[], Result]) -> Future[Result]:
             future.set_exception(error)
 
     Thread(target=run, daemon=True).start()
-    return future
-
-
-def alone(work: Callable[[], Result]) -> Future[Result]:
-    """In the place of `in_background`, for work that needs all the memory: it is done before this returns."""
-    future: Future[Result] = Future()
-    give_memory_back()
-    future.set_result(work())
-    give_memory_back()
     return future

@@ -9,7 +9,8 @@ import pandas as pd
 
 from moneytrail.database import Database
 from moneytrail.errors import InputError, NotFoundError
-from moneytrail.loaders import find_transfers
+from moneytrail.ledger.transfers import transfers_named
+from moneytrail.model.time_range import ALL_TIME, TimeRange
 from moneytrail.tracing.rules import CENT, DECIMALS, Rule, units
 from moneytrail.tracing.statements import Payment, Statement
 from moneytrail.tracing.walk import Limits, Walk
@@ -27,8 +28,7 @@ class Request:
     transfers: tuple[str, ...] = ()
     backward: bool = False
     rule: Rule = Rule.PRO_RATA
-    since: datetime | None = None
-    until: datetime | None = None
+    during: TimeRange = ALL_TIME
     max_hops: int | None = None
     min_amount: float | None = None
     zero_opening: bool = False
@@ -36,8 +36,6 @@ class Request:
     def __post_init__(self) -> None:
         if bool(self.accounts) == bool(self.transfers):
             raise InputError("Name either the accounts to trace from, or a transfer with --transfer ID.")
-        if self.since and self.until and self.since >= self.until:
-            raise InputError("--since must be before --until.")
         if self.max_hops is not None and self.max_hops < 1:
             raise InputError("--max-hops must be at least 1.")
         if self.min_amount is not None and not 0 <= self.min_amount < 1e18:
@@ -46,8 +44,8 @@ class Request:
     @property
     def span(self) -> tuple[float, float]:
         """The first time that is followed and the first that is not, as the statements count time."""
-        since = _microseconds(self.since) if self.since else -math.inf
-        until = _microseconds(self.until) if self.until else math.inf
+        since = _microseconds(self.during.start) if self.during.start else -math.inf
+        until = _microseconds(self.during.end) if self.during.end else math.inf
         return (1 - until, 1 - since) if self.backward else (since, until)
 
 
@@ -94,19 +92,19 @@ def follow(db: Database, request: Request, currency: str) -> Walk:
 
 def _starting_transfers(db: Database, request: Request) -> tuple[list[int], list[str]]:
     """Their keys, and the accounts at which the trace enters them."""
-    found = find_transfers(db, request.transfers)
-    if missing := sorted(set(request.transfers) - set(found["id"])):
+    found = transfers_named(db, request.transfers)
+    if missing := sorted(set(request.transfers) - {one.id for one in found}):
         raise NotFoundError(f"There is no transfer {missing[0]!r}. `moneytrail show ACCOUNT` lists an account's.")
-    if idle := list(found["id"][(found.sender == found.receiver) | (found.amount == 0)]):
+    if idle := [one.id for one in found if one.sender == one.receiver or not one.amount]:
         raise InputError(f"The transfer {idle[0]!r} moves no money between two accounts, so it cannot be traced.")
-    return found.key.tolist(), sorted(set(found.receiver if request.backward else found.sender))
+    return [one.key for one in found], sorted({one.receiver if request.backward else one.sender for one in found})
 
 
 def _nothing_to_trace(request: Request) -> str:
     if request.transfers:
         return "There is nothing to trace: the transfer is outside --since and --until, or worth less than a cent."
     who = repr(request.accounts[0]) if len(request.accounts) == 1 else "these accounts"
-    when = " in that time" if request.since or request.until else ""
+    when = " in that time" if request.during.is_bounded else ""
     if request.backward:
         return (
             f"There is nothing to trace: no money came to {who}{when}. Without --backward, payments out are followed."

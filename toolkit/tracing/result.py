@@ -1,14 +1,14 @@
 """A finished trace as tables, and in words."""
 
 from collections import defaultdict
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import pandas as pd
 
 from moneytrail.database import Database
-from moneytrail.errors import ConflictError
-from moneytrail.ledger.arrays import read_transfers
+from moneytrail.ledger.extent import read_extent
+from moneytrail.ledger.transfers import transfer_table
 from moneytrail.model.money import Money
 from moneytrail.runtime.text import counted
 from moneytrail.tracing.request import Request, follow
@@ -33,6 +33,36 @@ RULES = {
 }
 
 
+TRANSFER_COLUMNS = ["id", "sender", "receiver", "timestamp", "amount", "currency", "type", "reference"]
+
+
+@dataclass(frozen=True)
+class Trail:
+    """What a case takes of a trace."""
+
+    transfers: list[str]
+    title: str
+    notes: list[str]  # where the money is, and what was assumed
+
+
+class TraceTable(pd.DataFrame):
+    """A trace as Python's callers get it. Any selection of its rows still knows the trace that it came from."""
+
+    _metadata: ClassVar[list[str]] = ["_trail"]
+    _trail: Trail
+
+    @property
+    def _constructor(self) -> type["TraceTable"]:
+        return TraceTable
+
+
+def trail_of(table: pd.DataFrame) -> Trail:
+    """The transfers of these rows of a trace, by account or by transfer."""
+    ids = table["transfers"].explode().dropna() if "transfers" in table else table["id"]
+    origin = getattr(table, "_trail", Trail([], "a trace", ["a trace"]))
+    return replace(origin, transfers=list(dict.fromkeys(map(str, ids))))
+
+
 @dataclass(frozen=True)
 class Trace:
     request: Request
@@ -44,13 +74,9 @@ class Trace:
 
     @classmethod
     def of(cls, db: Database, request: Request, our_bank: str | None = None) -> Self:
-        ledger = db.read("ledger/workspace")[0]["properties"]
-        currency = ledger.get("base_currency") or ""
+        currency = read_extent(db).base_currency or ""
         walk = follow(db, request, currency)
         [found] = db.read("tracing/describe", accounts=list(walk.holders), keys=[flow.key for flow in walk.flows])
-        # A trace takes no lock, so that it need not wait for a run.
-        if db.read("ledger/workspace")[0]["properties"].get("revision") != ledger.get("revision"):
-            raise ConflictError("Another command changed the ledger during the trace. Repeat it.")
         outside = {
             account
             for account, pseudo, _, bank in found["described"]
@@ -92,19 +118,29 @@ class Trace:
     def transfers(self, db: Database, largest: int | None = None) -> pd.DataFrame:
         """The transfers that carried traced money, in time order. `traced` is that part, in the base currency."""
         flows = sorted(self.walk.flows, key=lambda flow: -flow.traced)[:largest]
-        table = read_transfers(db, [flow.key for flow in flows]).drop(columns="key")
+        table = transfer_table(db, [flow.key for flow in flows])[TRANSFER_COLUMNS]
         table["traced"], table["traced_currency"] = [float(exact(flow.traced)) for flow in flows], self.currency
         return table.sort_values(["timestamp", "id"], ignore_index=True)
 
+    def table(self, db: Database, by_transfer: bool) -> TraceTable:
+        table = TraceTable(self.transfers(db) if by_transfer else self.accounts())
+        table._trail = Trail(self.ids, f"a trace of {self._subject()}", self.notes())
+        rule = self.request.rule.value
+        table.attrs = {"traced": exact(self.traced), "currency": self.currency, "rule": rule, "notes": self.notes()}
+        return table
+
+    def notes(self) -> list[str]:
+        return [self.headline(), *self.whereabouts(), *self.assumptions()]
+
     def headline(self) -> str:
-        starts, kind = (
-            (self.request.accounts, "account") if self.request.accounts else (self.request.transfers, "transfer")
-        )
+        reach = f"{counted(len(self.ids), 'transfer')} among {counted(len(self.outcomes), 'account')}"
+        return f"Traced {self._subject()}, through {reach}."
+
+    def _subject(self) -> str:
+        request = self.request
+        starts, kind = (request.accounts, "account") if request.accounts else (request.transfers, "transfer")
         start = f"{kind} {starts[0]}" if len(starts) == 1 else counted(len(starts), kind)
-        return (
-            f"Traced {self.money(self.traced)} {'backward' if self.request.backward else 'forward'} from {start}, "
-            f"through {counted(len(self.ids), 'transfer')} among {counted(len(self.outcomes), 'account')}."
-        )
+        return f"{self.money(self.traced)} {'backward' if request.backward else 'forward'} from {start}"
 
     def whereabouts(self) -> list[str]:
         """Where the traced amount is. The parts add up to it."""
@@ -131,7 +167,7 @@ class Trace:
                 f"{self.money(walk.circled)} came back to an account through transfers with the same time. "
                 "It was not passed on again until that account's next payment."
             )
-        if edge := request.since if request.backward else request.until:
+        if edge := request.during.start if request.backward else request.during.end:
             notes.append(f"Transfers {'before' if request.backward else 'from'} {edge.isoformat()} were not followed.")
         cut = [
             holder

@@ -1,7 +1,7 @@
 """The tests of a validation report: look-back, past-only replay, and schemes planted into a copy of the ledger."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
@@ -11,17 +11,17 @@ import pandas as pd
 from moneytrail import shifts
 from moneytrail.database import Database
 from moneytrail.learning.model import Model
-from moneytrail.learning.targets import rows_before
 from moneytrail.learning.truth import Truth, accounts_of
 from moneytrail.ledger import Ledger
-from moneytrail.patterns.store import LAYERED
+from moneytrail.patterns.listing import layered_accounts
 from moneytrail.queue.assessment import Assessment, assess
+from moneytrail.queue.detectors import Background, Detected, detect
 from moneytrail.queue.marks import Marks
-from moneytrail.queue.register import Record
 from moneytrail.runtime.arrays import Floats, Ints, Mask
-from moneytrail.runtime.progress import note, step
+from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.settings import Settings
 from moneytrail.validation import measures, planting
+from moneytrail.validation.measures import Measure
 from moneytrail.windows.calendar import spans
 
 COLUMNS = ["test", "method", "measure", "typology", "value", "of"]
@@ -36,16 +36,22 @@ class Evaluation:
     budget: int
     model: Model | None = None
     own: Sequence[Marks] = ()
+    background: Background = field(default_factory=Background)
+    notices: Notices = SILENT
 
     @cached_property
     def ours(self) -> Mask:
-        return self.ledger.ours(self.settings.our_bank)
+        return self._detected.ours
+
+    @cached_property
+    def _detected(self) -> Detected:
+        return detect(self.ledger, self.settings, self.background)
 
     @cached_property
     def label_free(self) -> Assessment:
-        return assess(self.ledger, self.settings, self.own)
+        return assess(self.ledger, self.settings, self._detected, self.own)
 
-    def look_back(self, truth: Truth, papers: dict[str, Floats]) -> Iterator[Record]:
+    def look_back(self, truth: Truth, papers: dict[str, Floats]) -> Iterator[Measure]:
         """The whole ledger at once. `papers` scores accounts by each of the other two detectors."""
         found, every = self.label_free, np.arange(len(self.ledger))
         both = {f"{SIGNALS} and {name}": found.account_risk * (1 + (score > 0)) for name, score in papers.items()}
@@ -58,51 +64,63 @@ class Evaluation:
         yield from _named(LOOK_BACK, rows)
         if self.model and truth.transfers is not None:
             unseen = every[self._first_unseen() :]
-            both_ways = {SIGNALS: found, MODEL: assess(self.ledger, self.settings, self.own, self.model)}
+            both_ways = {
+                SIGNALS: found,
+                MODEL: assess(self.ledger, self.settings, self._detected, self.own, self.model),
+            }
             judged = {name: (one.risk[unseen], one.flagged[unseen]) for name, one in both_ways.items()}
             yield from _named(LOOK_BACK + UNSEEN, self._of_rows(truth, unseen, judged))
 
-    def past_only(self, truth: Truth, most: int) -> Iterator[Record]:
+    def past_only(self, truth: Truth, most: int) -> Iterator[Measure]:
         """Some windows, each scored with the ledger as it stood at that window's end."""
         if truth.transfers is None:
-            note("There is no past-only replay, as a list of accounts does not say in which window each was at it.")
+            self.notices.note(
+                "There is no past-only replay, as a list of accounts does not say in which window each was at it."
+            )
             return
         yield from _named(PAST_ONLY, self._replay(truth, most, 0, {SIGNALS: None}))
         if self.model:
             models = {SIGNALS: None, MODEL: self.model}
             yield from _named(PAST_ONLY + UNSEEN, self._replay(truth, most, self._first_unseen(), models))
 
-    def planted(self) -> Iterator[Record]:
+    def planted(self) -> Iterator[Measure]:
         if not planting.can_plant(self.ledger, self.ours):
-            note(f"Nothing was planted: that takes a ledger of {planting.FEWEST_ACCOUNTS} accounts or more.")
+            self.notices.note(
+                f"Nothing was planted: that takes a ledger of {planting.FEWEST_ACCOUNTS} accounts or more."
+            )
             return
         alerted = accounts_of(self.ledger, np.flatnonzero(self.label_free.flagged))
         for seed, amounts in enumerate(planting.AMOUNTS):
-            with step(f"Planting schemes with {amounts}"):
+            with self.notices.step(f"Planting schemes with {amounts}"):
                 copy, truth = planting.plant(self.ledger, self.settings, self.ours, alerted, amounts, seed)
-                findings = assess(copy, self.settings, model=self.model).findings
+                findings = self._assess_copy(copy, self.model).findings
             assert truth.transfers is not None
             rows = measures.by_typology(MODEL if self.model else SIGNALS, findings, truth.transfers, self.budget, True)
             yield from _named(f"{PLANTED}, {amounts}", rows)
 
-    def _replay(self, truth: Truth, most: int, first: int, models: dict[str, Model | None]) -> Iterator[Record]:
+    def _assess_copy(self, ledger: Ledger, model: Model | None) -> Assessment:
+        """A part of the ledger, or one with more rows. The stored references and the user's signals do not fit it."""
+        detected = detect(ledger, self.settings, replace(self.background, texts=None))
+        return assess(ledger, self.settings, detected, model=model)
+
+    def _replay(self, truth: Truth, most: int, first: int, models: dict[str, Model | None]) -> Iterator[Measure]:
         ledger = self.ledger
         windows = spans(ledger.at[first:], self.settings.window, self.settings.timezone)
         if len(windows) > most:  # from the last backwards, at even steps
             windows = [windows[place] for place in np.linspace(len(windows) - 1, 0, most, endpoint=False).astype(int)]
-        edges = sorted((max(rows_before(ledger, one.start), first), rows_before(ledger, one.end)) for one in windows)
+        edges = sorted((max(ledger.rows_before(one.start), first), ledger.rows_before(one.end)) for one in windows)
         parts: dict[str, list[tuple[Floats, Mask]]] = {name: [] for name in models}
-        with step("Replaying the past", total=len(edges)) as advance:
+        with self.notices.step("Replaying the past", total=len(edges)) as advance:
             for start, end in edges:
                 for name, model in models.items():
-                    found = assess(ledger.take(slice(end)), self.settings, model=model)
+                    found = self._assess_copy(ledger.take(slice(end)), model)
                     parts[name].append((found.risk[start:].copy(), found.flagged[start:].copy()))
                 advance(1)
         if edges:
             judged = {name: tuple(map(np.concatenate, zip(*part, strict=True))) for name, part in parts.items()}
             yield from self._of_rows(truth, np.concatenate([np.arange(*edge) for edge in edges]), judged)  # type: ignore[arg-type]
 
-    def _of_rows(self, truth: Truth, rows: Ints, judged: dict[str, tuple[Floats, Mask]]) -> Iterator[Record]:
+    def _of_rows(self, truth: Truth, rows: Ints, judged: dict[str, tuple[Floats, Mask]]) -> Iterator[Measure]:
         """Some of the ledger's transfers, and the accounts that made them, each by the riskiest that it made."""
         assert truth.transfers is not None
         ledger, scores = self.ledger, {}
@@ -116,7 +134,7 @@ class Evaluation:
         yield from measures.of_ranking("account", bad[active], scores, self.budget)
         yield from self._of_transfers(truth, rows, judged)
 
-    def _of_transfers(self, truth: Truth, rows: Ints, judged: dict[str, tuple[Floats, Mask]]) -> Iterator[Record]:
+    def _of_transfers(self, truth: Truth, rows: Ints, judged: dict[str, tuple[Floats, Mask]]) -> Iterator[Measure]:
         assert truth.transfers is not None
         bad = np.isin(rows, truth.transfers.row)
         scores = {name: risk for name, (risk, _) in judged.items()} | {"most money": self.ledger.value[rows]}
@@ -137,19 +155,18 @@ class Evaluation:
 
     def _first_unseen(self) -> int:
         assert self.model
-        return rows_before(self.ledger, datetime.fromisoformat(self.model.card["until"]))
+        return self.ledger.rows_before(datetime.fromisoformat(self.model.card["until"]))
 
 
 def paper_scores(db: Database, ledger: Ledger, settings: Settings) -> dict[str, Floats]:
     """By account: how often it was in a community that passes money on, and its strongest listed rank shift."""
-    [layered] = db.read("alerts/layered_accounts", patterns=list(LAYERED))
     moves = shifts.stored(db, settings)
     scores = {
-        "community labels": pd.Series(layered["times"], layered["accounts"], float),
+        "community labels": pd.Series(layered_accounts(db), dtype=float),
         "rank shifts": moves.table.groupby("node").score.max() if moves else pd.Series(dtype=float),
     }
     return {name: score.reindex(ledger.accounts.id).fillna(0).to_numpy(float) for name, score in scores.items()}
 
 
-def _named(test: str, rows: Iterable[Record]) -> Iterator[Record]:
-    return ({"test": test, "typology": ""} | row | {"value": round(row["value"], 4)} for row in rows)
+def _named(test: str, rows: Iterable[Measure]) -> Iterator[Measure]:
+    return (replace(row, test=test, value=round(row.value, 4)) for row in rows)

@@ -1,6 +1,7 @@
 """How well a ranking or a queue finds what is known to be bad. Each measure is a row of one long table."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,22 @@ from sklearn.metrics import average_precision_score, f1_score
 
 from moneytrail.learning.truth import Truth
 from moneytrail.model.findings import Finding
-from moneytrail.queue.register import Record
 from moneytrail.runtime.arrays import Floats, Mask
 
 CHANCE = "chance"
 
 
-def of_ranking(unit: str, bad: Mask, scores: dict[str, Floats], budget: int) -> Iterator[Record]:
+@dataclass(frozen=True)
+class Measure:
+    method: str
+    measure: str
+    value: float
+    of: int  # the number of cases behind it
+    typology: str = ""
+    test: str = ""
+
+
+def of_ranking(unit: str, bad: Mask, scores: dict[str, Floats], budget: int) -> Iterator[Measure]:
     """Average precision and precision at the budget, for chance and for each way of scoring the same items."""
     if not bad.any():
         return
@@ -23,26 +33,26 @@ def of_ranking(unit: str, bad: Mask, scores: dict[str, Floats], budget: int) -> 
     for method, score in (scores | {CHANCE: np.zeros(len(bad))}).items():
         values = average_precision_score(bad, score), _precision_at(bad, score, budget)
         for measure, value in zip(measures, values, strict=True):
-            yield {"method": method, "measure": measure, "value": float(value), "of": int(bad.sum())}
+            yield Measure(method, measure, float(value), int(bad.sum()))
 
 
-def of_flags(method: str, bad: Mask, flagged: Mask) -> Iterator[Record]:
+def of_flags(method: str, bad: Mask, flagged: Mask) -> Iterator[Measure]:
     if bad.any():
-        yield {"method": method, "measure": "transfer F1", "value": float(f1_score(bad, flagged)), "of": int(bad.sum())}
+        yield Measure(method, "transfer F1", float(f1_score(bad, flagged)), int(bad.sum()))
 
 
-def of_queue(method: str, findings: Sequence[Finding], truth: Truth, budget: int) -> Iterator[Record]:
+def of_queue(method: str, findings: Sequence[Finding], truth: Truth, budget: int) -> Iterator[Measure]:
     """The share of the first alerts that are mostly bad: by their transfers, or else by their accounts."""
     if top := findings[:budget]:
         bad = set(np.flatnonzero(truth.accounts).tolist() if truth.transfers is None else truth.transfers.row)
         parts = [list(finding.accounts if truth.transfers is None else finding.rows) for finding in top]
         right = np.mean([2 * len(bad.intersection(part)) > len(part) for part in parts])
-        yield {"method": method, "measure": f"alert precision at {budget}", "value": float(right), "of": len(top)}
+        yield Measure(method, f"alert precision at {budget}", float(right), len(top))
 
 
 def by_typology(
     method: str, findings: Sequence[Finding], transfers: pd.DataFrame, budget: int, planted: bool = False
-) -> Iterator[Record]:
+) -> Iterator[Measure]:
     """Recall of schemes. One is found where half of its transfers are evidence. Without schemes, each transfer is one.
 
     `planted` schemes compete for the budget only with the ledger's own alerts, as each would alone, and have a further
@@ -64,7 +74,7 @@ def by_typology(
         for measure in part.columns[: 3 if planted else 2]:
             if len(judged := part[measure].dropna()):
                 value = float(judged.astype(float).mean())
-                yield {"method": method, "measure": measure, "typology": typology, "value": value, "of": len(judged)}
+                yield Measure(method, measure, value, len(judged), str(typology))
 
 
 def _precision_at(bad: Mask, score: Floats, budget: int) -> float:

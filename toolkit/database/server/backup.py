@@ -15,12 +15,13 @@ from moneytrail.database.server.local import DUMP, LocalServer
 from moneytrail.database.setup import FORMAT
 from moneytrail.errors import ConflictError, InputError, LimitError, NotAllowedError, NotFoundError
 from moneytrail.runtime.files import replacing
-from moneytrail.runtime.progress import note
+from moneytrail.runtime.notices import Notices
 from moneytrail.settings import read_settings
 
 MANIFEST, FILES = "moneytrail-dump.json", "workspace/"
 SERVER, LOCK, RESTORING = "neo4j", "workspace.lock", ".restoring"  # in a workspace's folder
-_LEFT_BEHIND = (SERVER, LOCK, "staging")
+SAFETY_COPIES = "before-upgrade"
+_LEFT_BEHIND = (SERVER, LOCK, SAFETY_COPIES, "staging")
 
 
 def check_dump(server: LocalServer, path: Path) -> None:
@@ -34,15 +35,15 @@ def check_dump(server: LocalServer, path: Path) -> None:
         raise NotAllowedError(f"You may not write to {path.parent}. Put the dump somewhere else.")
 
 
-def dump(folder: Path, server: LocalServer, path: Path) -> None:
+def dump(folder: Path, server: LocalServer, path: Path, format: int, notices: Notices) -> None:
     """The caller holds the workspace's lock."""
-    facts = {"format": FORMAT, "version": version("moneytrail"), "made": datetime.now(UTC).isoformat()}
+    facts = {"format": format, "version": version("moneytrail"), "made": datetime.now(UTC).isoformat()}
     with server.dumped() as database:
         built = database.with_name("workspace.zip")
         with ZipFile(built, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
             archive.writestr(MANIFEST, json.dumps(facts))
             archive.write(database, DUMP, ZIP_STORED)  # it is compressed already
-            for file in _carried_files(folder):
+            for file in _carried_files(folder, notices):
                 archive.write(file, FILES + file.relative_to(folder).as_posix())
         built.chmod(0o600)
         with replacing(path) as draft:
@@ -109,7 +110,7 @@ def _unpack(path: Path, draft: Path, server: LocalServer) -> None:
         raise InputError(f"{path} is damaged ({error}). Nothing was restored.") from None
 
 
-def _carried_files(folder: Path) -> Iterator[Path]:
+def _carried_files(folder: Path, notices: Notices) -> Iterator[Path]:
     """Links, earlier dumps and hidden files, such as .env, are left out."""
     for root, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if _is_carried(Path(root, name).relative_to(folder)))
@@ -117,7 +118,7 @@ def _carried_files(folder: Path) -> Iterator[Path]:
             if not _is_carried(entry.relative_to(folder)):
                 continue
             if entry.is_symlink():
-                note(f"{entry} is a link, and is not in the dump.")
+                notices.note(f"{entry} is a link, and is not in the dump.")
             elif entry.is_file() and _format_of(entry) is None:
                 yield entry
 

@@ -15,7 +15,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from moneytrail.errors import ServerError
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.notices import SILENT, Notices
 
 DOWNLOADS_AT_ONCE = 8
 TRIES = 3
@@ -39,7 +39,7 @@ def locked_jars() -> list[Jar]:
     return [Jar(*line.split()) for line in lines if not line.startswith("#")]
 
 
-def install(jars: list[Jar] | None = None) -> Path:
+def install(jars: list[Jar] | None = None, notices: Notices = SILENT) -> Path:
     """The folder that holds lib/, plugins/ and web/. Whatever is missing or damaged there is fetched first."""
     jars = jars or locked_jars()
     cache = Path(os.environ.get("MONEYTRAIL_CACHE") or user_cache_path("moneytrail", appauthor=False)).absolute()
@@ -48,7 +48,7 @@ def install(jars: list[Jar] | None = None) -> Path:
     with FileLock(root / "install.lock"), ThreadPoolExecutor(DOWNLOADS_AT_ONCE) as pool:
         whole = pool.map(lambda jar: jar.matches(jar.path(root)), jars)
         if missing := [jar for jar, is_whole in zip(jars, whole, strict=True) if not is_whole]:
-            with step("Fetching Neo4j, GDS and Browser (once a machine)", total=len(missing)) as advance:
+            with notices.step("Fetching Neo4j, GDS and Browser (once a machine)", total=len(missing)) as advance:
                 for _ in pool.map(lambda jar: _fetch(jar, root), missing):
                     advance(1)
     return root

@@ -1,6 +1,5 @@
 """The folder of a local server: its configuration, ports and password."""
 
-import hashlib
 import json
 import secrets
 import socket
@@ -16,7 +15,6 @@ from moneytrail.errors import ServerError
 from moneytrail.runtime.files import replacing
 
 USER = "neo4j"
-HASH_ROUNDS = 1024
 
 
 class Ports(NamedTuple):
@@ -56,6 +54,15 @@ def stored_ports(home: Path) -> Ports | None:
     return None
 
 
+def are_free(ports: Ports) -> bool:
+    try:
+        for port in ports:
+            socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
+
+
 def choose_ports(home: Path) -> Ports:
     """The last ports where they are still free, so that links into Browser keep working; otherwise any free ones."""
     with ExitStack() as held:
@@ -82,17 +89,6 @@ def password(home: Path) -> str:
         with replacing(file) as draft:
             draft.write_text(secrets.token_urlsafe(24))
     return file.read_text().strip()
-
-
-def set_initial_password(home: Path) -> None:
-    """Write the file that `neo4j-admin dbms set-initial-password` writes, without the seconds that a JVM takes."""
-    salt = secrets.token_bytes(32)
-    digest = salt + password(home).encode()
-    for _ in range(HASH_ROUNDS):
-        digest = hashlib.sha256(digest).digest()
-    (home / "data/dbms").mkdir(parents=True, exist_ok=True)
-    with replacing(home / "data/dbms/auth.ini") as draft:
-        draft.write_text(f"{USER}:SHA-256,{digest.hex()},{salt.hex()},{HASH_ROUNDS}:\n")
 
 
 def _fill(template: str, target: Path, **values: object) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -17,11 +18,10 @@ from moneytrail.database.server import distribution, home, java
 from moneytrail.errors import InputError, MoneytrailError, ServerError
 from moneytrail.runtime.files import waiting_for
 from moneytrail.runtime.memory import machine_memory_gb
-from moneytrail.runtime.progress import note, step
+from moneytrail.runtime.notices import SILENT, Notices
 
 DATABASE = "neo4j"
 DUMP = f"{DATABASE}.dump"
-_STARTED = b"INFO  Started."
 START_TRIES = 3
 START_PATIENCE = 1800  # seconds; recovery after a crash can be long
 STOP_PATIENCE = 120
@@ -49,14 +49,17 @@ class LocalServer:
     """Any number of processes may hold one for the same folder: a lock orders their starts, stops and imports."""
 
     def __init__(
-        self, folder: Path, memory_gb: float | None = None, browser_files: Callable[[], Mapping[str, bytes]] = dict
+        self,
+        folder: Path,
+        memory_gb: float | None = None,
+        browser_files: Callable[[], Mapping[str, bytes]] = dict,
+        notices: Notices = SILENT,
     ) -> None:
-        self._browser_files = browser_files
+        self._browser_files, self._notices = browser_files, notices
         self.home = folder.absolute()
         self.log = self.home / "logs/server.log"
         self._memory_gb = memory_gb
         self._lock = FileLock(self.home / "server.lock")
-        self.meanwhile: Callable[[], object] | None = None  # work to do once, while waiting for a start
         self._ready: tuple[psutil.Process, Address] | None = None
 
     @property
@@ -88,7 +91,8 @@ class LocalServer:
             with self._locked():
                 process, ports = java.find(java.SERVER, self.home), home.stored_ports(self.home)
                 # A server whose folder was moved under it would write to the old place.
-                if process and ports and f"--home-dir={self.home}" in process.cmdline() and self._came_up(process):
+                is_ours = process and f"--home-dir={self.home}" in process.cmdline()
+                if process and ports and is_ours and self._came_up(process, ports):
                     self._ready = process, Address(process.pid, ports)
                 else:
                     self.stop()
@@ -144,7 +148,9 @@ class LocalServer:
             try:
                 for may_need_recovery in (True, False):
                     self.stop()
-                    home.configure(draft, distribution.install(), home.Ports(0, 0), self._page_cache_mb)
+                    home.configure(
+                        draft, distribution.install(notices=self._notices), home.Ports(0, 0), self._page_cache_mb
+                    )
                     # The tool runs in the draft's home, where `stop` finds it if this command is killed.
                     with (draft / "conf/neo4j.conf").open("a", encoding="utf-8") as conf:
                         conf.write(f"server.directories.data={home.as_property(self.home / 'data')}\n")
@@ -174,7 +180,7 @@ class LocalServer:
 
     def _kill_if_broken(self) -> None:
         """Someone else's query, as from Browser, may have met the full disk. Any query of ours then calls `kill`."""
-        if (address := self.address()) and self.log.exists() and _STARTED in self.log.read_bytes():
+        if (address := self.address()) and java.listens_on(psutil.Process(address.pid), address.ports):
             with suppress(MoneytrailError), closing(Database(address.uri, home.USER, self.password, host=self)) as db:
                 db.read("database/identify")
 
@@ -185,7 +191,9 @@ class LocalServer:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with waiting_for(self._lock, "Waiting for another command that is starting or filling the database"):
+        with waiting_for(
+            self._lock, "Waiting for another command that is starting or filling the database", self._notices
+        ):
             yield
 
     @contextmanager
@@ -195,7 +203,9 @@ class LocalServer:
         with self._locked():
             self.stop()
             try:
-                home.configure(draft, distribution.install(), home.Ports(0, 0), self._page_cache_mb)
+                home.configure(
+                    draft, distribution.install(notices=self._notices), home.Ports(0, 0), self._page_cache_mb
+                )
                 yield draft
                 self._store.parent.mkdir(parents=True, exist_ok=True)
                 if self._store.exists():
@@ -207,37 +217,44 @@ class LocalServer:
     def _admin(self, folder: Path, arguments: list[str]) -> None:
         log = self.home / "logs/admin.log"
         log.parent.mkdir(exist_ok=True)
-        if java.launch(java.ADMIN, arguments, folder, distribution.install(), self._heap_mb // 2, log).wait():
+        if java.launch(
+            java.ADMIN, arguments, folder, distribution.install(notices=self._notices), self._heap_mb // 2, log
+        ).wait():
             raise ServerError(f"Neo4j's {arguments[1]} failed, and nothing was changed. {_last_words(log)}")
 
     def _launch(self) -> tuple[psutil.Process, Address]:
-        jars = distribution.install()
+        jars = distribution.install(notices=self._notices)
         self.require_room(TO_START)
-        with step("Starting Neo4j"):
-            home.set_initial_password(self.home)
+        with self._notices.step("Starting Neo4j"):
+            if not (self.home / "data/databases/system").exists():
+                self._set_password(jars)
             for _ in range(START_TRIES):
                 ports = home.choose_ports(self.home)
                 home.configure(self.home, jars, ports, self._page_cache_mb)
                 home.add_browser(self.home, jars, self._browser_files())
                 arguments = [f"--home-dir={self.home}", f"--config-dir={self.home / 'conf'}", "--console-mode"]
                 process = java.launch(java.SERVER, arguments, self.home, jars, self._heap_mb, self.log)
-                work, self.meanwhile = self.meanwhile, None
-                if work:
-                    work()
-                if self._came_up(process):
+                if self._came_up(process, ports):
                     address = Address(process.pid, ports)
-                    note(f"Neo4j runs at {address.uri} until `moneytrail db stop`.")
+                    self._notices.note(f"Neo4j runs at {address.uri} until `moneytrail db stop`.")
                     return process, address
-                if "already in use" not in self.log.read_text(errors="replace"):  # a port taken since we chose it
+                if home.are_free(ports):  # otherwise one was taken since we chose it
                     break
         raise ServerError(f"Neo4j did not start. {_last_words(self.log)}")
 
-    def _came_up(self, process: psutil.Process) -> bool:
+    def _set_password(self, jars: Path) -> None:
+        home.configure(self.home, jars, home.Ports(0, 0), self._page_cache_mb)
+        with tempfile.TemporaryDirectory(dir=self.home) as private:  # anyone can read a command line
+            (secret := Path(private, "arguments")).write_text(f"--\n{self.password}\n")
+            self._admin(self.home, ["dbms", "set-initial-password", f"@{secret}"])
+
+    def _came_up(self, process: psutil.Process, ports: home.Ports) -> bool:
+        """Neo4j opens its ports once its databases have started, and closes them first when it stops."""
         deadline = time.monotonic() + START_PATIENCE
-        while java.is_alive(process) and self.log.exists() and time.monotonic() < deadline:
-            if _STARTED in (said := self.log.read_bytes()):
-                return b"shutdown initiated" not in said
-            time.sleep(0.05)
+        while java.is_alive(process) and time.monotonic() < deadline:
+            if java.listens_on(process, ports):
+                return True
+            time.sleep(0.1)
         return False
 
     @property

@@ -10,6 +10,7 @@ from threading import Lock
 
 from moneytrail.database.connection import Database
 from moneytrail.database.server.home import USER
+from moneytrail.database.server.java import DETACHED
 from moneytrail.database.server.local import LocalServer
 
 _starting = Lock()
@@ -26,7 +27,7 @@ def scratch_database() -> Database:
 def _watched_server() -> tuple[LocalServer, subprocess.Popen[bytes]]:
     folder = tempfile.mkdtemp(prefix="moneytrail-server-")
     # The watcher's input closes when this process ends, however it ends.
-    watcher = subprocess.Popen([sys.executable, "-m", __name__, folder], stdin=subprocess.PIPE, start_new_session=True)
+    watcher = subprocess.Popen([sys.executable, "-m", __name__, folder], stdin=subprocess.PIPE, **DETACHED)
     return LocalServer(Path(folder)), watcher
 
 

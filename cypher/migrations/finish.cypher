@@ -1,0 +1,3 @@
+// Mark the upgrade as whole.
+MATCH (workspace:Workspace)
+REMOVE workspace.upgrading_from

@@ -1,0 +1,51 @@
+"""Reading cases."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from datetime import date
+
+import pandas as pd
+
+from moneytrail.audit.analysts import same_person
+from moneytrail.audit.log import read_entries
+from moneytrail.database import Database
+from moneytrail.errors import InputError, NotFoundError
+from moneytrail.model.cases import APPROVED, OPEN, STATUSES, Case, CaseSummary, add_up, case_id
+from moneytrail.model.entries import CaseEvent
+from moneytrail.model.records import record_of
+
+
+def read_cases(db: Database, ids: Sequence[str] | None = None) -> list[Case]:
+    return add_up(read_entries(db, CaseEvent, ids, evidence=True))
+
+
+def find_case(db: Database, typed: str | int, bare: bool = True) -> Case | None:
+    name = case_id(typed, bare)
+    return next(iter(read_cases(db, [name])), None) if name else None
+
+
+def require_case(db: Database, typed: str | int) -> Case:
+    if case := find_case(db, typed):
+        return case
+    raise NotFoundError(f"There is no case {typed!r}. `moneytrail case list --status all` lists them.")
+
+
+def read_summaries(db: Database) -> list[CaseSummary]:
+    """Of every case, the first due first."""
+    summaries = [record_of(CaseSummary, row["summary"]) for row in db.read("cases/list_cases")]
+    return sorted(summaries, key=lambda summary: (summary.due or "9999", summary.opened))
+
+
+def select_cases(db: Database, status: str | None, assignee: str | None) -> list[CaseSummary]:
+    """Without a status, the unfinished."""
+    status = status and status.strip().lower()
+    if status not in (None, "all", *STATUSES):
+        raise InputError(f"There is no status {status!r}. Use {', '.join(STATUSES)} or all.")
+    wanted = STATUSES if status == "all" else (status,) if status else (OPEN, APPROVED)
+    chosen = (summary for summary in read_summaries(db) if summary.status in wanted)
+    return [summary for summary in chosen if not assignee or same_person(assignee, summary.assignee)]
+
+
+def as_table(summaries: Sequence[CaseSummary], today: date) -> pd.DataFrame:
+    rows = [asdict(summary) | {"overdue": summary.is_overdue(today)} for summary in summaries]
+    return pd.DataFrame(rows, columns=[*(field.name for field in fields(CaseSummary)), "overdue"])

@@ -1,0 +1,48 @@
+"""Reading much of the ledger while other commands may be changing it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from moneytrail.errors import ConflictError, MoneytrailError
+from moneytrail.ledger.arrays import Ledger, read_ledger
+from moneytrail.ledger.extent import read_extent
+from moneytrail.ledger.footprint import check_fits
+from moneytrail.ledger.imports import require_whole
+from moneytrail.runs import read_state
+from moneytrail.session import Session
+
+Result = TypeVar("Result")
+NO_TRANSFERS = "No transfers are loaded. Name a ledger, as in `moneytrail run ledger.csv`."
+
+
+def of_one_ledger(session: Session, read: Callable[[], Result]) -> Result:
+    """Read from a ledger that is whole and does not change meanwhile. This waits for a load, but not for a run."""
+    revision, is_whole = read_state(session.db).revision, False
+    with suppress(MoneytrailError):
+        require_whole(session.db)
+        is_whole = True
+    if is_whole:
+        try:
+            found = read()
+            if read_state(session.db).revision == revision:
+                return found
+        except (MoneytrailError, LookupError):
+            if read_state(session.db).revision == revision:
+                raise
+    with session.exclusive():
+        require_whole(session.db)
+        return read()
+
+
+def whole_ledger(session: Session, with_model: bool = False) -> Ledger:
+    """The ledger as arrays. `with_model` says that there must be room for a learnt model's features too."""
+    require_memory(session, with_model)
+    if not len(ledger := of_one_ledger(session, lambda: read_ledger(session.db, session.notices))):
+        raise ConflictError(NO_TRANSFERS)
+    return ledger
+
+
+def require_memory(session: Session, with_model: bool = False) -> None:
+    extent, server_gb = read_extent(session.db), session.server.memory_gb if session.server else 0
+    check_fits(extent.transfers, extent.accounts, session.settings, server_gb, with_model)

@@ -1,0 +1,69 @@
+"""Changing the ledger: a load or an unload, and what has to follow either."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from moneytrail import demo
+from moneytrail.ledger.imports import TRANSFERS, stored_imports
+from moneytrail.ledger.search import index_names
+from moneytrail.loaders import pipeline
+from moneytrail.loaders.errors import LoadError
+from moneytrail.loaders.options import Input, LoadOptions
+from moneytrail.loaders.parsing.currencies import given_currency
+from moneytrail.loaders.writing.unload import take_back
+from moneytrail.session import Session
+
+
+def load(
+    session: Session,
+    sources: Sequence[Input | Sequence[Input]],
+    *,
+    dry_run: bool,
+    recheck: bool,
+    timezone: str | None,
+    base_currency: str | None,
+    pseudo_accounts: Sequence[str],
+    **options: Any,
+) -> pd.DataFrame:
+    inputs: list[Any] = [one for part in sources for one in (part if isinstance(part, list | tuple) else [part])]
+    if wrong := [one for one in inputs if not isinstance(one, str | os.PathLike | pd.DataFrame)]:
+        raise LoadError(f"A source is a path or a pandas DataFrame, not a {type(wrong[0]).__name__}.")
+    named = tuple(dict.fromkeys([*session.settings.pseudo_accounts, *pseudo_accounts]))
+    changes = {
+        "timezone": timezone,
+        "base_currency": given_currency(base_currency, "--base-currency"),
+        "pseudo_accounts": named if pseudo_accounts else None,
+    }
+    settings, chosen = session.settings.changed(**changes), LoadOptions(**options)
+    if dry_run:
+        db = session.db if session.has_database else None
+        return pipeline.preview(db, inputs, chosen, settings, notices=session.notices)
+    with session.exclusive():
+        _keep_apart_from_demo(session, inputs)
+        outcome = pipeline.load(session, inputs, chosen, settings, recheck, notices=session.notices)
+        session.remember(**changes)
+        index_names(session.db, wait=False)
+    return outcome
+
+
+def unload(session: Session, which: int | str | Path) -> pd.DataFrame:
+    session.require_workspace()
+    with session.exclusive():
+        return pd.DataFrame([vars(take_back(session.db, session.folder, which, session.notices))])
+
+
+def _keep_apart_from_demo(session: Session, inputs: Sequence[Input]) -> None:
+    """Invented transfers among real ones would falsify every result, whichever came first."""
+    if not inputs or not (session.folder / demo.FOLDER).exists() or not session.has_database:
+        return
+    stored = [record.file for record in stored_imports(session.db) if record.kind == TRANSFERS]
+    files: list[Input] = [*stored, *inputs]
+    if len({not isinstance(file, pd.DataFrame) and Path(file).name == demo.TRANSFERS for file in files}) > 1:
+        raise LoadError(
+            f"The demo's invented ledger must not mix with another, as it would in {session.folder}. "
+            "Give each a folder of its own with --workspace."
+        )

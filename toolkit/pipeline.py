@@ -1,0 +1,95 @@
+"""A run, top to bottom: from the stored ledger to the results that everyone sees."""
+
+from contextlib import nullcontext
+from dataclasses import asdict
+
+from moneytrail import runs, shifts
+from moneytrail.audit.log import as_json
+from moneytrail.cases.run_entry import enter_run
+from moneytrail.learning.model import Model
+from moneytrail.ledger.arrays import read_ledger
+from moneytrail.model.records import properties_of
+from moneytrail.model.thresholds import reporting_threshold
+from moneytrail.patterns import communities
+from moneytrail.patterns.autoencoders.scoring import Scorer
+from moneytrail.patterns.cluster import Cluster
+from moneytrail.queue import inputs
+from moneytrail.queue.assessment import assess
+from moneytrail.queue.background import read_background
+from moneytrail.queue.building import build_queue
+from moneytrail.queue.detectors import detect
+from moneytrail.queue.group_shifts import shift_findings
+from moneytrail.queue.own_signals import read_signal
+from moneytrail.queue.risk import store_risk
+from moneytrail.queue.store import StoredQueue, store_queue
+from moneytrail.runtime.memory import give_memory_back
+from moneytrail.runtime.notices import Notices
+from moneytrail.runtime.text import counted, few
+from moneytrail.runtime.threads import in_background
+from moneytrail.session import Session
+
+
+def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: Scorer, scheduler: str | None) -> int:
+    """Gives the number of windows that had to be analysed. Until step 5 commits, readers see `last_run`."""
+    db, settings, notices = session.db, session.settings, session.notices
+    model, signals = Model.read(session.folder / inputs.MODEL_FILE), inputs.signal_files(session.folder)
+
+    with Cluster(scheduler) if scheduler else nullcontext() as cluster:
+        # 1. The ledger as arrays, and what is known of the customers.
+        db.write("runs/begin", run=properties_of(run))
+        ledger = read_ledger(db, notices)
+        background = read_background(session, ledger)
+
+        # 2. The detectors. Python follows the money while the server works on the windows, if there is room for both.
+        scorer.autoencoders  # noqa: B018 - SciPy looks for torch among the modules, and must not meet half of it
+        search = in_background(lambda: detect(ledger, settings, background, notices))
+        if len(ledger) > settings.longest_search:
+            search.result()
+            give_memory_back()
+        windows = communities.stage(db, ledger, settings, scorer, notices, cluster)
+    rank_shifts = shifts.stage(db, ledger, settings, notices)
+    give_memory_back()
+
+    # 3. One finding a customer or ring, and a risk for each account and transfer.
+    with notices.step("Following the money"):
+        detected = search.result()
+        found = assess(ledger, settings, detected, [read_signal(db, ledger, file) for file in signals], model)
+        findings = [*found.findings, *shift_findings(rank_shifts, ledger, settings, found.findings)]
+
+    with notices.step("Writing the queue"):
+        # 4. Alerts, under the ids that they had in the last queue.
+        of_accounts = results.shifts if (results := rank_shifts.results()) else []
+        queue = build_queue(session, ledger, detected.ours, findings, windows, of_accounts, run, last_run)
+        facts = runs.Queue(
+            run=run.id,
+            at=queue.at,
+            notes=found.notes,
+            our_bank=detected.our_bank,
+            threshold=reporting_threshold(settings, ledger.base_currency).value,
+            model=model.digest if model else None,
+            signals=[inputs.signal_text(file) for file in signals],
+            checks=as_json([asdict(check) for check in detected.scenarios.checks]),
+        )
+
+        # 5. The switch: these results take the place of the last run's, and the audit log says so.
+        with runs.switching(session.log(), run.id) as writer:
+            store_risk(db, writer.run, ledger, found)
+            stored = store_queue(db, writer, queue, facts, run.revision)
+            windows.publish(writer.run, queue.memberships)
+            rank_shifts.publish(writer.run)
+            enter_run(db, writer, run.id, stored.alerts)
+            for withdrawal in stored.withdrawals:
+                writer.append(withdrawal)
+
+    # 6. What no reader has to wait for.
+    windows.finish(db, notices)
+    _tell(notices, facts, stored)
+    return windows.analysed
+
+
+def _tell(notices: Notices, facts: runs.Queue, stored: StoredQueue) -> None:
+    for message in facts.notes:
+        notices.note(message)
+    for summary in dict.fromkeys(entry.summary for entry in stored.withdrawals):
+        ids = [entry.about for entry in stored.withdrawals if entry.summary == summary]
+        notices.note(f"{counted(len(ids), 'alert')} {summary} ({few(ids)}). `moneytrail audit` has each.")

@@ -1,0 +1,12 @@
+"""Reading what the detectors need beside the ledger's arrays."""
+
+from moneytrail.customers.reading import read_properties
+from moneytrail.ledger import Ledger
+from moneytrail.ledger.transfers import transfer_table
+from moneytrail.queue.detectors import Background
+from moneytrail.session import Session
+
+
+def read_background(session: Session, ledger: Ledger) -> Background:
+    db = session.db
+    return Background(read_properties(db), lambda rows: transfer_table(db, ledger.key[rows]))

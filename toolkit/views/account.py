@@ -1,0 +1,36 @@
+"""An account with what analysis found of it."""
+
+from dataclasses import dataclass
+
+from moneytrail.alerts.rankings import account_reason
+from moneytrail.alerts.stored import alerts_of
+from moneytrail.cases.stored import read_summaries
+from moneytrail.database import Database
+from moneytrail.ledger.transfers import transfers_at
+from moneytrail.model.accounts import Account
+from moneytrail.model.alerts import Alert
+from moneytrail.model.cases import CaseSummary
+from moneytrail.model.transfers import Transfer
+
+
+@dataclass(frozen=True)
+class AccountView:
+    account: Account
+    risk: float
+    pattern: str | None
+    gae_pattern: str | None
+    communities: list[str]
+    transfers_sent: int
+    transfers_received: int
+    reason: str
+    alerts: list[Alert]
+    cases: list[CaseSummary]
+    evidence: list[Transfer]  # its riskiest transfers, then its latest
+
+
+def account_view(db: Database, account: Account, most: int) -> AccountView:
+    [row] = db.read("alerts/account", id=account.id, limit=most)
+    alerts = alerts_of(db, [account.id])
+    evidence, reason = transfers_at(db, row.pop("keys")), account_reason(account.id, alerts, row.pop("signal"))
+    cases = [case for case in read_summaries(db) if account.id in case.accounts]
+    return AccountView(account, **row, reason=reason, alerts=alerts, cases=cases, evidence=evidence)

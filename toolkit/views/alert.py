@@ -1,0 +1,69 @@
+"""An alert with all that bears on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from moneytrail.alerts.rankings import by_account
+from moneytrail.alerts.stored import alerts_of, evidence_of
+from moneytrail.audit.log import read_entries
+from moneytrail.cases.stored import read_summaries
+from moneytrail.database import Database
+from moneytrail.ledger.accounts import accounts_named
+from moneytrail.model.accounts import Account
+from moneytrail.model.alerts import Activity, Alert
+from moneytrail.model.cases import CaseSummary
+from moneytrail.model.entries import Decision
+from moneytrail.model.records import record_of
+from moneytrail.model.transfers import Transfer
+
+
+@dataclass(frozen=True)
+class Member:
+    account: Account
+    role: str
+    risk: float
+    activity: Activity
+
+
+@dataclass(frozen=True)
+class Related:
+    alert: Alert
+    shared_accounts: int
+
+
+@dataclass(frozen=True)
+class AlertView:
+    alert: Alert
+    evidence: list[Transfer]  # those that the ledger still holds
+    members: list[Member]
+    decisions: list[Decision]  # on it, or on any of its accounts
+    related: list[Related]  # the other alerts on its accounts
+    cases: list[CaseSummary]  # that hold it, or any of its accounts
+
+
+def alert_views(db: Database, alerts: Sequence[Alert]) -> list[AlertView]:
+    everyone = {account for alert in alerts for account in alert.accounts}
+    accounts, places = accounts_named(db, everyone), by_account(alerts_of(db, everyone))
+    involved = {(row["alert"], row["account"]): row for row in db.read("alerts/members", ids=[a.id for a in alerts])}
+    decisions, cases = read_entries(db, Decision), read_summaries(db)
+
+    def member(alert: Alert, id: str, role: str) -> Member:
+        row = involved.get((alert.id, id), {"risk": 0.0, "activity": {}})
+        return Member(accounts.get(id, Account(id)), role, row["risk"], record_of(Activity, row["activity"]))
+
+    def view(alert: Alert, evidence: list[Transfer]) -> AlertView:
+        names, own = set(alert.names), set(alert.accounts)
+        others = {one.id: one for account in own for one in places.get(account, ()) if one.id != alert.id}
+        return AlertView(
+            alert,
+            evidence,
+            [member(alert, *pair) for pair in alert.role_of.items()],
+            [one for one in decisions if names.intersection(one.names) or own.intersection(one.accounts)],
+            [
+                Related(other, len(own.intersection(other.accounts)))
+                for other in sorted(others.values(), key=lambda other: other.rank or 0)
+            ],
+            [one for one in cases if names.intersection(one.alerts) or own.intersection(one.accounts)],
+        )
+
+    return list(map(view, alerts, evidence_of(db, alerts)))
