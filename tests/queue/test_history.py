@@ -27,7 +27,8 @@ def town(workspace):
 def state(workspace):
     graph = """MATCH (a:Account)
         RETURN a.id, labels(a), a.risk_signal, COLLECT { MATCH (a)-[:MEMBER_OF]->(c) RETURN c.id ORDER BY c.id },
-               COLLECT { MATCH (alert {detected: true})-[i:INVOLVES]->(a) RETURN [alert.rank, properties(i)] ORDER BY alert.rank }
+               COLLECT { MATCH (alert {detected: true})-[i:INVOLVES]->(a)
+                         RETURN [alert.rank, properties(i)] ORDER BY alert.rank }
         ORDER BY a.id"""
     tables = workspace.alerts().query("detected").drop(columns=HISTORY), workspace.transfers(), workspace.query(graph)
     return [plain(table.to_numpy().tolist()) for table in (*tables, workspace.accounts()[["account", "risk"]])]
