@@ -3,7 +3,7 @@ BIN := .venv/bin
 # uv installs no bytecode. If Python may not write any either, every command compiles its libraries anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint types constraints
+.PHONY: demo test lint types layers constraints build/typecheck
 
 demo: .venv/installed
 	$(BIN)/moneytrail demo --workspace moneytrail-demo
@@ -15,12 +15,18 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
-# mypy cannot follow the editable install's mapping of three folders to one package, so it reads a tree of links.
-types: .venv/installed
-	@mkdir -p build/typecheck/moneytrail
-	@find build/typecheck/moneytrail -maxdepth 1 -type l ! -exec test -e {} \; -delete
-	@ln -sfn $(CURDIR)/toolkit/* $(CURDIR)/loaders $(CURDIR)/cypher build/typecheck/moneytrail/
+types: build/typecheck
 	$(BIN)/mypy
+
+layers: build/typecheck
+	cd build/typecheck && $(CURDIR)/$(BIN)/lint-imports --no-cache $(CURDIR)/pyproject.toml
+
+# mypy and import-linter cannot follow the editable install's mapping of three folders to one package, so they read a
+# tree of links.
+build/typecheck: .venv/installed
+	@mkdir -p $@/moneytrail
+	@find $@/moneytrail -maxdepth 1 -type l ! -exec test -e {} \; -delete
+	@ln -sfn $(CURDIR)/toolkit/* $(CURDIR)/loaders $(CURDIR)/cypher $@/moneytrail/
 
 constraints:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
 from moneytrail.errors import ConflictError, InputError
-from moneytrail.learning.model import HINDSIGHT, RECENT, SETTLED, Model, features_of
+from moneytrail.learning.model import HINDSIGHT, RECENT, SETTLED, Card, Model, features_of, lightgbm
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.runtime.notices import SILENT, Notices
@@ -24,6 +23,19 @@ REPLAYS, ROWS_REPLAYED = 10, 20_000_000  # the most of each
 QUIET_KEPT = 40_000  # of the innocent transfers that no signal speaks against; the others are all kept
 QUIET = 0.02  # the score below which that is so
 FEATURES_TOLD = 10
+TREES = 200
+BOOSTING = {
+    "objective": "binary",
+    "learning_rate": 0.06,
+    "num_leaves": 20,
+    "lambda_l2": 10,
+    "feature_fraction_bynode": 0.4,
+    "seed": 0,
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,  # more would spin while Neo4j has the other cores
+    "verbosity": -1,
+}
 
 
 @dataclass(frozen=True)
@@ -61,17 +73,17 @@ def fit(
 
     learnt, label_free = (round(float(average_precision_score(truth, s)), 4) for s in (odds, later["score"]))
     credit = model.contributions(later[truth == 1]).drop(HINDSIGHT).head(FEATURES_TOLD)
-    card = {
+    card: Card = {
         "adopted": learnt > label_free,
         "average_precision": learnt,
         "label_free_average_precision": label_free,
         "chance": round(float(truth.mean()), 5),
-        **measures,
+        **measures,  # type: ignore[typeddict-item]
         "past_only_f1": past_only.get("f1"),
         "fitted_on": int((target[:split] == 1).sum()),
         "judged_on": int(truth.sum()),
         "judged_from": pd.Timestamp(ledger.at[split], tz="UTC").isoformat(),
-        "features": credit[credit > 0].round(2).to_dict(),
+        "features": {str(name): round(odds, 2) for name, odds in credit.items() if odds > 0},
     }
     return replace(model, threshold=threshold, recent_threshold=recent_threshold, card=card)
 
@@ -130,27 +142,9 @@ def _joined(parts: list[Examples]) -> Examples:
 
 
 def _trees(examples: Examples, target: Ints) -> Model:
-    booster = HistGradientBoostingClassifier(
-        learning_rate=0.06,
-        max_iter=200,
-        max_leaf_nodes=20,
-        l2_regularization=10,
-        max_features=0.4,
-        early_stopping=False,
-        random_state=0,
-    ).fit(examples.table, target[examples.row], np.sqrt(examples.weight))
-    # scikit-learn's only own format is the pickle, so the trees are copied out. A test holds the copy to the original.
-    trees = [predictor.nodes for (predictor,) in booster._predictors]
-    roots = np.cumsum([0, *map(len, trees[:-1])])
-    nodes, offset = np.concatenate(trees), np.repeat(roots, [*map(len, trees)])
-    left, right, value = nodes["left"] + offset, nodes["right"] + offset, nodes["value"].copy()
-    for node in np.flatnonzero(nodes["is_leaf"] == 0)[::-1]:
-        children = [left[node], right[node]]
-        value[node] = np.average(value[children], weights=nodes["count"][children])
-    feature, split = np.where(nodes["is_leaf"], -1, nodes["feature_idx"]), nodes["num_threshold"]
-    arrays = {"roots": roots, "feature": feature, "split": split, "left": left, "right": right, "value": value}
-    lists = {name: array.tolist() for name, array in arrays.items()}
-    return Model(list(examples.table.columns), **lists, threshold=0, recent_threshold=0, card={})
+    library = lightgbm()
+    data = library.Dataset(examples.table.astype(np.float32), target[examples.row], weight=np.sqrt(examples.weight))
+    return Model(library.train(BOOSTING, data, TREES).model_to_string(), threshold=0, recent_threshold=0, card={})
 
 
 def _best_threshold(truth: Ints, odds: Floats, weight: Floats | None = None) -> tuple[float, dict[str, Any]]:

@@ -9,7 +9,7 @@ from moneytrail.alerts.listing import read_alerts
 from moneytrail.cases.labels import verdict_labels
 from moneytrail.errors import ConflictError
 from moneytrail.learning import fitting, targets
-from moneytrail.learning.model import Model, features_of
+from moneytrail.learning.model import Card, Model, features_of
 from moneytrail.learning.truth import Source, name_of, read_truth
 from moneytrail.ledger.whole import whole_ledger
 from moneytrail.session import Session
@@ -29,7 +29,7 @@ def learn(session: Session, labels: Source | None, end: datetime | None) -> Mode
         target = targets.of_accounts(ledger, truth.accounts, end, table)
     model = fitting.fit(ledger, session.settings, target, table, session.notices)
     end = end or pd.Timestamp(ledger.at[len(target) - 1], tz="UTC") + pd.Timedelta(microseconds=1)
-    origin = {
+    origin: Card = {
         "labels": name_of(labels, "verdicts"),
         "until": end.isoformat(),
         "fitted_at": datetime.now(UTC).isoformat(),

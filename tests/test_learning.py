@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from queue_ledgers import town
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 from moneytrail.errors import MoneytrailError
 from moneytrail.learning import fitting, targets
@@ -16,27 +15,26 @@ from moneytrail.settings import Settings
 
 @pytest.fixture(scope="module")
 def fitted():
-    """A model, the booster that it was copied from, and their examples. Only `a` matters."""
+    """A model and its examples. Only `a` matters."""
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 3)).astype(np.float32), columns=list("abc"))
-    boosters, fit = [], HistGradientBoostingClassifier.fit
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(HistGradientBoostingClassifier, "fit", lambda *a: boosters.append(a[0]) or fit(*a))
-        model = fitting._trees(fitting.Examples(table, np.arange(600), np.ones(600)), (table.a > 1).to_numpy(int))
-    return model, boosters[0], table
+    return fitting._trees(fitting.Examples(table, np.arange(600), np.ones(600)), (table.a > 1).to_numpy(int)), table
 
 
-def test_the_stored_trees_give_scikit_learns_answers_and_name_their_cause(fitted, tmp_path):
-    model, booster, table = fitted
+def test_a_stored_model_gives_the_same_answers_and_names_their_cause(fitted, tmp_path):
+    model, table = fitted
     model.write(tmp_path / "model.json")
     stored = Model.read(tmp_path / "model.json")
-    assert np.ptp(stored.odds(table) - booster.decision_function(table)) < 1e-9  # equal but for the intercept
+    assert np.array_equal(stored.odds(table), model.odds(table))
+    assert ((stored.odds(table) > 0) == (table.a > 1)).mean() > 0.99
     credit = stored.contributions(table[table.a > 1])
     assert credit["a"] > 5 * credit.drop("a").abs().sum()
 
 
-@pytest.mark.parametrize("damage", [{"roots": [10**6]}, {"feature": [0]}, {"threshold": "x"}, {"extra": 1}, None])
+@pytest.mark.parametrize("damage", [{"trees": "tree"}, {"threshold": "x"}, {"extra": 1}, None])
 def test_a_damaged_model_is_refused(fitted, tmp_path, damage):
-    (tmp_path / "model.json").write_text(json.dumps(asdict(fitted[0]) | damage) if damage else "{")
+    (tmp_path / "model.json").write_text(
+        json.dumps(asdict(fitted[0]) | {"digest": fitted[0].digest} | damage) if damage else "{"
+    )
     with pytest.raises(MoneytrailError, match=r"damaged.*--forget"):
         Model.read(tmp_path / "model.json")
 
