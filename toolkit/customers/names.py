@@ -16,13 +16,19 @@ _FAMILIES = {
         slu sociedad_limitada ltda lda limitada aps oy ou uab sia sp_z_oo sp_zoo spzoo sro spol_sro kft doo eood ood ooo
         tov too osoo ltd_sti limited_sirketi obshchestvo_s_ogranichennoy_otvetstvennostyu
         obshchestvo_s_ogranichennoi_otvetstvennostyu tovaristvo_z_obmezhenoyu_vidpovidalnistyu sdn_bhd wll fze fzc fzco
-        fz_llc fzllc dmcc epe""",
+        fz_llc fzllc dmcc epe societatea_cu_raspundere_limitata societa_a_responsabilita_limitata osauhing osakeyhtio
+        sociedad_de_responsabilidad_limitada spolka_z_ograniczona_odpowiedzialnoscia spolecnost_s_rucenim_omezenym
+        uzdaroji_akcine_bendrove sabiedriba_ar_ierobezotu_atbildibu korlatolt_felelossegu_tarsasag youxian_gongsi
+        you_xian_gong_si free_zone_establishment""",
     "shares": """ag aktiengesellschaft sa sas sasu societe_anonyme sociedad_anonima sa_de_cv spa nv plc
         public_limited_company inc incorporated corp corporation ab as asa oyj se zrt nyrt ad ead ao oao zao pao prat
         jsc ojsc cjsc pjsc joint_stock_company open_joint_stock_company closed_joint_stock_company
         public_joint_stock_company private_joint_stock_company bhd berhad tbk kk anonim_sirketi aktsionernoe_obshchestvo
-        otkrytoe_aktsionernoe_obshchestvo zakrytoe_aktsionernoe_obshchestvo publichnoe_aktsionernoe_obshchestvo""",
-    "partnership": "kg gmbh_co_kg gmbh_und_co_kg ohg gbr llp lp vof cv snc scs hb kb",
+        otkrytoe_aktsionernoe_obshchestvo zakrytoe_aktsionernoe_obshchestvo publichnoe_aktsionernoe_obshchestvo
+        societa_per_azioni sociedade_anonima naamloze_vennootschap spolka_akcyjna aktiebolag aksjeselskap aktieselskab
+        kabushiki_kaisha societe_par_actions_simplifiee aktsionerne_tovaristvo""",
+    "partnership": "kg gmbh_co_kg gmbh_und_co_kg ohg gbr llp lp vof cv snc scs hb kb kommanditgesellschaft"
+    " limited_partnership limited_liability_partnership",
     "": "ek ev eg co company cie pt",
 }
 LEGAL_FORMS = {form.replace("_", " "): family for family, forms in _FAMILIES.items() for form in forms.split()}
@@ -45,11 +51,12 @@ def plain_names(names: Texts) -> Texts:
     """As `plain`, with S.A.R.L. as one word at either end, and without titles."""
     words = plain(names)
     spaced = words.str.contains(r"\b[a-z] [a-z]$|^[a-z] [a-z] [a-z] ")
-    words = words.mask(spaced, words[spaced].map(_joined_form))
+    words = words.mask(spaced, words[spaced].map(joined_form))
     return words.str.replace(TITLES, "", regex=True)
 
 
-def _joined_form(name: str) -> str:
+def joined_form(name: str) -> str:
+    """A plain name with the letters of s a r l closed up, if they spell a legal form."""
     joined = re.sub(r"\b(?:[a-z] )+[a-z]$|^(?:[a-z] ){2,}[a-z]\b", lambda found: found[0].replace(" ", ""), name)
     return joined if re.search(LEGAL_FORM, joined) else name
 

@@ -1,0 +1,159 @@
+"""How well two names, and two dates of birth, agree."""
+
+from collections.abc import Callable, Iterable, Sequence
+from math import prod, sqrt
+from typing import Literal
+
+from rapidfuzz.distance import OSA
+
+from moneytrail.screening.parsing import GENERIC, PARTICLES, TITLES, Name
+from moneytrail.screening.words import LEAST, LOOSE, SAME_CONSONANTS, SHORT_FORM, alike
+
+Weight = Callable[[str], float]  # 1 for a rare word, down to a half for the commonest
+Words = Sequence[str]
+Pairs = list[tuple[str, str, float]]
+Birth = Literal["same", "same year", "close", "different", "unknown"]
+LONGEST_RUN = 4  # words that another writer closes up into one
+
+
+def compare(seen: Name, listed: Name, kind: str | None, weight: Weight) -> float:
+    """From 0 to 1: the product of the paired words' likeness, less a share for each word that has no partner."""
+    if kind is None:
+        is_firm = seen.forms or listed.forms or not GENERIC.isdisjoint((*seen.words, *listed.words))
+        kind = "firm" if is_firm else "person"
+    if "".join(seen.words) == "".join(listed.words):
+        left = right = list(listed.words)
+    elif len(turned := backwards(listed.words)) > 8 and turned == joined(seen.words).lstrip(LOOSE):
+        return SHORT_FORM
+    else:
+        left = _closed_up(seen.words, listed.words)
+        right = _closed_up(listed.words, left)
+    left, right, shortened = _without_acronyms(left, right)
+    pairs, only_seen, only_listed = _paired(left, right)
+    whole = [one for one, other, _ in pairs if min(len(one), len(other)) > 1 and one not in PARTICLES]
+    if not whole and not shortened:
+        return float(left == right)
+    # Who misspells one word is likely to misspell another, so all but the worst count half.
+    worst, *others = sorted(found ** weight(one) for one, _, found in pairs) or [1.0]
+    likeness = worst * sqrt(prod(others)) * (1 if not shortened else SHORT_FORM if whole else LEAST)
+    if kind == "firm":
+        other_form = seen.forms - {""} and listed.forms - {""} and not seen.forms & listed.forms - {""}
+        return float(likeness * _firm(pairs, only_seen, only_listed, weight) * (0.72 if other_form else 1))
+    evidence = sum(map(weight, whole)) + 0.5 * (len(pairs) - len(whole)) + shortened
+    likeness *= min(1, 0.8 + 0.14 * evidence) * (0.9 if seen.forms - listed.forms else 1)
+    return float(likeness * _person(left, right, len(pairs) + shortened, only_seen, only_listed))
+
+
+def _person(left: Words, right: Words, paired: int, only_seen: Words, only_listed: Words) -> float:
+    """People leave out middle names, but do not swap one name for another."""
+    extra = [
+        [word for word in words if word not in PARTICLES and word not in TITLES and not word.isdigit()]
+        for words in (only_seen, only_listed)
+    ]
+    if all(extra):
+        # A role before the name or an address after it, where the list has a middle name.
+        at = [place for place, word in enumerate(left) if word not in only_seen]
+        is_framed = paired > 1 and at and at[-1] - at[0] < paired and {right[0], right[-1]}.isdisjoint(extra[1])
+        return 0.82 if is_framed else 0.62
+    whole = [word for word in extra[0] or extra[1] if len(word) > 1]
+    longer = [word for word in (left if extra[0] else right) if word not in TITLES and word not in PARTICLES]
+    if whole and paired - sum(word in PARTICLES for word in set(left) & set(right)) < 2:
+        return 0.77 if extra[1] and longer[-1] not in whole else 0.6  # a surname alone may be looked up
+    return max(0.82, prod(0.89 if word in (longer[0], longer[-1]) else 0.96 for word in whole))
+
+
+def _firm(pairs: Pairs, only_seen: Words, only_listed: Words, weight: Weight) -> float:
+    """A further word often makes another firm. One that the list has and a payment lacks may have been cut off."""
+
+    def total(words: Iterable[str]) -> float:
+        return sum(0.05 if word in PARTICLES else 0.4 if word in GENERIC else weight(word) for word in words)
+
+    shared, added, lacking = total(one for one, _, _ in pairs), total(only_seen), total(only_listed)
+    share = 1 - (1.05 * added + 0.8 * lacking) / (shared + added + lacking + 1e-9)
+    if not added and lacking <= 1.1 and shared > 0.9:  # the main word of a name may be looked up
+        share = max(share, 0.73)
+    if min(added, lacking) > 0.3 or any(word.isdigit() for word in (*only_seen, *only_listed)):
+        share *= 0.72
+    if (added or lacking) and all(one in GENERIC or one in PARTICLES for one, _, _ in pairs):
+        share *= 0.72
+    # A few letters are another firm's with any of them changed.
+    return share * prod(found for one, other, found in pairs if max(len(one), len(other)) <= 4 and LOOSE not in one + other)
+
+
+def _closed_up(words: Words, others: Words) -> list[str]:
+    """Abdul Aziz as one word, if the other name has Abdulaziz."""
+    result, start = [], 0
+    unmatched = [other for other in others if other not in words and len(other) > 1]
+    while start < len(words):
+        length = 1
+        for end in range(start + 2, min(start + LONGEST_RUN, len(words)) + 1):
+            run = joined(words[start:end])
+            for other in unmatched:
+                if abs(len(run) - len(other)) <= 3 and (found := alike(run, other)) >= SAME_CONSONANTS - 0.05:
+                    parts = (joined(words[start : end - 1]), joined(words[start + 1 : end]))
+                    length = end - start if all(found > alike(part, other) for part in parts) else length
+        result.append(joined(words[start : start + length]))
+        start += length
+    return result
+
+
+def joined(words: Words) -> str:
+    return words[0] + "".join(words[1:]).replace(LOOSE, "")
+
+
+def backwards(words: Words) -> str:
+    """Old systems store right-to-left scripts, and whatever shares their field, in the order of display."""
+    return joined(words).lstrip(LOOSE)[::-1]
+
+
+def _without_acronyms(left: Words, right: Words) -> tuple[list[str], list[str], bool]:
+    """Both names without JC and Jean Claude, and whether there were such."""
+    for turn, (short, long) in enumerate(((left, right), (right, left))):
+        main = [word for word in long if word not in PARTICLES]
+        initials = "".join(word[0] for word in main)
+        for word in short:
+            if len(word) > (len(short) == 1) + 1 and word not in long and (at := initials.find(word)) >= 0:
+                spelt = main[at : at + len(word)]
+                if set(spelt).isdisjoint(short) and word not in PARTICLES:
+                    rest = [one for one in short if one != word], [one for one in long if one not in spelt]
+                    return rest[turn], rest[1 - turn], True
+    return list(left), list(right), False
+
+
+def _paired(left: Words, right: Words) -> tuple[Pairs, list[str], list[str]]:
+    """The most alike first, and then the words of each name that are left."""
+    options = sorted(
+        (-found, one, other) for one in set(left) for other in set(right) if (found := alike(one, other)) > 0
+    )
+    pairs, left, right = [], list(left), list(right)
+    for found, one, other in options:
+        while one in left and other in right:
+            pairs.append((one, other, -found))
+            left.remove(one)
+            right.remove(other)
+    return pairs, left, right
+
+
+def compare_births(seen: str | None, listed: Sequence[str]) -> Birth:
+    """The best agreement with any listed date. Dates are ISO 8601, and may stop after the year or the month."""
+    if not seen or not listed:
+        return "unknown"
+    if len(seen) > 7 and seen in listed:
+        return "same"
+    if any(one.startswith(seen) or seen.startswith(one) for one in listed):
+        return "same year"
+    swapped = seen[:4] + seen[7:] + seen[4:7]
+    for one in listed:
+        is_vague = min(len(one), len(seen)) < 10 or one.endswith("-01-01")  # lists write an unknown day as 1 January
+        years = abs(int(one[:4]) - int(seen[:4]))
+        if (years <= 1 and is_vague) or one == swapped or (years < 10 and OSA.distance(one, seen) == 1):
+            return "close"
+    return "different"
+
+
+def with_birth(score: float, birth: Birth) -> float:
+    """Agreement closes a share of the gap to 1. Disagreement takes a share of the score."""
+    closes, keeps = {"same": (0.6, 1), "same year": (0.25, 1), "close": (0, 0.95), "different": (0, 0.75)}.get(
+        birth, (0, 1)
+    )
+    return (score + (1 - score) * closes) * keeps

@@ -1,0 +1,118 @@
+"""How alike two words of a name are, allowing for transliteration, short forms and slips of the keyboard."""
+
+import re
+from collections import defaultdict
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA, Indel
+
+LEAST = 0.76  # words that are less alike are different words
+SAME_SOUND, SAME_NAME, SAME_CONSONANTS, SHORT_FORM, BEGINNING, INITIAL = 0.98, 0.96, 0.93, 0.9, 0.86, 0.84
+LOOSE = "~"  # before a word from a script that leaves out vowels, or whose letters map only roughly onto ours
+
+
+def _rules(text: str) -> dict[str, str]:
+    pairs = (rule.split(">") for rule in text.split())
+    return {spelling: sound for spellings, sound in pairs for spelling in spellings.split(",")}
+
+
+# S stands for sh and ch, and J for zh and English j. Some letters sound otherwise in English than on the Continent.
+_EVERYWHERE = _rules("shch,schtsch,tsch,tch,sch,sh,sz,cz>S dzh,dsch,dj,zh>J kh>h gh>g ph>f th>t dh>d ck,q,c>k w>v")
+_EVERYWHERE |= _rules("ce>se ci,cy>si ou,oo,ue>u ee,y>i ae>a oe>o")
+_ENGLISH = _EVERYWHERE | _rules("ch>S j>J x>ks chr>kr")
+_CONTINENTAL = _EVERYWHERE | _rules("q>g kh>k ch>h j>i x,hs>S z,tz,ts>s oua>va gue>ge gui>gi")
+_READINGS = [(re.compile("|".join(sorted(rules, key=len, reverse=True))), rules) for rules in (_ENGLISH, _CONTINENTAL)]
+_TIDY = re.compile(r"(.)(?=\1)|(?<=[aeiou])h$|i(?=e)")
+_PET_NAME = re.compile(r"(\w{2,3}?(\w))\2?(?:y|ie)")
+_VOWELS = frozenset("aeiouy")
+_BROAD = str.maketrans("oebdgzvJ", "uiptksfS")
+_CONSONANTS = str.maketrans("", "", "aeiou")
+_BONES = str.maketrans("bdgzSJ", "ptksss", "aeiouvfh")
+
+
+class Sound(NamedTuple):
+    narrow: str
+    broad: str  # with o as u, e as i, and voiced consonants as voiceless
+    consonants: str  # of `broad`
+
+
+@lru_cache(maxsize=2**19)
+def sounds(word: str) -> tuple[Sound, ...]:
+    """A word as English and as Continental spelling would say it."""
+    letters = re.sub("ff$", "v", word.lstrip(LOOSE))
+    said = {_TIDY.sub("", pattern.sub(lambda found: rules[found[0]], letters)) for pattern, rules in _READINGS}  # noqa: B023
+    return tuple(Sound(one, broad := one.translate(_BROAD), broad.translate(_CONSONANTS)) for one in sorted(said))
+
+
+def bones(word: str) -> set[str]:
+    """The consonants that every script keeps, with voiced and voiceless as one."""
+    found = {re.sub(r"(.)\1+", r"\1", sound.narrow.translate(_BONES)) for sound in sounds(word)}
+    # Arabic writes its article as part of the word.
+    return found | {one[1:] for one in found if word.startswith(LOOSE + "l")}
+
+
+def is_abbreviation(word: str) -> bool:
+    return len(word) < 5 and word.isalpha() and _VOWELS.isdisjoint(word)
+
+
+def given_names(word: str) -> dict[int, bool]:
+    """The lines of given_names.txt that have this word, and whether as a short form."""
+    return _given_names().get(word, {})
+
+
+@lru_cache(maxsize=2**20)
+def alike(one: str, other: str) -> float:
+    """From LEAST to 1, or else 0."""
+    if one.lstrip(LOOSE) == other.lstrip(LOOSE):
+        return 1.0
+    short, long = sorted((one.lstrip(LOOSE), other.lstrip(LOOSE)), key=len)
+    if short.isdigit() or long.isdigit():
+        return 0.0
+    if len(short) == 1 and LOOSE not in one + other:
+        return INITIAL if long.startswith(short) else 0.0
+    found = [_by_sound(one, other)]
+    for line in given_names(one).keys() & given_names(other).keys():
+        short_forms = given_names(one)[line] + given_names(other)[line]
+        found.append((SAME_NAME, SHORT_FORM, 0.0)[short_forms])
+    if len(short) >= 3 and len(long) - len(short) > 2 and long.startswith(short):
+        found.append(BEGINNING if len(short) > 3 else LEAST)
+    if is_abbreviation(short) and len(short) > 2 and re.fullmatch(".*".join(short), long):  # Mgmt
+        found.append(BEGINNING)
+    if (pet := _PET_NAME.fullmatch(short)) and long.startswith(pet[1]):  # Robbie, Stevie
+        found.append(LEAST)
+    if (LOOSE in one) != (LOOSE in other):
+        shared = bones(one) & bones(other)
+        found += [SAME_CONSONANTS if len(kept) > 1 else SHORT_FORM for kept in shared if kept or len(long) < 5]
+    return best if (best := max(found)) >= LEAST else 0.0
+
+
+def _by_sound(one: str, other: str) -> float:
+    """1 - edits / length. A consonant is a whole edit, a vowel half of one, and o for u or t for d a third."""
+    best = 0.0
+    for left in sounds(one):
+        for right in sounds(other):
+            edits = 0.35 * OSA.distance(left.narrow, right.narrow) + 0.15 * OSA.distance(left.broad, right.broad)
+            edits += 0.5 * OSA.distance(left.consonants, right.consonants)
+            edits += 0.4 * (left.broad[:1] != right.broad[:1])  # people seldom get the first sound wrong
+            best = max(best, SAME_SOUND - edits / max(len(left.narrow), len(right.narrow), 1))
+    if (length := max(len(one), len(other))) > 4 and OSA.distance(one, other) == 1:
+        best = max(best, SAME_SOUND - (1 + 0.4 * (one[0] != other[0])) / length)
+    elif length == 4 and one[0] == other[0] and OSA.distance(one, other) == 1:
+        best = max(best, LEAST)
+    elif length > 5 and Indel.normalized_similarity(one, other) >= 0.8:
+        best = max(best, LEAST)
+    # Ivanov and Ivanova, or Daniel and Daniela, are two people more often than one.
+    return best - 0.1 * (one + "a" == other or other + "a" == one)
+
+
+@cache
+def _given_names() -> dict[str, dict[int, bool]]:
+    found: dict[str, dict[int, bool]] = defaultdict(dict)
+    lines = files(__package__).joinpath("given_names.txt").read_text("utf-8").splitlines()
+    for number, line in enumerate(lines[1:]):
+        for is_short, forms in enumerate(line.split(":")):
+            for form in forms.split():
+                found[form][number] = bool(is_short)
+    return dict(found)
