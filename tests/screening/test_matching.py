@@ -65,7 +65,7 @@ def score(seen, listed, **facts):
 def test_one_name_written_otherwise(seen, listed):
     assert score(seen, Listed(listed)) >= 80
     sought = {key for name in readings(seen) for key in sought_keys(name)}
-    assert any(sought & stored_keys(name) for name in readings(listed))
+    assert any(sought.intersection(stored_keys(name)) for name in readings(listed))
 
 
 @pytest.mark.parametrize(("seen", "listed"), NO_HITS)

@@ -119,19 +119,17 @@ def _matrix(rows: list[dict[int, int]], width: int) -> csr_array:
     return csr_array((counts, columns, starts), (len(rows), width))
 
 
-def stored_keys(name: Name) -> set[str]:
-    """Coarse keys, for the database: a listed name that may match shares one with `sought_keys`."""
-    words = [*name.telling, *_runs(name), *_whole(name)]
-    return {kept for word in words for kept in bones(word)} | {
-        f"#{line}" for word in name.telling for line in given_names(word)
-    }
+def stored_keys(name: Name) -> list[str]:
+    """Coarse keys, for the database. Each word of a listed name that may match has one among the `sought_keys`."""
+    keys = [kept for word in [*name.telling, *_runs(name), *_whole(name)] for kept in sorted(bones(word))]
+    return keys + [f"#{line}" for word in name.telling for line in given_names(word)]
 
 
 def sought_keys(name: Name) -> set[str]:
-    """With each word's keys as one slip would change them, unless other words can find the name without that."""
-    keys = stored_keys(name)
+    """With each word's keys as one slip would change them."""
+    keys = set(stored_keys(name))
     for kept in {kept for word in name.telling for kept in bones(word)}:
-        if len(kept) > 3 or len(name.telling) == 1:
+        if len(kept) > 1:
             splits = [(kept[:at], kept[at:]) for at in range(len(kept) + 1)]
             keys |= {left + letter + right[skip:] for left, right in splits for letter in ("", *"klmnprst") for skip in (0, 1)}
             keys |= {left + right[1::-1] + right[2:] for left, right in splits}

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.screening.blocking import Index
 from moneytrail.screening.comparing import Birth, compare, compare_births, with_birth
 from moneytrail.screening.parsing import readings
-from moneytrail.screening.words import sounds
+from moneytrail.screening.words import said
 
 LEAST_SCORE = 70.0  # of a hit
 ALERT_SCORE = 80.0  # of a hit that a run raises
@@ -37,8 +37,8 @@ class Listed:
     @property
     def digest(self) -> str:
         """Changes with what is said of it, and not with the lists that say so, nor with the order of its names."""
-        said = json.dumps([sorted(set(self.names)), self.kind, sorted(self.born)])
-        return hashlib.sha256(said.encode()).hexdigest()[:20]
+        facts = json.dumps([sorted(set(self.names)), self.kind, sorted(self.born)])
+        return hashlib.sha256(facts.encode()).hexdigest()[:20]
 
 
 class Query(NamedTuple):
@@ -55,28 +55,37 @@ class Hit(NamedTuple):
     birth: Birth
 
 
+class Usage(NamedTuple):
+    """How common words are in a list."""
+
+    counts: Mapping[str, int]  # by `said` word: the entries that have it
+    entries: int
+
+    def weight(self, word: str) -> float:
+        """1, falling to a half for a word that one entry in a hundred has."""
+        others = max(self.counts.get(said(word), 0) - 1, 0)
+        return 1 - 0.5 * min(1, others / (20 + 0.01 * self.entries))
+
+
 def match(
     queries: Sequence[Query],
     watchlist: Sequence[Listed],
     *,
     partial: bool = True,
-    total: int | None = None,
+    usage: Usage | None = None,
     notices: Notices = SILENT,
 ) -> list[Hit]:
     """Every hit, by query and then the best first.
 
-    With `partial`, a surname or an acronym alone is a weak hit. `total` is the size of the whole list, where
+    With `partial`, a surname or an acronym alone is a weak hit. `usage` is that of the whole list, where
     `watchlist` is only the part that may match.
     """
     names = [(entry, written, name) for entry in watchlist for written in entry.names for name in readings(written)]
     index = Index([name for _, _, name in names])
-    counts = Counter(said for _, said in {(id(entry), _said(word)) for entry, _, name in names for word in name.words})
-    common = 20 + 0.01 * (total or len(watchlist))
-
-    @cache
-    def weight(word: str) -> float:
-        return 1 - 0.5 * min(1, max(counts[_said(word)] - 1, 0) / common)
-
+    if usage is None:
+        used = {(id(entry), said(word)) for entry, _, name in names for word in name.words}
+        usage = Usage(Counter(word for _, word in used), len(watchlist))
+    weight = cache(usage.weight)
     best: dict[tuple[int, Listed], Hit] = {}
     with notices.step("Screening names", len(queries)) as advance:
         for start in range(0, len(queries), _QUERIES_AT_ONCE):
@@ -95,10 +104,6 @@ def match(
                     best[number, entry] = min(hit, best.get((number, entry), hit), key=_order)
             advance(len(part))
     return sorted(best.values(), key=_order)
-
-
-def _said(word: str) -> str:
-    return sounds(word)[0].broad
 
 
 def _order(hit: Hit) -> tuple[int, float, str, bool, str, str]:

@@ -46,6 +46,10 @@ def sounds(word: str) -> tuple[Sound, ...]:
     return tuple(Sound(one, broad := one.translate(_BROAD), broad.translate(_CONSONANTS)) for one in sorted(said))
 
 
+def said(word: str) -> str:
+    return sounds(word)[0].broad
+
+
 def bones(word: str) -> set[str]:
     """The consonants that every script keeps, with voiced and voiceless as one."""
     found = {re.sub(r"(.)\1+", r"\1", sound.narrow.translate(_BONES)) for sound in sounds(word)}

@@ -1,0 +1,4 @@
+// Everyone on any watchlist.
+// Columns: entries ([name, lists, kind, aliases, born] for each).
+MATCH (e:Listed)
+RETURN collect([e.name, e.lists, e.kind, e.aliases, e.born]) AS entries
