@@ -44,9 +44,7 @@ def split(values: Texts, marks: str) -> Texts:
 
 def address_keys(addresses: Texts) -> Texts:
     """As letters|numbers|flat, so that neither spaces nor the place of the house number or postcode matter."""
-    words = plain(addresses).str.replace(_BRITISH_POSTCODE, r"\1\2", regex=True)
-    words = words.str.replace(r"(\d)([a-z])", r"\1 \2", regex=True)
-    words = without_umlauts(_abbreviated(words.str.replace(r"([a-z])(\d)", r"\1 \2", regex=True)))
+    words = address_words(addresses)
     has_flat = words.str.contains(_FLAT.replace(r"(\d", r"(?:\d"))
     flat = words.str.replace(f"^.*?{_FLAT}.*$", r"\1", regex=True).str.replace(" ", "").where(has_flat, "")
     words = words.str.replace(_FLAT, " ", regex=True)
@@ -57,12 +55,15 @@ def address_keys(addresses: Texts) -> Texts:
     return (letters + "|" + numbers + "|" + flat).where(is_address & ~words.str.contains(_NO_ADDRESS), "")
 
 
-def _abbreviated(words: Texts) -> Texts:
+def address_words(addresses: Texts) -> Texts:
+    """Plain words, with street, road and the like cut short."""
+    words = plain(addresses).str.replace(_BRITISH_POSTCODE, r"\1\2", regex=True)
+    words = words.str.replace(r"(\d)([a-z])", r"\1 \2", regex=True).str.replace(r"([a-z])(\d)", r"\1 \2", regex=True)
     for short, long in _STREET_WORDS.items():
         words = words.str.replace(rf"\b(?:{long})\b", short, regex=True)
     for short, long in _STREET_ENDINGS.items():
         words = words.str.replace(rf"(?:{long})\b", short, regex=True)
-    return words
+    return without_umlauts(words)
 
 
 def phone_keys(phones: Texts) -> Texts:

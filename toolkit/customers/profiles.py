@@ -29,7 +29,7 @@ _BLANK = (
 def profiles(
     ledger: Ledger, properties: pd.DataFrame | None = None, our_bank: str | None = None, notices: Notices = SILENT
 ) -> pd.DataFrame:
-    """By account number: `particulars`, and `ours`, which says whether the ledger holds the account's whole history.
+    """By account number: `particulars`, `in_file`, and `ours`: whether the ledger holds the account's whole history.
 
     `properties` has a row for each of any accounts: `id` (or `account`), and raw properties or a customer file's
     columns. Its column `in_file` says which rows a customer file gave. Without that column, all are a file's.
@@ -43,7 +43,7 @@ def profiles(
     known["name"] = known.name.fillna(ledger.accounts.name)
     _tell_firms(known, unnamed)
     in_file = ids.isin(given.index[given.in_file] if "in_file" in given else given.index).to_numpy()
-    return known.assign(ours=our_accounts(ledger, in_file, our_bank))
+    return known.assign(in_file=in_file, ours=our_accounts(ledger, in_file, our_bank))
 
 
 def particulars(properties: pd.DataFrame, currency: str = "", notices: Notices = SILENT) -> pd.DataFrame:

@@ -1,17 +1,75 @@
-"""The particulars that the database holds."""
+"""The particulars and the customers that the database holds."""
+
+import re
 
 import pandas as pd
 
+from moneytrail.customers import contacts
+from moneytrail.customers.names import Texts, plain, without_umlauts
+from moneytrail.customers.profiles import OF_THE_ACCOUNT, OF_THE_CUSTOMER
 from moneytrail.customers.vocabulary import COLUMNS, columns_of
 from moneytrail.database import Database
+from moneytrail.database.connection import native
+from moneytrail.ledger.accounts import accounts_named, find_account
+from moneytrail.ledger.imports import stored_imports
+from moneytrail.model.accounts import Account
+from moneytrail.model.customers import Change, Customer
+
+PARTICULARS = (*OF_THE_CUSTOMER, *OF_THE_ACCOUNT)
+SEARCHED = ("address", "phone", "email", "device", "id_number", "beneficial_owner")
+_LAST_DIGITS = 8  # of a phone number: enough to tell it, and short of any country's code
 
 
 def read_properties(db: Database) -> pd.DataFrame:
     """What `profiles` takes: `id`, `in_file`, and each property that holds a particular."""
-    [given] = db.read("customers/given_properties")
-    # An account's `country` is its bank's.
-    stored = sorted({"name", "owner", "residence", *given["names"]} - {"country"})
+    given = {name for record in stored_imports(db) for name in record.properties}
+    stored = sorted({"name", "owner", "residence", *given} - {"country"})  # an account's country is its bank's
     names = [name for particular in COLUMNS for name in columns_of(particular, stored)]
     [found] = db.read("customers/properties", names=names)
     table = pd.DataFrame(found.pop("values"), columns=names, dtype="str")
     return table.assign(id=pd.array(found["ids"], "str"), in_file=pd.array(found["in_file"], bool))
+
+
+def find_customer(db: Database, typed: str) -> Customer | None:
+    """By the customer's id, as it was typed or in capitals."""
+    for row in db.read("customers/customer", ids=[typed, typed.strip(), typed.strip().upper()]):
+        particulars = {name: row["customer"][name] for name in PARTICULARS if name in row["customer"]}
+        history = (Change(native(at), *rest) for at, *rest in row["history"])
+        return Customer(row["customer"]["id"], tuple(row["accounts"]), particulars, tuple(history))
+    return None
+
+
+def holder_of(db: Database, typed: str) -> Customer | None:
+    """A customer by their id or by one of their accounts. An account that no file describes is its own customer."""
+    if customer := find_customer(db, typed):
+        return customer
+    if (account := find_account(db, typed)) is None or account.pseudo:
+        return None
+    for row in db.read("customers/owner", account=account.id):
+        return find_customer(db, row["id"])
+    return Customer(account.id, (account.id,), {"name": account.name} if account.name else {})
+
+
+def search_text(particular: str, values: Texts) -> Texts:
+    """What `accounts_with` looks through."""
+    if particular == "phone":
+        return values.str.replace(r"[^\d;,]", "", regex=True)
+    words = without_umlauts(plain(values))
+    other = contacts.address_words(values) if particular == "address" else words.str.replace(" ", "")
+    return (" " + words + " " + other + " ").where(values.notna())
+
+
+def accounts_with(db: Database, text: str, most: int) -> list[tuple[Account, str]]:
+    """Customers' accounts by all or part of an address, phone and the like, each with the particular that matched."""
+    typed = pd.Series([text], dtype="str")
+    words = without_umlauts(plain(typed)).iloc[0].split()
+    if len("".join(words)) < 3:
+        return []
+    # A house number counts only whole.
+    address = [f" {word} " if word.isdigit() else word for word in contacts.address_words(typed).iloc[0].split()]
+    wanted = {name: words if name == "beneficial_owner" else ["".join(words)] for name in SEARCHED}
+    digits = re.sub(r"\D", "", text).lstrip("0") if re.fullmatch(r"[\d\s()+./-]+", text) else ""
+    wanted |= {"address": address, "phone": [digits[-_LAST_DIGITS:]] * (len(digits) > 4)}
+    rows = db.read("customers/search", wanted=[[name, parts] for name, parts in wanted.items() if parts], most=most)
+    accounts = accounts_named(db, (row["account"] for row in rows))
+    return [(accounts[row["account"]], row["matched"]) for row in rows]

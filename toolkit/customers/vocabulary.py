@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from anyascii import anyascii
 
-from moneytrail.loaders.mapping.vocabulary import name_key
+from moneytrail.runtime.text import name_key
 
 _COLUMNS = {
     "customer": "owner customerid customernumber customerno customer custid custno clientid clientnumber clientno cif"

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from moneytrail.model.entries import Entry
+
 LinkKind = Literal["address", "phone", "email", "device", "id_number", "owner", "name"]
 # found: the values are the same. suggested: they may be. crowded: too many share the value for it to mean anything.
 LinkStatus = Literal["found", "confirmed", "suggested", "undone", "crowded"]
@@ -53,3 +55,18 @@ class Link:
 
     def __str__(self) -> str:
         return f"the {LINK_WORDS.get(self.kind, self.kind)} {self.value}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkJudgement(Entry):
+    """A person's word on the link `about`, as they saw it. A later one supersedes it."""
+
+    kind: str = "link"
+    status: LinkStatus = "confirmed"
+    shared: LinkKind = "name"
+    value: str = ""
+    accounts: list[str] = field(default_factory=list)
+
+    @property
+    def link(self) -> Link:
+        return Link(self.about, self.shared, self.value, self.status, tuple(self.accounts))

@@ -15,7 +15,7 @@ from moneytrail.loaders.errors import LoadError
 from moneytrail.loaders.formats.text import lines_of
 from moneytrail.loaders.options import Input
 from moneytrail.loaders.sources.files import File, as_utf8, find_files
-from moneytrail.loaders.sources.small_tables import find_column, read_table
+from moneytrail.loaders.sources.small_tables import find_column, read_small_table
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted
 from moneytrail.screening.matching import Listed
@@ -69,7 +69,8 @@ def _read(file: File, scratch: Path, encoding: str | None, notices: Notices) -> 
 
 
 def _table(source: Input, name: str, encoding: str | None, notices: Notices) -> ListFile:
-    frame = read_table(source, list(_COLUMNS), encoding=encoding)
+    file = read_small_table(source, list(_COLUMNS), encoding=encoding)
+    frame = file.rows
     found = {field: column for field, names in _COLUMNS.items() if (column := find_column(frame, names))}
     if not found.keys() & {"name", "last_name"}:
         begins = ", ".join(map(repr, frame.columns[:40]))
@@ -88,7 +89,7 @@ def _table(source: Input, name: str, encoding: str | None, notices: Notices) -> 
             f"{name}: {counted(len(dates.unread), 'date of birth is', 'dates of birth are')} unreadable or ambiguous, "
             f"as {min(dates.unread)[:60]!r}. Only the year is used, where there is one. Write dates as 1980-03-31."
         )
-    return ListFile(name, frame.attrs["sha256"], entries, {"schema", "dataset"} <= set(map(word_key, found.values())))
+    return ListFile(name, file.sha256, entries, {"schema", "dataset"} <= set(map(word_key, found.values())))
 
 
 class _Births:
