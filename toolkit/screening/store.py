@@ -25,6 +25,7 @@ class Watchlist:
     file: str
     sha256: str  # of the file
     loaded_at: datetime  # UTC
+    changed_at: datetime  # when a load last changed its entries
     content: str  # a digest of its entries
 
 
@@ -99,10 +100,11 @@ def replace_lists(
 
     had, has = _by_list(stored), _by_list(wanted)
     now = datetime.now(UTC)
-    lists = {
-        name: Watchlist(name, len(has[name]), file, sha256, now, _content(has[name]))
-        for name, (file, sha256) in sources.items()
-    }
+    lists = {}
+    for name, (file, sha256) in sources.items():
+        content = _content(has[name])
+        changed_at = before[name].changed_at if name in before and before[name].content == content else now
+        lists[name] = Watchlist(name, len(has[name]), file, sha256, now, changed_at, content)
     db.write("screening/save_lists", names=sorted(names), lists=[vars(one) for one in lists.values()])
     return [
         Replacement(name, lists.get(name), before.get(name), len(has[name] - had[name]), len(had[name] - has[name]))

@@ -1,0 +1,58 @@
+from dataclasses import replace
+
+import pandas as pd
+
+from moneytrail.customers.profiles import profiles
+from moneytrail.ledger.arrays import Ledger
+from moneytrail.runtime.notices import Collected
+from moneytrail.screening.findings import detect
+from moneytrail.screening.matching import Listed
+
+FILE = pd.DataFrame(
+    [
+        ("a1", "K1", "Ada Voss", None, None),
+        ("a2", "K1", "Ada Voss", None, None),
+        ("b", "K2", "Victor Zheleznyakov", "1961-03-04", None),
+        ("c", "K3", "Viktor Zhelezniakov", "1994-10-22", None),
+        ("d", "K4", "Dorn Holding AG", None, "Quintanar Ibarra, Marisol"),
+    ],
+    columns=["id", "owner", "name", "date_of_birth", "beneficial_owner"],
+)
+PAYMENTS = [("a1", "x", 100.5), ("a2", "x", 200), ("a1", "a2", 7), ("y", "c", 5), ("y", "d", 9), ("y", "b", 1)]
+YUSUF = Listed("Yusuf al-Kharubi", ("sanctions",))
+LISTS = [YUSUF, Listed("Viktor Zhelezniakov", ("sanctions",), born=("1961-03-04",))]
+LISTS += [Listed("Marisol Quintanar Ibarra", ("PEP",))]
+
+
+def found(payments=PAYMENTS, watchlist=LISTS, silent="b", notices=None):
+    transfers = pd.DataFrame(payments, columns=["sender", "receiver", "amount"])
+    transfers = transfers.assign(timestamp="2025-01-01", currency="EUR")
+    names = pd.concat([FILE, pd.DataFrame({"id": ["x"], "name": ["Yousef Al Kharrouby"]})])
+    ledger = Ledger.from_frame(transfers, names[["id", "owner", "name"]])
+    ledger = ledger.take(ledger.accounts.id.to_numpy()[ledger.receiver] != silent)
+    findings = detect(ledger, profiles(ledger, FILE), watchlist, notices or Collected())
+    return ledger, {finding.subject.split(":")[1]: finding for finding in findings}
+
+
+def test_customers_owners_and_counterparties_are_raised():
+    notices = Collected()
+    ledger, by_holder = found(notices=notices)
+    assert list(by_holder) == ["K2", "x", "K4"]
+    silent, payee, owned = by_holder.values()
+    assert silent.rows == ()
+    assert silent.score > 90 > payee.score > 70 > owned.score
+    assert set(ledger.accounts.id[list(payee.suspects)]) == {"x", "a1", "a2"}
+    assert (len(payee.rows), payee.amount) == (2, 300.5)
+    assert "received 300.50 EUR in 2 payments, dealing with Ada Voss (a2)" in payee.reason
+    assert "an owner of K4" in owned.reason
+    assert [note.endswith(("1 account.", "alert: 1.")) for note in notices.notes] == [True, True]
+
+
+def test_a_hit_keeps_its_subject_until_the_entry_changes():
+    def subject(**changes):
+        return found(**changes)[1]["x"].subject
+
+    assert subject() == subject(payments=[("d", "x", 5), *PAYMENTS])
+    assert subject() == subject(watchlist=[replace(YUSUF, lists=("sanctions 2026",)), Listed("Someone New")])
+    assert subject() != subject(watchlist=[replace(YUSUF, born=("1970",))])
+    assert subject() != subject(watchlist=[replace(YUSUF, lists=("PEP",))])

@@ -1,0 +1,201 @@
+"""A customer in full: who they are, what they did against what they declared, and what came of it."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+
+from moneytrail.alerts.customers import customer_reason
+from moneytrail.alerts.rankings import by_account
+from moneytrail.alerts.stored import alerts_of
+from moneytrail.cases.stored import read_summaries
+from moneytrail.customers.link_store import read_links
+from moneytrail.ledger.accounts import accounts_named
+from moneytrail.ledger.extent import read_extent
+from moneytrail.ledger.transfers import keys_of_accounts, transfers_at
+from moneytrail.model.accounts import Account
+from moneytrail.model.alerts import Alert
+from moneytrail.model.cases import CaseSummary
+from moneytrail.model.customers import Customer
+from moneytrail.model.money import Money
+from moneytrail.model.transfers import Transfer, parties, total
+from moneytrail.runs import read_queue, read_state
+from moneytrail.runtime.text import few
+from moneytrail.screening.store import read_lists
+from moneytrail.session import Session
+
+_CASH = re.compile(r"(?i)\b(cash|atm)")
+# What cannot be judged of a customer whose file lacks a particular.
+_NEEDS = {
+    "expected_monthly_turnover": ("turnover against the declared", "No turnover is declared."),
+    "occupation": ("money against others of the same trade", "No occupation or trade is on file."),
+    "opening_date": ("whether the account is new", "No opening date is on file."),
+}
+
+
+class Line(NamedTuple):
+    """A transfer as it stands on the customer's statement."""
+
+    transfer: Transfer
+    is_in: bool
+    other: Account
+
+    @property
+    def is_cash(self) -> bool:
+        return self.other.pseudo and bool(_CASH.search(f"{self.other.id} {self.transfer.type}"))
+
+
+@dataclass(frozen=True)
+class Flows:
+    """Money in and out, in the original currencies and then in the base currency."""
+
+    transfers: int
+    money_in: Money
+    money_out: Money
+    cash_in: Money
+    cash_out: Money
+    value_in: float
+    value_out: float
+
+
+@dataclass(frozen=True)
+class Checked:
+    check: str
+    ran: bool
+    detail: str  # its thresholds, or why it did not run
+
+
+@dataclass(frozen=True)
+class CustomerView:
+    """Transfers between the customer's own accounts count in none of the flows."""
+
+    customer: Customer
+    accounts: list[Account]
+    risk: float
+    reason: str
+    currency: str  # the base currency
+    totals: Flows
+    months: dict[str, Flows]  # from the customer's first to the ledger's last
+    counterparties: list[tuple[Account, Flows]]  # the largest first
+    countries: list[tuple[str | None, Flows]]  # of the counterparties' banks
+    links: pd.DataFrame
+    alerts: list[Alert]
+    cases: list[CaseSummary]
+    checks: list[Checked]
+    evidence: list[Transfer]  # all transfers: the riskiest first, then the latest
+
+    @property
+    def declared(self) -> float | None:
+        text = self.customer.particulars.get("expected_monthly_turnover")
+        return float(text) if text else None
+
+
+def customer_view(session: Session, customer: Customer) -> CustomerView:
+    db, own, zone = session.db, list(customer.accounts), ZoneInfo(session.settings.timezone)
+    transfers = transfers_at(db, keys_of_accounts(db, own))
+    accounts = accounts_named(db, {*own, *parties(transfers)})
+    lines = [
+        Line(one, one.receiver in own, accounts[one.sender if one.receiver in own else one.receiver])
+        for one in transfers
+        if (one.sender in own) != (one.receiver in own)
+    ]
+    extent = read_extent(db)
+    months = dict(_grouped(lines, lambda line: f"{line.transfer.timestamp.astimezone(zone):%Y-%m}"))
+    span = pd.period_range(min(months), f"{extent.last.astimezone(zone):%Y-%m}", freq="M") if months and extent.last else []
+    alerts = alerts_of(db, own)
+    held = by_account(alerts)
+    risk, riskiest, signal = max(db.read("customers/risks", accounts=own)[0]["risks"], default=(0.0, "", ""))
+    return CustomerView(
+        customer=customer,
+        accounts=[accounts[id] for id in own if id in accounts],
+        risk=risk,
+        reason=customer_reason({id: held.get(id, []) for id in own}, riskiest, signal or None),
+        currency=extent.base_currency or "",
+        totals=_flows(lines),
+        months={month: months.get(month, _flows([])) for month in map(str, span)},
+        counterparties=[(accounts[id], flows) for id, flows in _grouped(lines, lambda line: line.other.id)],
+        countries=[
+            (country or None, flows)
+            for country, flows in _grouped((line for line in lines if not line.other.pseudo), lambda line: line.other.country or "")
+        ],
+        links=read_links(db, own),
+        alerts=alerts,
+        cases=[case for case in read_summaries(db) if not set(own).isdisjoint(case.accounts)],
+        checks=list(_checks(session, customer)),
+        evidence=sorted(transfers, key=lambda one: (one.risk, one.timestamp, one.id), reverse=True),
+    )
+
+
+def _flows(lines: Sequence[Line]) -> Flows:
+    paid_in, paid_out = ([line for line in lines if line.is_in == way] for way in (True, False))
+    money = [total(line.transfer for line in side) for side in (paid_in, paid_out)]
+    cash = [total(line.transfer for line in side if line.is_cash) for side in (paid_in, paid_out)]
+    values = [round(sum(line.transfer.value for line in side), 2) for side in (paid_in, paid_out)]
+    return Flows(len(lines), money[0], money[1], cash[0], cash[1], float(values[0]), float(values[1]))
+
+
+def _grouped(lines: Iterable[Line], key: Callable[[Line], str]) -> list[tuple[str, Flows]]:
+    """The largest first."""
+    groups = defaultdict(list)
+    for line in lines:
+        groups[key(line)].append(line)
+    found = [(name, _flows(group)) for name, group in sorted(groups.items())]
+    return sorted(found, key=lambda pair: -pair[1].value_in - pair[1].value_out)
+
+
+def _checks(session: Session, customer: Customer) -> Iterator[Checked]:
+    db, known = session.db, customer.particulars
+    queue, run = read_queue(db), read_state(db).shown
+    for check in json.loads(queue.checks) if queue and queue.checks else ():
+        yield Checked(check["typology"], not check.get("why_not"), check.get("why_not") or check["thresholds"])
+    yield from (Checked(check, False, why) for particular, (check, why) in _NEEDS.items() if particular not in known)
+    contacts = [name for name in ("address", "phone", "email", "device", "beneficial_owner") if name in known]
+    by = ", ".join(contacts).replace("_", " ")
+    yield Checked("links to other customers", bool(by), f"By {by}." if by else "No address, phone or e-mail is on file.")
+
+    lists = read_lists(db)
+    later = [one.name for one in lists if not run or one.changed_at > run.started]
+    if not lists or not customer.name:
+        yield Checked("watchlists", False, "No name is on file." if lists else "No watchlist is loaded.")
+    elif screened := [one.name for one in lists if one.name not in later]:
+        how = "name and date of birth" if "date_of_birth" in known else "name"
+        yield Checked("watchlists", True, f"By {how}, against {few(screened, 10)}.")
+    if later and customer.name:
+        yield Checked("watchlists", False, f"Loaded or changed since the last run: {few(later, 10)}.")
+
+
+def as_row(view: CustomerView) -> dict[str, Any]:
+    """What `Workspace.show` gives of it, apart from its alerts, cases and evidence."""
+
+    def cells(flows: Flows) -> dict[str, Any]:
+        return {name: str(value) if isinstance(value, Money) else value for name, value in vars(flows).items()}
+
+    declared = view.declared
+    return {
+        "id": view.customer.id,
+        "name": view.customer.name,
+        "particulars": dict(view.customer.particulars),
+        "history": list(map(asdict, view.customer.history)),
+        "accounts": list(view.customer.accounts),
+        "risk": view.risk,
+        "reason": view.reason,
+        "currency": view.currency,
+        "totals": cells(view.totals),
+        "months": [
+            {"month": month, **cells(flows), "declared": declared}
+            | {"times_declared": round(flows.value_in / declared, 2) if declared else None}
+            for month, flows in view.months.items()
+        ],
+        "counterparties": [
+            {"account": other.id, "name": other.name, "customer": other.owner, "country": other.country} | cells(flows)
+            for other, flows in view.counterparties
+        ],
+        "countries": [{"country": country} | cells(flows) for country, flows in view.countries],
+        "links": view.links.to_dict("records"),
+        "checks": list(map(asdict, view.checks)),
+    }
