@@ -53,6 +53,8 @@ def speed(names: int, listed: int) -> None:
     hits = match(queries, watchlist, partial=False)
     print(f"{names:,} names against {listed:,}: {time.process_time() - began:.0f} s of processor time")
     print(f"{len({hit.query for hit in hits if hit.score >= 80}):,} names have a hit of 80 or more")
+    same = {entry.name for entry in watchlist}
+    print(f"{sum(query.name in same for query in queries):,} are on the list letter for letter")
 
 
 if __name__ == "__main__":

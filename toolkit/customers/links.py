@@ -7,6 +7,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from scipy.sparse import coo_array
@@ -132,21 +134,18 @@ class _Names:
 
     def __init__(self, known: pd.DataFrame) -> None:
         self.keys = name_keys(known.name.dropna())
-        self._distinct = pd.Index(self.keys.unique())
-        self._counts = self._words(self._distinct).value_counts()
+        self._distinct = pa.array(self.keys.unique(), pa.large_string())
+        self._words, self._counts = pc.value_counts(pc.list_flatten(pc.split_pattern(self._distinct, " "))).flatten()
 
     def are_rare(self, keys: Texts) -> "pd.Series[bool]":
-        distinct, total = pd.Index(keys.unique()), max(len(self._distinct), 1)
-        words = self._words(distinct)
-        others = words.map(self._counts).fillna(0) - words.index.isin(self._distinct) + 0.5
-        chance = total * (others / total).groupby(level=0).prod()
+        names, total = pa.array(keys.array, pa.large_string()), max(len(self._distinct), 1)
+        words = pc.split_pattern(names, " ")
+        of_name = np.asarray(pc.list_parent_indices(words), int)
+        counts = self._counts.take(pc.index_in(pc.list_flatten(words), self._words)).fill_null(0)
+        others = np.asarray(counts) - np.asarray(pc.is_in(names, self._distinct), int)[of_name]
+        chance = total * np.exp(np.bincount(of_name, np.log((others + 0.5) / total), len(keys)))
         # A single word is rare if no other name has it.
-        is_rare = (chance < RARE_NAME) | (others.groupby(level=0).max() < 1)
-        return keys.isin(is_rare.index[is_rare])
-
-    @staticmethod
-    def _words(keys: "pd.Index[str]") -> Texts:
-        return keys.to_series().astype("str").str.split().explode().dropna()
+        return pd.Series((chance < RARE_NAME) | (np.bincount(of_name, others, len(keys)) == 0), keys.index)
 
 
 def _similar_addresses(rows: pd.DataFrame) -> pd.DataFrame:

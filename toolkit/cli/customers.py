@@ -1,0 +1,98 @@
+"""`customers`, `links` and `link`, and how `show` prints a customer."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
+
+import typer
+
+from moneytrail.cli.decisions import By, Reason, clock
+from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
+from moneytrail.cli.output import print_facts, print_rows, tell
+
+app = typer.Typer()
+link_app = typer.Typer(help="Confirm or undo a link between accounts.", no_args_is_help=True)
+app.add_typer(link_app, name="link")
+
+COUNTERPARTIES_SHOWN = 15
+LinkId = Annotated[str, typer.Argument(metavar="ID", help="As `links` lists it.")]
+
+
+@app.command()
+def customers(format: FormatOption = Format.TABLE, limit: LimitOption = DEFAULT_LIMIT) -> None:
+    """List the customers, the riskiest first. `show CUSTOMER` gives one in full."""
+    print_rows(open_workspace().customers(limit=limit), format, ["rank", "customer", "name", "accounts", "risk", "reason"])
+
+
+@app.command()
+def links(
+    who: Annotated[str | None, typer.Argument(metavar="[WHO]", help="A customer or an account.")] = None,
+    kind: Annotated[str | None, typer.Option(metavar="NAME", help="address, phone, email, device, id_number, owner or name.")] = None,
+    status: Annotated[str | None, typer.Option(metavar="NAME", help="suggested, found, confirmed, undone or crowded.")] = None,
+    format: FormatOption = Format.TABLE,
+    limit: LimitOption = DEFAULT_LIMIT,
+) -> None:
+    """List what several holders have in common, the suggestions first.
+
+    \b
+    moneytrail links K00417
+    moneytrail links --status suggested
+    """
+    rows = open_workspace().links(who, kind=kind, status=status, limit=limit)
+    print_rows(rows, format, ["id", "kind", "value", "status", "holders", "names"])
+
+
+@link_app.command()
+def confirm(id: LinkId, note: Reason, by: By = None) -> None:
+    """Say that a suggested or crowded link is real. The next run joins its holders."""
+    _tell_done(open_workspace().confirm_link(id, note, by=by))
+
+
+@link_app.command()
+def undo(id: LinkId, note: Reason, by: By = None) -> None:
+    """Say that a link means nothing. The next run keeps its holders apart."""
+    _tell_done(open_workspace().undo_link(id, note, by=by))
+
+
+def _tell_done(entry: Mapping[str, Any]) -> None:
+    tell(f"{entry['about']} is {entry['status']} (entry {entry['number']} of the audit log). `moneytrail run` goes by it.")
+
+
+def print_customer(found: Mapping[str, Any], zone: str, limit: int | None = None) -> None:
+    """What `Workspace.show` gives of a customer, without the transfers."""
+    totals, words = found["totals"], {name.replace("_", " "): text for name, text in found["particulars"].items()}
+    facts = {"customer": found["id"], **words, "accounts": ", ".join(found["accounts"]) or "none any more"}
+    facts |= {"risk": f"{found['risk']:.2f}", "reason": found["reason"]}
+    for way in ("in", "out"):
+        cash = totals[f"cash_{way}"]
+        facts[f"money {way}"] = totals[f"money_{way}"] + (f", of which {cash} in cash" if cash != "0" else "")
+    print_facts(facts.items())
+
+    money = ["transfers", "money_in", "money_out"]
+    history = [change | {"at": clock(change["at"], zone)} for change in found["history"]]
+    _section("Changes to the particulars", history, ["at", "particular", "before", "after", "source"])
+    _section("By month", found["months"], ["month", *money, "cash_in", "cash_out", "declared", "times_declared"])
+    others = found["counterparties"]
+    most = COUNTERPARTIES_SHOWN if limit is None else limit or len(others)
+    part = f": the largest {most:,} of {len(others):,} (--limit 0 shows all)" if len(others) > most else ""
+    _section(f"Counterparties{part}", others[:most], ["account", "name", "customer", "country", *money])
+    countries = [row | {"country": row["country"] or "not known"} for row in found["countries"]]
+    _section("Countries of their banks", countries, ["country", *money])
+    _section("Links", found["links"], ["id", "kind", "value", "status", "holders", "names"])
+    _section("Alerts", found["alerts"], ["id", "rank", "status", "typology", "role"])
+    _section("Cases and filings", found["cases"], ["id", "status", "title", "filed_on", "filing_reference"])
+    checks = found["checks"]
+    if ran := [check["check"] for check in checks if check["ran"]]:
+        print()
+        print_facts([("Checked", ", ".join(dict.fromkeys(ran)))])
+    missed = [{"check": check["check"], "why not": check["detail"]} for check in checks if not check["ran"]]
+    _section("Not checked", missed, ["check", "why not"])
+
+
+def _section(title: str, rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> None:
+    """Without the columns that say nothing."""
+    import pandas as pd
+
+    if rows:
+        print(f"\n{title}")
+        filled = [name for name in columns if any(row.get(name) not in (None, "0") for row in rows)]
+        print_rows(pd.DataFrame(list(rows)), Format.TABLE, filled)
