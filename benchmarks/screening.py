@@ -20,8 +20,14 @@ def pairs(path: str, show: bool) -> None:
     hits = match([Query(name) for name in table.seen], list(watchlist.values()))
     scores = {(hit.query, hit.listed.name): hit.score for hit in hits}
     table["score"] = [scores.get(pair, 0) for pair in enumerate(table.listed)]
-    sorted_words = table.apply(lambda row: fuzz.token_sort_ratio(row.seen, row.listed, processor=utils.default_process), axis=1)
-    for method, found in {"screen": table.score > 0, "alerts": table.score >= 80, "sorted words": sorted_words >= 80}.items():
+    sorted_words = table.apply(
+        lambda row: fuzz.token_sort_ratio(row.seen, row.listed, processor=utils.default_process), axis=1
+    )
+    for method, found in {
+        "screen": table.score > 0,
+        "alerts": table.score >= 80,
+        "sorted words": sorted_words >= 80,
+    }.items():
         shares = found.groupby(table.match).mean()
         print(f"{method:13} {shares[1]:.0%} of matches, {shares[0]:.0%} of near misses")
     if show:

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from moneytrail import demo
+from moneytrail.customers.refreshing import refresh
 from moneytrail.ledger.imports import TRANSFERS, stored_imports
 from moneytrail.ledger.search import index_names
 from moneytrail.loaders import pipeline
@@ -15,6 +16,9 @@ from moneytrail.loaders.errors import LoadError
 from moneytrail.loaders.options import Input, LoadOptions
 from moneytrail.loaders.parsing.currencies import given_currency
 from moneytrail.loaders.writing.unload import take_back
+from moneytrail.runtime.text import counted
+from moneytrail.screening.files import read_watchlist_files
+from moneytrail.screening.verbs import load_watchlists
 from moneytrail.session import Session
 
 
@@ -27,10 +31,12 @@ def load(
     timezone: str | None,
     base_currency: str | None,
     pseudo_accounts: Sequence[str],
+    watchlist: Input | Sequence[Input] | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    inputs: list[Any] = [one for part in sources for one in (part if isinstance(part, list | tuple) else [part])]
-    if wrong := [one for one in inputs if not isinstance(one, str | os.PathLike | pd.DataFrame)]:
+    inputs = _each(sources)
+    watchlists = [] if watchlist is None else _each([watchlist])
+    if wrong := [one for one in [*inputs, *watchlists] if not isinstance(one, str | os.PathLike | pd.DataFrame)]:
         raise LoadError(f"A source is a path or a pandas DataFrame, not a {type(wrong[0]).__name__}.")
     named = tuple(dict.fromkeys([*session.settings.pseudo_accounts, *pseudo_accounts]))
     changes = {
@@ -39,13 +45,19 @@ def load(
         "pseudo_accounts": named if pseudo_accounts else None,
     }
     settings, chosen = session.settings.changed(**changes), LoadOptions(**options)
+    lists = [file for one in watchlists for file in read_watchlist_files(one, chosen.encoding, session.notices)]
     if dry_run:
+        for file in lists:
+            session.notices.note(f"{file.name} is a watchlist of {counted(len(file.entries), 'entry', 'entries')}.")
         db = session.db if session.has_database else None
         return pipeline.preview(db, inputs, chosen, settings, notices=session.notices)
     with session.exclusive():
         _keep_apart_from_demo(session, inputs)
         outcome = pipeline.load(session, inputs, chosen, settings, recheck, notices=session.notices)
         session.remember(**changes)
+        if lists:
+            load_watchlists(session, lists)
+        refresh(session.db, session.notices)
         index_names(session.db, wait=False)
     return outcome
 
@@ -53,7 +65,13 @@ def load(
 def unload(session: Session, which: int | str | Path) -> pd.DataFrame:
     session.require_workspace()
     with session.exclusive():
-        return pd.DataFrame([vars(take_back(session.db, session.folder, which, session.notices))])
+        taken = take_back(session.db, session.folder, which, session.notices)
+        refresh(session.db, session.notices)
+    return pd.DataFrame([vars(taken)])
+
+
+def _each(sources: Sequence[Input | Sequence[Input]]) -> list[Any]:
+    return [one for part in sources for one in (part if isinstance(part, list | tuple) else [part])]
 
 
 def _keep_apart_from_demo(session: Session, inputs: Sequence[Input]) -> None:

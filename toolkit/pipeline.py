@@ -6,6 +6,8 @@ from dataclasses import asdict
 from moneytrail import runs, shifts
 from moneytrail.audit.log import as_json
 from moneytrail.cases.run_entry import enter_run
+from moneytrail.customers.link_store import store_links
+from moneytrail.customers.scope import store_scope
 from moneytrail.learning.model import Model
 from moneytrail.ledger.arrays import read_ledger
 from moneytrail.model.records import properties_of
@@ -71,9 +73,12 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
             checks=as_json([asdict(check) for check in detected.scenarios.checks]),
         )
 
+        store_links(db, list(detected.links))
+
         # 5. The switch: these results take the place of the last run's, and the audit log says so.
         with runs.switching(session.log(), run.id) as writer:
             store_risk(db, writer.run, ledger, found)
+            store_scope(writer.run, ledger, detected.profiles, detected.our_bank)
             stored = store_queue(db, writer, queue, facts, run.revision)
             windows.publish(writer.run, queue.memberships)
             rank_shifts.publish(writer.run)

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from uuid import uuid4
 
 from moneytrail import runs
+from moneytrail.customers.link_store import read_judged
 from moneytrail.errors import ConflictError
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.imports import require_whole
@@ -14,6 +15,7 @@ from moneytrail.patterns.autoencoders.scoring import Scorer
 from moneytrail.patterns.communities import is_finished
 from moneytrail.queue import inputs
 from moneytrail.runs import Run
+from moneytrail.screening.store import read_lists
 from moneytrail.session import Session
 
 
@@ -28,7 +30,8 @@ def bring_up_to_date(session: Session, scheduler: str | None = None) -> int | No
     if not read_extent(db).transfers and state.latest is None:
         raise ConflictError(NO_TRANSFERS)
     settings, own_version = session.settings.model_dump_json(exclude={"uri", "memory_gb"}), version("moneytrail")
-    basis = hashlib.sha256(repr([settings, own_version, scorer.version, inputs.basis(session.folder)]).encode())
+    known = [read_judged(db), [(one.name, one.content) for one in read_lists(db)]]
+    basis = hashlib.sha256(repr([settings, own_version, scorer.version, inputs.basis(session.folder), known]).encode())
     run = Run(
         id=uuid4().hex,
         started=datetime.now(UTC),

@@ -16,6 +16,8 @@ from moneytrail.alerts import listing, rankings
 from moneytrail.audit import analysts
 from moneytrail.browser.queries import browser_link, query_for
 from moneytrail.cases import casework, decisions, history, material, stored, verification
+from moneytrail.customers import link_store
+from moneytrail.customers.reading import accounts_with
 from moneytrail.database import Database
 from moneytrail.database.server.home import USER
 from moneytrail.database.server.local import LocalServer
@@ -37,6 +39,7 @@ from moneytrail.runs import read_queue, read_state
 from moneytrail.runtime.files import output_file
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted, given_text
+from moneytrail.screening import verbs as screening
 from moneytrail.session import Session
 from moneytrail.settings import Settings
 from moneytrail.shifts.listing import list_shifts
@@ -45,7 +48,8 @@ from moneytrail.tracing.request import Request
 from moneytrail.tracing.result import Trace, trail_of
 from moneytrail.tracing.rules import Rule
 from moneytrail.views import rows
-from moneytrail.views.lookup import kind_of, look_up
+from moneytrail.views.customer_ranking import list_customers
+from moneytrail.views.lookup import kind_of, look_up_with_customers
 
 if TYPE_CHECKING:
     from moneytrail.loaders.options import Input
@@ -130,7 +134,8 @@ class Workspace:
     ) -> pd.DataFrame:
         """Load files, folders or DataFrames, and give each one's reconciliation as a row.
 
-        `options` are those of `LoadOptions`, such as `map={"sender": "payer"}`, `accounts` and `rates`. The three
+        `options` are those of `LoadOptions`, such as `map={"sender": "payer"}`, `accounts` and `rates`, and
+        `watchlist`, which is one source or several. The three
         settings are remembered if the load succeeds. Unless every source can be read, nothing changes.
         Without `recheck`, a file that is loaded whole is not read and reconciled again.
         A dry run changes nothing, and adds how each column was understood (`columns`), the first rows (`sample`)
@@ -154,11 +159,24 @@ class Workspace:
     def find(
         self, text: str, *, references: bool = False, since: Day | None = None, until: Day | None = None, limit: int = 0
     ) -> pd.DataFrame:
-        """Accounts by id, name or owner, the closest first; then transfers by id or reference.
+        """Accounts by id, name, owner, address, phone, e-mail or device; then transfers by id or reference.
 
         A large ledger's references are read only if nothing else matches, `references` is set, or a range is given.
         """
-        return search.find(self.session, text, TimeRange.given(self.settings, since, until), references, limit)
+        during = TimeRange.given(self.settings, since, until)
+        return search.find(self.session, text, during, references, limit, accounts_with)
+
+    def screen(self, *names: Ids, born: Day | None = None, kind: str | None = None, limit: int = 0) -> pd.DataFrame:
+        """The watchlists' hits for some names, of people `born` on a day or in a year, or of the `kind` firm."""
+        return screening.screen(self.session, _listed(*names), None if born is None else str(born), kind, limit)
+
+    def watchlists(self) -> pd.DataFrame:
+        """The loaded lists. `load(watchlist=...)` adds or replaces one."""
+        return screening.list_watchlists(self.session)
+
+    def remove_watchlist(self, *names: Ids, by: str | None = None) -> None:
+        self.session.require_workspace()
+        screening.remove_watchlists(self.session, _listed(*names), by)
 
     def statement(
         self, *who: Ids, since: Day | None = None, until: Day | None = None, output: File | None = None
@@ -262,7 +280,7 @@ class Workspace:
 
         with self.session.exclusive():
             transfers, accounts = demo.write(self.folder / demo.FOLDER)
-            return self.run(transfers, accounts=accounts)
+            return self.run(transfers, accounts=accounts, watchlist=transfers.with_name(demo.WATCHLIST))
 
     def status(self) -> pd.DataFrame:
         """One row: what is loaded and analysed, the exact totals by currency, and where the server is."""
@@ -310,19 +328,37 @@ class Workspace:
         """Every account but the pseudo-accounts, the riskiest first. With `our_bank`, only its customers."""
         return self._results(lambda: rankings.list_accounts(self.db, limit, self.session.notices))
 
+    def customers(self, *, limit: int = 0) -> pd.DataFrame:
+        """Every customer, the riskiest first. Without a customer file, an account is its own customer."""
+        return self._results(lambda: list_customers(self.db, limit, self.session.notices))
+
+    def links(
+        self, who: str | None = None, *, kind: str | None = None, status: str | None = None, limit: int = 0
+    ) -> pd.DataFrame:
+        """What several holders have in common, the suggestions first: all, or those of a customer or an account."""
+        return self._results(lambda: link_store.list_links(self.session, who, kind, status, limit))
+
+    def confirm_link(self, id: str, note: str, *, by: str | None = None) -> pd.DataFrame:
+        """Say that a link is real, so that the next run joins its holders. The log's new entry comes back."""
+        return history.as_table([link_store.judge(self.session, id, "confirmed", note, by)], self.settings.timezone)
+
+    def undo_link(self, id: str, note: str, *, by: str | None = None) -> pd.DataFrame:
+        """Say that a link means nothing, so that the next run keeps its holders apart."""
+        return history.as_table([link_store.judge(self.session, id, "undone", note, by)], self.settings.timezone)
+
     def transfers(self, *, flagged: bool = False, limit: int = 0) -> pd.DataFrame:
         """Every transfer, or only the `flagged`, the riskiest first."""
         return self._results(lambda: rankings.list_transfers(self.db, flagged, limit, self.session.notices))
 
     def show(self, id: str, *, limit: int | None = None, report: File | None = None) -> pd.DataFrame:
-        """One row on an alert, case, community, account or transfer. `kind` says which, and `evidence` has transfers.
+        """One row on an alert, case, community, customer, account or transfer: `kind` says which.
 
-        `limit` bounds those (0 is all): by default an account shows 50, a community 1,000, and anything else all.
+        `limit` bounds its `evidence` (0 is all): by default 50 of a customer or account, and 1,000 of a community.
         `report` is a file to write an alert's page to.
         """
 
         def read() -> pd.DataFrame:
-            named = look_up(self.db, str(id))
+            named = look_up_with_customers(self.db, str(id))
             if report:
                 from moneytrail.reports.alerts import write_alert
 

@@ -25,7 +25,8 @@ def entity(schema, target=True, **properties):
 def test_every_format_gives_the_same_entry(tmp_path):
     simple = '"id","schema","name","aliases","birth_date","dataset","last_seen"\n'
     simple += '"NK-1","Person","Ivan Testov","Иван Тестов;Vanya Testov","1962;1961-03-04","eu_fsf","2026-01-01"\n'
-    typed = "First name\tSurname\tType\tAKA\tDOB\nIvan\tTestov\tIndividual\tVanya Testov | Иван Тестов\t4 Mar 1961; circa 1962\n"
+    typed = "First name\tSurname\tType\tAKA\tDOB\n"
+    typed += "Ivan\tTestov\tIndividual\tVanya Testov | Иван Тестов\t4 Mar 1961; circa 1962\n"
     lines = [
         entity("Address", full=["Quay 7"]),
         entity("Person", name=["Ivan Testov", "Иван Тестов"], alias=["Vanya Testov"], birthDate=["1961-03-04", "1962"]),

@@ -80,7 +80,13 @@ def test_a_surname_alone_can_be_looked_up_but_raises_nothing():
 def test_dates_of_birth_weigh():
     listed = Listed("Viktor Zhelezniakov", born=("1961-03-04", "1963"))
     dates = ("1961-03-04", "1963-07-07", None, "1961-04-03", "1990-01-02")
-    assert [compare_births(born, listed.born) for born in dates] == ["same", "same year", "unknown", "close", "different"]
+    assert [compare_births(born, listed.born) for born in dates] == [
+        "same",
+        "same year",
+        "unknown",
+        "close",
+        "different",
+    ]
     scores = [score("Victor Zheleznyakov", listed, born=born) for born in dates]
     assert scores == sorted(set(scores), reverse=True)
     assert scores[-1] < 80 < scores[-2]

@@ -12,6 +12,7 @@ from moneytrail.cli import (
     analysis,
     browser,
     cases,
+    customers,
     database,
     decisions,
     evaluate,
@@ -19,6 +20,7 @@ from moneytrail.cli import (
     learning,
     loading,
     options,
+    screening,
     search,
     shifts,
     tracing,
@@ -36,7 +38,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # a pretty traceback can print the ledger's values
 )
-_DAILY_WORK = (analysis, loading, alerts, search, shifts, tracing, decisions, cases)
+_DAILY_WORK = (analysis, loading, alerts, customers, search, screening, shifts, tracing, decisions, cases)
 for area in (*_DAILY_WORK, learning, training, evaluate, exports, browser, database):
     app.add_typer(area.app)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from moneytrail.cli.cases import print_case
+from moneytrail.cli.customers import print_customer
 from moneytrail.cli.decisions import clock
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_facts, print_rows
@@ -96,7 +97,9 @@ def transfers(
 @app.command()
 def show(
     context: typer.Context,
-    id: Annotated[str, typer.Argument(metavar="ID", help="Of an alert, case, community, account or transfer.")],
+    id: Annotated[
+        str, typer.Argument(metavar="ID", help="Of an alert, case, community, customer, account or transfer.")
+    ],
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an alert's page to FILE.")] = None,
     format: FormatOption = Format.TABLE,
     limit: Annotated[
@@ -118,6 +121,8 @@ def show(
     row = workspace.show(id, limit=limit, report=report)
     if format == Format.TABLE and row.kind[0] == "case":
         print_case(row.iloc[0].to_dict(), workspace.settings.timezone)
+    elif format == Format.TABLE and row.kind[0] == "customer":
+        print_customer(row.iloc[0].to_dict(), workspace.settings.timezone, limit)
     elif format == Format.TABLE:
         _print_in_full(_in_zone(row.to_dict("records")[0], workspace.settings.timezone))
     else:

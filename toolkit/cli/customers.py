@@ -1,13 +1,16 @@
 """`customers`, `links` and `link`, and how `show` prints a customer."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from moneytrail.cli.decisions import By, Reason, clock
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_facts, print_rows, tell
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 app = typer.Typer()
 link_app = typer.Typer(help="Confirm or undo a link between accounts.", no_args_is_help=True)
@@ -18,16 +21,25 @@ LinkId = Annotated[str, typer.Argument(metavar="ID", help="As `links` lists it."
 
 
 @app.command()
-def customers(format: FormatOption = Format.TABLE, limit: LimitOption = DEFAULT_LIMIT) -> None:
+def customers(context: typer.Context, format: FormatOption = Format.TABLE, limit: LimitOption = DEFAULT_LIMIT) -> None:
     """List the customers, the riskiest first. `show CUSTOMER` gives one in full."""
-    print_rows(open_workspace().customers(limit=limit), format, ["rank", "customer", "name", "accounts", "risk", "reason"])
+    print_rows(
+        open_workspace(context).customers(limit=limit),
+        format,
+        ["rank", "customer", "name", "accounts", "risk", "reason"],
+    )
 
 
 @app.command()
 def links(
+    context: typer.Context,
     who: Annotated[str | None, typer.Argument(metavar="[WHO]", help="A customer or an account.")] = None,
-    kind: Annotated[str | None, typer.Option(metavar="NAME", help="address, phone, email, device, id_number, owner or name.")] = None,
-    status: Annotated[str | None, typer.Option(metavar="NAME", help="suggested, found, confirmed, undone or crowded.")] = None,
+    kind: Annotated[
+        str | None, typer.Option(metavar="NAME", help="address, phone, email, device, id_number, owner or name.")
+    ] = None,
+    status: Annotated[
+        str | None, typer.Option(metavar="NAME", help="suggested, found, confirmed, undone or crowded.")
+    ] = None,
     format: FormatOption = Format.TABLE,
     limit: LimitOption = DEFAULT_LIMIT,
 ) -> None:
@@ -37,28 +49,29 @@ def links(
     moneytrail links K00417
     moneytrail links --status suggested
     """
-    rows = open_workspace().links(who, kind=kind, status=status, limit=limit)
+    rows = open_workspace(context).links(who, kind=kind, status=status, limit=limit)
     print_rows(rows, format, ["id", "kind", "value", "status", "holders", "names"])
 
 
 @link_app.command()
-def confirm(id: LinkId, note: Reason, by: By = None) -> None:
+def confirm(context: typer.Context, id: LinkId, note: Reason, by: By = None) -> None:
     """Say that a suggested or crowded link is real. The next run joins its holders."""
-    _tell_done(open_workspace().confirm_link(id, note, by=by))
+    _tell_done(open_workspace(context).confirm_link(id, note, by=by))
 
 
 @link_app.command()
-def undo(id: LinkId, note: Reason, by: By = None) -> None:
+def undo(context: typer.Context, id: LinkId, note: Reason, by: By = None) -> None:
     """Say that a link means nothing. The next run keeps its holders apart."""
-    _tell_done(open_workspace().undo_link(id, note, by=by))
+    _tell_done(open_workspace(context).undo_link(id, note, by=by))
 
 
-def _tell_done(entry: Mapping[str, Any]) -> None:
-    tell(f"{entry['about']} is {entry['status']} (entry {entry['number']} of the audit log). `moneytrail run` goes by it.")
+def _tell_done(entries: "pd.DataFrame") -> None:
+    entry = entries.iloc[0]
+    tell(f"{entry.about}: {entry.summary}. The next `moneytrail run` goes by it.")
 
 
-def print_customer(found: Mapping[str, Any], zone: str, limit: int | None = None) -> None:
-    """What `Workspace.show` gives of a customer, without the transfers."""
+def print_customer(found: Mapping[Any, Any], zone: str, limit: int | None = None) -> None:
+    """What `Workspace.show` gives of a customer."""
     totals, words = found["totals"], {name.replace("_", " "): text for name, text in found["particulars"].items()}
     facts = {"customer": found["id"], **words, "accounts": ", ".join(found["accounts"]) or "none any more"}
     facts |= {"risk": f"{found['risk']:.2f}", "reason": found["reason"]}
@@ -86,6 +99,9 @@ def print_customer(found: Mapping[str, Any], zone: str, limit: int | None = None
         print_facts([("Checked", ", ".join(dict.fromkeys(ran)))])
     missed = [{"check": check["check"], "why not": check["detail"]} for check in checks if not check["ran"]]
     _section("Not checked", missed, ["check", "why not"])
+    transfers = [one | {"timestamp": clock(one["timestamp"], zone)} for one in found["evidence"]]
+    columns = ["id", "timestamp", "sender", "receiver", "amount", "currency", "risk", "reference"]
+    _section("Transfers, the riskiest first", transfers, columns)
 
 
 def _section(title: str, rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> None:

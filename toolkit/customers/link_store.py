@@ -7,6 +7,7 @@ from typing import get_args
 import pandas as pd
 
 from moneytrail.audit.log import read_entries
+from moneytrail.customers.reading import holder_of
 from moneytrail.database import Database
 from moneytrail.database.connection import EVERY_ROW, Row
 from moneytrail.errors import ConflictError, InputError, NotFoundError
@@ -25,7 +26,10 @@ def read_judged(db: Database) -> list[Link]:
 
 def store_links(db: Database, links: Sequence[Link]) -> None:
     """Make the stored links these, writing only the difference."""
-    stored = {Link(id, kind, value, status, tuple(sorted(accounts))) for id, kind, value, status, accounts in db.read("customers/all_links")[0]["links"]}
+    stored = {
+        Link(id, kind, value, status, tuple(sorted(accounts)))
+        for id, kind, value, status, accounts in db.read("customers/all_links")[0]["links"]
+    }
     gone, new = [link.id for link in stored.difference(links)], [asdict(link) for link in links if link not in stored]
     for start in range(0, len(gone), _BATCH):
         db.write("customers/delete_links", ids=gone[start : start + _BATCH])
@@ -34,7 +38,11 @@ def store_links(db: Database, links: Sequence[Link]) -> None:
 
 
 def read_links(
-    db: Database, accounts: Sequence[str] | None = None, kind: str | None = None, status: str | None = None, most: int = 0
+    db: Database,
+    accounts: Sequence[str] | None = None,
+    kind: str | None = None,
+    status: str | None = None,
+    most: int = 0,
 ) -> pd.DataFrame:
     """Suggestions first, and then those with the most holders. `accounts` keeps the links of any of them."""
     wanted = {"kind": _one_of(kind, get_args(LinkKind)), "status": _one_of(status, get_args(LinkStatus))}
@@ -42,10 +50,21 @@ def read_links(
     return pd.DataFrame(db.read("customers/links", ids=ids, **wanted, limit=most or EVERY_ROW), columns=COLUMNS)
 
 
+def list_links(session: Session, who: str | None, kind: str | None, status: str | None, limit: int) -> pd.DataFrame:
+    holder = None if who is None else holder_of(session.db, who)
+    if who is not None and holder is None:
+        raise NotFoundError(f"No customer or account has the id {who!r}. Look for it with `moneytrail find`.")
+    table = read_links(session.db, holder.accounts if holder else None, kind, status, limit and limit + 1)
+    if limit and len(table) > limit:
+        session.notices.note(f"The first {counted(limit, 'link')}. --limit 0 lists all.")
+    return table.iloc[: limit or None]
+
+
 def judge(session: Session, id: str, status: LinkStatus, note: str, by: str | None = None) -> LinkJudgement:
     """Confirm or undo a link. The ledger stays as it is, and the next run goes by the judgement."""
     note = given_text(note, "A reason")
     typed = "L-" + id.strip().lower().removeprefix("l-")
+    session.require_workspace()
     with session.exclusive(), session.log(by).writing() as writer:
         rows = writer.run("customers/links", ids=[typed], kind=None, status=None, limit=1)
         if not rows:

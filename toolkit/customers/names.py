@@ -44,7 +44,11 @@ def plain(texts: Texts) -> Texts:
     texts = texts.astype("str").fillna("")
     foreign = texts.str.contains(r"[^\x00-\x7f]")
     texts = texts.mask(foreign, texts[foreign].map(anyascii)).str.lower()
-    return texts.str.replace(r"['`]", "", regex=True).str.replace(r" ?[^a-z0-9 ][^a-z0-9]*|  [^a-z0-9]*", " ", regex=True).str.strip()
+    return (
+        texts.str.replace(r"['`]", "", regex=True)
+        .str.replace(r" ?[^a-z0-9 ][^a-z0-9]*|  [^a-z0-9]*", " ", regex=True)
+        .str.strip()
+    )
 
 
 def plain_names(names: Texts) -> Texts:

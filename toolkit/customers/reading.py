@@ -31,8 +31,9 @@ def read_properties(db: Database) -> pd.DataFrame:
 
 
 def find_customer(db: Database, typed: str) -> Customer | None:
-    """By the customer's id, as it was typed or in capitals."""
-    for row in db.read("customers/customer", ids=[typed, typed.strip(), typed.strip().upper()]):
+    """By the customer's id, as it was typed or in capitals, and with or without "customer" before it."""
+    bare = re.sub(r"(?i)^customer[ :]+", "", typed.strip())
+    for row in db.read("customers/customer", ids=[typed, bare, bare.upper()]):
         particulars = {name: row["customer"][name] for name in PARTICULARS if name in row["customer"]}
         history = (Change(native(at), *rest) for at, *rest in row["history"])
         return Customer(row["customer"]["id"], tuple(row["accounts"]), particulars, tuple(history))

@@ -28,7 +28,11 @@ def refresh(db: Database, notices: Notices = SILENT) -> None:
     currency = read_extent(db).base_currency or ""
     [described] = db.read("customers/described")
     files = {str(record.id): [record.file, record.loaded_at, record.status] for record in records}
-    said = [[record.id, record.sha256, record.written, *files[str(record.id)]] for record in records if record.kind != TRANSFERS]
+    said = [
+        [record.id, record.sha256, record.written, *files[str(record.id)]]
+        for record in records
+        if record.kind != TRANSFERS
+    ]
     basis = json.dumps([said, currency, described["totals"]])
     state = db.read("ledger/workspace")[0]["properties"]
     before = json.loads(state.get("customers_files", "{}"))
@@ -68,7 +72,8 @@ def _distinct(values: Texts, between: str) -> Texts:
     joined: dict[str, str] = {}
     for customer, value in sorted(zip(rows.customer[several], rows.value[several], strict=True)):
         joined[customer] = joined[customer] + between + value if customer in joined else value
-    return pd.concat([rows[~several].set_index("customer").value, pd.Series(joined, dtype="str")])
+    single: Texts = rows[~several].set_index("customer").value
+    return pd.concat([single, pd.Series(joined, dtype="str")])
 
 
 def _store(db: Database, table: pd.DataFrame, source: str, is_unload: bool, notices: Notices) -> None:
@@ -84,7 +89,9 @@ def _store(db: Database, table: pd.DataFrame, source: str, is_unload: bool, noti
     for start in range(0, len(gone), _BATCH):
         db.write("customers/part_with", ids=gone[start : start + _BATCH], is_unload=is_unload, **facts)
     if altered:
-        notices.note(f"The particulars or accounts of {counted(altered, 'customer')} changed. `show` gives each one's history.")
+        notices.note(
+            f"The particulars or accounts of {counted(altered, 'customer')} changed. `show` gives each one's history."
+        )
 
 
 def _nodes(table: pd.DataFrame) -> Iterator[dict[str, Any]]:

@@ -3,7 +3,11 @@
 import json
 from dataclasses import asdict, dataclass
 
+import pandas as pd
+
 from moneytrail.database import Database
+from moneytrail.database.connection import Runner
+from moneytrail.ledger.arrays import Ledger
 
 
 @dataclass(frozen=True)
@@ -19,5 +23,7 @@ def read_scope(db: Database) -> Scope:
     return Scope(**json.loads(db.read("ledger/workspace")[0]["properties"].get("customers_scope", "{}")))
 
 
-def store_scope(db: Database, scope: Scope) -> None:
-    db.write("ledger/update_workspace", properties={"customers_scope": json.dumps(asdict(scope))})
+def store_scope(run: Runner, ledger: Ledger, profiles: pd.DataFrame, our_bank: str | None) -> None:
+    real = profiles[ledger.party >= 0]
+    scope = Scope(bool(real.ours.all()), our_bank, bool(real.ours[real.in_file].all()))
+    run("ledger/update_workspace", properties={"customers_scope": json.dumps(asdict(scope))})

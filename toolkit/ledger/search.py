@@ -1,7 +1,7 @@
 """Finding people, accounts and payments by text, whatever its case, accents and order of words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
@@ -20,6 +20,7 @@ from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import given_text
 from moneytrail.session import Session
 
+Finder = Callable[[Database, str, int], list[tuple[Account, str]]]
 COLUMNS = ["kind", "id", "matched", "name", "owner", "bank", "country", "transfers", "alerts", "cases"]
 COLUMNS += ["timestamp", "sender", "receiver", "amount", "currency", "reference"]
 LONGEST_QUERY = 200
@@ -29,14 +30,18 @@ _NAME_INDEX = "account_text"
 _EDGE = "[^0-9A-Za-z]"  # between words. Other alphabets' letters pass too, which only adds candidates
 
 
-def find(session: Session, text: str, during: TimeRange, references: bool = False, limit: int = 0) -> pd.DataFrame:
-    """Accounts by id, name or owner, the closest first; then transfers by id or reference."""
+def find(
+    session: Session, text: str, during: TimeRange, references: bool, limit: int, by_particulars: Finder
+) -> pd.DataFrame:
+    """Accounts by id, name or owner, the closest first, and `by_particulars`; then transfers by id or reference."""
     text = given_text(text, "Something to look for").strip()
     if len(text) > LONGEST_QUERY:
         raise LimitError(f"A search can have {LONGEST_QUERY} characters at most, not {len(text):,}.")
     db, notices = session.db, session.notices
     index_names(db, notices=notices)
     accounts = find_accounts(db, text)
+    named = {account.id for account, _ in accounts}
+    accounts += [pair for pair in by_particulars(db, text, MOST_MATCHES) if pair[0].id not in named]
     shown = accounts[: limit or None]
     activity = {row["id"]: row for row in db.read("ledger/activity", ids=[account.id for account, _ in shown])}
     rows = [one.recorded() | activity.get(one.id, {}) | {"kind": "account", "matched": field} for one, field in shown]

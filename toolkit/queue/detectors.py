@@ -1,18 +1,22 @@
-"""The detectors that need no database, run on one ledger: flow signals and customer scenarios."""
+"""The detectors that need no database, run on one ledger: flow signals, customer scenarios and screening."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from moneytrail import flows, scenarios
-from moneytrail.customers.links import find_links
+from moneytrail.customers.links import Links, find_links
 from moneytrail.customers.own_bank import recognise_bank
 from moneytrail.customers.profiles import profiles
 from moneytrail.ledger import Ledger
+from moneytrail.model.customers import Link
 from moneytrail.model.findings import Finding
 from moneytrail.runtime.arrays import Floats, Mask
 from moneytrail.runtime.notices import SILENT, Notices
+from moneytrail.screening import findings as screening
+from moneytrail.screening.matching import Listed
 from moneytrail.settings import Settings
 
 
@@ -22,6 +26,9 @@ class Background:
 
     properties: pd.DataFrame | None = None  # of the accounts, as the accounts files gave them
     texts: scenarios.Texts | None = None  # the references of some rows
+    judged: Sequence[Link] = ()  # the links that people have confirmed or undone
+    watchlist: Sequence[Listed] = ()
+    profiles: pd.DataFrame | None = None  # by account; where they are ready, `properties` is not read
 
 
 @dataclass(frozen=True)
@@ -32,14 +39,19 @@ class Detected:
     unexplained: Floats  # by account: the share of its flow score that nothing innocent explains
     ours: Mask  # by account: whether the ledger holds its whole history
     our_bank: str | None  # as given, or as recognised
+    profiles: pd.DataFrame
+    links: Links
 
 
 def detect(ledger: Ledger, settings: Settings, background: Background, notices: Notices = SILENT) -> Detected:
-    known = profiles(ledger, background.properties, settings.our_bank, notices)
+    known = background.profiles
+    if known is None:
+        known = profiles(ledger, background.properties, settings.our_bank)  # the load has named what is unreadable
+    links = find_links(ledger, known, background.judged)
     ours = known.ours.to_numpy(bool)
-    settings = settings.changed(our_bank=settings.our_bank or recognise_bank(ledger, ours))
+    settings = settings.changed(our_bank=settings.our_bank or recognise_bank(ledger, known.in_file.to_numpy(bool)))
     by_flow = flows.detect(ledger, settings)
-    by_scenario = scenarios.detect(ledger, settings, known, find_links(ledger, known), background.texts)
+    by_scenario = scenarios.detect(ledger, settings, known, links, background.texts)
 
     findings, unexplained = list(by_scenario.findings), np.ones(len(ours))
     for finding in by_flow.findings:
@@ -48,5 +60,6 @@ def detect(ledger: Ledger, settings: Settings, background: Background, notices: 
             parts = {name: round(part * explanation.factor, 3) for name, part in finding.breakdown.items()}
             finding = replace(finding, breakdown=parts, reason=f"{finding.reason} {explanation.sentence}")
         findings.append(finding)
+    findings += screening.detect(ledger, known, background.watchlist, notices)
     findings = [finding for finding in findings if ours[list(finding.accounts)].any()]
-    return Detected(findings, by_flow, by_scenario, unexplained, ours, settings.our_bank)
+    return Detected(findings, by_flow, by_scenario, unexplained, ours, settings.our_bank, known, links)

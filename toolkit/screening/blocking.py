@@ -6,13 +6,16 @@ names has in common, and only pairs in which nearly all of the shorter name is m
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from moneytrail.screening.comparing import LONGEST_RUN, backwards, joined
 from moneytrail.screening.parsing import PARTICLES, Name
 from moneytrail.screening.words import LOOSE, alike, bones, given_names, sounds
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 NAMES_AT_ONCE = 2_000
 _WORD, _ALL = 2, 100  # what a shared word counts, and what the whole name does
@@ -112,7 +115,9 @@ def _spoken(words: Iterable[str]) -> set[str]:
     return {sound.consonants if len(sound.consonants) > 4 else sound.broad for sound in said}
 
 
-def _matrix(rows: list[dict[int, int]], width: int) -> csr_array:
+def _matrix(rows: list[dict[int, int]], width: int) -> "csr_array":
+    from scipy.sparse import csr_array  # too slow an import for the listings
+
     starts = np.cumsum([0, *map(len, rows)])
     columns = np.fromiter((column for row in rows for column in row), np.int64, starts[-1])
     counts = np.fromiter((count for row in rows for count in row.values()), np.int16, starts[-1])
@@ -131,6 +136,11 @@ def sought_keys(name: Name) -> set[str]:
     for kept in {kept for word in name.telling for kept in bones(word)}:
         if len(kept) > 1:
             splits = [(kept[:at], kept[at:]) for at in range(len(kept) + 1)]
-            keys |= {left + letter + right[skip:] for left, right in splits for letter in ("", *"klmnprst") for skip in (0, 1)}
+            keys |= {
+                left + letter + right[skip:]
+                for left, right in splits
+                for letter in ("", *"klmnprst")
+                for skip in (0, 1)
+            }
             keys |= {left + right[1::-1] + right[2:] for left, right in splits}
     return keys

@@ -77,7 +77,9 @@ def _firm(pairs: Pairs, only_seen: Words, only_listed: Words, weight: Weight) ->
     if (added or lacking) and all(one in GENERIC or one in PARTICLES for one, _, _ in pairs):
         share *= 0.72
     # A few letters are another firm's with any of them changed.
-    return share * prod(found for one, other, found in pairs if max(len(one), len(other)) <= 4 and LOOSE not in one + other)
+    return share * prod(
+        found for one, other, found in pairs if max(len(one), len(other)) <= 4 and LOOSE not in one + other
+    )
 
 
 def _closed_up(words: Words, others: Words) -> list[str]:

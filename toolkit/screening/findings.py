@@ -42,13 +42,17 @@ class _Party(NamedTuple):
     namesakes: int  # other holders with a hit on the same entry
 
 
-def detect(ledger: Ledger, known: pd.DataFrame, watchlist: Sequence[Listed], notices: Notices = SILENT) -> list[Finding]:
+def detect(
+    ledger: Ledger, known: pd.DataFrame, watchlist: Sequence[Listed], notices: Notices = SILENT
+) -> list[Finding]:
     """A finding for each holder and listed entry, the best first. `known` is what `profiles` gives."""
     if not watchlist:
         return []
     screened = _names(ledger, known)
     distinct = screened.drop_duplicates("query")
-    queries = [Query(name, kind or None, born or None) for name, kind, born in distinct[["name", "kind", "born"]].values]
+    queries = [
+        Query(name, kind or None, born or None) for name, kind, born in distinct[["name", "kind", "born"]].values
+    ]
     hits = match(queries, watchlist, partial=False, notices=notices)
     strong = [hit for hit in hits if hit.score >= ALERT_SCORE]
     _note_gaps(ledger, known, {hit.query for hit in hits if hit.birth == "different"}, notices)

@@ -21,8 +21,8 @@ def _set(words: str) -> frozenset[str]:
 
 # Words that one writer puts in and another leaves out.
 PARTICLES = _set(
-    """al el ul ad ar as ash at az bin ben ibn bint binti ould de del della di da das do dos du la le les van von der den
-    ter zu the of and und et y for in fur des jr sr junior senior ogly oglu kyzy"""
+    """al el ul ad ar as ash at az bin ben ibn bint binti ould de del della di da das do dos du la le les van von
+    der den ter zu the of and und et y for in fur des jr sr junior senior ogly oglu kyzy"""
 )
 TITLES = _set(
     """mr mrs ms miss mx dr prof professor doctor herr frau mme mlle monsieur madame senor senora sir dame lord lady
@@ -84,7 +84,7 @@ class Name:
 
 
 def readings(written: str) -> list[Name]:
-    """The name whole, and without what may not belong to it: brackets, another name, an address after the legal form."""
+    """The name whole, and without what may not be its own: brackets, another name, text after the legal form."""
     texts = [written]
     if "(" in written:
         texts.append(re.sub(r"\(.*?\)", " ", written))

@@ -44,11 +44,6 @@ def read_lists(db: Database) -> list[Watchlist]:
     return [Watchlist(**row) for row in db.read("screening/lists")]
 
 
-def basis(db: Database) -> str:
-    """Changes whenever a run would screen against something else. Empty where there is no list."""
-    return ",".join(f"{one.name}:{one.content}" for one in read_lists(db))
-
-
 def read_watchlist(db: Database) -> list[Listed]:
     """Everyone on any list."""
     return _entries(db.read("screening/entries")[0]["entries"])

@@ -40,12 +40,18 @@ def remove_watchlists(session: Session, names: Sequence[str], by: str | None = N
     with session.exclusive():
         known = [one.name for one in store.read_lists(session.db)]
         if unknown := [name for name in names if name not in known]:
-            raise NotFoundError(f"There is no list {unknown[0]!r}. `moneytrail watchlists` shows those that are loaded.")
+            raise NotFoundError(
+                f"There is no list {unknown[0]!r}. `moneytrail watchlists` shows those that are loaded."
+            )
         return _replace(session, [], {}, names, by)
 
 
 def _replace(
-    session: Session, entries: Iterable[Listed], sources: dict[str, tuple[str, str]], dropped: Sequence[str], by: str | None = None
+    session: Session,
+    entries: Iterable[Listed],
+    sources: dict[str, tuple[str, str]],
+    dropped: Sequence[str],
+    by: str | None = None,
 ) -> list[Replacement]:
     log = session.log(by)
     done = store.replace_lists(session.db, entries, sources, dropped, session.notices)
@@ -84,10 +90,22 @@ def screen(
     db = session.db
     if not store.read_lists(db):
         raise ConflictError("No watchlist is loaded. Load one with `moneytrail load --watchlist FILE`.")
-    entries, usage = store.read_candidates(db, queries) if len(names) <= _FEW_NAMES else (store.read_watchlist(db), None)
+    entries, usage = (
+        store.read_candidates(db, queries) if len(names) <= _FEW_NAMES else (store.read_watchlist(db), None)
+    )
     hits = match(queries, entries, usage=usage, notices=session.notices)
     rows = [
-        (names[hit.query], hit.listed.name, on, hit.score, hit.matched, hit.listed.kind, "; ".join(hit.listed.born) or None, hit.birth, hit.score >= ALERT_SCORE)
+        (
+            names[hit.query],
+            hit.listed.name,
+            on,
+            hit.score,
+            hit.matched,
+            hit.listed.kind,
+            "; ".join(hit.listed.born) or None,
+            hit.birth,
+            hit.score >= ALERT_SCORE,
+        )
         for hit in hits
         for on in hit.listed.lists
     ]

@@ -103,9 +103,9 @@ def _by_sound(one: str, other: str) -> float:
             best = max(best, SAME_SOUND - edits / max(len(left.narrow), len(right.narrow), 1))
     if (length := max(len(one), len(other))) > 4 and OSA.distance(one, other) == 1:
         best = max(best, SAME_SOUND - (1 + 0.4 * (one[0] != other[0])) / length)
-    elif length == 4 and one[0] == other[0] and OSA.distance(one, other) == 1:
-        best = max(best, LEAST)
-    elif length > 5 and Indel.normalized_similarity(one, other) >= 0.8:
+    elif (length == 4 and one[0] == other[0] and OSA.distance(one, other) == 1) or (
+        length > 5 and Indel.normalized_similarity(one, other) >= 0.8
+    ):
         best = max(best, LEAST)
     # Ivanov and Ivanova, or Daniel and Daniela, are two people more often than one.
     return best - 0.1 * (one + "a" == other or other + "a" == one)

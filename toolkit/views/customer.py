@@ -4,13 +4,12 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import pandas as pd
 
-from moneytrail.alerts.customers import customer_reason
 from moneytrail.alerts.rankings import by_account
 from moneytrail.alerts.stored import alerts_of
 from moneytrail.cases.stored import read_summaries
@@ -28,6 +27,7 @@ from moneytrail.runs import read_queue, read_state
 from moneytrail.runtime.text import few
 from moneytrail.screening.store import read_lists
 from moneytrail.session import Session
+from moneytrail.views.customer_ranking import customer_reason
 
 _CASH = re.compile(r"(?i)\b(cash|atm)")
 # What cannot be judged of a customer whose file lacks a particular.
@@ -106,7 +106,8 @@ def customer_view(session: Session, customer: Customer) -> CustomerView:
     ]
     extent = read_extent(db)
     months = dict(_grouped(lines, lambda line: f"{line.transfer.timestamp.astimezone(zone):%Y-%m}"))
-    span = pd.period_range(min(months), f"{extent.last.astimezone(zone):%Y-%m}", freq="M") if months and extent.last else []
+    last = f"{extent.last.astimezone(zone):%Y-%m}" if extent.last else ""
+    span = pd.period_range(min(months), last, freq="M").astype(str).tolist() if months else []
     alerts = alerts_of(db, own)
     held = by_account(alerts)
     risk, riskiest, signal = max(db.read("customers/risks", accounts=own)[0]["risks"], default=(0.0, "", ""))
@@ -117,11 +118,13 @@ def customer_view(session: Session, customer: Customer) -> CustomerView:
         reason=customer_reason({id: held.get(id, []) for id in own}, riskiest, signal or None),
         currency=extent.base_currency or "",
         totals=_flows(lines),
-        months={month: months.get(month, _flows([])) for month in map(str, span)},
+        months={month: months.get(month, _flows([])) for month in span},
         counterparties=[(accounts[id], flows) for id, flows in _grouped(lines, lambda line: line.other.id)],
         countries=[
             (country or None, flows)
-            for country, flows in _grouped((line for line in lines if not line.other.pseudo), lambda line: line.other.country or "")
+            for country, flows in _grouped(
+                (line for line in lines if not line.other.pseudo), lambda line: line.other.country or ""
+            )
         ],
         links=read_links(db, own),
         alerts=alerts,
@@ -156,7 +159,9 @@ def _checks(session: Session, customer: Customer) -> Iterator[Checked]:
     yield from (Checked(check, False, why) for particular, (check, why) in _NEEDS.items() if particular not in known)
     contacts = [name for name in ("address", "phone", "email", "device", "beneficial_owner") if name in known]
     by = ", ".join(contacts).replace("_", " ")
-    yield Checked("links to other customers", bool(by), f"By {by}." if by else "No address, phone or e-mail is on file.")
+    yield Checked(
+        "links to other customers", bool(by), f"By {by}." if by else "No address, phone or e-mail is on file."
+    )
 
     lists = read_lists(db)
     later = [one.name for one in lists if not run or one.changed_at > run.started]
@@ -167,35 +172,3 @@ def _checks(session: Session, customer: Customer) -> Iterator[Checked]:
         yield Checked("watchlists", True, f"By {how}, against {few(screened, 10)}.")
     if later and customer.name:
         yield Checked("watchlists", False, f"Loaded or changed since the last run: {few(later, 10)}.")
-
-
-def as_row(view: CustomerView) -> dict[str, Any]:
-    """What `Workspace.show` gives of it, apart from its alerts, cases and evidence."""
-
-    def cells(flows: Flows) -> dict[str, Any]:
-        return {name: str(value) if isinstance(value, Money) else value for name, value in vars(flows).items()}
-
-    declared = view.declared
-    return {
-        "id": view.customer.id,
-        "name": view.customer.name,
-        "particulars": dict(view.customer.particulars),
-        "history": list(map(asdict, view.customer.history)),
-        "accounts": list(view.customer.accounts),
-        "risk": view.risk,
-        "reason": view.reason,
-        "currency": view.currency,
-        "totals": cells(view.totals),
-        "months": [
-            {"month": month, **cells(flows), "declared": declared}
-            | {"times_declared": round(flows.value_in / declared, 2) if declared else None}
-            for month, flows in view.months.items()
-        ],
-        "counterparties": [
-            {"account": other.id, "name": other.name, "customer": other.owner, "country": other.country} | cells(flows)
-            for other, flows in view.counterparties
-        ],
-        "countries": [{"country": country} | cells(flows) for country, flows in view.countries],
-        "links": view.links.to_dict("records"),
-        "checks": list(map(asdict, view.checks)),
-    }

@@ -1,5 +1,6 @@
 """What an id names."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -7,6 +8,7 @@ from moneytrail.alerts.stored import alerts_named, versions_of
 from moneytrail.audit.log import read_entries
 from moneytrail.cases.statuses import with_status
 from moneytrail.cases.stored import find_case
+from moneytrail.customers.reading import find_customer
 from moneytrail.database import Database
 from moneytrail.errors import NotFoundError
 from moneytrail.ledger.accounts import find_account
@@ -14,6 +16,7 @@ from moneytrail.ledger.transfers import transfers_named
 from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import VERDICTS, WITHDRAWN, Alert, Content, alert_id
 from moneytrail.model.cases import Case
+from moneytrail.model.customers import Customer
 from moneytrail.model.entries import Withdrawal
 from moneytrail.model.records import properties_of
 from moneytrail.model.transfers import Transfer
@@ -40,13 +43,23 @@ def look_up(db: Database, typed: str) -> Named:
         near = near or found
     if near is None:
         raise NotFoundError(
-            f"No alert, case, community, account or transfer has the id {typed!r}. `moneytrail find` searches by a "
-            "part of an id, a name or a reference."
+            f"No alert, case, community, customer, account or transfer has the id {typed!r}. `moneytrail find` "
+            "searches by a part of an id, a name or a reference."
         )
     return near
 
 
-def kind_of(named: Named) -> str:
+def look_up_with_customers(db: Database, typed: str) -> Named | Customer:
+    """A customer who shares an id with something else is reached as `customer ID`."""
+    if (customer := find_customer(db, typed)) is None:
+        return look_up(db, typed)
+    with suppress(NotFoundError):
+        if (named := look_up(db, typed)).id in (typed, typed.strip()):
+            return named
+    return customer
+
+
+def kind_of(named: Named | Customer) -> str:
     return type(named).__name__.lower()
 
 

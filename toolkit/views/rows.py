@@ -12,6 +12,8 @@ from moneytrail.database.connection import EVERY_ROW
 from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import Alert
 from moneytrail.model.cases import Case, CaseSummary
+from moneytrail.model.customers import Customer
+from moneytrail.model.money import Money
 from moneytrail.model.time_range import today
 from moneytrail.model.transfers import Transfer, in_order, total
 from moneytrail.patterns.records import Community
@@ -20,6 +22,7 @@ from moneytrail.session import Session
 from moneytrail.views.account import AccountView, account_view
 from moneytrail.views.alert import AlertView, alert_views
 from moneytrail.views.community import CommunityView, community_view
+from moneytrail.views.customer import CustomerView, Flows, customer_view
 from moneytrail.views.lookup import Named, kind_of
 
 Row = dict[str, Any]
@@ -29,7 +32,7 @@ EVIDENCE_COLUMNS = (*EVIDENCE, "reference", "payments")
 CASE_COLUMNS = ("id", "timestamp", "sender", "receiver", "amount", "currency", "type", "reference", "payments")
 
 
-def show(session: Session, named: Named, limit: int | None) -> Row:
+def show(session: Session, named: Named | Customer, limit: int | None) -> Row:
     """`kind` says what it is, and `evidence` holds its transfers: at most `limit`, where 0 is all."""
     db = session.db
     match named:
@@ -43,6 +46,9 @@ def show(session: Session, named: Named, limit: int | None) -> Row:
         case Account():
             most = ACCOUNT_TRANSFERS if limit is None else limit or EVERY_ROW
             row = _account(account_view(db, named, most), session.notices)
+        case Customer():
+            limit = ACCOUNT_TRANSFERS if limit is None else limit
+            row = _customer(customer_view(session, named))
         case Transfer():
             alerts = listing.select(db, listing.Filter(listing.ALL, transfer=named.id)).alerts
             row = {"id": named.id, "alerts": _briefs(one for one in alerts if one.holds(named))}
@@ -122,6 +128,42 @@ def _account(view: AccountView, notices: Notices) -> Row:
         "properties": given,
         **_fields(view, facts),
         "alerts": [_briefs([alert])[0] | {"role": alert.role_of[id]} for alert in view.alerts],
+        "cases": _cases(view.cases),
+        "evidence": _evidence(view.evidence),
+    }
+
+
+def _customer(view: CustomerView) -> Row:
+    def cells(flows: Flows) -> Row:
+        return {name: str(value) if isinstance(value, Money) else value for name, value in vars(flows).items()}
+
+    declared, own = view.declared, view.customer.accounts
+    return {
+        "id": view.customer.id,
+        "name": view.customer.name,
+        "particulars": dict(view.customer.particulars),
+        "history": list(map(asdict, view.customer.history)),
+        "accounts": list(view.customer.accounts),
+        "risk": view.risk,
+        "reason": view.reason,
+        "currency": view.currency,
+        "totals": cells(view.totals),
+        "months": [
+            {"month": month, **cells(flows), "declared": declared}
+            | {"times_declared": round(flows.value_in / declared, 2) if declared else None}
+            for month, flows in view.months.items()
+        ],
+        "counterparties": [
+            {"account": other.id, "name": other.name, "customer": other.owner, "country": other.country} | cells(flows)
+            for other, flows in view.counterparties
+        ],
+        "countries": [{"country": country} | cells(flows) for country, flows in view.countries],
+        "links": view.links.to_dict("records"),
+        "checks": list(map(asdict, view.checks)),
+        "alerts": [
+            _briefs([alert])[0] | {"role": next(role for id, role in alert.role_of.items() if id in own)}
+            for alert in view.alerts
+        ],
         "cases": _cases(view.cases),
         "evidence": _evidence(view.evidence),
     }

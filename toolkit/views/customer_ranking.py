@@ -1,6 +1,6 @@
 """Customers by their stored risk."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 import pandas as pd
@@ -34,7 +34,7 @@ def list_customers(db: Database, limit: int = 0, notices: Notices = SILENT) -> p
     return pd.DataFrame(table, columns=COLUMNS)
 
 
-def customer_reason(alerts: dict[str, Sequence[Alert]], riskiest: str, signal: str | None) -> str:
+def customer_reason(alerts: Mapping[str, Sequence[Alert]], riskiest: str, signal: str | None) -> str:
     """That of the riskiest account or, if it is in no alert, of one that is. `alerts` are by account."""
     account = min(alerts, key=lambda account: (not alerts[account], account != riskiest), default=riskiest)
     return account_reason(account, alerts.get(account, ()), signal)
