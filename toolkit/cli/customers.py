@@ -67,7 +67,7 @@ def undo(context: typer.Context, id: LinkId, note: Reason, by: By = None) -> Non
 
 def _tell_done(entries: "pd.DataFrame") -> None:
     entry = entries.iloc[0]
-    tell(f"{entry.about}: {entry.summary}. The next `moneytrail run` goes by it.")
+    tell(f"{entry.about}: {entry.what}. The next `moneytrail run` goes by it.")
 
 
 def print_customer(found: Mapping[Any, Any], zone: str, limit: int | None = None) -> None:
