@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from moneytrail.scenarios.book.book import Book
-from moneytrail.scenarios.scenario import Limits, Need, Scenario
+from moneytrail.scenarios.scenario import Kind, Limits, Need, Scenario
 from moneytrail.scenarios.story import roughly
 
 
@@ -12,6 +12,7 @@ class Check:
     scenario: str  # its name in the settings
     typology: str
     risk: str  # what it looks for
+    kind: Kind | None  # of the customers whom it judges
     thresholds: str
     why_not: str | None  # None if it ran
 
@@ -23,7 +24,7 @@ class Check:
 def check_of(book: Book, scenario: Scenario, limits: Limits) -> Check:
     lacking = (why for need in scenario.needs if (why := _lacking(book, need)))
     why_not = next(lacking, None) if limits.enabled else "It is switched off in the settings."
-    return Check(scenario.name, scenario.typology, scenario.risk, _in_words(book, limits), why_not)
+    return Check(scenario.name, scenario.typology, scenario.risk, scenario.kind, _in_words(book, limits), why_not)
 
 
 def _lacking(book: Book, need: Need) -> str | None:

@@ -1,41 +1,23 @@
 """A ring of suspects as one finding."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from moneytrail.ledger.findings import finding_of, total_of
 from moneytrail.model.findings import Finding
-from moneytrail.model.scores import combined, shared_out
+from moneytrail.model.scores import shared_out
 from moneytrail.runtime.arrays import Ints
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.following import OwnMoves, rest_of
 from moneytrail.scenarios.rings import Ring
-from moneytrail.scenarios.scenario import FAINT
-from moneytrail.scenarios.story import Story, name_of
-from moneytrail.scenarios.suspects import Reason, Suspect
+from moneytrail.scenarios.story import Story, listed, name_of
+from moneytrail.scenarios.suspects import Suspect
 
 DETECTOR = "scenarios"
-TOGETHER = "acting together"
-FELLOW = 0.4  # the weight of each member but the strongest
-A_FEEDER = 12.0  # the score for each member beyond the second who deals with the ring's common party
-TOLD = 6  # members whose reasons are given in full
-_OF_SEVERAL = {"money mule": "mule network", "new account": "mule network", "unexplained cash": "smurfing"}
-_OF_SEVERAL |= {"funnel account": "smurfing", "structuring": "smurfing"}
-
-
-def weights_of(ring: Ring) -> tuple[float, dict[str, float]]:
-    """The ring's score, and how much each scenario has to do with it."""
-    members = sorted(ring.members, key=lambda one: -one.score)
-    scores = [one.score * (FELLOW if place else 1) for place, one in enumerate(members)]
-    weights = defaultdict[str, float](float)
-    for member, score in zip(members, scores, strict=True):
-        for name, part in shared_out(score, member.parts).items():
-            weights[name] += part
-    if ring.shared and len(members) > 2:
-        scores.append(min(A_FEEDER * (len(members) - 2), 3 * A_FEEDER))
-        weights[TOGETHER] = scores[-1]
-    return combined(scores), weights
+SUBJECT, VICTIM = "subject", "victim"
+TOLD = 4  # members whose reasons are given in full
+# What several customers who do the same thing together are called.
+_OF_SEVERAL = dict.fromkeys(("money mule", "new account"), "mule network")
+_OF_SEVERAL |= dict.fromkeys(("unexplained cash", "funnel account", "structuring"), "smurfing")
 
 
 class Describer:
@@ -44,74 +26,73 @@ class Describer:
 
     def finding(self, ring: Ring) -> Finding:
         book, ledger = self.book, self.book.ledger
-        members = sorted(ring.members, key=lambda one: -one.score)
-        rows, sentences = set[int](), self._introduction(ring, members)
-        for place, member in enumerate(members):
-            reasons = [one for one in member.reasons if one.score >= FAINT / 2 or one is member.reasons[0]]
-            held = np.unique(np.concatenate([one.places for one in reasons]))
-            rest = self._rest(member.customer, reasons, held)
-            lines = book.lines.take(np.union1d(held, rest))
+        rows, sentences = set[int](), self._introduction(ring)
+        for place, member in enumerate(ring.members):
+            follows = any(one.scenario.follows_money for one in member.reasons)
+            rest = rest_of(book, member.customer, member.places) if follows else member.places[:0]
+            lines = book.lines.take(np.union1d(member.places, rest))
             rows.update(lines.row.tolist(), self.own_moves.funding(member.customer, lines.row[lines.debit]).tolist())
-            if place < TOLD:
-                sentences += self._told(member.customer, reasons, held, rest)
-        if others := [self._name(one.customer) for one in members[TOLD:]]:
-            sentences.append(f"The like was found for {', '.join(others)}.")
+            sentences += self._told(member, rest) if place < TOLD else []
+        if others := [f"{self._name(one)} ({one.leading.scenario.typology})" for one in ring.members[TOLD:]]:
+            sentences.append(f"The alert also covers {listed(others)}.")
 
-        breakdown = shared_out(*weights_of(ring))
-        scenarios = {one.scenario.name: one.scenario for member in members for one in member.reasons}
-        typology = next(scenarios[name].typology for name in breakdown if name in scenarios)
-        typology = _OF_SEVERAL.get(typology, typology) if len(members) > 2 else typology
         ordered = np.array(sorted(rows))
         touched = np.union1d(ledger.sender[ordered], ledger.receiver[ordered])
         roles = {
-            account: "victim" if member.reasons[0].scenario.name == "scam_victim" else "subject"
-            for member in members
+            account: VICTIM if member.leading.scenario.name == "scam_victim" else SUBJECT
+            for member in ring.members
             for account in touched[book.of_account[touched] == member.customer].tolist()
         }
-        named = {name.replace("_", " "): part for name, part in breakdown.items()}
-        return finding_of(ledger, DETECTOR, typology, rows, named, " ".join(sentences), roles, roles)
+        breakdown = {name.replace("_", " "): part for name, part in shared_out(ring.score, ring.parts).items()}
+        return finding_of(ledger, DETECTOR, _typology(ring), rows, breakdown, " ".join(sentences), roles, roles)
 
-    def _name(self, customer: int) -> str:
-        return name_of(self.book, self.book.who.account[customer])
+    def _name(self, member: Suspect) -> str:
+        return name_of(self.book, self.book.who.account[member.customer])
 
-    def _rest(self, customer: int, reasons: list[Reason], held: Ints) -> Ints:
-        if not any(one.scenario.follows_money for one in reasons):
-            return held[:0]
-        return rest_of(self.book, customer, held)
-
-    def _introduction(self, ring: Ring, members: list[Suspect]) -> list[str]:
-        if len(members) == 1:
+    def _introduction(self, ring: Ring) -> list[str]:
+        book, count = self.book, len(ring.members)
+        if count == 1:
             return []
-        book = self.book
-        accounts = book.who.account[[one.customer for one in members]].tolist()
-        sentences = [f"{len(members)} customers appear to act together."]
-        if links := book.links.among(accounts):
-            sentences.append(f"{'Some' if len(members) > 2 else 'They'} share {' and '.join(map(str, links[:3]))}.")
+        sentences = [f"{count} customers appear to be involved together."]
+        if links := book.links.among(book.who.account[[one.customer for one in ring.members]].tolist()):
+            sentences.append(f"Among them they share {listed([str(link) for link in links], 4)}.")
         if ring.shared:
-            names = " and ".join(name_of(book, account) for account in ring.shared[:2])
-            sentences.append(f"{'Several' if len(members) > 2 else 'Both'} deal with {names}.")
-        lines = book.lines.take(np.concatenate([one.places for one in members]))
-        cash = lines.take(lines.cash & lines.credit)
-        if len(np.unique(cash.customer)) > 1:
-            sentences.append(f"Between them they paid in {total_of(book.ledger, cash.row.tolist())} in cash.")
+            names = listed([name_of(book, account) for account in ring.shared], 3)
+            sentences.append(f"{'Several' if count > 2 else 'Both'} deal with {names}.")
+        lines = book.lines.take(np.concatenate([one.places for one in ring.members]))
+        if len(np.unique(lines.customer[lines.deposit])) > 1:
+            sentences.append(
+                f"Together they paid in {total_of(book.ledger, lines.row[lines.deposit].tolist())} in cash."
+            )
         return sentences
 
-    def _told(self, customer: int, reasons: list[Reason], held: Ints, rest: Ints) -> list[str]:
+    def _told(self, member: Suspect, rest: Ints) -> list[str]:
         """A further reason about payments that are already described is only named."""
-        trade = self.book.who.trade[customer]
-        sentences, named, told = [f"{self._name(customer)}{f' ({trade})' if trade else ''}:"], [], held[:0]
-        for reason in reasons:
-            value = self.book.lines.value[reason.places]
-            if value[~np.isin(reason.places, told)].sum() > 0.25 * value.sum() or reason.scenario.always_told:
-                sentences.append(reason.tell(Story(self.book, customer, reason.places)))
-                told = np.union1d(told, reason.places)
-            else:
+        book, name, trade = self.book, self._name(member), self.book.who.trade[member.customer]
+        sentences, named, told = list[str](), [], rest[:0]
+        for reason in sorted(member.reasons, key=lambda one: one is not member.leading):
+            value = book.lines.value[reason.places]
+            is_told = value[np.isin(reason.places, told)].sum() >= 0.7 * value.sum()
+            if is_told and not (reason.scenario.is_policy or reason.scenario.typology == "turnover above profile"):
                 named.append(reason.scenario.typology)
+                continue
+            subject = f"Also, {name}" if sentences else f"{name} ({trade})" if trade else name
+            sentences.append(f"{subject} {reason.tell(Story(book, member.customer, reason.places, is_told))}")
+            told = np.union1d(told, reason.places)
         if named:
-            sentences.append(f"The same payments also suggest: {', '.join(dict.fromkeys(named))}.")
-        story = Story(self.book, customer, rest)
-        sides = [f"{story.received()} came in"] if story.lines.credit.any() else []
-        sides += [f"{story.sent()} went out"] if story.lines.debit.any() else []
-        if sides:
-            sentences.append(f"Besides, {', and '.join(sides)}.")
-        return sentences + list(dict.fromkeys(one.lowered.sentence for one in reasons if one.lowered))
+            sentences.append(f"The same payments fit {listed([f'“{one}”' for one in dict.fromkeys(named)])} too.")
+        if book.lines.value[rest].sum() >= 0.1 * book.lines.value[member.places].sum():
+            sentences.append(f"Around that time {name} {Story(book, member.customer, rest).dealings()}.")
+        return sentences + list(dict.fromkeys(one.lowered.sentence for one in member.reasons if one.lowered))
+
+
+def _typology(ring: Ring) -> str:
+    """That of most of the ring's score, by each member's leading reason."""
+    weights: dict[str, float] = {}
+    for member in ring.members:
+        scenario = member.leading.scenario
+        weights[scenario.typology] = weights.get(scenario.typology, 0) + member.score * (
+            0.5 if scenario.is_general else 1
+        )
+    typology = max(weights, key=lambda name: weights[name])
+    return _OF_SEVERAL.get(typology, typology) if len(ring.members) > 2 else typology

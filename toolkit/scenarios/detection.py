@@ -1,6 +1,6 @@
 """All scenarios, run over a ledger."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,12 @@ from moneytrail.model.findings import Finding
 from moneytrail.runtime.arrays import Floats
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.checks import Check, check_of
-from moneytrail.scenarios.describing import Describer, weights_of
+from moneytrail.scenarios.describing import Describer
 from moneytrail.scenarios.explanations import Explainer, Explanation, Texts
+from moneytrail.scenarios.following import rest_of
 from moneytrail.scenarios.library import BUILT_IN, configured
 from moneytrail.scenarios.rings import Ring, rings_of
-from moneytrail.scenarios.scenario import FAINT
-from moneytrail.scenarios.suspects import suspects_of
+from moneytrail.scenarios.suspects import Suspect, suspects_of
 from moneytrail.settings import Settings
 
 LOWEST_RAISED = 20.0
@@ -45,7 +45,7 @@ class ScenarioResult:
         for customer in customers:
             start, end = book.edges[customer : customer + 2]
             places = np.flatnonzero(np.isin(book.lines.row[start:end], finding.rows)) + start
-            if not (explanation := self._explainer.of_flow(customer, places)):
+            if not (explanation := self._explainer.any(customer, places)):
                 return None
             found.append(explanation)
         return max(found, key=lambda one: one.factor)
@@ -71,24 +71,35 @@ def detect(
         for hits in scenario.find(book, limits)
     ]
     ties = np.concatenate([np.empty((0, 2), int), *(hits.ties for _, _, hits in found)])
-    explainer, rings = Explainer(book, texts), []
-    for ring in sorted(rings_of(book, suspects_of(book, found), ties), key=lambda ring: -weights_of(ring)[0]):
-        if len(ring.members) <= MOST_EXPLAINED and weights_of(ring)[0] >= FAINT:
-            ring = replace(ring, members=[one.explained(explainer) for one in ring.members])
-        rings.append(ring)
-    return _result(book, rings, checks, explainer)
+    explainer = Explainer(book, texts)
+    rings = sorted(rings_of(book, suspects_of(book, found), ties), key=lambda ring: -ring.score)
+    return _result(book, [_explained(book, explainer, ring) for ring in rings], checks, explainer)
+
+
+def _explained(book: Book, explainer: Explainer, ring: Ring) -> Ring:
+    """A trade explains its own customer. An event explains a small ring, if it explains every strong member."""
+    members = ring.members
+    if ring.score < LOWEST_RAISED:
+        return ring
+    found = [explainer.trade(one.customer, one.places) for one in members]
+    if len(members) <= MOST_EXPLAINED and any(one.scenario.explainable for one in members[0].reasons):
+        whole = (np.union1d(one.places, rest_of(book, one.customer, one.places)) for one in members)
+        events = [explainer.any(one.customer, places) for one, places in zip(members, whole, strict=True)]
+        strong = [event for one, event in zip(members, events, strict=True) if one.score >= members[0].score / 2]
+        found = [trade or event for trade, event in zip(found, events, strict=True)] if all(strong) else found
+    return Ring.of(map(Suspect.lowered_by, members, found), ring.shared, 0 if found[0] else ring.feeders)
 
 
 def _result(book: Book, rings: list[Ring], checks: list[Check], explainer: Explainer) -> ScenarioResult:
     score, typology = np.zeros(len(book.who) + 1), np.full(len(book.who) + 1, "", object)
     findings, describer = [], Describer(book)
     for ring in rings:
-        whole = weights_of(ring)[0]
+        whole = ring.score
         if whole >= LOWEST_RAISED:
             findings.append(describer.finding(ring))
         strongest = max(one.score for one in ring.members)
         for member in ring.members:  # a faint member of a strong ring rises only part of the way
             score[member.customer] = member.score + (whole - member.score) * member.score / strongest
-            typology[member.customer] = member.reasons[0].scenario.typology
+            typology[member.customer] = member.leading.scenario.typology
     findings.sort(key=lambda one: (-round(one.score, 3), one.start, -one.amount))
     return ScenarioResult(findings, score[book.of_account], typology[book.of_account], checks, explainer)

@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 from anyascii import anyascii
 
-from moneytrail.runtime.arrays import Ints
+from moneytrail.customers.names import surnames
+from moneytrail.runtime.arrays import Ints, Mask
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.book.lines import Lines
+from moneytrail.scenarios.story import name_of
 
-Texts = Callable[[Sequence[int]], pd.DataFrame]  # ledger rows -> their `type` and `reference`, in that order
-MOST_TEXTS = 5_000  # rows whose references are read in one run
+Texts = Callable[[Sequence[int]], pd.DataFrame]  # ledger rows -> a table with their `reference`, in that order
+MOST_TEXTS, TEXTS_A_CUSTOMER = 5_000, 12  # rows whose references are read in one run
 EVENT_DAYS = 75
 _WORDS = tomllib.loads(files("moneytrail.scenarios").joinpath("words.toml").read_text("utf-8"))
 
@@ -26,7 +28,7 @@ def _pattern(stems: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(words)})")
 
 
-_CLIENT_MONEY = _pattern(_WORDS["client_money"])
+_CLIENT_MONEY, _REMITTERS = _pattern(_WORDS["client_money"]), _pattern(_WORDS["remitters"])
 _EVENTS = {name: _pattern(stems) for name, stems in _WORDS["events"].items()}
 
 
@@ -37,71 +39,89 @@ class Explanation:
 
 
 class Explainer:
+    """Each method takes a customer and some of their lines, and looks for what would make these innocent."""
+
     def __init__(self, book: Book, texts: Texts | None) -> None:
         self.book, self._texts, self._texts_left = book, texts, MOST_TEXTS
 
-    def of(self, customer: int, places: Ints) -> Explanation | None:
-        """What would explain these lines of a customer's."""
+    def any(self, customer: int, places: Ints) -> Explanation | None:
         if not len(places) or not self.book.who.known[customer]:
             return None
         lines = self.book.lines.take(places)
-        return self._trade(customer, lines) or self._event(customer, lines)
-
-    def of_flow(self, customer: int, places: Ints) -> Explanation | None:
-        """As `of`, for lines that were not chosen for being out of the ordinary."""
-        if not self.book.who.known[customer]:
-            return None
-        if _share(self.book.lines.take(places), self.book.habits.ordinary[places]) >= 0.8:
+        if _share(lines, self.book.habits.ordinary[places]) >= 0.8:
             return Explanation(0.4, "Lowered, as these are the customer's usual income and bills.")
-        return self.of(customer, places)
+        lines = lines.take(lines.value >= 0.02 * min(lines.value.max(), self.book.income))
+        if _share(lines.take(lines.debit), lines.cash[lines.debit]) > 0.25:
+            return None
+        return self.trade(customer, places) or self._collection(lines) or self._event(customer, lines)
 
-    def _trade(self, customer: int, lines: Lines) -> Explanation | None:
-        """A trade's name is easily claimed, so it explains neither cash nor money from or to abroad."""
-        trade = self.book.who.trade[customer]
-        if _CLIENT_MONEY.search(anyascii(trade).lower()) and _share(lines, lines.cash | lines.abroad) < 0.2:
-            return Explanation(0.25, f"Lowered, as the customer's trade ({trade}) is to handle other people's money.")
+    def trade(self, customer: int, places: Ints) -> Explanation | None:
+        """A trade is easily claimed, so only a remitter's explains cash, or money from or to abroad."""
+        who, lines = self.book.who, self.book.lines.take(places)
+        trade = who.trade[customer] or (name_of(self.book, who.account[customer]) if who.firm[customer] else "")
+        words = anyascii(trade).lower()
+        if who.firm[customer] and _REMITTERS.search(words):
+            return Explanation(0.4, f"Lowered, as the customer's trade ({trade}) is to send money. Check its licence.")
+        # A lawyer's or an agent's private account is no client account.
+        holds_money = who.firm[customer] and _CLIENT_MONEY.search(words)
+        if holds_money and _share(lines, lines.cash | lines.abroad) < 0.2:
+            return Explanation(0.22, f"Lowered, as the customer's trade ({trade}) is to handle other people's money.")
         return None
 
+    def _collection(self, lines: Lines) -> Explanation | None:
+        """Many give a little, once, and it is spent in one or two goes."""
+        gifts = lines.take(lines.credit & lines.transfer & (lines.value <= 0.5 * self.book.income))
+        if len(np.unique(gifts.other)) < 6 or gifts.value.sum() < 0.4 * lines.value[lines.credit].sum():
+            return None
+        early, late = np.quantile(gifts.day, [0.1, 0.9])
+        if late - early > EVENT_DAYS or _rounds(lines.take(lines.credit | (lines.value >= gifts.value.sum() / 12))) > 2:
+            return None
+        return self._named(0.4, "one collection of small sums, such as gifts, a shared trip or yearly fees", gifts)
+
     def _event(self, customer: int, lines: Lines) -> Explanation | None:
-        income = self.book.income
-        lines = lines.take(lines.value >= min(0.02 * lines.value.max(), 0.02 * income))
-        paid, main = lines.take(lines.debit), lines.take(lines.value >= 0.04 * lines.value.max())
-        credits = main.take(main.credit)
-        if not len(credits) or _share(paid, paid.cash) > 0.25:
+        """One or two large sums arrive, and are kept or are spent at home."""
+        main = lines.take(lines.value >= 0.05 * lines.value.max())
+        credits, debits = main.take(main.credit), main.take(main.debit)
+        if not len(credits) or _share(debits, debits.abroad) > 0.25:
             return None
-        rounds = int((main.debit[1:] & main.credit[:-1]).sum())
-        gifts = lines.take(lines.credit & lines.transfer & (lines.value <= 0.5 * income))
-        if len(np.unique(gifts.other)) >= 6 and gifts.value.sum() >= 0.4 * credits.value.sum():
-            early, late = np.quantile(gifts.day, [0.1, 0.9])
-            if late - early > EVENT_DAYS or rounds > 2:
-                return None
-            what = "one collection of small sums, such as gifts, a shared trip or yearly fees"
-            return self._named(0.4, what, gifts)
-        if len(credits) > 4 or np.ptp(credits.day) > EVENT_DAYS or rounds > 2 or _share(paid, paid.abroad) > 0.25:
+        if _share(credits, self._from_family(customer, credits)) >= 0.7:
+            return self._named(0.5, "support from family, who have the customer's surname", main)
+        if len(credits) > 4 or _rounds(main) > 2 or credits.cash.sum() > 1:
             return None
-        if not self._has_life(customer):
-            return self._named(1, "a single event", main)
-        return self._named(0.5, "a single event, such as a sale, a purchase or an inheritance", main)
+        is_one = np.ptp(credits.day) <= EVENT_DAYS and self._has_life(customer)
+        return self._named(0.5 if is_one else 1, "a single event, such as a sale, a purchase or an inheritance", main)
+
+    def _from_family(self, customer: int, credits: Lines) -> Mask:
+        if self.book.who.firm[customer] or len(np.unique(credits.other)) > 3:
+            return np.zeros(len(credits), bool)
+        names = self.book.ledger.accounts.name.iloc[[self.book.who.account[customer], *credits.account]]
+        own, *payers = surnames(names.reset_index(drop=True)).fillna("")
+        return np.array([len(own) > 2 and payer == own for payer in payers])
 
     def _has_life(self, customer: int) -> bool:
         every = slice(*self.book.edges[customer : customer + 2])
-        return len(np.unique(self.book.lines.month[every][self.book.habits.ordinary[every]])) >= min(
-            3, self.book.months
+        months = np.unique(
+            self.book.lines.month[every][self.book.habits.ordinary[every] & self.book.lines.credit[every]]
         )
+        return len(months) >= min(3, self.book.months) or bool(self.book.habits.ordinary[every].mean() >= 0.4)
 
     def _named(self, factor: float, what: str, lines: Lines) -> Explanation | None:
-        """Anyone can write a reference, so it counts only where the payments already have the event's shape."""
-        lines = lines.take(np.argsort(-lines.value, kind="stable")[:12])
+        """Anyone can write a reference, so it counts only where the payments already have an event's shape."""
+        lines = lines.take(np.argsort(-lines.value, kind="stable")[:TEXTS_A_CUSTOMER])
+        sentence = f"Lowered, as this looks like {what}."
         if self._texts and self._texts_left >= len(lines):
             self._texts_left -= len(lines)
-            references = [anyascii(text).lower() for text in self._texts(lines.row.tolist()).reference.fillna("")]
+            given = self._texts(lines.row.tolist()).reindex(columns=["reference"]).reference
+            references = [anyascii(text).lower() if isinstance(text, str) else "" for text in given]
             for event, pattern in _EVENTS.items():
                 if _share(lines, np.array([bool(pattern.search(text)) for text in references])) >= 0.4:
-                    return Explanation(
-                        0.5 * factor, f"Lowered, as this looks like {what}. The references speak of {event}."
-                    )
-        return Explanation(factor, f"Lowered, as this looks like {what}.") if factor < 1 else None
+                    return Explanation(0.5 * factor, f"{sentence} The references speak of {event}.")
+        return Explanation(factor, sentence) if factor < 1 else None
 
 
-def _share(lines: Lines, chosen: np.ndarray) -> float:
+def _rounds(lines: Lines) -> int:
+    return int((lines.debit[1:] & lines.credit[:-1]).sum())
+
+
+def _share(lines: Lines, chosen: Mask) -> float:
     return float(lines.value[chosen].sum() / lines.value.sum()) if len(lines) else 0.0

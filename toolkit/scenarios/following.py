@@ -20,7 +20,14 @@ def rest_of(book: Book, customer: int, evidence: Ints) -> Ints:
     held[evidence - start] = True
     pair = pd.factorize(lines.pair)[0]
     first, last = lines.day[held][[0, -1]]
-    chosen = held | ((sum_by(pair, held) > 0) & lines.transfer & ~habits.ordinary)
+    meanwhile = (lines.day >= first - MARGIN_DAYS) & (lines.day <= last + MARGIN_DAYS)
+    comparable = lines.value * sum_by(pair, held) >= 0.3 * sum_by(pair, lines.value * held)
+    chosen = held | ((sum_by(pair, held) > 0) & comparable & (lines.transfer | meanwhile))
+
+    # So do the parties who appear with the scheme, whom hardly anyone else deals with.
+    arrived = lines.transfer & ~habits.ordinary & meanwhile & (habits.began >= max(first - MARGIN_DAYS, 30))
+    arrived &= ((habits.reach <= 1) | lines.abroad) & (sum_by(pair, arrived) > 1)
+    chosen |= arrived & (sum_by(pair, lines.value * arrived) >= 5 * SLIGHT * lines.value[held].sum())
 
     came, went = (lines.value[chosen & side].sum() for side in (lines.credit, lines.debit))
     if came > went:

@@ -1,24 +1,57 @@
 """Suspects who belong in one alert: they pay each other, share a rare counterparty, or are linked in the file."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from moneytrail.model.findings import MOST_ACCOUNTS
+from moneytrail.model.scores import combined, shared_out
 from moneytrail.runtime.arrays import Ints
 from moneytrail.scenarios.book.book import Book
-from moneytrail.scenarios.book.columns import components
+from moneytrail.scenarios.book.columns import components, sum_by
 from moneytrail.scenarios.suspects import Suspect
 
+FELLOW = 0.45  # the weight of the second strongest member
+A_FEEDER = 14.0  # the score for each member beyond the second who deals with one common party
 MATERIAL = 0.15  # the share of a suspect's evidence that a counterparty must have to tie them to another
 MOSTLY = 0.5  # of a counterparty's customers: with fewer suspects among them, it is an exchange, a shop or an employer
 
 
 @dataclass(frozen=True)
 class Ring:
-    members: list[Suspect]
+    members: list[Suspect]  # the strongest first
     shared: list[int]  # the accounts with which several of them deal, the one with the most money first
+    feeders: int  # the most members who deal with one of those
+
+    @classmethod
+    def of(cls, members: Iterable[Suspect], shared: list[int], feeders: int) -> "Ring":
+        return cls(sorted(members, key=lambda one: -one.score), shared, feeders)
+
+    @cached_property
+    def score(self) -> float:
+        return combined([*self._weighed, self._together])
+
+    @cached_property
+    def parts(self) -> dict[str, float]:
+        """How much each scenario has to do with the score."""
+        parts = defaultdict[str, float](float, {"acting together": self._together})
+        for member, score in zip(self.members, self._weighed, strict=True):
+            for name, part in shared_out(score, member.parts).items():
+                parts[name] += part
+        return parts
+
+    @property
+    def _weighed(self) -> list[float]:
+        """The strongest member counts in full, and the others less and less: many faint ones do not make a strong."""
+        return [one.score * (FELLOW / place**0.5 if place else 1) for place, one in enumerate(self.members)]
+
+    @property
+    def _together(self) -> float:
+        return A_FEEDER * min(max(self.feeders - 2, 0), 3)
 
 
 def rings_of(book: Book, suspects: list[Suspect], ties: Ints) -> list[Ring]:
@@ -31,12 +64,15 @@ def rings_of(book: Book, suspects: list[Suspect], ties: Ints) -> list[Ring]:
     places = np.concatenate([one.places for one in suspects])
     lines = book.lines.take(places)
     table = pd.DataFrame({"suspect": number[lines.customer], "other": lines.other, "value": lines.value})
+    table = table.assign(credit=lines.credit)
     table = table.assign(account=lines.account, peer=number[lines.other_customer], reach=book.habits.reach[places])
+    # A payment between two suspects ties them only if it speaks against both.
+    table["peer"] = table.peer.where(sum_by(pd.factorize(lines.row)[0], np.ones(len(lines))) == 2, -1)
     table["share"] = table.value / table.groupby([table.suspect, lines.credit]).value.transform("sum")
-    firsts = dict.fromkeys(("account", "peer", "reach"), "first")
-    by_party = table[lines.transfer].groupby(["suspect", "other"], as_index=False)
+    firsts = {"account": "first", "reach": "first", "peer": "max"}
+    by_party = table[lines.transfer].groupby(["suspect", "other", "credit"], as_index=False)
     dealings = by_party.agg(firsts | {"value": "sum", "share": "sum"}).query(f"share >= {MATERIAL}")
-    users = dealings.groupby("other").suspect.transform("size")
+    users = dealings.groupby("other").suspect.transform("nunique")
     common = dealings[(users > 1) & ((users >= MOSTLY * dealings.reach) | (dealings.peer >= 0))]
     linked = pd.DataFrame({"suspect": np.arange(count), "other": book.who.group[customers]}).query("other >= 0")
 
@@ -51,9 +87,11 @@ def rings_of(book: Book, suspects: list[Suspect], ties: Ints) -> list[Ring]:
         wider = components(count, pairs[(pairs >= 0).all(axis=1)])
         ring = np.where(np.bincount(wider)[wider] <= MOST_ACCOUNTS, wider + used * count, ring)
 
-    by_ring = common.assign(ring=ring[common.suspect]).groupby(["ring", "other"], as_index=False)
+    by_ring = common.assign(ring=ring[common.suspect]).groupby(["ring", "other", "credit"], as_index=False)
     within = by_ring.agg(account=("account", "first"), value=("value", "sum"), users=("value", "size"))
-    shared = within[within.users > 1].sort_values("value", ascending=False, kind="stable").groupby("ring").account
-    accounts = shared.agg(list).to_dict()
-    groups = pd.Series(ring).groupby(ring).indices
-    return [Ring([suspects[place] for place in group], accounts.get(key, [])) for key, group in groups.items()]
+    shared = within[within.users > 1].sort_values("value", ascending=False, kind="stable").groupby("ring")
+    accounts, feeders = shared.account.unique().map(list).to_dict(), shared.users.max().to_dict()
+    return [
+        Ring.of((suspects[place] for place in group), accounts.get(key, []), feeders.get(key, 0))
+        for key, group in pd.Series(ring).groupby(ring).indices.items()
+    ]

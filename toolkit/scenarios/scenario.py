@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import reduce
+from inspect import cleandoc
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +17,7 @@ from moneytrail.scenarios.story import Story
 FAINT = 12.0  # a lower score is dropped. A faint one is raised only together with others
 SMALL = 0.4  # of a scenario's least amount: below this no customer is looked at
 Need = Literal["customers", "cash", "countries", "listed countries"]
+Kind = Literal["person", "firm"]
 Tell = Callable[[Story], str]
 
 
@@ -47,23 +50,37 @@ class Hits:
     ties: Ints = field(default_factory=lambda: np.empty((0, 2), int))  # pairs of customers who belong in one alert
 
 
+Find = Callable[[Book, Any], list[Hits]]  # its second argument is the scenario's kind of Limits
+
+
 @dataclass(frozen=True)
 class Scenario:
     name: str  # in the settings
     typology: str
     risk: str  # what it looks for
     limits: type[Limits]
-    find: Callable[[Book, Any], list[Hits]]
+    find: Find
+    kind: Kind | None = None  # of the customers whom it judges
     needs: tuple[Need, ...] = ("customers",)
-    # Whether a trade that holds other people's money, or a single event in a life, would look the same.
+    # A trade that holds other people's money, or a single event in a life, could look the same.
     explainable: bool = True
-    # Whether the alert should also hold where the money came from or went, beyond the lines that scored.
+    # The alert should also hold where the money came from or went, beyond the lines that scored.
     follows_money: bool = True
-    is_policy: bool = False  # the bank has asked for it, so it is raised however many customers it concerns
-    always_told: bool = False  # even where another reason has described the same payments
+    is_general: bool = False  # it names an alert only where no typology fits about as well
+    is_policy: bool = False  # the bank has asked for it: it is always told, and never lowered
 
 
-def ramp(value: Any, none: float, full: float, floor: float = 0) -> Any:
+def scenario(typology: str, limits: type[Limits], **traits: Any) -> Callable[[Find], Scenario]:
+    """Make a function a scenario, under its name. The first paragraph of its docstring is the risk that it covers."""
+
+    def made(find: Find) -> Scenario:
+        risk = " ".join(cleandoc(find.__doc__ or "").split("\n\n")[0].split())
+        return Scenario(find.__name__, typology, risk, limits, find, **traits)
+
+    return made
+
+
+def ramp(value: Any, none: float, full: float, floor: Any = 0) -> Any:
     """From `floor` at `none` to 1 at `full`, in a straight line, and level beyond both."""
     return floor + (1 - floor) * np.clip((value - none) / (full - none), 0, 1)
 
@@ -77,6 +94,11 @@ def size(amount: Any, least: float) -> Any:
     """How material an amount is: 0.4 at `least`, 0.6 at twice that, 0.85 at ten times, and always more for more."""
     multiple = np.maximum(amount / least, 1e-9)
     return np.where(multiple < 1, 0.4 * multiple, 1 - 0.6 * multiple**-0.6)
+
+
+def product(*factors: Any) -> Grid:
+    """A score is a top score times factors from 0 to 1, so each factor can veto it and none can make it alone."""
+    return np.asarray(reduce(np.multiply, factors), float)
 
 
 def hits(tally: Tally, score: Grid, evidence: Mask, tell: Tell) -> Hits:

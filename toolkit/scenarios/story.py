@@ -1,4 +1,4 @@
-"""One customer's evidence, in words."""
+"""One customer's evidence, in words. A scenario's sentence follows the customer's name, so it starts with a verb."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +21,7 @@ class Story:
     book: Book
     customer: int
     places: Ints  # of the evidence, among the book's lines
+    is_told: bool = False  # an earlier sentence has described these payments
 
     @cached_property
     def lines(self) -> Lines:
@@ -31,10 +32,14 @@ class Story:
         return str(self.book.who.trade[self.customer])
 
     @property
+    def has_peers(self) -> bool:
+        return bool(self.book.peers[self.customer] > 1)
+
+    @property
     def peers(self) -> str:
-        if self.book.peers[self.customer] > 1:
-            return f"other customers recorded as {self.trade}"
-        return "the bank's other firms" if self.book.who.firm[self.customer] else "other private customers"
+        if self.has_peers:
+            return f"customers recorded as {self.trade}"
+        return "other firms" if self.book.who.firm[self.customer] else "other private customers"
 
     @property
     def declared(self) -> str:
@@ -56,10 +61,6 @@ class Story:
         every = self.meanwhile()
         return float(self.lines.value[chosen].sum() / max(every.value[every.credit].sum(), 0.01))
 
-    def credits_meanwhile(self) -> str:
-        every = self.meanwhile()
-        return str(total_of(self.book.ledger, every.row[every.credit].tolist()))
-
     def money(self, chosen: Mask) -> str:
         return str(total_of(self.book.ledger, self.lines.row[chosen].tolist()))
 
@@ -71,6 +72,15 @@ class Story:
 
     def sent(self) -> str:
         return self._moved(self.lines.debit, "to", "payee")
+
+    def dealings(self) -> str:
+        sides = [f"received {self.received()}"] if self.lines.credit.any() else []
+        return ", and ".join(sides + ([f"sent {self.sent()}"] if self.lines.debit.any() else []))
+
+    def passed_on(self, days: float, lead: str = "") -> str:
+        if self.lines.credit.all() or self.lines.debit.all():  # the other side is spread over much larger payments
+            return f"{lead}{self.dealings()}, as part of money that passed through within {days:g} days."
+        return f"{lead}received {self.received()}, and within {days:g} days passed on {self.sent()}."
 
     def parties(self, chosen: Mask, noun: str) -> str:
         """Those with the most money are named, with their country if it is another."""
@@ -94,6 +104,13 @@ class Story:
 def name_of(book: Book, account: int) -> str:
     name = book.ledger.accounts.name.iat[account]
     return name if isinstance(name, str) and name else str(book.ledger.accounts.id.iat[account])
+
+
+def listed(items: list[str], most: int | None = None) -> str:
+    """For example "a, b and c", or "a, b and 3 more"."""
+    if most is not None and len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def country_name(code: str) -> str:

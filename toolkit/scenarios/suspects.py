@@ -10,11 +10,12 @@ import numpy as np
 from moneytrail.model.scores import BANDS, TOP, combined
 from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.scenarios.book.book import Book
-from moneytrail.scenarios.explanations import Explainer, Explanation
+from moneytrail.scenarios.explanations import Explanation
 from moneytrail.scenarios.scenario import FAINT, Hits, Scenario, Tell
 
 FURTHER = 0.3  # the weight of each reason but the strongest: they mostly describe the same money
-ALIKE, FEWEST_ALIKE = 0.5, 3  # the share and the number of a trade's members who make a pattern the trade's own
+GENERAL = 0.6  # the weight of a general reason where an alert is named
+ALIKE, FEWEST_ALIKE = 0.5, 4  # the share and the number of a trade's members who make a pattern the trade's own
 # How many customers can credibly be laundering in one way: a number, and a share of all. Of accounts about which
 # nothing is known, a twentieth of that share, as a shop cannot be told from a person there.
 CREDIBLE, CREDIBLE_SHARE = 30, 0.02
@@ -51,22 +52,23 @@ class Suspect:
     def places(self) -> Ints:
         return np.unique(np.concatenate([one.places for one in self.reasons]))
 
-    def explained(self, explainer: Explainer) -> "Suspect":
-        explainable = [one.places for one in self.reasons if one.scenario.explainable]
-        if not explainable:
-            return self
-        explanation = explainer.of(self.customer, np.unique(np.concatenate(explainable)))
-        return suspect(
-            self.customer, [one.lowered_by(explanation) if one.scenario.explainable else one for one in self.reasons]
-        )
+    @cached_property
+    def leading(self) -> Reason:
+        """The reason that names what the customer does: the strongest, unless a more specific one comes near it."""
+        return max(self.reasons, key=lambda one: one.score * (GENERAL if one.scenario.is_general else 1))
+
+    def lowered_by(self, explanation: Explanation | None) -> "Suspect":
+        reasons = [one.lowered_by(explanation) if one.scenario.explainable else one for one in self.reasons]
+        return suspect(self.customer, reasons)
 
 
 def suspect(customer: int, reasons: list[Reason]) -> Suspect:
-    """A scenario that has several forms counts once, with its strongest."""
+    """A scenario that has several forms counts once, with its strongest. A faint further reason is dropped."""
     strongest: dict[str, Reason] = {}
     for reason in sorted(reasons, key=lambda one: -one.score):
         strongest.setdefault(reason.scenario.name, reason)
-    return Suspect(customer, tuple(strongest.values()))
+    best, *others = strongest.values()
+    return Suspect(customer, (best, *(one for one in others if one.score >= FAINT or one.scenario.is_policy)))
 
 
 def suspects_of(book: Book, found: list[tuple[Scenario, float, Hits]]) -> list[Suspect]:
@@ -76,7 +78,7 @@ def suspects_of(book: Book, found: list[tuple[Scenario, float, Hits]]) -> list[S
         factors, explain = _commonplace(book, hits)
         scores = np.minimum(hits.scores * weight, TOP)
         edges = np.searchsorted(book.lines.customer[hits.places], np.append(hits.customers, len(book.who)))
-        for place in np.flatnonzero(scores * (1 if scenario.is_policy else factors) >= FAINT / 2).tolist():
+        for place in np.flatnonzero(scores * (1 if scenario.is_policy else factors) >= FAINT).tolist():
             reason = Reason(scenario, float(scores[place]), hits.places[edges[place] : edges[place + 1]], hits.tell)
             if factors[place] < 1 and not scenario.is_policy:
                 reason = reason.lowered_by(Explanation(factors[place], explain(place)))

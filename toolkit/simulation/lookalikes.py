@@ -281,6 +281,55 @@ def _second_hand_seller(town: Town) -> list[Party]:
 
 
 @_lookalike
+def _one_man_firm(town: Town) -> list[Party]:
+    """One client pays, and nearly all of it goes to the owner."""
+    firm, owner = town.customer("firm", "consultancy", town.wages(3, 6)), town.outsider()
+    client = town.outsider("firm", town.dice.choice(("home", "home", "near")))
+    for number, month in enumerate(town.months):
+        town.pay(month + 9.4, client, firm, fee := town.rounded(town.about(firm.income, 0.15), 50), "Invoice")
+        town.pay(month + 14.4, firm, owner, town.rounded(fee * 0.7, 50), "Dividend")
+        if number % 3 == 2:
+            town.pay(month + 18.4, firm, town.tax, fee * 0.7, "Tax")
+    return [firm]
+
+
+@_lookalike
+def _cash_wages(town: Town) -> list[Party]:
+    """Seasonal workers, who live together and take their pay out in cash."""
+    days, farm = town.every(14, 110), town.outsider("firm")
+    workers = [town.customer("person", "labourer", town.wage * 0.7, days[0] - 8) for _ in range(5)]
+    town.share("address", workers)
+    for worker in workers:
+        family, cash = town.outsider("person", "near"), town.dice.uniform(0.15, 0.7)
+        for day in days:
+            town.pay(day, farm, worker, wage := town.wages(0.3, 0.4), "Wages")
+            town.pay(day + town.dice.uniform(0, 6), worker, town.cash, wage * cash)
+            town.pay(day + 2, worker, family, wage * (0.85 - cash), "Family")
+            town.pay(day + 5, worker, town.dice.choice(town.shops), wage * 0.12)
+    return workers
+
+
+@_lookalike
+def _tuition_abroad(town: Town) -> list[Party]:
+    parent, child = town.resident("doctor"), town.outsider("person", town.dice.choice(("near", "far")))
+    child.name = town.place.person_name(town.dice, parent.name.split()[-1])
+    for day in town.every(35, 250):
+        town.pay(day, parent, child, town.rounded(town.about(town.wage * 0.7, 0.6), 5), "Tuition")
+    return [parent]
+
+
+@_lookalike
+def _growing_firm(town: Town) -> list[Party]:
+    firm, client = town.firm(), town.outsider("firm", town.dice.choice(("home", "near")))
+    subcontractors = [town.known(town.traders) for _ in range(3)]
+    for day in town.every(28, 180):
+        town.pay(day, client, firm, contract := town.about(firm.income * 1.5, 0.3), "Invoice")
+        for part in town.split(contract * 0.7, 3):
+            town.pay(day + town.dice.uniform(1, 30), firm, town.dice.choice(subcontractors), part, "Invoice")
+    return [firm]
+
+
+@_lookalike
 def _idle_savings(town: Town) -> list[Party]:
     saver, day = town.customer("person", "retired", town.wage / 3), town.days * town.dice.uniform(0.5, 0.9)
     town.pay(day, town.outsider("firm"), saver, payout := town.wages(8, 30), "Insurance")

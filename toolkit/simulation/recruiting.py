@@ -45,6 +45,8 @@ class Recruiter(Stage):
             self.accounts[self.cash] = int(np.bincount(lines.account[lines.cash]).argmax())
         bills = lines.debit & lines.transfer & book.habits.ordinary & book.habits.steady
         self._billers = pd.Series(lines.account[bills]).value_counts().index[:10].tolist()
+        shared = (lines.other_customer < 0) & (book.habits.reach > 2) & (lines.value >= book.income / 2)
+        self._acquaintances = np.unique(lines.account[shared])
         used = pd.Series(lines.country[lines.abroad]).value_counts().index[:3]
         near = [book.countries[code] for code in used]
         home = book.ledger.accounts.country.iloc[who.account].mode().tolist()[:1] or [""]
@@ -73,6 +75,11 @@ class Recruiter(Stage):
 
     def biller(self) -> Party:
         return self._existing(self.dice.choice(self._billers), 0) if self._billers else self.outsider("firm")
+
+    def acquaintance(self) -> Party:
+        if not len(self._acquaintances):
+            return self.outsider("firm")
+        return self._existing(int(self.dice.choice(self._acquaintances)), 0)
 
     def share(self, what: Literal["address", "phone"], parties: list[Party]) -> None:
         self.sharings.append(Sharing(what, parties))

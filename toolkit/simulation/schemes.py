@@ -38,7 +38,16 @@ def _warm_up(stage: Stage, payer: Party, payee: Party, before: float) -> None:
 
 
 def _wait(stage: Stage, careful: bool) -> float:
-    return stage.dice.uniform(3, 12) if careful else stage.dice.uniform(0.02, 1.5)
+    return stage.dice.uniform(3, 12) * stage.dice.choice((1, 1, 2)) if careful else stage.dice.uniform(0.02, 1.5)
+
+
+def _partner(stage: Stage, careful: bool) -> Party:
+    """The careless deal with a firm in a far country. The careful stay near, or use one that is already known."""
+    if not careful:
+        return stage.outsider("firm", "far")
+    if stage.dice.random() < 0.4:
+        return stage.acquaintance()
+    return stage.outsider("firm", stage.dice.choice(("home", "home", "near")))
 
 
 def _billed(stage: Stage, amount: float, careful: bool) -> float:
@@ -47,17 +56,17 @@ def _billed(stage: Stage, amount: float, careful: bool) -> float:
 
 def _receive_fraud(stage: Stage, careful: bool, mule: Party, days: Iterable[float], exits: list[Party]) -> None:
     for day in days:
-        amount = stage.wages(0.2, 0.7) if careful else stage.wages(0.3, 1.6)
+        amount = stage.wages(0.15, 0.6) if careful else stage.wages(0.3, 1.6)
         stage.pay(day, stage.outsider(), mule, amount, "Order")
-        onward = amount * stage.dice.uniform(0.8 if careful else 0.9, 0.97)
+        onward = amount * stage.dice.uniform(0.7 if careful else 0.9, 0.97)
         stage.pay(day + _wait(stage, careful), mule, stage.dice.choice(exits), onward)
 
 
 @_typology("money mule")
 def _mule(stage: Stage, careful: bool) -> None:
     mule = stage.person("working" if careful else "young")
-    onward = stage.outsider("firm", "home" if careful else "far")
-    days = stage.every(12, 110) if careful else stage.every(2, 20)
+    onward = _partner(stage, careful)
+    days = stage.every(16, 100) if careful else stage.every(2, 20)
     if careful:
         _warm_up(stage, mule, onward, days[0])
     _receive_fraud(stage, careful, mule, days, [onward, onward, stage.cash])
@@ -66,7 +75,7 @@ def _mule(stage: Stage, careful: bool) -> None:
 @_typology("mule network")
 def _herd(stage: Stage, careful: bool) -> None:
     first, size = stage.start(130), stage.dice.randint(4, 7)
-    collectors = [stage.outsider("firm", "near" if careful else "far") for _ in range(1 + careful)]
+    collectors = [_partner(stage, careful) for _ in range(1 + careful)]
     if careful:
         mules = [stage.person("young") for _ in range(size)]
     else:
@@ -83,22 +92,22 @@ def _herd(stage: Stage, careful: bool) -> None:
 def _shell(stage: Stage, careful: bool) -> None:
     size, days = stage.wages(5, 10) if careful else stage.wages(12, 30), stage.every(24, 270)
     shell = stage.newcomer("firm", days[0] - stage.dice.uniform(20, 900 if careful else 150), size * 1.3)
-    clients = [stage.outsider("firm") for _ in range(3)] if careful else [stage.firm()]
-    payees = [stage.outsider("firm", stage.dice.choice(("near", "far")) if careful else "far") for _ in range(2)]
+    clients = [_partner(stage, True) for _ in range(3)] if careful else [stage.firm()]
+    payees = [_partner(stage, careful) for _ in range(2)]
     if careful:
-        _cover(stage, shell, size * 0.06, days[0] - 20)
+        _cover(stage, shell, size * stage.dice.uniform(0.05, 0.18), days[0] - 20)
     for day in days:
         amount = _billed(stage, stage.about(size, 0.3), careful)
         stage.pay(day, stage.dice.choice(clients), shell, amount, "Fee")
-        for part in stage.split(amount * (0.9 if careful else 0.97), 1 + careful):
+        for part in stage.split(amount * (0.83 if careful else 0.97), 1 + careful):
             stage.pay(day + 1 + _wait(stage, careful), shell, stage.dice.choice(payees), part, "Invoice")
 
 
 @_typology("cash-intensive front")
 def _front(stage: Stage, careful: bool) -> None:
-    front, payee = stage.firm(takes_cash=True), stage.outsider("firm", "home" if careful else "far")
-    weekly = front.income / 4.3 * (stage.dice.uniform(0.45, 0.7) if careful else stage.dice.uniform(1.2, 2))
-    days = stage.every(7, 300)
+    front, payee = stage.firm(takes_cash=True), _partner(stage, careful)
+    weekly = front.income / 4.3 * (stage.dice.uniform(0.35, 0.7) if careful else stage.dice.uniform(1.2, 2))
+    days = stage.every(7, stage.dice.choice((200, stage.days)))
     for day in days:
         stage.pay(day, stage.cash, front, stage.about(weekly))
     for day in days[3::4]:
@@ -108,7 +117,7 @@ def _front(stage: Stage, careful: bool) -> None:
 @_typology("structuring")
 def _structuring(stage: Stage, careful: bool) -> None:
     saver, payee = stage.person(), stage.outsider("firm", stage.dice.choice(("home", "far")))
-    low, high = (0.15, 0.45) if careful else (0.85, 0.99)
+    low, high = (0.08, 0.3) if careful else (0.85, 0.99)
     held = 0.0
     for number, day in enumerate(stage.every(17, 220) if careful else stage.every(5, 40), 1):
         stage.pay(day, stage.cash, saver, amount := stage.threshold * stage.dice.uniform(low, high))
@@ -135,9 +144,9 @@ def _smurfing(stage: Stage, careful: bool) -> None:
 def _funnel(stage: Stage, careful: bool) -> None:
     days = stage.every(24 if careful else 12, 160)
     account = stage.firm() if careful else stage.newcomer("firm", days[0] - 60, stage.wages(4, 8))
-    abroad = stage.outsider("firm", "far")
+    abroad = stage.outsider("firm", "near" if careful else "far")
     for day in days:
-        amounts = [stage.wages(0.5, 1.5) * (1 if careful else 2) for _ in range(stage.dice.randint(3, 6))]
+        amounts = [stage.wages(0.5, 1.5) * (0.6 if careful else 2) for _ in range(stage.dice.randint(3, 6))]
         for amount in amounts:
             stage.pay(day + stage.dice.uniform(0, 3), stage.cash, account, amount)
         stage.pay(day + 3 + _wait(stage, careful), account, abroad, sum(amounts) * 0.97, "Invoice")
@@ -151,13 +160,13 @@ def _victim(stage: Stage, careful: bool) -> None:
     for number, day in enumerate(days):
         payee = payees[number * len(payees) // len(days)]
         stage.pay(day, victim, payee, stage.rounded(stage.about(amount, 0.25), 5), "Loan")
-        amount *= 1.4 if careful else 1.55
+        amount *= 1.3 if careful else 1.55
 
 
 @_typology("layering")
 def _layering(stage: Stage, careful: bool) -> None:
     layers = [stage.firm(), stage.dice.choice((stage.firm, stage.person))(), stage.firm()]
-    path = [stage.outsider("firm", "far"), *layers, stage.outsider("firm", "near" if careful else "far")]
+    path = [_partner(stage, careful), *layers, _partner(stage, careful)]
     for first in stage.every(70, 140)[:2]:
         day, amount = max(min(first, stage.days - 100), 0), stage.wages(12, 25) if careful else stage.wages(30, 60)
         for payer, payee in pairwise(path):
@@ -170,11 +179,13 @@ def _layering(stage: Stage, careful: bool) -> None:
 @_typology("undeclared business")
 def _above_profile(stage: Stage, careful: bool) -> None:
     account = stage.person()
-    payers, payees = ([stage.outsider() for _ in range(count)] for count in (12, 3))
-    monthly = max(account.income, stage.wage) * (stage.dice.uniform(1.5, 2.5) if careful else stage.dice.uniform(5, 9))
-    for day in stage.every(MONTH, 220):
-        for part in stage.split(monthly, stage.dice.randint(3, 8)):
-            stage.pay(day + stage.dice.uniform(0, 28), stage.dice.choice(payers), account, part)
+    payers, payees = ([stage.outsider() for _ in range(count)] for count in (4 if careful else 12, 3))
+    monthly = max(account.income, stage.wage) * (stage.dice.uniform(1, 2) if careful else stage.dice.uniform(5, 9))
+    for day in stage.every(MONTH, stage.dice.choice((200, stage.days))):
+        for payer in stage.dice.sample(payers, 4):
+            stage.pay(
+                day + stage.dice.uniform(0, 28), payer, account, stage.about(monthly / 4, 0.12 if careful else 0.5)
+            )
         for part in stage.split(monthly * 0.85, 3):
             stage.pay(day + stage.dice.uniform(8, 35), account, stage.dice.choice(payees), part)
 
@@ -182,7 +193,7 @@ def _above_profile(stage: Stage, careful: bool) -> None:
 @_typology("loan-back")
 def _loan_back(stage: Stage, careful: bool) -> None:
     firm, owner = stage.firm(), stage.person()
-    takes, lends = stage.outsider("firm", "far"), stage.outsider("firm", "far")
+    takes, lends = (stage.outsider("firm", stage.dice.choice(("near", "far")) if careful else "far") for _ in range(2))
     stage.share("phone" if careful else "address", [firm, owner])
     if not careful:
         lends.name = takes.name
@@ -191,18 +202,18 @@ def _loan_back(stage: Stage, careful: bool) -> None:
         amount = _billed(stage, stage.wages(3, 6) if careful else stage.wages(10, 18), careful)
         stage.pay(day, firm, takes, amount, "Fee")
         day, total = day + stage.dice.uniform(15, 32), total + amount
-    stage.pay(day + 20, lends, owner, stage.rounded(total * 0.93, 100), "Loan")
+    stage.pay(day + 20, lends, owner, stage.rounded(total * stage.dice.uniform(0.75, 0.97), 100), "Loan")
     stage.pay(day + 45, owner, stage.outsider("firm"), total * 0.85, "House")
 
 
 @_typology("round trip")
 def _round_trip(stage: Stage, careful: bool) -> None:
-    firm, leaves, returns = stage.firm(), stage.outsider("firm", "far"), stage.outsider("firm", "far")
-    for day in stage.every(55, 200):
+    firm, leaves, returns = stage.firm(), _partner(stage, careful), _partner(stage, careful)
+    for day in stage.every(50, 220):
         amount = _billed(stage, stage.wages(6, 14) if careful else stage.wages(15, 40), careful)
         stage.pay(day, firm, leaves, amount, "Invoice")
         back = amount * stage.dice.uniform(0.93, 0.99)
-        stage.pay(day + 3 + 3 * _wait(stage, careful), returns if careful else leaves, firm, back, "Loan")
+        stage.pay(day + 3 + 2 * _wait(stage, careful), returns if careful else leaves, firm, back, "Loan")
 
 
 @_typology("dormant account")
@@ -211,6 +222,7 @@ def _dormant(stage: Stage, careful: bool) -> None:
     day, amount = stage.days * stage.dice.uniform(0.55, 0.85), stage.wages(4, 8) if careful else stage.wages(12, 30)
     exits = [stage.outsider("person", "home" if careful else "far") for _ in range(3)]
     if careful:
+        _cover(stage, account, stage.wages(0.02, 0.12))
         _warm_up(stage, account, exits[0], day)
     for part in stage.split(amount, 1 + 2 * careful):
         stage.pay(day, stage.outsider("firm"), account, part, "Invoice")
@@ -223,7 +235,7 @@ def _dormant(stage: Stage, careful: bool) -> None:
 def _remitting(stage: Stage, careful: bool) -> None:
     agent = stage.firm(takes_cash=True) if careful else stage.person()
     senders = [stage.outsider() for _ in range(25 if careful else 60)]
-    partners = [stage.outsider("firm", "far") for _ in range(2)]
+    partners = [stage.outsider("firm", "near" if careful else "far") for _ in range(2)]
     for day in stage.every(24 if careful else 12, 240):
         amounts = [stage.rounded(stage.wages(0.05, 0.45), 1) for _ in range(stage.dice.randint(6, 13))]
         for amount in amounts:
@@ -235,17 +247,17 @@ def _remitting(stage: Stage, careful: bool) -> None:
 def _ghost_payroll(stage: Stage, careful: bool) -> None:
     firm, organiser, days = stage.firm(), stage.outsider(), stage.every(MONTH, 210)
     count = stage.dice.randint(3, 5) if careful else stage.dice.randint(5, 8)
-    ghosts = [stage.newcomer("person", days[0] - stage.dice.uniform(5, 400 if careful else 40), stage.wage)
-              for _ in range(count)]  # fmt: skip
-    if not careful:
+    if careful:  # people with a life of their own, or accounts at other banks
+        recruit = stage.dice.choice((stage.outsider, stage.person, stage.person))
+        ghosts = [recruit() for _ in range(count)]
+    else:
+        ghosts = [stage.newcomer("person", days[0] - stage.dice.uniform(5, 40), stage.wage) for _ in range(count)]
         stage.share("address", ghosts[:3])
     for ghost in ghosts:
         wage, onward = stage.wages(0.7, 1.2), stage.dice.choice((stage.cash, organiser))
-        if careful:
-            _cover(stage, ghost, wage * 0.08, days[0])
         for day in days:
             stage.pay(day, firm, ghost, wage, "Wages")
-            stage.pay(day + _wait(stage, careful), ghost, onward, stage.about(wage * 0.88, 0.04))
+            stage.pay(day + _wait(stage, careful), ghost, onward, stage.about(wage * (0.75 if careful else 0.9), 0.04))
 
 
 @_typology("labour exploitation")
@@ -270,7 +282,7 @@ def _exploitation(stage: Stage, careful: bool) -> None:
 @_typology("trade-based laundering")
 def _false_trade(stage: Stage, careful: bool) -> None:
     firm = stage.firm()
-    buyer, seller = stage.outsider("firm", "near" if careful else "far"), stage.outsider("firm", "far")
+    buyer, seller = _partner(stage, careful), stage.outsider("firm", "near" if careful else "far")
     size, days = max(firm.income, 10 * stage.wage) * (0.4 if careful else 1.5), stage.every(32, 240)
     if careful:
         _warm_up(stage, firm, seller, days[0])
@@ -305,7 +317,7 @@ def _cuckoo(stage: Stage, careful: bool) -> None:
 
 @_typology("crypto cash-out")
 def _cash_out(stage: Stage, careful: bool) -> None:
-    seller, platform = stage.person("young"), stage.outsider("firm", "far")
+    seller, platform = stage.person("young"), _partner(stage, careful)
     exits = [stage.cash, stage.outsider(), stage.outsider()]
     for day in stage.every(22 if careful else 8, 150):
         stage.pay(day, platform, seller, amount := stage.wages(0.6, 1.4) if careful else stage.wages(1.5, 4))
@@ -332,7 +344,7 @@ def _charity(stage: Stage, careful: bool) -> None:
 @_typology("bribery")
 def _bribery(stage: Stage, careful: bool) -> None:
     official, total = stage.person(), 0.0
-    payers = [stage.outsider("firm", "home" if careful else "far") for _ in range(2)]
+    payers = [_partner(stage, careful) for _ in range(2)]
     days = stage.every(45, 230)
     for day in days:
         amount = _billed(stage, stage.wages(1.5, 3) if careful else stage.wages(4, 10), careful)

@@ -82,6 +82,10 @@ class Stage(ABC):
         """Someone whom many customers pay."""
 
     @abstractmethod
+    def acquaintance(self) -> Party:
+        """A firm at another bank with which honest customers deal too."""
+
+    @abstractmethod
     def share(self, what: Literal["address", "phone"], parties: list[Party]) -> None:
         """Give these customers the first one's address or phone."""
 

@@ -79,7 +79,7 @@ class Town(Stage):
         self.utilities, self.lenders = some(6), some(3)
         self.tax, self.state, self.acquirer = some(3)
         self.tax.name, self.state.name = (f"{place.say(word)} {place.country}" for word in ("Tax", "Pension"))
-        self.platform = self.outsider("firm", "far")
+        self.exchanges = [self.outsider("firm", "far"), self.outsider("firm")]
         self.shops = [Party(place.firm_name(dice), "", id=f"POS{dice.randrange(10**8):08}") for _ in range(60)]
         self.people: list[Party] = []
         self.firms: list[Party] = []
@@ -110,6 +110,9 @@ class Town(Stage):
 
     def biller(self) -> Party:
         return self.dice.choice([self.tax, *self.utilities, *self.landlords[:3]])
+
+    def acquaintance(self) -> Party:
+        return self.dice.choice(self.dice.choice((self.traders, self.employers, self.exchanges)))
 
     def share(self, what: Literal["address", "phone"], parties: list[Party]) -> None:
         for party in parties[1:]:
@@ -214,7 +217,8 @@ class Town(Stage):
             bills.append((self.savings(person), self.rounded(income * 0.12, 5), "Savings"))
         shops, due = dice.sample(self.shops, 4), dice.uniform(0, 5)
         friends = [self.known(self.friends, "person"), *dice.sample(self.people, min(len(self.people), 2))]
-        likes_cash, invests = dice.betavariate(1, 3), dice.random() < 0.03
+        likes_cash, invests = dice.betavariate(1, 3), dice.random() < 0.06
+        exchange = dice.choice(self.exchanges)
         for month in months:
             for payee, amount, purpose in bills:
                 self.pay(month + due, person, payee, amount, purpose)
@@ -223,7 +227,9 @@ class Town(Stage):
             if dice.random() < 2 * likes_cash:
                 self.pay(self.day_in(month), person, self.cash, self.about(income * likes_cash * 0.6, 0.5))
             if invests and dice.random() < 0.5:
-                self.pay(self.day_in(month), person, self.platform, self.rounded(self.about(income * 0.1, 0.8), 5))
+                self.pay(self.day_in(month), person, exchange, self.rounded(self.about(income * 0.2, 0.9), 5))
+            elif invests and dice.random() < 0.2:
+                self.pay(self.day_in(month), exchange, person, self.about(income * 0.7, 1))
             chance, day = dice.random(), self.day_in(month)
             if chance < 0.25:
                 self.pay(day, person, dice.choice(friends), self.about(self.wage * 0.03, 0.9), "Thanks")

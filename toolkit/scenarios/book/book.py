@@ -1,5 +1,6 @@
 """All customers' statements, the ledger's own scale of money, and the norms of each trade."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.customers.links import Links
+from moneytrail.customers.values import read_countries
 from moneytrail.ledger.arrays import Ledger
 from moneytrail.model.thresholds import Threshold, reporting_threshold
 from moneytrail.runtime.arrays import Floats, Ints, Mask
-from moneytrail.scenarios.book.columns import ratio
+from moneytrail.scenarios.book.columns import paired, previous, ratio
 from moneytrail.scenarios.book.customers import Customers, customers_of
 from moneytrail.scenarios.book.habits import Habits, habits_of
 from moneytrail.scenarios.book.lines import Lines, countries_of, lines_of, months_of
@@ -30,6 +32,7 @@ class Book:
     settings: Settings
     who: Customers
     of_account: Ints  # by account: its customer, or -1
+    is_firm: Mask  # by account, outsiders too, as far as the file or the name says
     lines: Lines
     countries: list[str]
     months: int
@@ -44,9 +47,12 @@ class Book:
         for near, far in (ledger.ends, ledger.ends[::-1]):
             wanted[of_account[near[ledger.party[far] < 0]]] = True
         country, countries = countries_of(ledger, of_account)
+        residence = pd.Index(profiles.residence.iloc[who.account])
+        who = replace(who, residence=pd.Index(countries, dtype="str").get_indexer(residence))
         lines = lines_of(ledger, of_account, links.holder, country, wanted[:-1])
         threshold, months = reporting_threshold(settings, ledger.base_currency), len(months_of(ledger))
-        book = cls(ledger, links, settings, who, of_account, lines, countries, months, threshold, 0)
+        is_firm = profiles.kind.eq("firm").to_numpy(bool)
+        book = cls(ledger, links, settings, who, of_account, is_firm, lines, countries, months, threshold, 0)
         return book._scaled()
 
     def _scaled(self) -> "Book":
@@ -60,9 +66,17 @@ class Book:
         firm = np.where(who.kind_given, who.firm, usual >= FIRM_INCOMES * income)
         return replace(self, income=income, who=replace(who, firm=firm))
 
+    @property
+    def persons(self) -> Mask:
+        return self.who.known & ~self.who.firm
+
+    @property
+    def firms(self) -> Mask:
+        return self.who.known & self.who.firm
+
     @cached_property
     def habits(self) -> Habits:
-        return habits_of(self.lines, self.who, self.links.holder, self.income, self.months)
+        return habits_of(self.lines, self.who, self.links.holder, self.is_firm, self.income, self.months)
 
     @cached_property
     def edges(self) -> Ints:
@@ -93,24 +107,43 @@ class Book:
 
     @cached_property
     def usual_credits(self) -> Floats:
-        """Like the other norms: by peer group and month, the median of the year until then. This one is a month's."""
+        """By peer group and month: the median of their monthly credits over the year until then."""
         credits = self.monthly(self.lines.credit)
-        return self._median(credits, (np.cumsum(credits, axis=1) > 0).astype(float))
+        return self._norm(credits, (np.cumsum(credits, axis=1) > 0).astype(float), 0.5)
 
     @cached_property
-    def usual_cash_in(self) -> Floats:
-        return self.usual_share(self.lines.credit & self.lines.cash)
+    def high_cash_in(self) -> Floats:
+        return self.high_share(self.lines.deposit)
 
-    def usual_share(self, chosen: Mask) -> Floats:
-        """The chosen lines' value for each unit of credits."""
-        return self._median(self.monthly(chosen), self.monthly(self.lines.credit))
+    def high_share(self, chosen: Mask) -> Floats:
+        """Likewise, the upper quartile of the chosen lines' value for each unit of credits."""
+        return self._norm(self.monthly(chosen), self.monthly(self.lines.credit), 0.75)
 
-    def _median(self, part: Floats, whole: Floats) -> Floats:
+    def _norm(self, part: Floats, whole: Floats, quantile: float) -> Floats:
         part, whole = trailing(part, YEAR), trailing(whole, YEAR)
         shares = pd.DataFrame(np.where(whole > 0, ratio(part, whole), np.nan))
-        medians = shares.groupby(self.peers).median().reindex(range(self.peers.max(initial=1) + 1))
-        medians.iloc[:2] = shares.groupby(self.who.firm.astype(int)).median().reindex([0, 1])
-        return medians.fillna(0).to_numpy(float)
+        # Rounding down keeps the outlier of a small group out of its own norm.
+        by_peers, by_kind = (
+            shares.groupby(key).quantile(quantile, "lower") for key in (self.peers, self.who.firm.astype(int))
+        )
+        norms = by_peers.reindex(range(self.peers.max(initial=1) + 1))
+        norms.iloc[:2] = by_kind.reindex([0, 1])
+        return np.asarray(norms.fillna(0), float)
+
+    @cached_property
+    def rarity(self) -> Floats:
+        """By a line's country, from 0 to 1: how few customers move much money to or from it. At home it is 0."""
+        lines = self.lines.take(self.lines.abroad & (self.lines.value >= self.income / 2))
+        first = previous(paired(lines.customer, lines.country)) < 0
+        users = np.maximum(np.bincount(lines.country[first], minlength=len(self.countries)), 1)
+        against_commonest = np.interp(np.log(users / users.max(initial=1)), np.log([0.15, 0.6]), [1, 0])
+        return np.append(np.maximum(against_commonest, np.interp(users, [4, 12], [1, 0])), 0)
+
+    def with_countries(self, wanted: Sequence[str]) -> Mask:
+        """By line: whether the far side is abroad, in one of these countries, however each is spelt."""
+        codes = read_countries([*self.countries, *(name.strip() for name in wanted)])
+        listed = {codes[name.strip()].casefold() for name in wanted}
+        return np.array([*(codes[name].casefold() in listed for name in self.countries), False])[self.lines.country]
 
 
 def trailing(monthly: Floats, span: int) -> Floats:

@@ -34,7 +34,7 @@ def previous(key: Ints) -> Ints:
     return before
 
 
-def paired(left: Ints, right: Ints) -> Ints:
+def paired(left: Ints, right: Ints | Mask) -> Ints:
     """One small number for each distinct pair of numbers, which may be -1."""
     return pd.factorize(left.astype(np.int64) << 32 | (right.astype(np.int64) + 1))[0]
 

@@ -29,6 +29,7 @@ class Customers(Columns):
     declared: Floats  # expected turnover a month, or NaN
     opened: Floats  # the day, counted from the ledger's first, or NaN
     born: Floats  # likewise
+    residence: Ints  # its place among the book's countries, or -1
     group: Ints  # their household or group of firms, or -1
 
 
@@ -57,6 +58,7 @@ def customers_of(ledger: Ledger, profiles: pd.DataFrame, links: Links) -> tuple[
         declared=declared.where(declared > 0).to_numpy(),
         opened=days("opening_date"),
         born=days("date_of_birth"),
+        residence=np.full(len(account), -1),
         group=links.group[account],
     )
     return customers, of_account

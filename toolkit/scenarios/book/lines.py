@@ -37,6 +37,10 @@ class Lines(Columns):
         return ~self.credit
 
     @property
+    def deposit(self) -> Mask:
+        return self.cash & self.credit
+
+    @property
     def abroad(self) -> Mask:
         return self.country >= 0
 

@@ -4,9 +4,11 @@ import numpy as np
 
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.compiled import compiled
+from moneytrail.scenarios.book.columns import paired, previous, sum_by
 from moneytrail.scenarios.book.lines import Lines
 
-MOST_COMPARED = 200  # later lines that a credit is compared with, so that a busy account costs no more than its lines
+# The later lines that a payment is compared with, and matched to, so that a busy account costs no more than its lines.
+MOST_COMPARED, MOST_MATCHES = 200, 4
 
 
 def passed_on(lines: Lines, sources: Mask, sinks: Mask, days: float) -> Floats:
@@ -17,13 +19,27 @@ def passed_on(lines: Lines, sources: Mask, sinks: Mask, days: float) -> Floats:
     return _last_in_first_out(lines.customer, lines.day, lines.value, sources, sinks, float(days))
 
 
-def partners(lines: Lines, sources: Mask, sinks: Mask, days: float, kept: float) -> Ints:
-    """By line: the one sink that sent a source on within `days`, less at most the share `kept`, and back. Else -1."""
-    used = np.flatnonzero(sources | sinks)
-    found = _one_to_one(lines.customer[used], lines.day[used], lines.value[used], sources[used], float(days), kept)
-    partner = np.full(len(lines), -1)
-    partner[used] = np.where(found < 0, -1, used[found])
-    return partner
+def in_step(lines: Lines, first: Mask, then: Mask, days: float, kept: float) -> Mask:
+    """The lines of two parties where most of one's payments are followed by one of the other's, less at most `kept`.
+
+    In a busy account single amounts agree by chance, so every possible match is found first, and a pair of parties
+    counts only if its matches are most of both parties' money.
+    """
+    used = np.flatnonzero(first | then)
+    part = lines.take(used)
+    early, late = _matches(part.customer, part.day, part.value, first[used], float(days), kept)
+    route = paired(part.pair[early], part.pair[late])
+    total, counts, shares = sum_by(part.pair, part.value), [], []
+    for line in (early, late):
+        once = previous(paired(route, line)) < 0
+        counts.append(sum_by(route, once))
+        shares.append(sum_by(route, part.value[line] * once) / total[line])
+    count, share = np.minimum(*counts), np.minimum(*shares)
+    holds = (count >= 2) & (share >= np.where(count > 3, 0.6, 0.85))
+    holds |= (count > 3) & (share >= 0.35) & (np.maximum(*shares) >= 0.9)  # one of the two also trades in earnest
+    matched = np.zeros(len(lines), bool)
+    matched[used[early[holds]]] = matched[used[late[holds]]] = True
+    return matched
 
 
 @compiled
@@ -50,19 +66,14 @@ def _last_in_first_out(customer: Ints, day: Floats, value: Floats, sources: Mask
 
 
 @compiled
-def _one_to_one(customer: Ints, day: Floats, value: Floats, is_source: Mask, days: float, kept: float) -> Ints:
-    partner = np.full(len(value), -1)
-    for source in range(len(value)):
-        if not is_source[source]:
-            continue
-        best, nearest = -1, np.inf
-        for sink in range(source + 1, min(source + MOST_COMPARED, len(value))):
-            if customer[sink] != customer[source] or day[sink] > day[source] + days:
+def _matches(customer: Ints, day: Floats, value: Floats, is_first: Mask, days: float, kept: float) -> tuple[Ints, Ints]:
+    found, count = np.empty((2, MOST_MATCHES * is_first.sum()), np.int64), 0
+    for early in range(len(value)):
+        most = count + MOST_MATCHES * is_first[early]
+        for late in range(early + 1, min(early + MOST_COMPARED, len(value))):
+            if count == most or customer[late] != customer[early] or day[late] > day[early] + days:
                 break
-            lost = 1 - value[sink] / value[source]
-            distance = abs(lost) / kept + (day[sink] - day[source]) / days
-            if not is_source[sink] and partner[sink] < 0 and -0.005 <= lost <= kept and distance < nearest:
-                best, nearest = sink, distance
-        if best >= 0:
-            partner[source], partner[best] = best, source
-    return partner
+            if not is_first[late] and -0.005 <= 1 - value[late] / value[early] <= kept:
+                found[0, count], found[1, count] = early, late
+                count += 1
+    return found[0, :count], found[1, :count]

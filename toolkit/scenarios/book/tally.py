@@ -4,6 +4,7 @@ A scenario scores each of these spans from what was known at its end, and a cust
 So what was found stays found, whatever the customer does later.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.scenarios.book.book import YEAR, Book, trailing
 from moneytrail.scenarios.book.columns import previous, ratio
+from moneytrail.scenarios.book.habits import SETTLED_DAYS, STEADY_MONTHS
 from moneytrail.scenarios.book.passing import passed_on
 
 SPANS = (3, YEAR)  # months
@@ -28,6 +30,11 @@ class Tally:
         self.owner: Ints = np.searchsorted(self.customers, self.lines.customer)  # by line
         self.odd_in = self.lines.credit & ~self.habits.ordinary
         self.odd_out = self.lines.debit & ~self.habits.ordinary
+
+    @classmethod
+    def of_receivers(cls, book: Book, among: Mask, least: float) -> "Tally":
+        """The known customers who got so much that was not their regular income."""
+        return cls(book, book.who.known & among & (book.total(book.lines.credit & ~book.habits.ordinary) >= least))
 
     def sum(self, chosen: Mask, values: Floats | None = None) -> Grid:
         return self._spans(self._monthly(chosen, self.lines.value if values is None else values))
@@ -52,6 +59,17 @@ class Tally:
             np.add.at(steps, (owner, np.minimum(lines.month + span, months)), -1)
         return np.cumsum(grid, axis=2)[..., :-1]
 
+    def largest(self, chosen: Mask) -> Floats:
+        """The largest of the chosen lines until each month's end."""
+        monthly = np.zeros((len(self.customers), self.book.months))
+        np.maximum.at(monthly, (self.owner[chosen], self.lines.month[chosen]), self.lines.value[chosen])
+        return np.maximum.accumulate(monthly, axis=1)
+
+    @staticmethod
+    def year(grid: Grid) -> Floats:
+        """The year's figure, also for the quarter that ends with it."""
+        return np.asarray(grid[-1])
+
     def months_open(self) -> Grid:
         """How many of a span's months came after the customer's first line."""
         return self._spans(self._started())
@@ -65,6 +83,12 @@ class Tally:
             past[:, span:] = mean[:, :-span]
         return grid
 
+    def has_wages(self) -> Grid:
+        """From 0 to 1: whether a regular income covers the life that the customer's peers lead."""
+        usual = self.norm(self.book.usual_credits) * self.months_open()
+        covered = ratio(self.sum(self.lines.credit & self.habits.ordinary), usual)
+        return np.asarray(np.interp(covered, [0.2, 0.6], [0, 1]))
+
     def norm(self, by_peers: Floats) -> Floats:
         return by_peers[self.book.peers[self.customers]]
 
@@ -72,8 +96,23 @@ class Tally:
     def has_peers(self) -> Mask:
         return self.book.peers[self.customers[:, None]] > 1
 
+    @cached_property
+    def settled(self) -> Mask:
+        """By line: whether its pair has dealt since the history began, and in several months."""
+        start = np.fmax(self.book.who.opened[self.lines.customer], 0)
+        return np.asarray((self.habits.began <= start + SETTLED_DAYS) & (self.habits.pair_months >= STEADY_MONTHS))
+
+    @property
+    def youth(self) -> Floats:
+        """A factor: 1 for an account under two years old when the ledger begins, and 0.8 for one over six."""
+        return np.interp(-np.nan_to_num(self.who.opened) / 365, [2, 6], [1, 0.8])
+
     def passed(self, sources: Mask, sinks: Mask, days: float) -> Floats:
         return passed_on(self.lines, sources, sinks, days)
+
+    def out_of_sight(self, passed: Floats) -> Grid:
+        """The share of the money passed on that left as cash or went abroad."""
+        return self.share(self.lines.cash | self.lines.abroad, self.lines.debit, passed)
 
     def rounds(self, passed: Floats, least: float) -> Grid:
         """How often money came in and then went out. A purchase or a collection is one round, however many paid."""

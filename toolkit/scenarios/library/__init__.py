@@ -6,12 +6,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from moneytrail.errors import InputError
-from moneytrail.scenarios.library import abroad, cash, conduits, people, profile
+from moneytrail.scenarios.library import abroad, cash, conduits, mules, payroll, profile, round_trips, victims
 from moneytrail.scenarios.library.own import Rule, own_scenario
 from moneytrail.scenarios.scenario import Limits, Scenario
 from moneytrail.settings import Settings
 
-BUILT_IN = {one.name: one for module in (cash, conduits, abroad, people, profile) for one in module.SCENARIOS}
+_MODULES = cash, mules, conduits, round_trips, abroad, victims, payroll, profile
+BUILT_IN = {one.name: one for module in _MODULES for one in vars(module).values() if isinstance(one, Scenario)}
 
 
 def configured(settings: Settings) -> list[tuple[Scenario, Limits]]:

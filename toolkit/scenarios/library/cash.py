@@ -1,124 +1,172 @@
 """Placement: cash that a customer's work does not explain."""
 
+from typing import Any
+
 import numpy as np
 from pydantic import Field
 
+from moneytrail.model.money import Money
 from moneytrail.runtime.arrays import Mask
-from moneytrail.runtime.text import counted
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.book.columns import ratio
-from moneytrail.scenarios.book.tally import Tally
-from moneytrail.scenarios.scenario import SMALL, Hits, Limits, Need, Scenario, hits, incomes, period, ramp, size, times
+from moneytrail.scenarios.book.lines import Lines
+from moneytrail.scenarios.book.tally import Grid, Tally
+from moneytrail.scenarios.scenario import (
+    SMALL,
+    Hits,
+    Limits,
+    hits,
+    incomes,
+    period,
+    product,
+    ramp,
+    scenario,
+    size,
+    times,
+)
 from moneytrail.scenarios.story import Story
 
 CASH_TRADE = 0.12  # the share of its credits from which a trade is one that takes cash
-UNKNOWN_TRADE = 0.45  # the share that a firm is allowed when it has no peers to show what is usual
+UNKNOWN_TRADE = 0.5  # the share that a firm is allowed when it has no peers to show what is usual
+ANY_TRADE = 0.06  # cash for each unit of other takings that is never remarkable
+_NEEDS = ("customers", "cash")
 
 
 def _depositors(book: Book, among: Mask, least: float) -> tuple[Tally, Mask]:
-    tally = Tally(book, among & (book.total(book.lines.credit & book.lines.cash) >= SMALL * least))
-    return tally, tally.lines.credit & tally.lines.cash
+    tally = Tally(book, among & (book.total(book.lines.deposit) >= SMALL * least))
+    return tally, tally.lines.deposit
 
 
 def _deposits(story: Story) -> str:
-    return f"Paid in {story.payments(story.lines.credit & story.lines.cash, 'cash deposit')}"
+    return f"paid in {story.payments(story.lines.deposit, 'cash deposit')}"
 
 
 def _against_peers(story: Story) -> str:
-    share, usual = story.share_of_credits(story.lines.credit), story.usual(story.book.usual_cash_in)
-    return f"{_deposits(story)}: {share:.0%} of all that came in, against {usual:.0%} for {story.peers}."
+    told = f"{_deposits(story)}, which is {story.share_of_credits(story.lines.credit):.0%} of all that came in."
+    if story.book.who.firm[story.customer] and not story.has_peers:
+        return f"{told} The bank has too few firms of this trade to say what is usual."
+    return f"{told} For most {story.peers} it is {story.usual(story.book.high_cash_in):.0%} or less."
 
 
 class CashLimits(Limits):
-    least: float = incomes(2, "of cash beyond twice what the occupation explains")
+    least: float = incomes(2, "of cash beyond what the occupation explains")
 
 
-def _private_cash(book: Book, limits: CashLimits) -> list[Hits]:
+@scenario("unexplained cash", CashLimits, kind="person", needs=_NEEDS, is_general=True)
+def private_cash(book: Book, limits: CashLimits) -> list[Hits]:
+    """A person, or a household together, pays in more cash over months than their occupation explains."""
     least = limits.least * book.income
-    tally, deposit = _depositors(book, book.who.known & ~book.who.firm, least)
-    cash, months = tally.sum(deposit), tally.months_open()
-    usual = tally.norm(book.usual_cash_in) * tally.norm(book.usual_credits) * months
-    sent = tally.passed(deposit, tally.odd_out & tally.lines.transfer, 35)
-    onward = ramp(ratio(tally.sum(deposit, sent), cash), 0.3, 0.8)
-    beyond_declared = times(ratio(tally.sum(tally.lines.credit), np.nan_to_num(tally.who.declared) * months), 1, 2)
-    beyond_declared = np.where(np.isnan(tally.who.declared), 0.4, beyond_declared)
-    score = (
-        95 * size(cash - 2 * usual, least) * ramp(tally.count(deposit & (tally.lines.value >= least / 20)), 1, 5, 0.25)
+    tally, deposit = _depositors(book, book.persons, least)
+    cash, months, peers = tally.sum(deposit), tally.months_open(), tally.norm(book.usual_credits)
+    sent = tally.sum(deposit, tally.passed(deposit, tally.odd_out & tally.lines.transfer, 35))
+    # Tips and fares are part of an ordinary income, and are spent on living.
+    sent_on = ramp(ratio(sent, cash), 0.35, 0.8)
+    on_top = times(ratio(tally.sum(tally.lines.credit), np.fmax(tally.who.declared, peers) * months), 1, 2)
+    score = product(
+        95 * size(cash - 1.7 * tally.norm(book.high_cash_in) * peers * months, least),
+        ramp(tally.count(deposit & (tally.lines.value >= least / 20)), 1, 5, 0.25),
+        0.42 + 0.58 * np.maximum(sent_on, 0.85 * on_top),
     )
-    score *= 0.55 + 0.45 * np.maximum(onward, 0.8 * beyond_declared)
     return [hits(tally, score, deposit, _against_peers)]
 
 
 class FrontLimits(Limits):
     least: float = incomes(3, "of cash beyond what the firm's other takings suggest")
-    multiple: float = Field(default=1.5, ge=1, description="from {} times the cash of its trade or its own past")
+    multiple: float = Field(
+        default=1.2, ge=1, description="from {} times the cash of three quarters of its trade, or of its own past"
+    )
 
 
-def _firm_cash(book: Book, limits: FrontLimits) -> list[Hits]:
+@scenario("cash-intensive front", FrontLimits, kind="firm", needs=_NEEDS, explainable=False)
+def business_cash(book: Book, limits: FrontLimits) -> list[Hits]:
+    """A firm pays in far more cash, for its other takings, than its trade or than it used to.
+
+    Seasons and growth move cash and cards together, so it is their ratio that is compared.
+    """
     least = limits.least * book.income
-    tally, deposit = _depositors(book, book.who.known & book.who.firm, least)
+    tally, deposit = _depositors(book, book.firms, least)
     other = tally.lines.credit & ~deposit
     cash, rest = tally.sum(deposit), tally.sum(other)
-    share = np.minimum(np.where(tally.has_peers, tally.norm(book.usual_cash_in), UNKNOWN_TRADE), 0.95)
-    # Seasons and growth move cash and cards together, so it is their ratio that is compared.
-    by_peers, by_past = rest * share / (1 - share), rest * tally.before(deposit) / np.fmax(tally.before(other), 1)
+    share = np.minimum(np.where(tally.has_peers, tally.norm(book.high_cash_in), UNKNOWN_TRADE), 0.95)
+    # The standard deviation of a sum of randomly timed payments is the root of the sum of their squares.
+    noise = np.sqrt(tally.sum(deposit, tally.lines.value**2))
 
-    def beyond(expected: np.ndarray) -> np.ndarray:
-        multiple = times(cash / np.maximum(expected, 0.06 * rest + 1), limits.multiple, 2.5 * limits.multiple)
-        return np.asarray(np.nan_to_num(size(cash - expected, least) * multiple))
+    def beyond(expected: Grid, multiple: float) -> Any:
+        times_as_much = times(cash / np.maximum(expected, ANY_TRADE * rest + 1), multiple, 2.1 * multiple)
+        beyond_chance = ramp(ratio(cash - expected, noise), 1, 2.4)
+        return np.nan_to_num(size(cash - expected, least) * times_as_much * beyond_chance)
 
-    has_past = tally.before(other) > 0
-    score = np.maximum(beyond(by_peers) * np.where(tally.has_peers, 1, 0.5), beyond(by_past) * has_past)
-    score *= 92 * ramp(tally.count(deposit), 1, 6, 0.2)
-    return [hits(tally, score, deposit, _against_peers)]
+    by_peers = beyond(rest * share / (1 - share), limits.multiple) * np.where(tally.has_peers, 1, 0.45)
+    by_past = beyond(rest * tally.before(deposit) / np.fmax(tally.before(other), 1), 1.2 * limits.multiple)
+    by_past *= (tally.before(other) > 0) * np.where(tally.has_peers, 0.9, 0.6)
+    return [hits(tally, 92 * np.maximum(by_peers, by_past), deposit, _against_peers)]
 
 
 class StructuringLimits(Limits):
     count: int = Field(default=3, ge=2, description="from {} cash payments just under the reporting threshold")
 
 
-def _structuring(book: Book, limits: StructuringLimits) -> list[Hits]:
-    def tell(story: Story) -> str:
-        verb, noun = ("Paid in", "cash deposit") if story.lines.credit[0] else ("Took out", "cash withdrawal")
-        every = story.meanwhile()
-        over = every.cash & (every.credit == story.lines.credit[0]) & (every.value >= book.threshold.value)
-        return (
-            f"{verb} {story.payments(story.lines.cash, noun)}, each just under the reporting threshold of "
-            f"{book.threshold.stated}. {counted(int(over.sum()), noun).capitalize()} reached it."
-        )
+def _just_under(book: Book, lines: Lines) -> Mask:
+    """Each payment is held against its own currency's threshold."""
+    under, ledger = np.zeros(len(lines), bool), book.ledger
+    for code in np.unique(ledger.currency[lines.row[lines.cash]]):
+        chosen = np.flatnonzero(lines.cash & (ledger.currency[lines.row] == code))
+        amounts = lines.value[chosen], ledger.amount[lines.row[chosen]]
+        under[chosen] = book.threshold.is_just_under(*amounts, ledger.currencies[code])
+    return under
 
-    near = book.lines.cash & book.threshold.is_just_under(book.lines.value)
+
+def _structured(story: Story) -> str:
+    verb, noun = ("paid in", "cash deposit") if story.lines.credit[0] else ("took out", "cash withdrawal")
+    ledger = story.book.ledger
+    stated = {story.book.threshold.stated_for(ledger.currencies[code]) for code in ledger.currency[story.lines.row]}
+    thresholds = " or ".join(sorted(map(Money.__str__, stated)))
+    return f"{verb} {story.payments(story.lines.cash, noun)}, each just under the reporting threshold of {thresholds}."
+
+
+@scenario("structuring", StructuringLimits, needs=("cash",), explainable=False)
+def structuring(book: Book, limits: StructuringLimits) -> list[Hits]:
+    """Cash is paid in or taken out again and again in amounts just under the reporting threshold."""
+    near = _just_under(book, book.lines)
     tally = Tally(book, np.bincount(book.lines.customer[near], minlength=len(book.who)) >= limits.count)
     lines, found = tally.lines, []
-    takings = tally.who.firm & (tally.norm(book.usual_cash_in) >= CASH_TRADE)
-    for side, top in ((lines.credit, 95), (lines.debit, 70)):
-        cash = side & lines.cash
-        under = cash & book.threshold.is_just_under(lines.value)
+    if not len(lines):
+        return []
+    takings = tally.who.firm & (tally.norm(book.high_cash_in) >= CASH_TRADE)
+    for side, top in ((lines.credit, 98), (lines.debit, 70)):
+        under = side & near[tally.places]
         count = tally.count(under)
-        score = (
-            top * (count >= limits.count) * size(count, limits.count / 2) * ramp(tally.share(under, cash), 0.35, 0.8)
+        score = product(
+            top * (count >= limits.count) * size(count, limits.count / 3),
+            ramp(tally.share(under, side & lines.cash), 0.35, 0.8),
+            np.where(takings, 0.3, 1),  # a week's takings may happen to be of that size
         )
-        found.append(hits(tally, score * np.where(takings, 0.35, 1), under, tell))
+        found.append(hits(tally, score, under, _structured))
     return found
 
 
 class FunnelLimits(Limits):
     least: float = incomes(3, "of cash sent on")
-    days: float = period(16, "within {} days")
+    days: float = period(21, "within {} days")
 
 
-def _funnel(book: Book, limits: FunnelLimits) -> list[Hits]:
+@scenario("funnel account", FunnelLimits, needs=_NEEDS)
+def funnel(book: Book, limits: FunnelLimits) -> list[Hits]:
+    """Cash is paid in and soon sent on by transfer, above all abroad."""
     least = limits.least * book.income
     tally, deposit = _depositors(book, book.who.known, least)
     lines, firm = tally.lines, book.who.firm[tally.lines.customer]
     passed = tally.passed(deposit, tally.odd_out & lines.transfer & (lines.abroad | ~firm), limits.days)
     sent = tally.sum(deposit, passed)
-    score = 95 * size(sent, least) * ramp(ratio(sent, tally.sum(deposit)), 0.4, 0.8)
-    score *= ramp(tally.rounds(passed, least / 20), 1, 3, 0.25) * ramp(
-        tally.share(lines.abroad, lines.debit, passed), 0, 1, 0.7
+    takings = tally.who.firm & ((tally.norm(book.high_cash_in) >= CASH_TRADE) | ~tally.has_peers)
+    score = product(
+        95 * size(sent, least),
+        ramp(ratio(sent, tally.sum(deposit)), 0.4, 0.8),
+        ramp(tally.rounds(passed, least / 20), 1, 3, 0.25),
+        ramp(tally.count(deposit), 2, 6, 0.4),
+        ramp(tally.share(lines.abroad, lines.debit, passed), 0, 1, 0.7),
+        np.where(takings, ramp(tally.share(deposit, lines.credit), 0.5, 0.9, 0.2), 1),
     )
-    takings = tally.who.firm & ((tally.norm(book.usual_cash_in) >= CASH_TRADE) | ~tally.has_peers)
-    score *= np.where(takings, ramp(tally.share(deposit, lines.credit), 0.5, 0.9, 0.2), 1)
 
     def tell(story: Story) -> str:
         return f"{_deposits(story)}, and within {limits.days:g} days sent {story.sent()}."
@@ -127,72 +175,28 @@ def _funnel(book: Book, limits: FunnelLimits) -> list[Hits]:
 
 
 class CashOutLimits(Limits):
-    least: float = incomes(4, "withdrawn beyond what the trade explains")
+    least: float = incomes(3, "withdrawn beyond what the trade explains")
 
 
-def _cash_out(book: Book, limits: CashOutLimits) -> list[Hits]:
+@scenario("cashing out", CashOutLimits, kind="firm", needs=_NEEDS, explainable=False)
+def cash_out(book: Book, limits: CashOutLimits) -> list[Hits]:
+    """A firm takes much of its income out as cash, as an invoice mill or a payer of undeclared wages does."""
     least, taken = limits.least * book.income, book.lines.debit & book.lines.cash
-    tally = Tally(book, book.who.known & book.who.firm & (book.total(taken) >= least))
-    by_peers = book.usual_share(taken)
-    withdrawal = tally.lines.debit & tally.lines.cash
+    tally = Tally(book, book.firms & (book.total(taken) >= least))
+    by_peers, withdrawal = book.high_share(taken), taken[tally.places]
     credits = tally.sum(tally.lines.credit)
-    beyond = tally.sum(withdrawal) - 2 * tally.norm(by_peers) * credits
-    score = (
-        88 * size(beyond, least) * ramp(ratio(beyond, credits), 0.08, 0.45) * ramp(tally.count(withdrawal), 1, 6, 0.2)
+    beyond = tally.sum(withdrawal) - 1.7 * tally.norm(by_peers) * credits
+    score = product(
+        88 * size(beyond, least),
+        times(ratio(beyond, credits), 0.05, 0.4),
+        ramp(tally.count(withdrawal), 2, 8),
     )
 
     def tell(story: Story) -> str:
         return (
-            f"Took out {story.payments(story.lines.cash, 'cash withdrawal')}, against credits of "
-            f"{story.credits_meanwhile()}. For {story.peers} it is {story.usual(by_peers):.0%}."
+            f"took out {story.payments(story.lines.cash, 'cash withdrawal')}, which is "
+            f"{story.share_of_credits(story.lines.cash):.0%} of all that came in. For most {story.peers} it is "
+            f"{story.usual(by_peers):.0%} or less."
         )
 
     return [hits(tally, score, withdrawal, tell)]
-
-
-_NEEDS: tuple[Need, ...] = ("customers", "cash")
-SCENARIOS = (
-    Scenario(
-        "private_cash",
-        "unexplained cash",
-        "A person, or a household together, pays in more cash over months than their occupation explains.",
-        CashLimits,
-        _private_cash,
-        _NEEDS,
-    ),
-    Scenario(
-        "business_cash",
-        "cash-intensive front",
-        "A firm pays in far more cash, for its other takings, than its trade or than it used to.",
-        FrontLimits,
-        _firm_cash,
-        _NEEDS,
-        explainable=False,
-    ),
-    Scenario(
-        "structuring",
-        "structuring",
-        "Cash is paid in or taken out again and again in amounts just under the reporting threshold.",
-        StructuringLimits,
-        _structuring,
-        ("cash",),
-        explainable=False,
-    ),
-    Scenario(
-        "funnel",
-        "funnel account",
-        "Cash is paid in and soon sent on by transfer, above all abroad.",
-        FunnelLimits,
-        _funnel,
-        _NEEDS,
-    ),
-    Scenario(
-        "cash_out",
-        "cashing out",
-        "A firm takes much of its income out as cash, as an invoice mill or a payer of undeclared wages does.",
-        CashOutLimits,
-        _cash_out,
-        _NEEDS,
-        explainable=False,
-    ),
-)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
+from moneytrail.customers.values import read_countries
 from moneytrail.scenarios.book.book import Book
-from moneytrail.scenarios.library.abroad import with_countries
 from moneytrail.scenarios.scenario import Hits, Limits, Need, Scenario
 from moneytrail.scenarios.story import Story
 
@@ -37,6 +37,8 @@ class Rule(Limits):
             raise ValueError("least_amount is above most_amount, so no payment can match")
         if self.cash and self.countries:
             raise ValueError("cash has no country, so no payment can match")
+        if unknown := [name for name, code in read_countries(self.countries).items() if len(code.strip()) != 2]:
+            raise ValueError(f"{unknown[0]!r} is no country. Write its code, such as CY")
         return self
 
 
@@ -48,11 +50,8 @@ def own_scenario(name: str, rule: Rule) -> Scenario:
     title = name.replace("_", " ")
 
     def tell(story: Story) -> str:
-        lines = story.lines
-        sides = [f"received {story.received()}"] * bool(lines.credit.any())
-        sides += [f"sent {story.sent()}"] * bool(lines.debit.any())
         what = f" ({rule.description.rstrip('.')})" if rule.description else ""
-        return f"Meets the bank's scenario {title}{what}: {', and '.join(sides)}."
+        return f"meets the bank's scenario {title}{what}, and {story.dealings()}."
 
     def find(book: Book, rule: Rule) -> list[Hits]:
         places = _in_full_periods(book, rule, np.flatnonzero(_matching(book, rule)))
@@ -60,18 +59,8 @@ def own_scenario(name: str, rule: Rule) -> Scenario:
         return [Hits(customers, np.full(len(customers), rule.score), places, tell)]
 
     risk = rule.description or "A scenario of the bank's own."
-    return Scenario(
-        name,
-        title,
-        risk,
-        Rule,
-        find,
-        tuple(needs),
-        explainable=False,
-        follows_money=False,
-        is_policy=True,
-        always_told=True,
-    )
+    traits = {"explainable": False, "follows_money": False, "is_policy": True}
+    return Scenario(name, title, risk, Rule, find, rule.kind, tuple(needs), **traits)
 
 
 def _matching(book: Book, rule: Rule) -> np.ndarray:
@@ -86,7 +75,7 @@ def _matching(book: Book, rule: Rule) -> np.ndarray:
         chosen &= lines.credit == (rule.direction == "in")
     if rule.cash is not None:
         chosen &= lines.cash == rule.cash
-    return np.asarray(chosen & with_countries(book, rule.countries) if rule.countries else chosen)
+    return np.asarray(chosen & book.with_countries(rule.countries) if rule.countries else chosen)
 
 
 def _in_full_periods(book: Book, rule: Rule, places: np.ndarray) -> np.ndarray:

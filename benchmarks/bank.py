@@ -1,0 +1,76 @@
+"""How many of a bank's schemes are near the top of the queue, and how much of their money the alerts hold.
+
+    python benchmarks/bank.py --seeds 101 102 --country PL     the simulator
+    python benchmarks/bank.py FOLDER...                        transfers.csv, customers.csv, truth.csv [watchlist.csv]
+    python benchmarks/bank.py FOLDER --queue                   the whole product, on a database
+
+Without --queue only the scenarios run, so a scheme that takes a watchlist is missed. truth.csv has scheme, typology,
+account and transaction_id. `simulation.scoring.judge` says when an alert finds a scheme.
+"""
+
+import argparse
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import process_time
+
+import pandas as pd
+
+from moneytrail import Workspace, scenarios
+from moneytrail.settings import Settings
+from moneytrail.simulation import simulate
+from moneytrail.simulation.places import COUNTRIES
+from moneytrail.simulation.scoring import Export, judge
+
+
+def of_scenarios(folder: Path, transfers: pd.DataFrame) -> pd.DataFrame:
+    export = Export.of(transfers, pd.read_csv(folder / "customers.csv", dtype=str))
+    began = process_time()
+    findings = scenarios.detect(export.ledger, Settings(), export.profiles, export.links, export.texts).findings
+    print(f"{len(transfers):,} transfers in {process_time() - began:.1f} s of processor time")
+    rows = [(one.score, one.typology, export.transaction_ids(one), one.reason) for one in findings]
+    return pd.DataFrame(rows, columns=["score", "typology", "transfers", "reason"])
+
+
+def of_queue(folder: Path) -> pd.DataFrame:
+    watchlist = {"watchlist": path} if (path := folder / "watchlist.csv").exists() else {}
+    with TemporaryDirectory() as place, Workspace(place) as workspace:
+        workspace.run(folder / "transfers.csv", accounts=folder / "customers.csv", **watchlist)
+        return workspace.alerts(limit=0)
+
+
+def measure(folder: Path, whole_queue: bool, details: bool) -> None:
+    transfers, truth = (pd.read_csv(folder / f"{name}.csv") for name in ("transfers", "truth"))
+    alerts = of_queue(folder) if whole_queue else of_scenarios(folder, transfers)
+    schemes, true = judge(alerts.transfers.tolist(), transfers, truth)
+    budget, top = 2 * len(schemes), 20 if len(schemes) > 20 else 10
+    found = schemes[schemes["rank"] <= budget]
+    print(
+        f"{len(found)} of {len(schemes)} schemes in the top {budget}; {sum(true[:top])} of the top {top} true; "
+        f"{found.covered.mean():.0%} of a found scheme's money in its alerts; {len(alerts)} alerts"
+    )
+    if details:
+        print(schemes.sort_values("rank").round(2).to_string())
+        for rank, (alert, is_true) in enumerate(zip(alerts[:budget].itertuples(), true, strict=False), 1):
+            if not is_true:
+                print(f"false at {rank}: {alert.score:.0f}, {alert.typology}. {alert.reason[:300]}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="*", type=Path)
+    parser.add_argument("--seeds", nargs="*", type=int, default=[], help="simulate a bank for each")
+    parser.add_argument("--country", choices=COUNTRIES, default="IE")
+    parser.add_argument("--customers", type=int, default=2_500)
+    parser.add_argument("--queue", action="store_true")
+    parser.add_argument("--details", action="store_true", help="list the schemes and the false alerts")
+    arguments = parser.parse_args()
+    for folder in arguments.folders:
+        measure(folder, arguments.queue, arguments.details)
+    for seed in arguments.seeds:
+        with TemporaryDirectory() as folder:
+            simulate(seed, arguments.country, customers=arguments.customers).write(Path(folder))
+            measure(Path(folder), arguments.queue, arguments.details)
+
+
+if __name__ == "__main__":
+    main()

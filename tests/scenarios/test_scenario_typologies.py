@@ -1,0 +1,154 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from village import Village, abroad
+
+from moneytrail import scenarios
+from moneytrail.ledger.findings import finding_of
+from moneytrail.settings import Settings
+
+
+@pytest.fixture
+def village():
+    return Village()
+
+
+def mule(village, name, first=100, count=5, onward=None):
+    for number in range(count):
+        village.pay(first + 3 * number, f"victim {name} {number}", name, 1500 + 100 * number)
+        village.pay(first + 3 * number + 0.2, name, onward or abroad("LT"), 1400 + 100 * number)
+
+
+def test_ordinary_lives_raise_nothing(village):
+    result = village.detect()
+    assert not result.findings
+    assert not result.account_score.any()
+
+
+def test_a_mule_is_told_with_names_and_holds_the_money_in_and_out(village):
+    mule(village, "clerk3")
+    finding = village.only()
+    assert (finding.typology, len(finding.rows), len(finding.suspects)) == ("money mule", 10, 1)
+    assert finding.score >= 70
+    assert "clerk3 (clerk) received 8,500 EUR from 5 payers" in finding.reason
+    assert "passed on 8,000 EUR to LT000000000000000000 in Lithuania" in finding.reason
+
+
+def test_a_herd_is_one_alert_that_names_its_link_and_its_collector(village):
+    for number in range(4):
+        name = village.customer(f"recruit{number}", opening_date="2025-03-20", phone="+353 20 9123847")
+        mule(village, name, 100 + 9 * number, 2)
+    finding = village.only()
+    assert (finding.typology, len(finding.suspects), len(finding.rows)) == ("mule network", 4, 16)
+    assert "the phone +353 20 9123847" in finding.reason
+    assert "Several deal with LT" in finding.reason
+
+
+def test_mules_who_only_use_the_same_exchange_are_not_joined(village):
+    for number in range(10, 30):
+        village.pay(50 + number, f"clerk{number}", abroad("LT"), 100)
+    mule(village, "clerk1")
+    mule(village, "clerk2")
+    assert [len(finding.suspects) for finding in village.detect().findings] == [1, 1]
+
+
+def test_a_household_is_raised_for_cash_that_would_be_faint_for_each(village):
+    def depositors(*addresses):
+        bank = Village()
+        for number, address in enumerate(addresses):
+            name = bank.resident(f"relative{number}", address=address)
+            for month in range(6):
+                bank.pay(35 + 30 * month + number, "CASH", name, 700)
+        return bank.detect().findings
+
+    assert not depositors("1 Mill Lane", "2 Pond Street", "3 Hill Close")
+    [finding] = depositors(*["7 Mill Lane, Elmford"] * 3)
+    assert "Together they paid in 12,600 EUR in cash" in finding.reason
+
+
+def test_a_loan_back_joins_the_firm_and_its_owner_through_one_name_on_two_accounts(village):
+    village.customer("Builder Ltd", "firm", occupation="builder", address="1 clerk5 Road")
+    village.names = {abroad("CY"): "Quorvex Capital Ltd", abroad("CH"): "QUORVEX CAPITAL LIMITED"}
+    for day in (20, 55, 80):
+        village.pay(day, "Builder Ltd", abroad("CY"), 30_000)
+    village.pay(150, abroad("CH"), "clerk5", 85_000)
+    village.pay(170, "clerk5", "Flats Ltd", 80_000)
+    finding = village.only()
+    assert (finding.typology, len(finding.suspects), finding.turnover) == ("round trip", 2, 255_000)
+
+
+def test_a_victim_is_called_one_and_the_drained_savings_are_in_the_alert(village):
+    village.customer("nest egg", customer_id="clerk6")
+    for number in range(7):
+        village.pay(60 + 15 * number, "nest egg", "clerk6", 500 * 2**number)
+        village.pay(62 + 15 * number, "clerk6", abroad("TR"), 500 * 2**number)
+    finding = village.only()
+    assert (finding.typology, len(finding.rows)) == ("scam victim", 14)
+    assert {finding.accounts[account] for account in finding.suspects} == {"victim"}
+    assert "grew from 500 EUR to 32,000 EUR" in finding.reason
+
+
+def test_a_trade_explains_what_would_be_a_shell_company():
+    def conduit(trade):
+        bank = Village()
+        firm = bank.customer("Ashby Ltd", "firm", occupation=trade, expected_monthly_turnover=200_000)
+        for number in range(6):
+            bank.pay(20 + 30 * number, f"buyer{number % 3}", firm, 150_000 + 20_000 * number)
+            bank.pay(24 + 30 * number, firm, f"seller{number % 2}", 149_000 + 20_000 * number)
+        return bank.detect()
+
+    [shell] = conduit("consulting").findings
+    assert shell.score > 40
+    assert conduit("Notariusz").account_score.max() < shell.score / 2
+
+
+@pytest.mark.parametrize(("reference", "factor"), [("", 0.4), ("Für eure Hochzeit", 0.2)])
+def test_wedding_gifts_lower_another_detectors_finding_and_a_mule_does_not(village, reference, factor):
+    for guest in range(25):
+        village.pay(100 + guest / 2, f"guest{guest}", "clerk1", 200, reference)
+    village.pay(118, "clerk1", "Inn Ltd", 5200)
+    mule(village, "clerk2", count=8)
+    export = village.export()
+    ledger, result = (
+        export.ledger,
+        scenarios.detect(export.ledger, Settings(), export.profiles, export.links, export.texts),
+    )
+    [host] = np.flatnonzero(ledger.accounts.name == "clerk1")
+    rows = np.flatnonzero((ledger.receiver == host) & (ledger.value == 200))
+    gifts = finding_of(ledger, "flows", "fan-in", rows, {"fan": 80}, "", suspects=[host])
+    explanation = result.explain(gifts)
+    assert explanation.factor == factor
+    assert ("a wedding" in explanation.sentence) == bool(reference)
+    [finding] = result.findings
+    assert result.explain(finding) is None
+    assert result.explain(replace(gifts, suspects=(host, *finding.suspects), rows=(*rows, *finding.rows))) is None
+
+
+def test_dealings_with_a_listed_country_count_from_the_first_day_however_it_is_spelt(village):
+    for month in range(8):
+        village.pay(30 * month, "clerk1", abroad("CY"), 9000)
+        village.pay(30 * month, "clerk2", abroad("CY", 1), 300)
+    large, small = village.detect(high_risk_countries=["Cyprus"]).findings
+    assert (large.typology, len(large.rows), len(small.rows)) == ("high-risk country", 8, 8)
+    assert large.score >= 70 > 40 > small.score
+
+
+def test_structuring_needs_no_customer_file_and_the_checks_say_what_does(village):
+    for day in (50, 53, 57, 61):
+        village.pay(day, "CASH", "clerk1", 9600)
+    export = village.export()
+    export = export.of(export.transfers, None)
+    result = scenarios.detect(export.ledger, Settings(), export.profiles, export.links)
+    assert [finding.typology for finding in result.findings] == ["structuring"]
+    assert [check.scenario for check in result.checks if check.ran] == ["structuring"]
+    assert "customer file" in result.checks[0].why_not
+
+
+def test_what_a_great_many_accounts_do_is_lowered_and_says_so(village):
+    for number in range(100):
+        for day in (50, 53, 57, 61, 70):
+            village.pay(day, "CASH", village.customer(f"stall{number}", occupation=f"trade {number}"), 9600)
+    findings = village.detect().findings
+    assert 20 <= findings[0].score < 70
+    assert "Lowered, as 100 customers in this ledger do the same." in findings[0].reason
