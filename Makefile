@@ -3,7 +3,7 @@ BIN := .venv/bin
 # uv installs no bytecode. If Python may not write any either, every command compiles its libraries anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint types layers constraints build/typecheck
+.PHONY: demo test lint types layers reference constraints build/typecheck
 
 demo: .venv/installed
 	$(BIN)/moneytrail demo --workspace moneytrail-demo
@@ -27,6 +27,9 @@ build/typecheck: .venv/installed
 	@mkdir -p $@/moneytrail
 	@find $@/moneytrail -maxdepth 1 -type l ! -exec test -e {} \; -delete
 	@ln -sfn $(CURDIR)/toolkit/* $(CURDIR)/loaders $(CURDIR)/cypher $@/moneytrail/
+
+reference: .venv/installed
+	$(BIN)/python docs/reference.py
 
 constraints:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
