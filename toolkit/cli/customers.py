@@ -1,5 +1,6 @@
 """`customers`, `links` and `link`, and how `show` prints a customer."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,6 +9,7 @@ import typer
 from moneytrail.cli.decisions import By, Reason, clock
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_facts, print_rows, tell
+from moneytrail.runtime.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,17 +19,17 @@ link_app = typer.Typer(help="Confirm or undo a link between accounts.", no_args_
 app.add_typer(link_app, name="link")
 
 COUNTERPARTIES_SHOWN = 15
+REASON_SHOWN = 200  # characters, in a table
 LinkId = Annotated[str, typer.Argument(metavar="ID", help="As `links` lists it.")]
 
 
 @app.command()
 def customers(context: typer.Context, format: FormatOption = Format.TABLE, limit: LimitOption = DEFAULT_LIMIT) -> None:
     """List the customers, the riskiest first. `show CUSTOMER` gives one in full."""
-    print_rows(
-        open_workspace(context).customers(limit=limit),
-        format,
-        ["rank", "customer", "name", "accounts", "risk", "reason"],
-    )
+    rows = open_workspace(context).customers(limit=limit)
+    if format == Format.TABLE:
+        rows["reason"] = [textwrap.shorten(reason, REASON_SHOWN, placeholder=" ...") for reason in rows.reason]
+    print_rows(rows, format, ["rank", "customer", "name", "accounts", "risk", "reason"])
 
 
 @app.command()
@@ -74,11 +76,12 @@ def print_customer(found: Mapping[Any, Any], zone: str, limit: int | None = None
     """What `Workspace.show` gives of a customer."""
     totals, words = found["totals"], {name.replace("_", " "): text for name, text in found["particulars"].items()}
     facts = {"customer": found["id"], **words, "accounts": ", ".join(found["accounts"]) or "none any more"}
-    facts |= {"risk": f"{found['risk']:.2f}", "reason": found["reason"]}
+    facts |= {"risk": f"{found['risk']:.2f}"}
     for way in ("in", "out"):
         cash = totals[f"cash_{way}"]
         facts[f"money {way}"] = totals[f"money_{way}"] + (f", of which {cash} in cash" if cash != "0" else "")
     print_facts(facts.items())
+    print(f"\n{textwrap.fill(printable(found['reason']), 110, break_on_hyphens=False, break_long_words=False)}")
 
     money = ["transfers", "money_in", "money_out"]
     history = [change | {"at": clock(change["at"], zone)} for change in found["history"]]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from moneytrail.cli.decisions import By, Shown, cut
+from moneytrail.cli.decisions import By, Shown, clock, cut
 from moneytrail.cli.options import Format, FormatOption, open_workspace
 from moneytrail.cli.output import print_rows
 
@@ -44,4 +44,7 @@ def watchlists(
     workspace = open_workspace(context)
     if remove:
         workspace.remove_watchlist(remove, by=by)
-    print_rows(cut(workspace.watchlists(), format, limit), format, ["list", "entries", "file", "loaded_at"])
+    rows = workspace.watchlists()
+    if format == Format.TABLE:
+        rows["loaded_at"] = [clock(at, workspace.settings.timezone) for at in rows.loaded_at]
+    print_rows(cut(rows, format, limit), format, ["list", "entries", "file", "loaded_at"])
