@@ -40,6 +40,12 @@ ALERTS = [
     ("Velmont Intl Mgmt Aktiengesellsch", "Velmont International Management AG"),
     ("Blue Star Marine (Cyprus) Ltd", "Bluestar Marine Limited"),
     ("Kestrel Foods t/a Norvane Metals", "Norvane Metals Inc."),
+    ("SARL Dupont Freres", "Dupont Frères S.à r.l."),
+    ("Nordwind G.m.b.H. & Co. KG", "Nordwind GmbH & Co KG"),
+    ("Norvane Metals Limted", "Norvane Metals Limited"),
+    ("zhelezniakovviktor", "Viktor Zhelezniakov"),
+    ("V.I. Brezhko", "Viktor Ilyich Brezhko"),
+    ("سمير نصر الله", "Samir Nasrallah"),
     ("7th Wave Traders", "Seventh Wave Traders Ltd"),
 ]
 NO_HITS = [

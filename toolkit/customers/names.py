@@ -11,7 +11,8 @@ Texts: TypeAlias = "pd.Series[str]"
 # By family, the spellings of legal forms, as `plain` leaves them. A translation is of the same family.
 _FAMILIES = {
     "limited": """ltd limited llc limited_liability_company limited_liability_co pty_ltd pvt_ltd pte_ltd private_limited
-        co_ltd company_limited gmbh mbh ggmbh gesellschaft_mit_beschrankter_haftung ug ug_haftungsbeschrankt
+        co_ltd company_limited gmbh mbh ggmbh gesellschaft_mbh
+        gesellschaft_mit_beschrankter_haftung ug ug_haftungsbeschrankt
         ug_haftungsbeschraenkt bv bvba besloten_vennootschap sarl societe_a_responsabilite_limitee eurl sprl srl srls sl
         slu sociedad_limitada ltda lda limitada aps oy ou uab sia sp_z_oo sp_zoo spzoo sro spol_sro kft doo eood ood ooo
         tov too osoo ltd_sti limited_sirketi obshchestvo_s_ogranichennoy_otvetstvennostyu
@@ -33,9 +34,11 @@ _FAMILIES = {
 }
 LEGAL_FORMS = {form.replace("_", " "): family for family, forms in _FAMILIES.items() for form in forms.split()}
 _FORMS = sorted(LEGAL_FORMS, key=len, reverse=True)
-# Short forms are also people's names (Sa, Ou, Oy), so most count only at the end.
-_LEADING = "|".join(form for form in _FORMS if len(form) > 12) + "|ooo|oao|zao|pao|ao|tov|uab|llc|jsc|ojsc|cjsc|pjsc|pt"
+# Short forms are also people's names (Sa, Ou, Asa), so they count only at the end.
+_ALSO_NAMES = ("asa", "spa", "sia", "too", "doo", "cie", "epe", "sas", "ead", "prat", "company", "limited", "corporation")
+_LEADING = "|".join(form for form in _FORMS if form in ("ao", "pt") or (len(form) > 2 and form not in _ALSO_NAMES))
 LEGAL_FORM = rf"^(?:{_LEADING}) |(?: (?:{'|'.join(_FORMS)}))+$"
+_SPACED = re.compile(r"(?<= )(?:[a-z] )+[a-z]\b|^(?:[a-z] ){2,}[a-z]\b")
 TITLES = r"^(?:(?:mr|mrs|ms|miss|mx|dr|prof|herr|frau|mme|mlle|dhr|mevr|sra|sig|sir|the) )+"
 
 
@@ -52,17 +55,21 @@ def plain(texts: Texts) -> Texts:
 
 
 def plain_names(names: Texts) -> Texts:
-    """As `plain`, with S.A.R.L. as one word at either end, and without titles."""
+    """As `plain`, with S.A.R.L. as one word, and without titles."""
     words = plain(names)
-    spaced = words.str.contains(r"\b[a-z] [a-z]$|^[a-z] [a-z] [a-z] ")
+    spaced = words.str.contains(r"\b[a-z] [a-z]\b")
     words = words.mask(spaced, words[spaced].map(joined_form))
     return words.str.replace(TITLES, "", regex=True)
 
 
 def joined_form(name: str) -> str:
     """A plain name with the letters of s a r l closed up, if they spell a legal form."""
-    joined = re.sub(r"\b(?:[a-z] )+[a-z]$|^(?:[a-z] ){2,}[a-z]\b", lambda found: found[0].replace(" ", ""), name)
-    return joined if re.search(LEGAL_FORM, joined) else name
+    joined = _SPACED.sub(lambda found: found[0].replace(" ", ""), name)
+    return joined if joined != name and _forms_in(joined) > _forms_in(name) else name
+
+
+def _forms_in(name: str) -> int:
+    return sum(map(len, re.findall(LEGAL_FORM, name)))
 
 
 def has_legal_form(names: Texts) -> "pd.Series[bool]":

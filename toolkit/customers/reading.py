@@ -31,13 +31,16 @@ def read_properties(db: Database) -> pd.DataFrame:
 
 
 def find_customer(db: Database, typed: str) -> Customer | None:
-    """By the customer's id, as it was typed or in capitals, and with or without "customer" before it."""
+    """By the customer's id, as it was typed or in capitals, with or without "customer" before it.
+
+    After that word, an account stands for its holder.
+    """
     bare = re.sub(r"(?i)^customer[ :]+", "", typed.strip())
     for row in db.read("customers/customer", ids=[typed, bare, bare.upper()]):
         particulars = {name: row["customer"][name] for name in PARTICULARS if name in row["customer"]}
         history = (Change(native(at), *rest) for at, *rest in row["history"])
         return Customer(row["customer"]["id"], tuple(row["accounts"]), particulars, tuple(history))
-    return None
+    return holder_of(db, bare) if bare != typed.strip() else None
 
 
 def holder_of(db: Database, typed: str) -> Customer | None:

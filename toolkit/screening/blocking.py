@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from moneytrail.screening.comparing import LONGEST_RUN, backwards, joined
+from moneytrail.screening.comparing import LONGEST_RUN, backwards, joined, run_together
 from moneytrail.screening.parsing import PARTICLES, Name
 from moneytrail.screening.words import LOOSE, alike, bones, given_names, sounds
 
@@ -70,7 +70,7 @@ class Index:
 
 def _keys(word: str, is_listed: bool) -> set[str]:
     """Two words that are alike share a key. A key that begins with < or > is asked for by the other side."""
-    keys = {word, word[:5] + "-", "-" + word[-6:], *_shortened(word, 4), *(f"#{line}" for line in given_names(word))}
+    keys = {word, word[0] + "".join(sorted(word)), word[:5] + "-", "-" + word[-6:], *_shortened(word, 4), *(f"#{line}" for line in given_names(word))}
     for sound in sounds(word):
         keys |= {sound.broad, *_shortened(sound.broad, 5), "." + sound.consonants}
         keys.update("." + one for one in _shortened(sound.consonants, 6))
@@ -88,17 +88,20 @@ def _closed_keys(name: Name) -> Iterator[tuple[str, int]]:
     """What finds a listed name whose words are parted otherwise, and how many words each counts for."""
     yield from (("=" + key, _ALL) for key in _spoken(_whole(name)))
     yield from (("word " + key, _WORD) for key in _spoken(name.telling))
+    yield from (("bones " + kept, _WORD) for word in name.telling for kept in bones(word) if len(kept) > 3)
     yield from (("run " + key, _WORD) for key in _spoken(_runs(name)))
 
 
 def _seen_closed_keys(name: Name) -> Iterator[str]:
+    runs = _runs(name)
     yield from ("=" + key for key in _spoken([joined(name.words)]))
+    yield from ("bones " + kept for run in runs if LOOSE in run for kept in bones(run))
     yield from ("run " + key for key in _spoken(name.telling))
-    yield from ("word " + key for key in _spoken(_runs(name)))
+    yield from ("word " + key for key in _spoken(runs))
 
 
-def _whole(name: Name) -> tuple[str, str]:
-    return joined(name.words), backwards(name.words)
+def _whole(name: Name) -> list[str]:
+    return [*run_together(name.words), backwards(name.words)]
 
 
 def _runs(name: Name) -> list[str]:

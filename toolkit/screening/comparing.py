@@ -7,13 +7,14 @@ from typing import Literal
 from rapidfuzz.distance import OSA
 
 from moneytrail.screening.parsing import GENERIC, PARTICLES, TITLES, Name
-from moneytrail.screening.words import LEAST, LOOSE, SAME_CONSONANTS, SHORT_FORM, alike
+from moneytrail.screening.words import LEAST, LOOSE, SHORT_FORM, alike
 
 Weight = Callable[[str], float]  # 1 for a rare word, down to a half for the commonest
 Words = Sequence[str]
 Pairs = list[tuple[str, str, float]]
 Birth = Literal["same", "same year", "close", "different", "unknown"]
 LONGEST_RUN = 4  # words that another writer closes up into one
+_CLOSED_UP = 0.85  # how alike such words must then be
 
 
 def compare(seen: Name, listed: Name, kind: str | None, weight: Weight) -> float:
@@ -21,7 +22,7 @@ def compare(seen: Name, listed: Name, kind: str | None, weight: Weight) -> float
     if kind is None:
         is_firm = seen.forms or listed.forms or not GENERIC.isdisjoint((*seen.words, *listed.words))
         kind = "firm" if is_firm else "person"
-    if "".join(seen.words) == "".join(listed.words):
+    if joined(seen.words) in run_together(listed.words)[: 1 + (len(seen.words) == 1)]:
         left = right = list(listed.words)
     elif len(turned := backwards(listed.words)) > 8 and turned == joined(seen.words).lstrip(LOOSE):
         return SHORT_FORM
@@ -30,11 +31,16 @@ def compare(seen: Name, listed: Name, kind: str | None, weight: Weight) -> float
         right = _closed_up(listed.words, left)
     left, right, shortened = _without_acronyms(left, right)
     pairs, only_seen, only_listed = _paired(left, right)
+    # What is left may be the other name's legal form, misspelt.
+    only_seen = [word for word in only_seen if not _is_form(word, listed)]
+    only_listed = [word for word in only_listed if not _is_form(word, seen)]
     whole = [one for one, other, _ in pairs if min(len(one), len(other)) > 1 and one not in PARTICLES]
     if not whole and not shortened:
         return float(left == right)
     # Who misspells one word is likely to misspell another, so all but the worst count half.
-    worst, *others = sorted(found ** weight(one) for one, _, found in pairs) or [1.0]
+    initials = [found for one, other, found in pairs if min(len(one), len(other)) == 1]
+    spelt = [found ** weight(one) for one, other, found in pairs if min(len(one), len(other)) > 1]
+    worst, *others = sorted([*spelt, min(initials, default=1.0)])
     likeness = worst * sqrt(prod(others)) * (1 if not shortened else SHORT_FORM if whole else LEAST)
     if kind == "firm":
         other_form = seen.forms - {""} and listed.forms - {""} and not seen.forms & listed.forms - {""}
@@ -42,6 +48,10 @@ def compare(seen: Name, listed: Name, kind: str | None, weight: Weight) -> float
     evidence = sum(map(weight, whole)) + 0.5 * (len(pairs) - len(whole)) + shortened
     likeness *= min(1, 0.8 + 0.14 * evidence) * (0.9 if seen.forms - listed.forms else 1)
     return float(likeness * _person(left, right, len(pairs) + shortened, only_seen, only_listed))
+
+
+def _is_form(word: str, name: Name) -> bool:
+    return any(len(form) > 2 and OSA.distance(word, form) <= 1 for form in name.legal_forms)
 
 
 def _person(left: Words, right: Words, paired: int, only_seen: Words, only_listed: Words) -> float:
@@ -91,7 +101,7 @@ def _closed_up(words: Words, others: Words) -> list[str]:
         for end in range(start + 2, min(start + LONGEST_RUN, len(words)) + 1):
             run = joined(words[start:end])
             for other in unmatched:
-                if abs(len(run) - len(other)) <= 3 and (found := alike(run, other)) >= SAME_CONSONANTS - 0.05:
+                if abs(len(run) - len(other)) <= 3 and (found := alike(run, other)) >= _CLOSED_UP:
                     parts = (joined(words[start : end - 1]), joined(words[start + 1 : end]))
                     length = end - start if all(found > alike(part, other) for part in parts) else length
         result.append(joined(words[start : start + length]))
@@ -101,6 +111,11 @@ def _closed_up(words: Words, others: Words) -> list[str]:
 
 def joined(words: Words) -> str:
     return words[0] + "".join(words[1:]).replace(LOOSE, "")
+
+
+def run_together(words: Words) -> tuple[str, str]:
+    """A name without spaces: as it is, and with its surname first."""
+    return joined(words), joined([words[-1], *words[:-1]])
 
 
 def backwards(words: Words) -> str:

@@ -25,7 +25,8 @@ PARTICLES = _set(
     der den ter zu the of and und et y for in fur des jr sr junior senior ogly oglu kyzy"""
 )
 TITLES = _set(
-    """mr mrs ms miss mx dr prof professor doctor herr frau mme mlle monsieur madame senor senora sir dame lord lady
+    """his her excellency highness majesty king queen prince princess emir chancellor premier prime governor ambassador
+    mr mrs ms miss mx dr prof professor doctor herr frau mme mlle monsieur madame senor senora sir dame lord lady
     president prasident presidente minister senator general gen colonel col major maj captain capt lt lieutenant admiral
     sheikh shaikh shaykh sheik haji hajji mullah maulana mawlawi imam ayatollah rev hon ing dipl phd esq"""
 )
@@ -49,11 +50,15 @@ for _series in (
 ):
     _SPELT_OUT |= {word: str(number) for number, word in enumerate(_series.split(), 1)}
 _SPELT_OUT |= dict.fromkeys(("banco", "banque", "banca", "banka"), "bank")
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_SPELT_OUT |= {word: f"{number}0" for number, word in enumerate(_TENS.split(), 2)}
+_SPELT_OUT |= {"nat": "national", "dev": "development", "ind": "industries", "inv": "investment", "org": "organization"}
 _SPELT_OUT |= {"ii": "2", "iii": "3", "iv": "4", "vii": "7", "viii": "8", "ix": "9"}
 
 _LOOKALIKES = str.maketrans("АВЕКМНОРСТХУІаеорсухіјѕΑΒΕΖΗΙΚΜΝΟΡΤΥΧο", "ABEKMHOPCTXYIaeopcyxijsABEZHIKMNOPTYXo")  # noqa: RUF001
 _DIGITS_AS_LETTERS = str.maketrans("013457@$", "oieastas")
 _DISGUISED = re.compile(r"(?<=[a-z])[013457@$]{1,2}(?=[a-z])|\b[013$](?=[a-z]{3})|(?<=[a-z]{3})[03]\b")
+_TENS_AND_UNITS = re.compile(r"\b([2-9])0 ([1-9])\b")
 _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})")  # as in SmithJohn
 _SYLLABLE = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")  # Chinese and Korean are written without spaces
 _LOOSE_SCRIPT = re.compile("[\u0590-\u0eff\u1000-\u109f\u1200-\u139f\u1780-\u17ff\u3040-\u30ff\uac00-\ud7a3]")
@@ -68,7 +73,12 @@ _OTHER_NAME = re.compile(r"(?i) (?:a\.?k\.?a\.?|[dfa]/[bk]/a|dba|t/a|c/o|trading
 @dataclass(frozen=True)
 class Name:
     words: tuple[str, ...]  # a surname that stood before a comma comes last
-    forms: frozenset[str]  # the families of its legal forms
+    legal_forms: tuple[str, ...]
+
+    @property
+    def forms(self) -> set[str]:
+        """The families of its legal forms."""
+        return {LEGAL_FORMS[form] for form in self.legal_forms}
 
     @property
     def has_initials(self) -> bool:
@@ -96,9 +106,10 @@ def readings(written: str) -> list[Name]:
 
 def _name(text: str) -> Name:
     text = _with_mended_form(joined_form(text))
-    forms = frozenset(LEGAL_FORMS[form] for found in _FORM.findall(text) for form in _ONE_FORM.findall(found))
+    forms = tuple(form for found in _FORM.findall(text) for form in _ONE_FORM.findall(found))
     words = (_FORM.sub("", text) if forms else text).split()[:MOST_WORDS]
-    return Name(tuple(_SPELT_OUT.get(word, word) for word in words), forms)
+    spelt_out = " ".join(_SPELT_OUT.get(word, word) for word in words)
+    return Name(tuple(_TENS_AND_UNITS.sub(r"\1\2", spelt_out).split()), forms)
 
 
 def _with_mended_form(text: str) -> str:

@@ -22,7 +22,7 @@ def _rules(text: str) -> dict[str, str]:
 _EVERYWHERE = _rules("shch,schtsch,tsch,tch,sch,sh,sz,cz>S dzh,dsch,dj,zh>J kh>h gh>g ph>f th>t dh>d ck,q,c>k w>v")
 _EVERYWHERE |= _rules("ce>se ci,cy>si ou,oo,ue>u ee,y>i ae>a oe>o")
 _ENGLISH = _EVERYWHERE | _rules("ch>S j>J x>ks chr>kr")
-_CONTINENTAL = _EVERYWHERE | _rules("q>g kh>k ch>h j>i x,hs>S z,tz,ts>s oua>va gue>ge gui>gi")
+_CONTINENTAL = _EVERYWHERE | _rules("q>g kh>k ch>h j>i x,hs>S z,tz,ts>s eu>u eo>o oua>va gue>ge gui>gi")
 _READINGS = [(re.compile("|".join(sorted(rules, key=len, reverse=True))), rules) for rules in (_ENGLISH, _CONTINENTAL)]
 _TIDY = re.compile(r"(.)(?=\1)|(?<=[aeiou])h$|i(?=e)")
 _PET_NAME = re.compile(r"(\w{2,3}?(\w))\2?(?:y|ie)")
@@ -101,12 +101,12 @@ def _by_sound(one: str, other: str) -> float:
             edits += 0.5 * OSA.distance(left.consonants, right.consonants)
             edits += 0.4 * (left.broad[:1] != right.broad[:1])  # people seldom get the first sound wrong
             best = max(best, SAME_SOUND - edits / max(len(left.narrow), len(right.narrow), 1))
-    if (length := max(len(one), len(other))) > 4 and OSA.distance(one, other) == 1:
-        best = max(best, SAME_SOUND - (1 + 0.4 * (one[0] != other[0])) / length)
-    elif (length == 4 and one[0] == other[0] and OSA.distance(one, other) == 1) or (
-        length > 5 and Indel.normalized_similarity(one, other) >= 0.8
-    ):
-        best = max(best, LEAST)
+    length, is_slip = max(len(one), len(other)), OSA.distance(one, other) == 1
+    if is_slip and length > 4:
+        best = max(best, LEAST, SAME_SOUND - (1 + 0.4 * (one[0] != other[0])) / length)
+    elif one[0] == other[0] and length > 3:
+        is_garbled = length > 5 and (sorted(one) == sorted(other) or Indel.normalized_similarity(one, other) >= 0.8)
+        best = max(best, LEAST * (is_slip or is_garbled))
     # Ivanov and Ivanova, or Daniel and Daniela, are two people more often than one.
     return best - 0.1 * (one + "a" == other or other + "a" == one)
 
