@@ -27,6 +27,7 @@ _FAMILIES = {
         public_joint_stock_company private_joint_stock_company bhd berhad tbk kk anonim_sirketi aktsionernoe_obshchestvo
         otkrytoe_aktsionernoe_obshchestvo zakrytoe_aktsionernoe_obshchestvo publichnoe_aktsionernoe_obshchestvo
         societa_per_azioni sociedade_anonima naamloze_vennootschap spolka_akcyjna aktiebolag aksjeselskap aktieselskab
+        joint_stock_co fsue fgup federal_state_unitary_enterprise
         kabushiki_kaisha societe_par_actions_simplifiee aktsionerne_tovaristvo""",
     "partnership": "kg gmbh_co_kg gmbh_und_co_kg ohg gbr llp lp vof cv snc scs hb kb kommanditgesellschaft"
     " limited_partnership limited_liability_partnership",
@@ -35,7 +36,21 @@ _FAMILIES = {
 LEGAL_FORMS = {form.replace("_", " "): family for family, forms in _FAMILIES.items() for form in forms.split()}
 _FORMS = sorted(LEGAL_FORMS, key=len, reverse=True)
 # Short forms are also people's names (Sa, Ou, Asa), so they count only at the end.
-_ALSO_NAMES = ("asa", "spa", "sia", "too", "doo", "cie", "epe", "sas", "ead", "prat", "company", "limited", "corporation")
+_ALSO_NAMES = (
+    "asa",
+    "spa",
+    "sia",
+    "too",
+    "doo",
+    "cie",
+    "epe",
+    "sas",
+    "ead",
+    "prat",
+    "company",
+    "limited",
+    "corporation",
+)
 _LEADING = "|".join(form for form in _FORMS if form in ("ao", "pt") or (len(form) > 2 and form not in _ALSO_NAMES))
 LEGAL_FORM = rf"^(?:{_LEADING}) |(?: (?:{'|'.join(_FORMS)}))+$"
 _SPACED = re.compile(r"(?<= )(?:[a-z] )+[a-z]\b|^(?:[a-z] ){2,}[a-z]\b")

@@ -70,7 +70,14 @@ class Index:
 
 def _keys(word: str, is_listed: bool) -> set[str]:
     """Two words that are alike share a key. A key that begins with < or > is asked for by the other side."""
-    keys = {word, word[0] + "".join(sorted(word)), word[:5] + "-", "-" + word[-6:], *_shortened(word, 4), *(f"#{line}" for line in given_names(word))}
+    keys = {
+        word,
+        word[0] + "".join(sorted(word)),
+        word[:5] + "-",
+        "-" + word[-5:],
+        *_shortened(word, 4),
+        *(f"#{line}" for line in given_names(word)),
+    }
     for sound in sounds(word):
         keys |= {sound.broad, *_shortened(sound.broad, 5), "." + sound.consonants}
         keys.update("." + one for one in _shortened(sound.consonants, 6))

@@ -6,6 +6,7 @@ from typing import Literal
 
 from rapidfuzz.distance import OSA
 
+from moneytrail.customers.names import LEGAL_FORMS
 from moneytrail.screening.parsing import GENERIC, PARTICLES, TITLES, Name
 from moneytrail.screening.words import LEAST, LOOSE, SHORT_FORM, alike
 
@@ -44,7 +45,7 @@ def compare(seen: Name, listed: Name, kind: str | None, weight: Weight) -> float
     likeness = worst * sqrt(prod(others)) * (1 if not shortened else SHORT_FORM if whole else LEAST)
     if kind == "firm":
         other_form = seen.forms - {""} and listed.forms - {""} and not seen.forms & listed.forms - {""}
-        return float(likeness * _firm(pairs, only_seen, only_listed, weight) * (0.72 if other_form else 1))
+        return float(likeness * _firm(pairs, only_seen, only_listed, weight, shortened) * (0.72 if other_form else 1))
     evidence = sum(map(weight, whole)) + 0.5 * (len(pairs) - len(whole)) + shortened
     likeness *= min(1, 0.8 + 0.14 * evidence) * (0.9 if seen.forms - listed.forms else 1)
     return float(likeness * _person(left, right, len(pairs) + shortened, only_seen, only_listed))
@@ -68,23 +69,27 @@ def _person(left: Words, right: Words, paired: int, only_seen: Words, only_liste
     whole = [word for word in extra[0] or extra[1] if len(word) > 1]
     longer = [word for word in (left if extra[0] else right) if word not in TITLES and word not in PARTICLES]
     if whole and paired - sum(word in PARTICLES for word in set(left) & set(right)) < 2:
-        return 0.77 if extra[1] and longer[-1] not in whole else 0.6  # a surname alone may be looked up
+        return 0.77 if longer[-1] not in whole else 0.6  # a surname alone may be looked up
     return max(0.82, prod(0.89 if word in (longer[0], longer[-1]) else 0.96 for word in whole))
 
 
-def _firm(pairs: Pairs, only_seen: Words, only_listed: Words, weight: Weight) -> float:
+def _firm(pairs: Pairs, only_seen: Words, only_listed: Words, weight: Weight, shortened: bool) -> float:
     """A further word often makes another firm. One that the list has and a payment lacks may have been cut off."""
 
     def total(words: Iterable[str]) -> float:
-        return sum(0.05 if word in PARTICLES else 0.4 if word in GENERIC else weight(word) for word in words)
+        return sum(
+            0.05 if word in PARTICLES or word in LEGAL_FORMS else 0.4 if word in GENERIC else weight(word)
+            for word in words
+        )
 
-    shared, added, lacking = total(one for one, _, _ in pairs), total(only_seen), total(only_listed)
+    shared, added, lacking = total(one for one, _, _ in pairs) + 2 * shortened, total(only_seen), total(only_listed)
     share = 1 - (1.05 * added + 0.8 * lacking) / (shared + added + lacking + 1e-9)
-    if not added and lacking <= 1.1 and shared > 0.9:  # the main word of a name may be looked up
-        share = max(share, 0.73)
+    # The main word of a name may be looked up, and a member of its group is worth a look.
+    if shared > 0.9 and ((added < 0.2 and lacking < 2.2) or (added < 0.9 and lacking < 0.2)):
+        share = max(share, 0.75)
     if min(added, lacking) > 0.3 or any(word.isdigit() for word in (*only_seen, *only_listed)):
         share *= 0.72
-    if (added or lacking) and all(one in GENERIC or one in PARTICLES for one, _, _ in pairs):
+    if (added or lacking) and not shortened and all(one in GENERIC or one in PARTICLES for one, _, _ in pairs):
         share *= 0.72
     # A few letters are another firm's with any of them changed.
     return share * prod(

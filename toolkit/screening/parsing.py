@@ -53,12 +53,14 @@ _SPELT_OUT |= dict.fromkeys(("banco", "banque", "banca", "banka"), "bank")
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _SPELT_OUT |= {word: f"{number}0" for number, word in enumerate(_TENS.split(), 2)}
 _SPELT_OUT |= {"nat": "national", "dev": "development", "ind": "industries", "inv": "investment", "org": "organization"}
+_SPELT_OUT |= {"trade": "trading", "industry": "industries", "industrial": "industries", "tech": "technologies"}
 _SPELT_OUT |= {"ii": "2", "iii": "3", "iv": "4", "vii": "7", "viii": "8", "ix": "9"}
 
 _LOOKALIKES = str.maketrans("АВЕКМНОРСТХУІаеорсухіјѕΑΒΕΖΗΙΚΜΝΟΡΤΥΧο", "ABEKMHOPCTXYIaeopcyxijsABEZHIKMNOPTYXo")  # noqa: RUF001
 _DIGITS_AS_LETTERS = str.maketrans("013457@$", "oieastas")
 _DISGUISED = re.compile(r"(?<=[a-z])[013457@$]{1,2}(?=[a-z])|\b[013$](?=[a-z]{3})|(?<=[a-z]{3})[03]\b")
 _TENS_AND_UNITS = re.compile(r"\b([2-9])0 ([1-9])\b")
+_SERVANT = re.compile(r"\babd(?:[aeiou]+[lrsnz]| [aeu][lrsnz]) (?=[a-z]{3})")  # Abd al-Rahman is one given name
 _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})")  # as in SmithJohn
 _SYLLABLE = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")  # Chinese and Korean are written without spaces
 _LOOSE_SCRIPT = re.compile("[\u0590-\u0eff\u1000-\u109f\u1200-\u139f\u1780-\u17ff\u3040-\u30ff\uac00-\ud7a3]")
@@ -108,7 +110,7 @@ def _name(text: str) -> Name:
     text = _with_mended_form(joined_form(text))
     forms = tuple(form for found in _FORM.findall(text) for form in _ONE_FORM.findall(found))
     words = (_FORM.sub("", text) if forms else text).split()[:MOST_WORDS]
-    spelt_out = " ".join(_SPELT_OUT.get(word, word) for word in words)
+    spelt_out = _SERVANT.sub("abdul", " ".join(_SPELT_OUT.get(word, word) for word in words))
     return Name(tuple(_TENS_AND_UNITS.sub(r"\1\2", spelt_out).split()), forms)
 
 
@@ -135,20 +137,26 @@ def _plain(text: str) -> str:
     text = _HUMP.sub(" ", text)
     if text.isascii():
         return _latin(text)
-    text = _SYLLABLE.sub(r" \g<0> ", unicodedata.normalize("NFKC", text)).replace("\u30fb", " ")
-    return " ".join(filter(None, map(_transliterated, text.split())))
+    text = unicodedata.normalize("NFKC", text)
+    # A foreign name in Chinese or Korean has its words parted, and their sounds only roughly.
+    is_foreign = bool(
+        _SYLLABLE.search(text) and re.search("[\u00b7\u30fb]|[\uac00-\ud7a3]{2} [\uac00-\ud7a3]{2}", text)
+    )
+    words = re.split("[\\s\u00b7\u30fb]+", text if is_foreign else _SYLLABLE.sub(r" \g<0> ", text))
+    return " ".join(filter(None, (_transliterated(word, is_foreign) for word in words)))
 
 
-def _transliterated(word: str) -> str:
+def _transliterated(word: str, is_loose: bool) -> str:
     if re.search("[A-Za-z]", word):  # in a Latin word, a Cyrillic letter is a disguise
         word = word.translate(_LOOKALIKES)
     latin = _latin(anyascii(word))
-    return " ".join(LOOSE + part for part in latin.split()) if _LOOSE_SCRIPT.search(word) else latin
+    return " ".join(LOOSE + part for part in latin.split()) if is_loose or _LOOSE_SCRIPT.search(word) else latin
 
 
 def _latin(text: str) -> str:
     text = text.lower().replace("'", "").replace("`", "")
     if not text.replace(" ", "").isalpha():
+        text = re.sub(r"(?<=[a-z])[*?!#](?=[a-z])", "", text)  # a letter that was lost or hidden
         text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text)
         text = _DISGUISED.sub(lambda found: found[0].translate(_DIGITS_AS_LETTERS), text)
     return " ".join(re.findall(r"[a-z]+|\d+", text))

@@ -25,6 +25,18 @@ _ENGLISH = _EVERYWHERE | _rules("ch>S j>J x>ks chr>kr")
 _CONTINENTAL = _EVERYWHERE | _rules("q>g kh>k ch>h j>i x,hs>S z,tz,ts>s eu>u eo>o oua>va gue>ge gui>gi")
 _READINGS = [(re.compile("|".join(sorted(rules, key=len, reverse=True))), rules) for rules in (_ENGLISH, _CONTINENTAL)]
 _TIDY = re.compile(r"(.)(?=\1)|(?<=[aeiou])h$|i(?=e)")
+_DOUBLE = re.compile(r"(.)(?=\1)")
+# What other scripts write for sounds that they lack.
+_STAND_INS = (
+    ("j", "g"),
+    ("r", "l"),
+    ("ru$", "l"),
+    ("l(?=[aeiou])", "r"),
+    ("chi", "ti"),
+    ("ji", "di"),
+    ("m(?=[^aeioubp])", "n"),
+    ("ngg", "ng"),
+)
 _PET_NAME = re.compile(r"(\w{2,3}?(\w))\2?(?:y|ie)")
 _VOWELS = frozenset("aeiouy")
 _BROAD = str.maketrans("oebdgzvJ", "uiptksfS")
@@ -52,7 +64,11 @@ def said(word: str) -> str:
 
 def bones(word: str) -> set[str]:
     """The consonants that every script keeps, with voiced and voiceless as one."""
-    found = {re.sub(r"(.)\1+", r"\1", sound.narrow.translate(_BONES)) for sound in sounds(word)}
+    spellings = {word}
+    for written, meant in _STAND_INS if LOOSE in word else ():
+        spellings |= {re.sub(written, meant, spelling) for spelling in spellings}
+    narrow = {sound.narrow for spelling in spellings for sound in sounds(spelling)}
+    found = {_DOUBLE.sub("", one.translate(_BONES)) for one in narrow}
     # Arabic writes its article as part of the word.
     return found | {one[1:] for one in found if word.startswith(LOOSE + "l")}
 
@@ -82,6 +98,10 @@ def alike(one: str, other: str) -> float:
         found.append((SAME_NAME, SHORT_FORM, 0.0)[short_forms])
     if len(short) >= 3 and len(long) - len(short) > 2 and long.startswith(short):
         found.append(BEGINNING if len(short) > 3 else LEAST)
+    if len(short) > 4 and len(long) - len(short) > 2 and long.endswith(short):
+        found.append(LEAST)
+    if is_abbreviation(short) and long.startswith(short):  # Dm., Chr.
+        found.append(INITIAL)
     if is_abbreviation(short) and len(short) > 2 and re.fullmatch(".*".join(short), long):  # Mgmt
         found.append(BEGINNING)
     if (pet := _PET_NAME.fullmatch(short)) and long.startswith(pet[1]):  # Robbie, Stevie
