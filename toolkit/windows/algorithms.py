@@ -16,7 +16,7 @@ _REPEATABLE: dict[str, Any] = {"concurrency": 1, "log_progress": False}
 TOLERANCE = 1e-7
 PAGERANK_ITERATIONS = 200  # the error shrinks by 0.85 an iteration, so these always reach the tolerance
 HITS_ITERATIONS = 100  # GDS has no test of convergence
-WORTH_A_PROJECTION = 500  # the edges that HITS must be spared for a second projection to save time
+WORTH_A_PROJECTION = 2_000  # the edges that HITS must be spared for a second projection to save time
 
 
 @dataclass(frozen=True)
