@@ -14,9 +14,11 @@ import numpy as np
 import pandas as pd
 
 from moneytrail import Workspace
+from moneytrail.database import Database
 from moneytrail.ledger import Ledger
 from moneytrail.reports.shifts import section
-from moneytrail.shifts import analyse, stored
+from moneytrail.settings import Settings
+from moneytrail.shifts import stage, stored
 from moneytrail.shifts.levels import read_level
 from moneytrail.shifts.metrics import LOCAL_METRICS
 from moneytrail.shifts.periods import comparisons
@@ -171,6 +173,12 @@ def speed(workspace: Workspace, arguments: argparse.Namespace) -> pd.DataFrame:
         seconds[name] = perf_counter() - began
     table = pd.DataFrame({"seconds": seconds})
     return table.assign(share_of_first=table.seconds / table.seconds.iloc[0])
+
+
+def analyse(db: Database, ledger: Ledger, settings: Settings) -> None:
+    staged = stage(db, ledger, settings)
+    with db.transaction() as run:
+        staged.publish(run)
 
 
 def main() -> None:

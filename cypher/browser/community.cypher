@@ -9,10 +9,13 @@ CALL (community) {
   WITH community, community.accounts AS members,
        [i IN range(0, coalesce(size(community.payers), 0) - 1) | [community.payers[i], community.payees[i]]] AS unusual
   UNWIND members AS id
-  MATCH path = (sender:Account {id: id})-[t:TRANSFER]->(receiver)
+  MATCH (sender:Account {id: id})-[t:TRANSFER]->(receiver)
   USING INDEX sender:Account(id)
   WHERE community.window_start <= t.at < community.window_end AND receiver.id IN members
     AND (unusual = [] OR [id, receiver.id] IN unusual)
-  RETURN path AS shown ORDER BY coalesce(t.value, t.amount) DESC, t.id LIMIT 900
+  WITH t, max(coalesce(t.value, t.amount)) AS value
+  ORDER BY value DESC, t.id LIMIT 900
+  MATCH path = ()-[t]->()
+  RETURN path AS shown
 }
 RETURN shown

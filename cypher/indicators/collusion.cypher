@@ -3,15 +3,22 @@
 // Listing all pairs of a hub's payers would be quadratic, so members that pay the same hubs are counted as a group.
 WITH accounts, payers, payees, [paid IN payees | [payee IN paid WHERE size(payers[payee]) >= 32]] AS hubs_paid_by
 CALL (payers, payees, hubs_paid_by) {
-  UNWIND [m IN range(0, size(payees) - 1) WHERE size(payees[m]) >= 2] AS m
+  // Twins pay the same two members and no more, so they have 1, the highest value. Then no one else is tried.
+  CALL (payees) {
+    UNWIND [m IN range(0, size(payees) - 1) WHERE size(payees[m]) = 2] AS m
+    WITH payees[m] AS paid, collect(m) AS alike WHERE size(alike) >= 2
+    UNWIND alike AS m
+    RETURN collect(m) AS twins
+  }
+  UNWIND CASE WHEN twins <> [] THEN twins ELSE [m IN range(0, size(payees) - 1) WHERE size(payees[m]) >= 2] END AS m
   WITH hubs_paid_by[m] AS hubs, collect(m) AS group
 
   // Partners through hubs alone. Each pays some hub besides the busiest, so that one's payers are never listed.
   CALL (hubs, payers, hubs_paid_by) {
     UNWIND hubs[1..] AS hub
     UNWIND payers[hub] AS other
-    WITH DISTINCT other
-    WITH size([hub IN hubs_paid_by[other] WHERE hub IN hubs]) AS common WHERE common >= 2
+    WITH other, count(*) AS common
+    WITH common + CASE WHEN hubs[0] IN hubs_paid_by[other] THEN 1 ELSE 0 END AS common WHERE common >= 2
     RETURN count(*) AS partners, sum(common) AS shared
   }
 

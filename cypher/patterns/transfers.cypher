@@ -1,5 +1,5 @@
-// The transfers that make a community, the largest first, as lists. One of unusual flows lists the pairs that count.
-// Parameters: id, limit. Columns: keys, payers, payees, amounts, currencies, values (in the base currency).
+// The transfers that make a community, the largest first. One of unusual flows lists the pairs that count.
+// Parameters: id, limit. Columns: keys.
 MATCH (community:Community|UnusualCommunity {id: $id})
 WHERE EXISTS { (:Window|UnusualWindow {fingerprint: community.fingerprint}) }
 WITH community.accounts AS members, community.window_start AS start, community.window_end AS end,
@@ -9,6 +9,7 @@ MATCH (sender:Account {id: payer})-[t:TRANSFER]->(receiver)
 USING INDEX sender:Account(id)
 WHERE start <= t.at < end AND receiver <> sender AND receiver.id IN members
   AND (unusual = [] OR [payer, receiver.id] IN unusual)
-WITH t, payer, receiver, coalesce(t.value, t.amount) AS value ORDER BY value DESC, t.id LIMIT $limit
-RETURN collect(id(t)) AS keys, collect(payer) AS payers, collect(receiver.id) AS payees, collect(t.amount) AS amounts,
-       collect(coalesce(t.currency, '')) AS currencies, collect(value) AS values
+// Grouping leaves the list of members behind, which a sort would count against its memory once for each row.
+WITH t, max(coalesce(t.value, t.amount)) AS value
+ORDER BY value DESC, t.id LIMIT $limit
+RETURN collect(id(t)) AS keys

@@ -64,7 +64,7 @@ def test_random_graphs_agree_with_networkx(db, largest):
         assert [*PATTERNS, None][label] == plain.label(expected)
         for pattern, value, holder in zip(PATTERNS, values, holders, strict=True):
             has_it = [own[pattern] == pytest.approx(value, abs=1e-12) for own in by_account]
-            assert holder == (start + has_it.index(True) if value else -1)
+            assert has_it[holder - start] if value else holder == -1
 
 
 def hubs_with(count):

@@ -8,7 +8,7 @@ from shift_ledgers import frame, steady, with_collector
 
 from moneytrail.ledger.arrays import read_ledger
 from moneytrail.reports.shifts import section
-from moneytrail.shifts import analyse, stored
+from moneytrail.shifts import stage, stored
 from moneytrail.shifts.results import COLUMNS
 
 ACCOUNTS = pd.DataFrame(
@@ -27,6 +27,12 @@ def loaded(workspace, tmp_path):
     ACCOUNTS.to_csv(tmp_path / "accounts.csv", index=False)
     workspace.load(with_collector(steady()), accounts=tmp_path / "accounts.csv")
     return workspace
+
+
+def analyse(db, ledger, settings):
+    staged = stage(db, ledger, settings)
+    with db.transaction() as run:
+        staged.publish(run)
 
 
 def analysed(workspace):

@@ -127,14 +127,6 @@ def stage(
     return Staged([window for window in stored if window.fingerprint in wanted], analysed, keys, copies, in_no_window)
 
 
-def analyse(db: Database, ledger: Ledger, settings: Settings, scorer: Scorer, cluster: Cluster | None = None) -> int:
-    staged = stage(db, ledger, settings, scorer, SILENT, cluster)
-    with db.transaction() as run:
-        staged.publish(run)
-    staged.finish(db)
-    return staged.analysed
-
-
 class _Writer:
     def __init__(self, db: Database, ledger: Ledger, scorer: Scorer, notices: Notices, cluster: Cluster | None) -> None:
         self._db, self._scorer, self._notices, self._cluster = db, scorer, notices, cluster

@@ -23,7 +23,7 @@ class Indicators:
     """A row a community, and a column for each of PATTERNS."""
 
     value: Floats  # the highest among its members
-    holder: Ints  # the first node that has it, or -1 where it is 0
+    holder: Ints  # a node that has it, or -1 where it is 0
 
     @property
     def label(self) -> Ints:

@@ -8,13 +8,15 @@ from typing import Any
 import pandas as pd
 
 from moneytrail.database import Database
+from moneytrail.database.connection import EVERY_ROW
 from moneytrail.database.queries import query_text
 from moneytrail.errors import InputError
+from moneytrail.ledger.transfers import transfers_at
+from moneytrail.model.transfers import Transfer
 from moneytrail.patterns.autoencoders.scoring import LABELS
-from moneytrail.patterns.records import LAYERED, Community, Flows, Member, Membership, Payment, Window
+from moneytrail.patterns.records import LAYERED, Community, Flows, Member, Membership, Window
 from moneytrail.patterns.shapes import PATTERNS
 
-EVERY_ROW = 2**62
 _INDICATORS = ("collector", "sink", "collusion", "branching", "scatter_gather", "gather_scatter")  # the paper's order
 _BEFORE, _AFTER = (
     ("id", "window_start", "window_end", "size", "accounts", "pattern"),
@@ -78,10 +80,13 @@ def members(db: Database, community: Community, limit: int = 0) -> list[Member]:
     return nlargest(limit, found, key=lambda member: member.pagerank) if 0 < limit < len(found) else found
 
 
-def payments(db: Database, community: Community, limit: int = 0) -> list[Payment]:
-    """The transfers that make a community, the largest first."""
-    [lists] = db.read("patterns/transfers", id=community.id, limit=limit or EVERY_ROW)
-    return [Payment(*payment) for payment in zip(*lists.values(), strict=True)]
+def transfer_keys(db: Database, community: Community, limit: int = 0) -> list[int]:
+    """Of the transfers that make a community, the largest first."""
+    return list(db.read("patterns/transfers", id=community.id, limit=limit or EVERY_ROW)[0]["keys"])
+
+
+def payments(db: Database, community: Community, limit: int = 0) -> list[Transfer]:
+    return transfers_at(db, transfer_keys(db, community, limit))
 
 
 def layered_accounts(db: Database) -> dict[str, int]:

@@ -137,18 +137,6 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Payment:
-    """A transfer from one member of a community to another."""
-
-    key: int  # the stored transfer
-    payer: str
-    payee: str
-    amount: float
-    currency: str
-    value: float  # in the base currency
-
-
-@dataclass(frozen=True)
 class Membership:
     """Those of some accounts that are in one community."""
 

@@ -15,8 +15,7 @@ from moneytrail.database import Database
 from moneytrail.ledger import Ledger
 from moneytrail.patterns.autoencoders.scoring import Score
 from moneytrail.patterns.examine import Examination
-from moneytrail.patterns.records import LAYERED as LAYERED
-from moneytrail.patterns.records import Flows
+from moneytrail.patterns.records import LAYERED, Flows
 from moneytrail.patterns.shapes import PATTERN_LABELS, PATTERNS
 from moneytrail.patterns.unusual import UnusualFlows
 from moneytrail.runtime.arrays import Ints

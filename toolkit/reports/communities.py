@@ -38,7 +38,7 @@ class Card:
     left_out: int  # pairs that are not drawn
 
 
-def section(db: Database, settings: Settings, _: object = None) -> Markup:
+def section(db: Database, settings: Settings) -> Markup:
     windows = current_windows(db)
     return render(
         "communities.html",
@@ -73,8 +73,8 @@ def _card(db: Database, settings: Settings, community: Community) -> Card:
     by_pair: dict[Pair, list[tuple[float, str]]] = defaultdict(list)
     weight: dict[Pair, float] = defaultdict(float)
     for payment in payments(db, community):
-        by_pair[payment.payer, payment.payee].append((payment.amount, payment.currency))
-        weight[payment.payer, payment.payee] += payment.value
+        by_pair[payment.sender, payment.receiver].append((payment.amount, payment.currency))
+        weight[payment.sender, payment.receiver] += payment.value
     pairs = _telling(weight, community.lead, community.pattern)
     boxes = {account: Box(account, marked=account == community.lead) for pair in pairs for account in pair}
     arrows = [Arrow(*pair, str(Money.sum(by_pair[pair])), weight[pair]) for pair in pairs]

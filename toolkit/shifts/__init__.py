@@ -1,5 +1,5 @@
 """Rank shifts: the accounts, banks or countries whose place in the network changed from one period to the next."""
 
-from moneytrail.shifts.store import analyse, stage, stored
+from moneytrail.shifts.store import stage, stored
 
-__all__ = ["analyse", "stage", "stored"]
+__all__ = ["stage", "stored"]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import pandas as pd
 
@@ -42,10 +42,6 @@ class Results:
     def of(cls, level: str, method: str, found: Sequence[Compared], remarks: list[str], charts: Charts | None) -> Self:
         shifts = [shift for one in found for shift in one.shifts]
         return cls(level, method, [one.summary for one in found], shifts, remarks, charts)
-
-    @property
-    def rows(self) -> list[dict[str, Any]]:
-        return [vars(shift) for shift in self.shifts]
 
     @cached_property
     def table(self) -> pd.DataFrame:

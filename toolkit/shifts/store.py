@@ -112,12 +112,6 @@ def stage(db: Database, ledger: Ledger, settings: Settings, notices: Notices = S
     return Staged(analyses, before["revision"], _fingerprint(settings))
 
 
-def analyse(db: Database, ledger: Ledger, settings: Settings) -> None:
-    staged = stage(db, ledger, settings)
-    with db.transaction() as run:
-        staged.publish(run)
-
-
 def stored(db: Database, settings: Settings, level: str = ACCOUNT, even_outdated: bool = False) -> Results | None:
     """The last whole run's shifts, unless the settings have changed since or, by default, the ledger has."""
     asked = {"level": level, "settings": _fingerprint(settings)}

@@ -13,7 +13,7 @@ def record(db: Database, community: str, label: str, by: str, note: str) -> None
     if not (found := find_community(db, community)):
         raise NotFoundError(f"There is no community {community!r}. `moneytrail communities` lists their ids.")
     number = {account: place for place, account in enumerate(found.accounts)}
-    edges = sorted({(number[payment.payer], number[payment.payee]) for payment in payments(db, found)})
+    edges = sorted({(number[payment.sender], number[payment.receiver]) for payment in payments(db, found)})
     if not edges:
         raise ConflictError(f"The transfers of {community} are no longer in the ledger. Use `moneytrail run` first.")
     source, target = map(list, zip(*edges, strict=True))

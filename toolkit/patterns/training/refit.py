@@ -41,10 +41,6 @@ class Refit:
     corrections: int
 
     @property
-    def marks(self) -> dict[str, Accuracy]:
-        return self.accuracy
-
-    @property
     def verdict(self) -> tuple[bool, str]:
         """Whether the refitted models should be used, and why."""
         shipped, old, new = (self.accuracy[name] for name in ("shipped", "in use", "refitted"))
