@@ -13,6 +13,7 @@ from moneytrail.ledger.arrays import read_ledger
 from moneytrail.model.records import properties_of
 from moneytrail.model.thresholds import reporting_threshold
 from moneytrail.patterns import communities
+from moneytrail.patterns.autoencoders import model as _torch  # noqa: F401 - no thread must meet half of it
 from moneytrail.patterns.autoencoders.scoring import Scorer
 from moneytrail.patterns.cluster import Cluster
 from moneytrail.queue import inputs
@@ -43,12 +44,11 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
         background = read_background(session, ledger)
 
         # 2. The detectors. Python follows the money while the server works on the windows, if there is room for both.
-        scorer.autoencoders  # noqa: B018 - SciPy looks for torch among the modules, and must not meet half of it
         search = in_background(lambda: detect(ledger, settings, background, notices))
         if len(ledger) > settings.longest_search:
             search.result()
             give_memory_back()
-        windows = communities.stage(db, ledger, settings, scorer, notices, cluster)
+        windows = communities.stage(db, ledger, settings, scorer, notices, cluster, lambda: search.result().flows.score)
     rank_shifts = shifts.stage(db, ledger, settings, notices)
     give_memory_back()
 
@@ -56,7 +56,8 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
     with notices.step("Following the money"):
         detected = search.result()
         found = assess(ledger, settings, detected, [read_signal(db, ledger, file) for file in signals], model)
-        findings = [*found.findings, *shift_findings(rank_shifts, ledger, settings, found.findings)]
+        as_ours = settings.changed(our_bank=detected.our_bank)
+        findings = [*found.findings, *shift_findings(rank_shifts, ledger, as_ours, found.findings)]
 
     with notices.step("Writing the queue"):
         # 4. Alerts, under the ids that they had in the last queue.
@@ -88,6 +89,8 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
 
     # 6. What no reader has to wait for.
     windows.finish(db, notices)
+    if detected.our_bank and not settings.our_bank:
+        notices.note(f"This is read as an export of the bank {detected.our_bank}, so only its customers are ranked.")
     _tell(notices, facts, stored)
     return windows.analysed
 
