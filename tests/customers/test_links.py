@@ -91,6 +91,11 @@ def test_names_join_as_far_as_they_are_rare():
     assert holder["f1"] == holder["f2"] != holder["p1"] != holder["p2"]
 
 
+def test_two_customers_with_one_name_and_birthday_are_suggested():
+    links = links_in([{"name": "Ann Abel", "dob": born} for born in ("1980-01-02", "2 Jan 1980", "1991-05-06")])
+    assert summary(links) == {("name", "suggested", "c0", "c1")}
+
+
 def test_people_confirm_and_undo():
     customers = [{"phone": "07700 900417"}] * 2
     outside = {"p1": "Zofia Wrona", "p2": "Zofia Wrona"}

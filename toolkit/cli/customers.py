@@ -99,7 +99,8 @@ def print_customer(found: Mapping[Any, Any], zone: str, limit: int | None = None
     checks = found["checks"]
     if ran := [check["check"] for check in checks if check["ran"]]:
         print()
-        print_facts([("Checked", ", ".join(dict.fromkeys(ran)))])
+        screened = [("Watchlists", one["detail"]) for one in checks if one["ran"] and one["check"] == "watchlists"]
+        print_facts([("Checked", ", ".join(dict.fromkeys(ran))), *screened])
     missed = [{"check": check["check"], "why not": check["detail"]} for check in checks if not check["ran"]]
     _section("Not checked", missed, ["check", "why not"])
     transfers = [one | {"timestamp": clock(one["timestamp"], zone)} for one in found["evidence"]]

@@ -185,8 +185,10 @@ def _owners(known: pd.DataFrame, names: _Names) -> pd.DataFrame:
 
 
 def _same_names(ledger: Ledger, known: pd.DataFrame, names: _Names) -> Iterator[pd.DataFrame]:
-    """One name on several outside accounts, or on one and a customer's. The bank tells its own customers apart."""
+    """One name on several outside accounts, or on one and a customer's. Two customers need one birth date too."""
     keys = names.keys[names.keys.duplicated(keep=False)]
+    born = known.date_of_birth[keys.index].dropna()
+    yield _rows("name", keys[born.index] + born.dt.strftime(" born %Y-%m-%d"), known.name[born.index], False)
     keys = keys[keys.isin(keys[known.customer[keys.index].isna() | ~known.ours[keys.index]])]
     rare = keys[names.are_rare(keys)]
     is_firm = known.kind[rare.index].eq("firm").groupby(rare).transform("any")

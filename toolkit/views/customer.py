@@ -14,6 +14,7 @@ from moneytrail.alerts.rankings import by_account
 from moneytrail.alerts.stored import alerts_of
 from moneytrail.cases.stored import read_summaries
 from moneytrail.customers.link_store import read_links
+from moneytrail.database import Database
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.transfers import keys_of_accounts, transfers_at
@@ -25,7 +26,8 @@ from moneytrail.model.money import Money
 from moneytrail.model.transfers import Transfer, parties, total
 from moneytrail.runs import read_queue, read_state
 from moneytrail.runtime.text import few
-from moneytrail.screening.store import read_lists
+from moneytrail.screening.matching import Query, match
+from moneytrail.screening.store import read_candidates, read_lists
 from moneytrail.session import Session
 from moneytrail.views.customer_ranking import customer_reason
 
@@ -169,6 +171,17 @@ def _checks(session: Session, customer: Customer) -> Iterator[Checked]:
         yield Checked("watchlists", False, "No name is on file." if lists else "No watchlist is loaded.")
     elif screened := [one.name for one in lists if one.name not in later]:
         how = "name and date of birth" if "date_of_birth" in known else "name"
-        yield Checked("watchlists", True, f"By {how}, against {few(screened, 10)}.")
+        yield Checked("watchlists", True, " ".join([f"By {how}, against {few(screened, 10)}.", *_hits(db, customer)]))
     if later and customer.name:
         yield Checked("watchlists", False, f"Loaded or changed since the last run: {few(later, 10)}.")
+
+
+def _hits(db: Database, customer: Customer) -> Iterator[str]:
+    """Also those that are too weak for an alert."""
+    known = customer.particulars
+    born = known["date_of_birth"][:10] if "date_of_birth" in known else None
+    queries = [Query(name, known.get("kind"), born) for name in known["name"].split("; ")]
+    entries, usage = read_candidates(db, queries)
+    for hit in match(queries, entries, partial=False, usage=usage):
+        but = ", but with another date of birth" * (hit.birth == "different")
+        yield f"Like {hit.matched} on {few(hit.listed.lists)}{but} ({hit.score:.0f} of 100)."
