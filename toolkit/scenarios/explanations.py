@@ -18,7 +18,7 @@ from moneytrail.scenarios.story import name_of
 
 Texts = Callable[[Sequence[int]], pd.DataFrame]  # ledger rows -> a table with their `reference`, in that order
 MOST_TEXTS, TEXTS_A_CUSTOMER = 5_000, 12  # rows whose references are read in one run
-EVENT_DAYS = 75
+EVENT_DAYS, HASTE_DAYS = 75, 4
 _WORDS = tomllib.loads(files("moneytrail.scenarios").joinpath("words.toml").read_text("utf-8"))
 
 
@@ -28,7 +28,7 @@ def _pattern(stems: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(words)})")
 
 
-_CLIENT_MONEY, _REMITTERS = _pattern(_WORDS["client_money"]), _pattern(_WORDS["remitters"])
+_CLIENT_MONEY, _REMITTERS, _CHARITIES = (_pattern(_WORDS[name]) for name in ("client_money", "remitters", "charities"))
 _EVENTS = {name: _pattern(stems) for name, stems in _WORDS["events"].items()}
 
 
@@ -62,6 +62,8 @@ class Explainer:
         words = anyascii(trade).lower()
         if who.firm[customer] and _REMITTERS.search(words):
             return Explanation(0.4, f"Lowered, as the customer's trade ({trade}) is to send money. Check its licence.")
+        if who.firm[customer] and _CHARITIES.search(words) and _share(lines, lines.cash) < 0.03:
+            return Explanation(0.6, f"Lowered, as the customer ({trade}) lives on donations, and uses no cash.")
         # A lawyer's or an agent's private account is no client account.
         holds_money = who.firm[customer] and _CLIENT_MONEY.search(words)
         if holds_money and _share(lines, lines.cash | lines.abroad) < 0.2:
@@ -88,6 +90,8 @@ class Explainer:
             return self._named(0.5, "support from family, who have the customer's surname", main)
         if len(credits) > 4 or _rounds(main) > 2 or credits.cash.sum() > 1:
             return None
+        if len(np.unique(debits.other[debits.day <= credits.day[-1] + HASTE_DAYS])) >= 3 and len(credits) < 3:
+            return None  # a fraud's proceeds are split up at once, before they can be recalled
         is_one = np.ptp(credits.day) <= EVENT_DAYS and self._has_life(customer)
         return self._named(0.5 if is_one else 1, "a single event, such as a sale, a purchase or an inheritance", main)
 

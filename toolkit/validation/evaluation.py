@@ -89,19 +89,48 @@ class Evaluation:
                 f"Nothing was planted: that takes a ledger of {planting.FEWEST_ACCOUNTS} accounts or more."
             )
             return
-        alerted = accounts_of(self.ledger, np.flatnonzero(self.label_free.flagged))
+        ledger, detected = self.ledger, self._detected
+        alerted = accounts_of(ledger, np.flatnonzero(self.label_free.flagged))
         for seed, amounts in enumerate(planting.AMOUNTS):
             with self.notices.step(f"Planting schemes with {amounts}"):
-                copy, truth = planting.plant(self.ledger, self.settings, self.ours, alerted, amounts, seed)
-                findings = self._assess_copy(copy, self.model).findings
-            assert truth.transfers is not None
-            rows = measures.by_typology(MODEL if self.model else SIGNALS, findings, truth.transfers, self.budget, True)
+                copy, truth = planting.plant(ledger, self.settings, self.ours, alerted, amounts, seed)
+                rows = self._recall(planting.Planted(copy, truth, detected.profiles))
             yield from _named(f"{PLANTED}, {amounts}", rows)
+        known = detected.profiles, detected.links
+        for seed, form in enumerate(planting.FORMS):
+            with self.notices.step(f"Planting {form}"):
+                planted = planting.plant_typologies(ledger, self.settings, *known, alerted, form, seed)
+                rows = self._recall(planted) if planted else []
+            if not planted:
+                self.notices.note(planting.ONLY_SHAPES)
+                return
+            # One typology is rightly raised under several names: a bribe is also turnover above the profile.
+            yield from _named(f"{PLANTED}, {form}", (row for row in rows if row.measure != measures.NAMED_RIGHT))
 
-    def _assess_copy(self, ledger: Ledger, model: Model | None) -> Assessment:
-        """A part of the ledger, or one with more rows. The stored references and the user's signals do not fit it."""
-        detected = detect(ledger, self.settings, replace(self.background, texts=None))
-        return assess(ledger, self.settings, detected, model=model)
+    def _recall(self, planted: planting.Planted) -> list[Measure]:
+        assert planted.truth.transfers is not None
+        findings = self._assess_copy(planted.ledger, self.model, planted.profiles).findings
+        method = MODEL if self.model else SIGNALS
+        return list(measures.by_typology(method, findings, planted.truth.transfers, self.budget, True))
+
+    def _assess_copy(self, ledger: Ledger, model: Model | None, profiles: pd.DataFrame | None = None) -> Assessment:
+        """A part of the ledger, or one with more rows. The user's signals do not fit it."""
+
+        def texts(rows: Sequence[int]) -> pd.DataFrame:
+            """Planted transfers have no reference."""
+            keys = ledger.key[list(rows)]
+            stored = self._row_of_key.get_indexer(pd.Index(keys[keys >= 0])).tolist()
+            assert self.background.texts
+            found = self.background.texts(stored) if stored else pd.DataFrame()
+            return found.set_axis(np.flatnonzero(keys >= 0)).reindex(range(len(keys)))
+
+        profiles = self._detected.profiles if profiles is None else profiles
+        background = replace(self.background, texts=self.background.texts and texts, profiles=profiles)
+        return assess(ledger, self.settings, detect(ledger, self.settings, background), model=model)
+
+    @cached_property
+    def _row_of_key(self) -> "pd.Index[int]":
+        return pd.Index(self.ledger.key)
 
     def _replay(self, truth: Truth, most: int, first: int, models: dict[str, Model | None]) -> Iterator[Measure]:
         ledger = self.ledger

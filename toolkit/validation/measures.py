@@ -11,7 +11,7 @@ from moneytrail.learning.truth import Truth
 from moneytrail.model.findings import Finding
 from moneytrail.runtime.arrays import Floats, Mask
 
-CHANCE = "chance"
+CHANCE, NAMED_RIGHT = "chance", "named right"
 
 
 @dataclass(frozen=True)
@@ -66,10 +66,10 @@ def by_typology(
     hits = pd.DataFrame(
         {f"recall in {budget} alerts": place.map(rivals.cumsum() - rivals) < budget, "recall": place.notna()}
     )
-    hits["named right"] = place.map(names).eq(transfers.typology)
+    hits[NAMED_RIGHT] = place.map(names).eq(transfers.typology)
     shares = hits.groupby([transfers.typology, scheme]).mean()
     found = shares >= 0.5
-    found["named right"] = (2 * shares["named right"] >= shares.recall).where(found.recall)
+    found[NAMED_RIGHT] = (2 * shares[NAMED_RIGHT] >= shares.recall).where(found.recall)
     for typology, part in [("all", found), *(group for group in found.groupby(level=0) if group[0])]:
         for measure in part.columns[: 3 if planted else 2]:
             if len(judged := part[measure].dropna()):

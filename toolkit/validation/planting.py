@@ -27,6 +27,10 @@ AMOUNTS = {"ordinary amounts": (0.25, 0.75), "large amounts": (0.97, 0.995)}  # 
 FEWEST, MOST, ROWS_A_SCHEME = 2, 10, 20_000  # schemes of each typology: so few that they do not become the norm
 FORMS = {"careless typologies": False, "careful typologies": True}
 FEWEST_ACCOUNTS, FEWEST_DAYS, CUSTOMERS_A_SCHEME = 200, 120, 5_000
+ONLY_SHAPES = (
+    "Only textbook shapes were planted, so their recall says little of a bank's real risks. Mules, fronts, shell firms "
+    f"and the like need {FEWEST_DAYS} days of {FEWEST_ACCOUNTS} customers, from a customer file or one bank's export."
+)
 NEARBY = 5_000  # rows before a scheme, whose accounts are recruited
 KEPT = 0.98  # of the money, at each hop
 _DAY = np.timedelta64(86_400_000_000, "us")
@@ -136,7 +140,7 @@ def _with_parties(stage: Recruiter, profiles: pd.DataFrame) -> tuple[Ledger, pd.
 
     def profile(party: Party, id: str) -> dict[str, object]:
         if not (holder := party.holder):
-            return {"name": party.name, "ours": False}
+            return {"name": party.name, "ours": False, "in_file": False}
         return {
             "customer": id,
             "name": party.name,
@@ -148,6 +152,7 @@ def _with_parties(stage: Recruiter, profiles: pd.DataFrame) -> tuple[Ledger, pd.
             "opening_date": start + pd.Timedelta(days=holder.opened // 1),
             "date_of_birth": start - pd.Timedelta(days=holder.age * 365 // 1) if holder.age else None,
             "ours": True,
+            "in_file": True,
         }
 
     def extended(table: pd.DataFrame, rows: Iterable[dict[str, object]]) -> pd.DataFrame:

@@ -11,7 +11,7 @@ import numpy as np
 
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.scenarios.book.book import YEAR, Book, trailing
-from moneytrail.scenarios.book.columns import previous, ratio
+from moneytrail.scenarios.book.columns import paired, previous, ratio, sum_by
 from moneytrail.scenarios.book.habits import SETTLED_DAYS, STEADY_MONTHS
 from moneytrail.scenarios.book.passing import passed_on
 
@@ -101,6 +101,13 @@ class Tally:
         """By line: whether its pair has dealt since the history began, and in several months."""
         start = np.fmax(self.book.who.opened[self.lines.customer], 0)
         return np.asarray((self.habits.began <= start + SETTLED_DAYS) & (self.habits.pair_months >= STEADY_MONTHS))
+
+    @cached_property
+    def returned(self) -> Mask:
+        """By line: whether money also goes the other way with its party, as with an exchange or a bookmaker."""
+        lines, party = self.lines, paired(self.lines.customer, self.lines.other)
+        own = sum_by(lines.pair, lines.value)
+        return lines.transfer & (sum_by(party, lines.value) - own >= 0.5 * own)
 
     @property
     def youth(self) -> Floats:

@@ -10,6 +10,7 @@ from pydantic import Field
 from moneytrail.runtime.arrays import Floats, Mask
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.book.columns import components, paired, ratio, sum_by
+from moneytrail.scenarios.book.habits import SETTLED_DAYS
 from moneytrail.scenarios.book.passing import in_step
 from moneytrail.scenarios.book.tally import Tally
 from moneytrail.scenarios.scenario import (
@@ -123,10 +124,10 @@ def back_to_back(book: Book, limits: MatchLimits) -> list[Hits]:
 
     lines, least = tally.lines, limits.least * book.income
     twins = _twins(tally, least, limits.days)
-    twins &= sum_by(lines.pair, twins) >= 3
+    twins &= (sum_by(lines.pair, twins) >= 3) & (lines.abroad | (tally.habits.began > SETTLED_DAYS))
     in_parts = product(
         62 * size(np.minimum(tally.sum(twins & lines.credit), tally.sum(twins & lines.debit)), least),
-        ramp(tally.share(twins, lines.credit), 0.1, 0.4, 0.3),
+        ramp(tally.share(twins, lines.credit), 0.15, 0.45, 0.2),
         ramp(tally.share(lines.abroad, twins), 0, 0.5, 0.7),
     )
     one_by_one = matched_payments(tally, tally.odd_in, tally.odd_out, limits)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from moneytrail.runtime.arrays import Mask
 from moneytrail.scenarios.book.book import Book
-from moneytrail.scenarios.book.columns import paired, previous, ratio, sum_by
+from moneytrail.scenarios.book.columns import previous, ratio
 from moneytrail.scenarios.book.tally import Grid, Tally
 from moneytrail.scenarios.scenario import SMALL, Hits, Limits, hits, incomes, period, product, ramp, scenario, size
 from moneytrail.scenarios.story import Story
@@ -32,10 +32,7 @@ def pass_through(book: Book, limits: MuleLimits) -> list[Hits]:
     tally = Tally.of_receivers(book, book.who.known, SMALL * least)
     lines, firm = tally.lines, book.who.firm[tally.lines.customer]
     source = tally.odd_in & lines.transfer & (~firm | (tally.habits.months_so_far <= 2))
-    sink = tally.odd_out & (~firm | lines.cash | lines.abroad)
-    # What goes back where it came from, as with an exchange or a bookmaker, has not been passed on.
-    party = paired(lines.customer, lines.other)
-    sink &= lines.cash | (sum_by(party, lines.value * lines.credit) < 0.4 * sum_by(party, lines.value * lines.debit))
+    sink = tally.odd_out & ~tally.returned & (~firm | lines.cash | lines.abroad)
     age, account_age = (lines.day - day[lines.customer] for day in (book.who.born, book.who.opened))
     recruit = ramp(tally.share((age < YOUNG * 365.25) | (account_age < NEW_DAYS), source), 0, 1, 0.95)
     own_side = tally.sum(tally.odd_out)
@@ -46,7 +43,7 @@ def pass_through(book: Book, limits: MuleLimits) -> list[Hits]:
         passed = tally.passed(source, sink, within)
         sent, large = tally.sum(source, passed), passed >= 0.4 * least
         again = ramp(tally.rounds(passed, least / 12), 1, 4, 0.3)
-        at_once = ramp(tally.parties(large & lines.credit), 2, 6) * ramp(tally.parties(large & lines.debit), 0, 3)
+        at_once = ramp(tally.parties(large), 2, 7) * ramp(tally.parties(large & lines.debit), 0, 3)
         score = product(
             top * size(sent, least) * recruit,
             ramp(ratio(sent, tally.sum(source)), 0.42, 0.78),

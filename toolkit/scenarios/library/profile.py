@@ -34,7 +34,7 @@ def unexplained_income(book: Book, limits: IncomeLimits) -> list[Hits]:
     least = limits.least * book.income
     tally = Tally.of_receivers(book, book.persons, SMALL * least)
     lines, months, peers = tally.lines, tally.months_open(), tally.norm(book.usual_credits)
-    credits, earned = tally.sum(lines.credit), tally.sum(lines.credit & tally.habits.ordinary)
+    credits, earned = tally.sum(lines.credit), tally.sum(lines.credit & (tally.habits.ordinary | tally.returned))
     # A declared figure is often stale, so wages and peers may explain more than it does.
     declared = np.where(np.isnan(tally.who.declared), 1.2 * peers, np.minimum(tally.who.declared, CREDIBLE * peers))
     expected = np.maximum(np.maximum(declared, peers) * months, earned)

@@ -33,7 +33,8 @@ def scam_victim(book: Book, limits: VictimLimits) -> list[Hits]:
     paid = every.debit & every.transfer & ~book.habits.ordinary & (every.value >= least / 30)
     to_payee, repeated = sum_by(every.pair, every.value * paid), sum_by(every.pair, paid) > 1
     # A scam may be paid through a well-known exchange, but then in sums far beyond what its other customers send.
-    paid &= (to_payee >= np.where(book.habits.reach < WELL_KNOWN, 0.25, 2) * least) & (every.abroad | repeated)
+    paid &= to_payee >= np.where(book.habits.reach < WELL_KNOWN, 0.2, 2) * least
+    paid &= every.abroad | repeated | ((book.habits.reach == 1) & ~book.is_firm[every.account])
     tally = Tally(book, book.persons & (book.total(paid) >= SMALL * least))
     lines, paid = tally.lines, paid[tally.places]
     largest = pd.Series(lines.value * paid).groupby(tally.owner).cummax().groupby(tally.owner).shift(fill_value=0)
