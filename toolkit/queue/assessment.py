@@ -20,6 +20,7 @@ from moneytrail.runtime.arrays import Floats, Mask
 from moneytrail.settings import Settings
 
 _SUREST = 1 - 1e-9
+NOT_RAISED = 0.15  # the highest risk of a customer on file whom no alert speaks against
 LEARNT_ALONE = 0.7 * TOP  # the most that the model gives without a detector: its reasons are harder to explain
 
 
@@ -64,6 +65,8 @@ def assess(
             np.maximum.at(account_score, end[scored], score[scored])
 
     risk, account_risk = _as_risk(score), _as_risk(account_score) * (1 if further else detected.unexplained)
+    if not further:
+        account_risk = np.minimum(account_risk, _ceilings(detected, findings))
     account_signal = _strongest_signals(ledger, signals)
     by_scenario = detected.scenarios.account_score / TOP * (not model)
     account_signal = np.where(by_scenario > account_risk, detected.scenarios.account_scenario, account_signal)
@@ -78,6 +81,14 @@ def assess(
     seen = ours[ledger.sender] | ours[ledger.receiver]
     risk *= seen
     return Assessment(findings, risk, flagged & seen, account_risk * ours, account_signal, notes)
+
+
+def _ceilings(detected: Detected, findings: Sequence[Finding]) -> Floats:
+    """By account. Flows know no profiles, so they may not rank a customer on file above that customer's alert."""
+    ceilings = np.where(detected.scenarios.described, NOT_RAISED, 1.0)
+    for finding in findings:
+        ceilings[list(finding.suspects)] = np.maximum(ceilings[list(finding.suspects)], finding.score / TOP)
+    return ceilings
 
 
 def _as_risk(nats: Floats) -> Floats:

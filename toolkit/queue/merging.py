@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from moneytrail.flows.rings import typology as shapes
 from moneytrail.ledger import Ledger
 from moneytrail.ledger.findings import finding_of
 from moneytrail.model.findings import Finding
@@ -13,7 +14,9 @@ from moneytrail.runtime.text import counted
 
 NEAR = timedelta(days=7)
 FURTHER_WEIGHT = 0.5  # of another detector's score: it often rests on the same transfers
-REASONS_TOLD = 6
+REASONS_TOLD = 4
+COMPARABLE = 0.5  # of the best score
+RINGS = (shapes.CYCLE, shapes.SCATTER_GATHER, shapes.GATHER_SCATTER, shapes.BIPARTITE, shapes.STACK)
 
 
 @dataclass
@@ -33,6 +36,8 @@ def merged(ledger: Ledger, findings: Sequence[Finding]) -> list[Finding]:
         if place == len(groups):
             groups.append(_Group([], set()))
         groups[place].findings.append(finding)
+        if _is_slight(finding, groups[place].findings[0]):
+            continue
         groups[place].parties |= parties
         for party in parties:
             places[party].add(place)
@@ -53,9 +58,31 @@ def precedence(finding: Finding) -> tuple[float, datetime, float, tuple[int, ...
 def _belongs(group: _Group, finding: Finding, parties: set[int]) -> bool:
     """Half of the smaller side's suspects will do. Where none are named, and times differ, it takes most of both."""
     lead, shared = group.findings[0], len(group.parties & parties)
+    if _is_slight(finding, lead):  # it must be about little else, or it would bring bystanders into a clear case
+        return 2 * shared >= len(parties) + 1 or 2 * len(set(finding.rows) & set(lead.rows)) > len(finding.rows)
     smaller, larger = sorted((len(group.parties), len(parties)))
     is_near = lead.start - NEAR <= finding.end and finding.start - NEAR <= lead.end
     return 2 * shared >= smaller if is_near or (lead.suspects and finding.suspects) else 2 * shared > larger
+
+
+def _is_slight(finding: Finding, lead: Finding) -> bool:
+    return lead.detector == "scenarios" and finding.detector == "flows" and finding.score < COMPARABLE * lead.score
+
+
+def _teller(lead: Finding, others: Sequence[Finding]) -> Finding:
+    """The finding that names the alert and is told first.
+
+    A scenario says what people do, and flows say what shape the money takes. The first is the more use to a reader,
+    unless it is much the weaker, or the shape is a ring of customers with nearly all of the scenario's evidence in it.
+    """
+    by_detector = {one.detector: one for one in reversed((lead, *others))}
+    shape, conduct = by_detector.get("flows"), by_detector.get("scenarios")
+    if not shape or not conduct or lead not in (shape, conduct):
+        return lead
+    is_whole_ring = shape.typology in RINGS and len(set(shape.rows) & set(conduct.rows)) >= 0.6 * len(conduct.rows)
+    if is_whole_ring and len(shape.suspects) > 2 and shape.score >= COMPARABLE * conduct.score:
+        return shape
+    return conduct if conduct.score >= COMPARABLE * shape.score else shape
 
 
 def _joined(ledger: Ledger, lead: Finding, *others: Finding) -> Finding:
@@ -64,22 +91,23 @@ def _joined(ledger: Ledger, lead: Finding, *others: Finding) -> Finding:
         return lead
     best = {one.detector: one for one in reversed(others) if one.detector != lead.detector}.values()
     gain = max(combined([lead.score, *(FURTHER_WEIGHT * one.score for one in best)]) - lead.score, 0)
-    gains = shared_out(gain, {name: part for one in best for name, part in one.breakdown.items() if part > 0})
+    gains = shared_out(gain, {name: one.score for one in best for name in list(one.breakdown)[:1] if one.score > 0})
     parts = {**lead.breakdown, **{name: round(lead.breakdown.get(name, 0) + part, 3) for name, part in gains.items()}}
 
-    everything = (lead, *others)
+    teller = _teller(lead, others)
+    everything = (teller, *(one for one in (lead, *others) if one is not teller))
     reasons = list(dict.fromkeys(one.reason for one in everything))
     reason = " Also: ".join(reasons[:REASONS_TOLD])
     if untold := len(reasons[REASONS_TOLD:]):
         reason += f" The evidence also holds {counted(untold, 'weaker finding')} on the same people."
-    suspects = tuple(dict.fromkeys(account for one in everything for account in one.suspects))
+    suspects = tuple(dict.fromkeys(account for one in everything if not _is_slight(one, lead) for account in one.suspects))
     roles = {account: role for one in reversed(everything) for account, role in one.accounts.items()}
     order = dict.fromkeys([*suspects, *(account for one in everything for account in one.accounts)])
     whole = replace(
-        lead,
+        teller,
         accounts={account: roles[account] for account in order if account in roles},
         breakdown=largest_first(parts),
         suspects=suspects,
         context=tuple(dict.fromkeys(line for one in everything for line in one.context)),
     )
-    return with_rows(ledger, whole, [row for one in others for row in one.rows], reason)
+    return with_rows(ledger, whole, [row for one in everything for row in one.rows], reason)

@@ -31,7 +31,7 @@ def _lacking(book: Book, need: Need) -> str | None:
     if need == "customers":
         return None if book.who.known.any() else "It needs a customer file, or a ledger that is one bank's own."
     if need == "cash":
-        return None if book.lines.cash.any() else "The ledger shows no cash."
+        return None if book.has_cash else "The ledger shows no cash."
     if need == "listed countries" and not book.settings.high_risk_countries:
         return "The setting high_risk_countries names no country."
     return None if len(book.countries) > 1 else "The ledger shows no account in another country."

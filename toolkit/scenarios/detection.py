@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from moneytrail.customers.links import Links
 from moneytrail.ledger.arrays import Ledger
 from moneytrail.model.findings import Finding
-from moneytrail.runtime.arrays import Floats
+from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.checks import Check, check_of
 from moneytrail.scenarios.describing import Describer
@@ -18,10 +18,13 @@ from moneytrail.scenarios.explanations import Explainer, Explanation, Texts
 from moneytrail.scenarios.following import rest_of
 from moneytrail.scenarios.library import BUILT_IN, configured
 from moneytrail.scenarios.rings import Ring, rings_of
+from moneytrail.scenarios.scenario import FAINT
 from moneytrail.scenarios.suspects import Suspect, suspects_of
 from moneytrail.settings import Settings
 
 LOWEST_RAISED = 20.0
+# A shape in the flows counts for less if the scenarios have nothing against this share of its customers.
+CORROBORATED, UNCORROBORATED = 0.4, 0.5
 MOST_EXPLAINED = 3  # suspects: more people than this are not one household's house move
 
 
@@ -33,22 +36,34 @@ class ScenarioResult:
     checks: list[Check]
     _explainer: Explainer
 
-    def explain(self, finding: Finding) -> Explanation | None:
-        """What lowers another detector's finding: each of its suspects must have an innocent explanation."""
+    @property
+    def described(self) -> Mask:
+        """By account: whether the scenarios had a profile to judge it by."""
         book = self._explainer.book
-        suspects = list(finding.suspects or list(finding.accounts)[:1])
-        customers = np.unique(book.of_account[suspects])
-        customers = customers[customers >= 0].tolist()
-        if not 0 < len(customers) <= MOST_EXPLAINED:
+        return np.append(book.who.described, False)[book.of_account]
+
+    def explain(self, finding: Finding) -> Explanation | None:
+        """What lowers another detector's finding, in the light of what is known of its suspects."""
+        book = self._explainer.book
+        customers = np.unique(book.of_account[list(finding.suspects or finding.accounts)])
+        customers = customers[customers >= 0]
+        if not len(customers):
             return None
-        found = []
-        for customer in customers:
-            start, end = book.edges[customer : customer + 2]
-            places = np.flatnonzero(np.isin(book.lines.row[start:end], finding.rows)) + start
-            if not (explanation := self._explainer.any(customer, places)):
-                return None
-            found.append(explanation)
-        return max(found, key=lambda one: one.factor)
+        if len(customers) <= MOST_EXPLAINED:
+            found = [self._explainer.any(one, _places(book, one, finding.rows)) for one in customers.tolist()]
+            if all(found):
+                return max(filter(None, found), key=lambda one: one.factor)
+        suspected = self.account_score[book.who.account[customers]] >= FAINT
+        if book.who.described[customers].all() and suspected.mean() < CORROBORATED:
+            most = "most of the" if suspected.any() else "the"
+            whom = f"{most} customers' profiles, pasts" if len(customers) > 1 else "the customer's profile, past"
+            return Explanation(UNCORROBORATED, f"Lowered, as the payments fit {whom} and peers.")
+        return None
+
+
+def _places(book: Book, customer: int, rows: tuple[int, ...]) -> Ints:
+    start, end = book.edges[customer : customer + 2]
+    return np.flatnonzero(np.isin(book.lines.row[start:end], rows)) + int(start)
 
 
 def check(settings: Settings) -> None:
@@ -61,8 +76,7 @@ def detect(
 ) -> ScenarioResult:
     """Judge every customer against their profile, their past and their peers. Time is linear in the ledger."""
     scenarios = configured(settings)
-    everyone = bool(settings.high_risk_countries) or len(scenarios) > len(BUILT_IN)
-    book = Book.of(ledger, settings, profiles, links, everyone)
+    book = Book.of(ledger, settings, profiles, links, everyone=len(scenarios) > len(BUILT_IN))
     checks = [check_of(book, scenario, limits) for scenario, limits in scenarios]
     found = [
         (scenario, limits.weight, hits)

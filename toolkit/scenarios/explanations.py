@@ -99,6 +99,9 @@ class Explainer:
         if self.book.who.firm[customer] or len(np.unique(credits.other)) > 3:
             return np.zeros(len(credits), bool)
         names = self.book.ledger.accounts.name.iloc[[self.book.who.account[customer], *credits.account]]
+        words = [set(anyascii(name).lower().replace(",", " ").split()) for name in names.fillna("")]
+        if not any(words[0] & payer for payer in words[1:]):  # far quicker than finding the surnames
+            return np.zeros(len(credits), bool)
         own, *payers = surnames(names.reset_index(drop=True)).fillna("")
         return np.array([len(own) > 2 and payer == own for payer in payers])
 

@@ -14,7 +14,7 @@ from moneytrail.scenarios.explanations import Explanation
 from moneytrail.scenarios.scenario import FAINT, Hits, Scenario, Tell
 
 FURTHER = 0.3  # the weight of each reason but the strongest: they mostly describe the same money
-GENERAL = 0.6  # the weight of a general reason where an alert is named
+GENERAL = 0.75  # the weight of a general reason where an alert is named
 ALIKE, FEWEST_ALIKE = 0.5, 4  # the share and the number of a trade's members who make a pattern the trade's own
 # How many customers can credibly be laundering in one way: a number, and a share of all. Of accounts about which
 # nothing is known, a twentieth of that share, as a shop cannot be told from a person there.

@@ -15,7 +15,7 @@ from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.scenarios.book.columns import paired, previous, ratio
 from moneytrail.scenarios.book.customers import Customers, customers_of
 from moneytrail.scenarios.book.habits import Habits, habits_of
-from moneytrail.scenarios.book.lines import Lines, countries_of, lines_of, months_of
+from moneytrail.scenarios.book.lines import Lines, countries_of, is_cash, lines_of, months_of
 from moneytrail.settings import Settings
 
 FEWEST_PEERS, FEWEST_EARNERS = 5, 30
@@ -36,24 +36,31 @@ class Book:
     lines: Lines
     countries: list[str]
     months: int
+    has_cash: bool
     threshold: Threshold
     income: float  # what a typical private customer receives in a month: the unit of every scenario's amounts
 
     @classmethod
     def of(cls, ledger: Ledger, settings: Settings, profiles: pd.DataFrame, links: Links, everyone: bool) -> "Book":
-        """Without `everyone`, only customers who are known, or who deal with a pseudo-account, get lines."""
+        """Without `everyone`, a customer of whom nothing is known gets lines only if a scenario could use them."""
         who, of_account = customers_of(ledger, profiles, links)
-        wanted = np.append(who.known | everyone, False)
-        for near, far in (ledger.ends, ledger.ends[::-1]):
-            wanted[of_account[near[ledger.party[far] < 0]]] = True
         country, countries = countries_of(ledger, of_account)
         residence = pd.Index(profiles.residence.iloc[who.account])
         who = replace(who, residence=pd.Index(countries, dtype="str").get_indexer(residence))
-        lines = lines_of(ledger, of_account, links.holder, country, wanted[:-1])
         threshold, months = reporting_threshold(settings, ledger.base_currency), len(months_of(ledger))
+
+        wanted, has_cash = np.append(who.known | everyone, False), False
+        is_listed = _among(countries, settings.high_risk_countries)[country]
+        for near, far in (ledger.ends, ledger.ends[::-1]):
+            rows = np.flatnonzero((ledger.party < 0)[far])
+            rows = rows[is_cash(ledger, far[rows], ledger.amount[rows])]
+            has_cash |= len(rows) > 0
+            wanted[of_account[near[rows[ledger.value[rows] >= threshold.value / 3]]]] = True
+            wanted[of_account[near[is_listed[far]]]] = True
+        lines = lines_of(ledger, of_account, links.holder, country, wanted[:-1])
         is_firm = profiles.kind.eq("firm").to_numpy(bool)
-        book = cls(ledger, links, settings, who, of_account, is_firm, lines, countries, months, threshold, 0)
-        return book._scaled()
+        facts = countries, months, has_cash, threshold
+        return cls(ledger, links, settings, who, of_account, is_firm, lines, *facts, income=0)._scaled()
 
     def _scaled(self) -> "Book":
         who, early = self.who, self.monthly(self.lines.credit)[:, :INCOME_MONTHS]
@@ -141,9 +148,14 @@ class Book:
 
     def with_countries(self, wanted: Sequence[str]) -> Mask:
         """By line: whether the far side is abroad, in one of these countries, however each is spelt."""
-        codes = read_countries([*self.countries, *(name.strip() for name in wanted)])
-        listed = {codes[name.strip()].casefold() for name in wanted}
-        return np.array([*(codes[name].casefold() in listed for name in self.countries), False])[self.lines.country]
+        return _among(self.countries, wanted)[self.lines.country]
+
+
+def _among(countries: list[str], wanted: Sequence[str]) -> Mask:
+    """By a country's place in the list, with a last place for none."""
+    codes = read_countries([*countries, *(name.strip() for name in wanted)]) if wanted else {}
+    listed = {codes[name.strip()].casefold() for name in wanted}
+    return np.array([*(codes.get(name, name).casefold() in listed for name in countries), False])
 
 
 def trailing(monthly: Floats, span: int) -> Floats:

@@ -22,6 +22,7 @@ class Customers(Columns):
     # Whether it makes sense to ask what is ordinary for them: a file describes them, or the ledger is their bank's.
     # An account in a network's ledger may be anything, from a wallet to an exchange.
     known: Mask
+    described: Mask  # by a file
     firm: Mask
     kind_given: Mask
     trade: NDArray[Any]  # as the file has it, or ""
@@ -48,9 +49,11 @@ def customers_of(ledger: Ledger, profiles: pd.DataFrame, links: Links) -> tuple[
         return np.asarray(each.groupby(number).min(), float)
 
     declared = pd.Series(profiles.expected_monthly_turnover.to_numpy(float)[ours]).groupby(number).max()
+    described = file[_DESCRIBING].notna().any(axis=1).to_numpy()
     customers = Customers(
         account=account,
-        known=file[_DESCRIBING].notna().any(axis=1).to_numpy() | (len(ours) < real.sum()),
+        known=described | (len(ours) < real.sum()),
+        described=described,
         firm=file.kind.eq("firm").to_numpy(bool),
         kind_given=file.kind.notna().to_numpy(),
         trade=file.occupation.fillna("").to_numpy(object),

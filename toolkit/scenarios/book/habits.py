@@ -26,9 +26,9 @@ class Habits(Columns):
     steady: Mask  # its pair deals month after month, in much the same amounts
     first: Mask  # of its pair
     began: Floats  # the day of its pair's first line
-    pair_months: Floats  # in how many months its pair deals
+    pair_months: Ints  # in how many months its pair deals
     months_so_far: Ints  # and in how many it has dealt, up to this line
-    reach: Floats  # how many customers deal with the far side
+    reach: Ints  # how many customers deal with the far side
 
 
 class _Dealings:
@@ -88,7 +88,8 @@ def habits_of(lines: Lines, who: Customers, holder: Ints, is_firm: Mask, income:
     housekeeping &= group[lines.customer] == group[lines.other_customer]
     card_or_fee = ~lines.transfer & ~lines.cash
     ordinary = np.where(who.firm[lines.customer], of_firms, of_persons | housekeeping) | own_elsewhere | card_or_fee
-    return Habits(ordinary, pairs.steady, pairs.first, pairs.began, pairs.months, pairs.so_far, pairs.reach)
+    counts = (count.astype(np.int32) for count in (pairs.months, pairs.so_far, pairs.reach))
+    return Habits(ordinary, pairs.steady, pairs.first, pairs.began, *counts)
 
 
 def _income(lines: Lines, pairs: _Dealings, who: Customers, settled: Mask, income: float) -> Mask:

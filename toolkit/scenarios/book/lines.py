@@ -60,10 +60,10 @@ def lines_of(ledger: Ledger, of_account: Ints, holder: Ints, country: Ints, want
     order = np.argsort(of_account[own].astype(np.int64) << 32 | moment[row], kind="stable")
     row, credit, own = row[order], credit[order], own[order]
     far = np.where(credit, ledger.sender[row], ledger.receiver[row])
-    at, cash = ledger.at[row], _is_cash(ledger, far, ledger.amount[row])
+    at, cash = ledger.at[row], is_cash(ledger, far, ledger.amount[row])
     return Lines(
         customer=of_account[own],
-        row=row,
+        row=row.astype(np.int32),
         credit=credit,
         value=ledger.value[row],
         day=(at - ledger.at[:1].astype("datetime64[D]")) / DAY,
@@ -71,9 +71,9 @@ def lines_of(ledger: Ledger, of_account: Ints, holder: Ints, country: Ints, want
         account=far,
         other=holder[far],
         other_customer=of_account[far],
-        pair=paired(of_account[own], (holder[far] + 1 + ~cash) * 2 + credit),
+        pair=paired(of_account[own], (holder[far] + 1 + ~cash) * 2 + credit).astype(np.int32),
         cash=cash,
-        country=np.where((country[far] != country[own]) & (holder[far] >= 0), country[far], -1),
+        country=np.where((country[far] != country[own]) & (holder[far] >= 0), country[far], -1).astype(np.int16),
     )
 
 
@@ -96,7 +96,7 @@ def countries_of(ledger: Ledger, of_account: Ints) -> tuple[Ints, list[str]]:
     return country, []
 
 
-def _is_cash(ledger: Ledger, far: Ints, amount: Floats) -> Mask:
+def is_cash(ledger: Ledger, far: Ints, amount: Floats) -> Mask:
     """A pseudo-account's id usually says whether it is cash. Where it does not, amounts that notes can make are."""
     ids = ledger.accounts.id[ledger.accounts.pseudo]
     sure, maybe = np.zeros((2, len(ledger.accounts)), bool)

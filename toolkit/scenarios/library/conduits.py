@@ -145,10 +145,12 @@ def _out_of_routine(tally: Tally, least: float) -> Mask:
     trade = (tally.odd_in | tally.odd_out) & lines.transfer
     usual = pd.Series(lines.value).where(trade).groupby(tally.owner * 2 + lines.credit).transform("median").to_numpy()
     occasional = tally.habits.pair_months <= max(tally.book.months / 3, 3)
-    notable = ~firm | (lines.value >= 3 * usual) | (occasional & (lines.value >= 0.6 * usual))
-    notable &= trade & (lines.value >= least / 4)
-    # Between two customers, both must find it so.
-    return np.asarray(notable & (sum_by(lines.row, notable) == sum_by(lines.row, trade)))
+    trade &= lines.value >= least / 4
+    striking = trade & (~firm | (lines.value >= 3 * usual))
+    notable = striking | (trade & occasional & (lines.value >= 0.6 * usual))
+    # Between two customers, both must find it notable, unless it is striking for one and not small for the other.
+    for_both = sum_by(lines.row, notable) == sum_by(lines.row, trade)
+    return np.asarray((notable & for_both) | (trade & (sum_by(lines.row, striking) > 0) & (lines.value >= usual)))
 
 
 @scenario("layering", ChainLimits)
@@ -167,8 +169,6 @@ def _chains(tally: Tally, notable: Mask, limits: ChainLimits) -> Hits:
     passed = tally.passed(notable & lines.credit, notable & lines.debit, limits.days)
     moved = passed >= 0.55 * lines.value
     link = moved & (sum_by(lines.row, moved) == 2)
-    ties = np.c_[lines.customer[link], lines.other_customer[link]]
-    chain = components(count, np.asarray(np.searchsorted(tally.customers, ties)))
 
     def total(chosen: Mask) -> Floats:
         return np.bincount(tally.owner, lines.value * chosen, count).astype(float)
@@ -180,15 +180,16 @@ def _chains(tally: Tally, notable: Mask, limits: ChainLimits) -> Hits:
     agreement = np.where(both_ways, ratio(linked_out, linked_in), ratio(paid, received))
     step = ramp(np.minimum(agreement, ratio(1, agreement)), 0.65, 0.88) * (paid >= least)
     step *= np.where(both_ways, 1, ramp(ratio(np.maximum(linked_in, linked_out), paid), 0.4, 0.8))
-    ends = moved & ~inside
+    # Firms that trade with each other form long chains by chance, so a chain ends at a step that does not agree.
+    ties = np.column_stack([lines.customer[link], lines.other_customer[link]])
+    owners = np.asarray(np.searchsorted(tally.customers, ties))
+    holds = (step[owners] >= 0.3).all(axis=1)
+    chain, ends = components(count, owners[holds]), moved & ~inside
     abroad = ratio(sum_by(chain, total(ends & lines.abroad)), sum_by(chain, total(ends)))
-    # Firms that trade with each other form long chains by chance, but most of their steps do not agree.
-    length = sum_by(chain, step)
     score = product(
         88 * size(np.maximum(linked_in, linked_out), least) * ramp(step, 0, 0.7, 0.35),
-        ramp(length, 1.3, 3),
-        ramp(ratio(length, sum_by(chain, np.ones(count))), 0.4, 0.75),
+        ramp(sum_by(chain, step), 1.3, 3),
         ramp(abroad, 0, 0.7, 0.55),
     )
     tell = partial(Story.passed_on, days=limits.days, lead="is one of a chain of customers, and ")
-    return replace(hits_of(tally, score, passed >= 0.3 * lines.value, tell), ties=ties)
+    return replace(hits_of(tally, score, passed >= 0.3 * lines.value, tell), ties=ties[holds])
