@@ -32,7 +32,7 @@ def test_findings_about_the_same_accounts_merge_and_count_the_money_once():
     parts += [("flows", [3], {"surge": 2}), ("flows", [4], {"surge": 1})]
     whole, *others = merged(ledger, [finding_of(ledger, one, "chain", *rest, f"{one}.") for one, *rest in parts])
     assert (whole.rows, whole.amount, whole.turnover) == ((0, 1, 2), 100, 297)
-    assert (whole.breakdown, whole.reason) == ({"relay": 50, "cash": 10}, "flows. Also: scenarios.")
+    assert (whole.breakdown, whole.reason) == ({"relay": 50, "cash": 10}, "scenarios. Also: flows.")
     assert [finding.rows for finding in others] == [(3,), (4,)]
 
 
@@ -44,6 +44,25 @@ def test_findings_merge_by_their_suspects_and_not_by_a_bystander():
         for row, who in enumerate([a, b, a])
     ]
     assert [finding.rows for finding in merged(ledger, findings)] == [(0, 2), (1,)]
+
+
+def test_a_faint_flow_brings_no_bystanders_into_a_scenarios_alert():
+    ledger = ledger_of(("v", "a", 0, 100), ("a", "x", 1, 99), ("b", "x", 2, 50), ("c", "x", 3, 50))
+    a, b, c, _, x = range(5)
+    mule = finding_of(ledger, "scenarios", "money mule", [0, 1], {"pass through": 80}, "Mule.", suspects=[a])
+    relay = finding_of(ledger, "flows", "chain", [0, 1], {"relay": 20}, "Relay.", suspects=[a, x])
+    fan = finding_of(ledger, "flows", "fan-in", [1, 2, 3], {"fan": 15}, "Fan.", suspects=[a, b, c])
+    whole, other = merged(ledger, [fan, relay, mule])
+    assert (whole.typology, whole.suspects, whole.reason, whole.score) == ("money mule", (a,), "Mule. Also: Relay.", 82)
+    assert other == fan
+
+
+def test_a_ring_keeps_the_name_of_its_shape():
+    ledger = ledger_of(("a", "b", 0, 100), ("b", "c", 1, 99), ("c", "a", 2, 98))
+    conduct = finding_of(ledger, "scenarios", "layering", [0, 1, 2], {"layering": 80}, "Chain.", suspects=[1, 2])
+    shape = finding_of(ledger, "flows", "cycle", [0, 1, 2], {"cycle": 70}, "Round.", suspects=[0, 1, 2])
+    [whole] = merged(ledger, [conduct, shape])
+    assert (whole.typology, whole.reason, whole.score) == ("cycle", "Round. Also: Chain.", 87)
 
 
 def test_marks_support_a_finding_or_raise_their_own_and_cash_joins_no_one():

@@ -123,6 +123,8 @@ def test_wedding_gifts_lower_another_detectors_finding_and_a_mule_does_not(villa
     [finding] = result.findings
     assert result.explain(finding) is None
     assert result.explain(replace(gifts, suspects=(host, *finding.suspects), rows=(*rows, *finding.rows))) is None
+    bystanders = tuple(np.flatnonzero(ledger.accounts.name.isin([f"clerk{number}" for number in range(10, 15)])))
+    assert "fit the customers' profiles" in result.explain(replace(gifts, suspects=bystanders)).sentence
 
 
 def test_dealings_with_a_listed_country_count_from_the_first_day_however_it_is_spelt(village):

@@ -100,7 +100,9 @@ def _joined(ledger: Ledger, lead: Finding, *others: Finding) -> Finding:
     reason = " Also: ".join(reasons[:REASONS_TOLD])
     if untold := len(reasons[REASONS_TOLD:]):
         reason += f" The evidence also holds {counted(untold, 'weaker finding')} on the same people."
-    suspects = tuple(dict.fromkeys(account for one in everything if not _is_slight(one, lead) for account in one.suspects))
+    suspects = tuple(
+        dict.fromkeys(account for one in everything if not _is_slight(one, lead) for account in one.suspects)
+    )
     roles = {account: role for one in reversed(everything) for account, role in one.accounts.items()}
     order = dict.fromkeys([*suspects, *(account for one in everything for account in one.accounts)])
     whole = replace(

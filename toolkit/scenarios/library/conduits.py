@@ -139,8 +139,8 @@ class ChainLimits(Limits):
     days: float = period(45, "each within {} days")
 
 
-def _out_of_routine(tally: Tally, least: float) -> Mask:
-    """A person's large transfers, and those of a firm that are rare or very large for it."""
+def _out_of_routine(tally: Tally, least: float) -> tuple[Mask, Mask]:
+    """A person's large transfers and a firm's very large ones; and then also those that are rare for the firm."""
     lines, firm = tally.lines, tally.book.who.firm[tally.lines.customer]
     trade = (tally.odd_in | tally.odd_out) & lines.transfer
     usual = pd.Series(lines.value).where(trade).groupby(tally.owner * 2 + lines.credit).transform("median").to_numpy()
@@ -148,9 +148,9 @@ def _out_of_routine(tally: Tally, least: float) -> Mask:
     trade &= lines.value >= least / 4
     striking = trade & (~firm | (lines.value >= 3 * usual))
     notable = striking | (trade & occasional & (lines.value >= 0.6 * usual))
-    # Between two customers, both must find it notable, unless it is striking for one and not small for the other.
-    for_both = sum_by(lines.row, notable) == sum_by(lines.row, trade)
-    return np.asarray((notable & for_both) | (trade & (sum_by(lines.row, striking) > 0) & (lines.value >= usual)))
+    # Between two customers, it must be striking for one and not small for the other, or notable for both.
+    strict = trade & (sum_by(lines.row, striking) > 0) & (lines.value >= 0.6 * usual)
+    return strict, strict | (notable & (sum_by(lines.row, notable) == sum_by(lines.row, trade)))
 
 
 @scenario("layering", ChainLimits)
@@ -158,9 +158,9 @@ def layering(book: Book, limits: ChainLimits) -> list[Hits]:
     """A large sum passes through several customers in turn, slowly or split into parts."""
     least = limits.least * book.income
     tally = Tally.of_receivers(book, book.who.known, SMALL * least)
-    return [
-        _chains(tally, chosen, limits) for chosen in (_out_of_routine(tally, least), _twins(tally, least, limits.days))
-    ]
+    # A firm's own trade can hide a step or mimic one, so chains are sought in several choices of its payments.
+    choices = *_out_of_routine(tally, least), _twins(tally, least, limits.days)
+    return [_chains(tally, chosen, limits) for chosen in choices]
 
 
 def _chains(tally: Tally, notable: Mask, limits: ChainLimits) -> Hits:
