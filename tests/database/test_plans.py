@@ -12,7 +12,7 @@ QUERIES = sorted(
     f"{area}/{file.name.removesuffix('.cypher')}"
     for area in ("loaders", "patterns", "alerts", "queue", "ledger")
     for file in (files("moneytrail.cypher") / area).iterdir()
-    if "UNWIND" in file.read_text("utf-8")
+    if file.is_file() and "UNWIND" in (text := file.read_text("utf-8")) and "// include" not in text
 )
 SCANS = ("AllNodesScan", "NodeByLabelScan", "RelationshipTypeScan", "AllRelationshipsScan", "IndexScan")
 FEW = (":Window", ":TransferRanking")
