@@ -16,9 +16,9 @@ from moneytrail.scenarios.scenario import FAINT, Hits, Scenario, Tell
 FURTHER = 0.3  # the weight of each reason but the strongest: they mostly describe the same money
 GENERAL = 0.75  # the weight of a general reason where an alert is named
 ALIKE, FEWEST_ALIKE = 0.5, 4  # the share and the number of a trade's members who make a pattern the trade's own
-# How many customers can credibly be laundering in one way: a number, and a share of all. Of accounts about which
-# nothing is known, a twentieth of that share, as a shop cannot be told from a person there.
-CREDIBLE, CREDIBLE_SHARE = 30, 0.02
+# How many customers can credibly be laundering in one way: a number, and a share of all. Without a customer file far
+# fewer are believed, as a shop cannot be told from a person.
+CREDIBLE, CREDIBLE_WITHOUT_FILE = (30, 0.02), (12, 0.001)
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,8 @@ def _commonplace(book: Book, hits: Hits) -> tuple[Floats, Callable[[int], str]]:
     alike = np.bincount(trade)[trade]
     of_trade = (trade > 1) & (alike >= FEWEST_ALIKE) & (alike > ALIKE * members[trade])
     clear = int((hits.scores >= BANDS["medium"]).sum())
-    credible = CREDIBLE + CREDIBLE_SHARE * book.who.known.sum() + CREDIBLE_SHARE / 20 * len(book.who)
-    of_ledger = min(credible / max(clear, 1), 1)
+    number, share = CREDIBLE if book.who.described.any() else CREDIBLE_WITHOUT_FILE
+    of_ledger = min((number + share * (book.who.described.sum() or len(book.who))) / max(clear, 1), 1)
 
     def explain(place: int) -> str:
         if not of_trade[place]:

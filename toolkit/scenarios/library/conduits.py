@@ -159,16 +159,19 @@ def layering(book: Book, limits: ChainLimits) -> list[Hits]:
     least = limits.least * book.income
     tally = Tally.of_receivers(book, book.who.known, SMALL * least)
     # A firm's own trade can hide a step or mimic one, so chains are sought in several choices of its payments.
-    choices = *_out_of_routine(tally, least), _twins(tally, least, limits.days)
-    return [_chains(tally, chosen, limits) for chosen in choices]
+    striking, notable = _out_of_routine(tally, least)
+    twins = _twins(tally, least, limits.days)
+    return [_chains(tally, striking, 1, limits), _chains(tally, notable, 2, limits), _chains(tally, twins, 2, limits)]
 
 
-def _chains(tally: Tally, notable: Mask, limits: ChainLimits) -> Hits:
+def _chains(tally: Tally, notable: Mask, sides: int, limits: ChainLimits) -> Hits:
+    """A payment between two customers is a link if so many of its `sides` see it pass through."""
     least, lines, count = limits.least * tally.income, tally.lines, len(tally.customers)
     inside = lines.other_customer >= 0
     passed = tally.passed(notable & lines.credit, notable & lines.debit, limits.days)
     moved = passed >= 0.55 * lines.value
-    link = moved & (sum_by(lines.row, moved) == 2)
+    link = (sum_by(lines.row, notable) == 2) & (sum_by(lines.row, moved) >= sides)
+    moved |= link
 
     def total(chosen: Mask) -> Floats:
         return np.bincount(tally.owner, lines.value * chosen, count).astype(float)
@@ -192,4 +195,4 @@ def _chains(tally: Tally, notable: Mask, limits: ChainLimits) -> Hits:
         ramp(abroad, 0, 0.7, 0.55),
     )
     tell = partial(Story.passed_on, days=limits.days, lead="is one of a chain of customers, and ")
-    return replace(hits_of(tally, score, passed >= 0.3 * lines.value, tell), ties=ties[holds])
+    return replace(hits_of(tally, score, link | (passed >= 0.3 * lines.value), tell), ties=ties[holds])
