@@ -34,8 +34,11 @@ def of_scenarios(folder: Path, transfers: pd.DataFrame) -> pd.DataFrame:
 def of_queue(folder: Path) -> pd.DataFrame:
     watchlist = {"watchlist": path} if (path := folder / "watchlist.csv").exists() else {}
     with TemporaryDirectory() as place, Workspace(place) as workspace:
-        workspace.run(folder / "transfers.csv", accounts=folder / "customers.csv", **watchlist)
-        return workspace.alerts(limit=0)
+        try:
+            workspace.run(folder / "transfers.csv", accounts=folder / "customers.csv", **watchlist)
+            return workspace.alerts(limit=0)
+        finally:
+            workspace.stop()
 
 
 def measure(folder: Path, whole_queue: bool, details: bool) -> None:

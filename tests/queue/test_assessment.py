@@ -53,7 +53,12 @@ def test_a_faint_flow_brings_no_bystanders_into_a_scenarios_alert():
     relay = finding_of(ledger, "flows", "chain", [0, 1], {"relay": 20}, "Relay.", suspects=[a, x])
     fan = finding_of(ledger, "flows", "fan-in", [1, 2, 3], {"fan": 15}, "Fan.", suspects=[a, b, c])
     whole, other = merged(ledger, [fan, relay, mule])
-    assert (whole.typology, whole.suspects, whole.reason, whole.score) == ("money mule", (a,), "Mule. Also: Relay.", 82)
+    assert (whole.typology, whole.suspects, whole.reason, whole.score) == (
+        "money mule",
+        (a,),
+        "Mule. Also found on these accounts: chain.",
+        82,
+    )
     assert other == fan
 
 
@@ -62,7 +67,11 @@ def test_a_ring_keeps_the_name_of_its_shape():
     conduct = finding_of(ledger, "scenarios", "layering", [0, 1, 2], {"layering": 80}, "Chain.", suspects=[1, 2])
     shape = finding_of(ledger, "flows", "cycle", [0, 1, 2], {"cycle": 70}, "Round.", suspects=[0, 1, 2])
     [whole] = merged(ledger, [conduct, shape])
-    assert (whole.typology, whole.reason, whole.score) == ("cycle", "Round. Also: Chain.", 87)
+    assert (whole.typology, whole.reason, whole.score) == (
+        "cycle",
+        "Round. Also found on these accounts: layering.",
+        87,
+    )
 
 
 def test_marks_support_a_finding_or_raise_their_own_and_cash_joins_no_one():

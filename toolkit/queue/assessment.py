@@ -17,10 +17,12 @@ from moneytrail.queue.detectors import Detected
 from moneytrail.queue.marks import Marks, apply
 from moneytrail.queue.merging import merged
 from moneytrail.runtime.arrays import Floats, Mask
+from moneytrail.runtime.text import counted
 from moneytrail.settings import Settings
 
 _SUREST = 1 - 1e-9
-NOT_RAISED = 0.15  # the highest risk of a customer on file whom no alert speaks against
+LEAST = 10.0  # the lowest score at which flows raise an alert on a customer on file
+NOT_RAISED = LEAST / TOP  # the highest risk of a customer on file whom no alert speaks against
 LEARNT_ALONE = 0.7 * TOP  # the most that the model gives without a detector: its reasons are harder to explain
 
 
@@ -40,6 +42,11 @@ def assess(
     """`own` are the user's signals. With a `model`, it and they alone decide a transfer's `risk` and `flagged`."""
     ours, by_flow = detected.ours, detected.flows
     findings, signals, notes = merged(ledger, detected.findings), dict(by_flow.signals), list(by_flow.cuts)
+    if not model and (faint := [one for one in findings if _is_negligible(detected, one)]):
+        findings = [one for one in findings if not _is_negligible(detected, one)]
+        notes.append(
+            f"Not raised: {counted(len(faint), 'flow finding')} on customers on file, scoring under {LEAST:g}."
+        )
     score, account_score, flagged = by_flow.score.copy(), by_flow.account_score.copy(), np.zeros(len(ledger), bool)
     further = list(own)
     if model and len(ledger):
@@ -81,6 +88,12 @@ def assess(
     seen = ours[ledger.sender] | ours[ledger.receiver]
     risk *= seen
     return Assessment(findings, risk, flagged & seen, account_risk * ours, account_signal, notes)
+
+
+def _is_negligible(detected: Detected, finding: Finding) -> bool:
+    """Where nothing is known of the accounts, even a faint finding may be the best lead that there is."""
+    is_faint = finding.detector == "flows" and finding.score < LEAST
+    return is_faint and bool(detected.scenarios.described[list(finding.suspects or finding.accounts)].any())
 
 
 def _ceilings(detected: Detected, findings: Sequence[Finding]) -> Floats:

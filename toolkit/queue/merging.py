@@ -10,11 +10,11 @@ from moneytrail.ledger import Ledger
 from moneytrail.ledger.findings import finding_of
 from moneytrail.model.findings import Finding
 from moneytrail.model.scores import combined, largest_first, shared_out
-from moneytrail.runtime.text import counted
 
 NEAR = timedelta(days=7)
 FURTHER_WEIGHT = 0.5  # of another detector's score: it often rests on the same transfers
-REASONS_TOLD = 4
+REASONS_TOLD = 3
+NEW_MONEY = 0.3  # the share of its money that a further finding must add, to be told in full
 COMPARABLE = 0.5  # of the best score
 RINGS = (shapes.CYCLE, shapes.SCATTER_GATHER, shapes.GATHER_SCATTER, shapes.BIPARTITE, shapes.STACK)
 
@@ -96,10 +96,6 @@ def _joined(ledger: Ledger, lead: Finding, *others: Finding) -> Finding:
 
     teller = _teller(lead, others)
     everything = (teller, *(one for one in (lead, *others) if one is not teller))
-    reasons = list(dict.fromkeys(one.reason for one in everything))
-    reason = " Also: ".join(reasons[:REASONS_TOLD])
-    if untold := len(reasons[REASONS_TOLD:]):
-        reason += f" The evidence also holds {counted(untold, 'weaker finding')} on the same people."
     suspects = tuple(
         dict.fromkeys(account for one in everything if not _is_slight(one, lead) for account in one.suspects)
     )
@@ -112,4 +108,20 @@ def _joined(ledger: Ledger, lead: Finding, *others: Finding) -> Finding:
         suspects=suspects,
         context=tuple(dict.fromkeys(line for one in everything for line in one.context)),
     )
-    return with_rows(ledger, whole, [row for one in everything for row in one.rows], reason)
+    return with_rows(ledger, whole, [row for one in everything for row in one.rows], _told(ledger, everything))
+
+
+def _told(ledger: Ledger, findings: Sequence[Finding]) -> str:
+    """A finding about money that has been described already is only named."""
+    reasons, named, told = list[str](), list[str](), set[int]()
+    for finding in findings:
+        values = dict(zip(finding.rows, ledger.value[list(finding.rows)].tolist(), strict=True))
+        is_new = sum(value for row, value in values.items() if row not in told) > NEW_MONEY * sum(values.values())
+        is_own = finding.detector not in ("flows", "scenarios")  # a user's signal, or the model, has its own to say
+        if not reasons or ((is_new or is_own) and len(reasons) < REASONS_TOLD):
+            reasons.append(finding.reason)
+            told.update(finding.rows)
+        else:
+            named += finding.breakdown if finding.detector == "scenarios" else [finding.typology]
+    further = ", ".join(name for name in dict.fromkeys(named) if name != findings[0].typology)
+    return " Also: ".join(dict.fromkeys(reasons)) + (f" Also found on these accounts: {further}." if further else "")

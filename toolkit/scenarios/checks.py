@@ -29,7 +29,7 @@ def check_of(book: Book, scenario: Scenario, limits: Limits) -> Check:
 
 def _lacking(book: Book, need: Need) -> str | None:
     if need == "customers":
-        return None if book.who.known.any() else "It needs a customer file, or a ledger that is one bank's own."
+        return None if book.who.known.any() else "It needs a customer file, or one retail bank's own export."
     if need == "cash":
         return None if book.has_cash else "The ledger shows no cash."
     if need == "listed countries" and not book.settings.high_risk_countries:

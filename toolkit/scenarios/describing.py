@@ -1,11 +1,14 @@
 """A ring of suspects as one finding."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from moneytrail.ledger.findings import finding_of, total_of
 from moneytrail.model.findings import Finding
 from moneytrail.model.scores import shared_out
 from moneytrail.runtime.arrays import Ints
+from moneytrail.runtime.text import counted
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.following import OwnMoves, rest_of
 from moneytrail.scenarios.rings import Ring
@@ -14,7 +17,7 @@ from moneytrail.scenarios.suspects import Suspect
 
 DETECTOR = "scenarios"
 SUBJECT, VICTIM = "subject", "victim"
-TOLD = 4  # members whose reasons are given in full
+TOLD = 2  # members whose reasons are given in full
 # What several customers who do the same thing together are called.
 _OF_SEVERAL = dict.fromkeys(("money mule", "new account"), "mule network")
 _OF_SEVERAL |= dict.fromkeys(("unexplained cash", "funnel account", "structuring"), "smurfing")
@@ -26,16 +29,16 @@ class Describer:
 
     def finding(self, ring: Ring) -> Finding:
         book, ledger = self.book, self.book.ledger
-        rows, sentences = set[int](), self._introduction(ring)
+        rows, sentences = set[int](), list[str]()
         for place, member in enumerate(ring.members):
             follows = any(one.scenario.follows_money for one in member.reasons)
             rest = rest_of(book, member.customer, member.places) if follows else member.places[:0]
             lines = book.lines.take(np.union1d(member.places, rest))
             rows.update(lines.row.tolist(), self.own_moves.funding(member.customer, lines.row[lines.debit]).tolist())
-            sentences += self._told(member, rest) if place < TOLD else []
-        if others := [f"{self._name(one)} ({one.leading.scenario.typology})" for one in ring.members[TOLD:]]:
-            sentences.append(f"The alert also covers {listed(others)}.")
+            sentences += self._told(member, rest, in_full=not place) if place < TOLD else []
+        sentences += self._others(ring.members[TOLD:])
 
+        sentences = self._introduction(ring, rows) + sentences
         ordered = np.array(sorted(rows))
         touched = np.union1d(ledger.sender[ordered], ledger.receiver[ordered])
         roles = {
@@ -49,11 +52,24 @@ class Describer:
     def _name(self, member: Suspect) -> str:
         return name_of(self.book, self.book.who.account[member.customer])
 
-    def _introduction(self, ring: Ring) -> list[str]:
+    def _others(self, members: list[Suspect]) -> list[str]:
+        """They are named under their main reason. What the bank itself asked for is always told."""
+        by_typology, policies = defaultdict[str, list[str]](list), []
+        for member in members:
+            by_typology[member.leading.scenario.typology].append(self._name(member))
+            for reason in (one for one in member.reasons if one.scenario.is_policy):
+                policies.append(f"{self._name(member)} {reason.tell(Story(self.book, member.customer, reason.places))}")
+        groups = "; ".join(f"{listed(names)} ({typology})" for typology, names in by_typology.items())
+        return [f"The alert also covers {groups}.", *policies] if members else []
+
+    def _introduction(self, ring: Ring, rows: set[int]) -> list[str]:
+        """The first sentence must stand alone in a listing."""
         book, count = self.book, len(ring.members)
         if count == 1:
             return []
-        sentences = [f"{count} customers appear to be involved together."]
+        who = listed([self._name(one) for one in ring.members], 3)
+        moved = f"{counted(len(rows), 'payment')} of {total_of(book.ledger, rows)} in all"
+        sentences = [f"{who} appear to be involved together in {moved} ({_typology(ring)})."]
         if links := book.links.among(book.who.account[[one.customer for one in ring.members]].tolist()):
             sentences.append(f"Among them they share {listed([str(link) for link in links], 4)}.")
         if ring.shared:
@@ -66,22 +82,23 @@ class Describer:
             )
         return sentences
 
-    def _told(self, member: Suspect, rest: Ints) -> list[str]:
+    def _told(self, member: Suspect, rest: Ints, in_full: bool) -> list[str]:
         """A further reason about payments that are already described is only named."""
         book, name, trade = self.book, self._name(member), self.book.who.trade[member.customer]
         sentences, named, told = list[str](), [], rest[:0]
         for reason in sorted(member.reasons, key=lambda one: one is not member.leading):
             value = book.lines.value[reason.places]
             is_told = value[np.isin(reason.places, told)].sum() >= 0.7 * value.sum()
-            if is_told and not (reason.scenario.is_policy or reason.scenario.typology == "turnover above profile"):
+            adds = in_full and (not is_told or reason.scenario.typology == "turnover above profile")
+            if sentences and not adds and not reason.scenario.is_policy:
                 named.append(reason.scenario.typology)
                 continue
             subject = f"Also, {name}" if sentences else f"{name} ({trade})" if trade else name
             sentences.append(f"{subject} {reason.tell(Story(book, member.customer, reason.places, is_told))}")
             told = np.union1d(told, reason.places)
         if named:
-            sentences.append(f"The same payments fit {listed([f'“{one}”' for one in dict.fromkeys(named)])} too.")
-        if book.lines.value[rest].sum() >= 0.1 * book.lines.value[member.places].sum():
+            sentences.append(f"Further grounds: {', '.join(dict.fromkeys(named))}.")
+        if in_full and book.lines.value[rest].sum() >= 0.1 * book.lines.value[member.places].sum():
             sentences.append(f"Around that time {name} {Story(book, member.customer, rest).dealings()}.")
         return sentences + list(dict.fromkeys(one.lowered.sentence for one in member.reasons if one.lowered))
 

@@ -1,6 +1,7 @@
 """All scenarios, run over a ledger."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class ScenarioResult:
     checks: list[Check]
     _explainer: Explainer
 
-    @property
+    @cached_property
     def described(self) -> Mask:
         """By account: whether the scenarios had a profile to judge it by."""
         book = self._explainer.book

@@ -19,6 +19,7 @@ from moneytrail.scenarios.book.lines import Lines, countries_of, is_cash, lines_
 from moneytrail.settings import Settings
 
 FEWEST_PEERS, FEWEST_EARNERS = 5, 30
+EARNERS = 0.4  # the least share of customers with a regular income that makes a ledger a retail bank's
 INCOME_MONTHS = 3  # the ledger's first, so that the scale stays put as months arrive
 INCOMES_A_THRESHOLD = 4  # where the ledger cannot say; true within a factor of two in most of Europe and America
 FIRM_INCOMES = 8  # a customer of no given kind who usually receives so many typical incomes is taken for a firm
@@ -60,7 +61,16 @@ class Book:
         lines = lines_of(ledger, of_account, links.holder, country, wanted[:-1])
         is_firm = profiles.kind.eq("firm").to_numpy(bool)
         facts = countries, months, has_cash, threshold
-        return cls(ledger, links, settings, who, of_account, is_firm, lines, *facts, income=0)._scaled()
+        book = cls(ledger, links, settings, who, of_account, is_firm, lines, *facts, income=0)._scaled()
+        if who.described.any() or not who.known.any() or book._shows_lives():
+            return book
+        return replace(book, who=replace(book.who, known=who.described))
+
+    def _shows_lives(self) -> bool:
+        """Without a file, what is ordinary can be learnt only where many customers live on a regular income."""
+        credits = self.total(self.lines.credit)
+        regular = self.total(self.lines.credit & self.habits.ordinary & self.habits.steady) > credits / 2
+        return bool(regular.sum() >= EARNERS * (credits > 0).sum())
 
     def _scaled(self) -> "Book":
         who, early = self.who, self.monthly(self.lines.credit)[:, :INCOME_MONTHS]
