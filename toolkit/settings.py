@@ -52,6 +52,9 @@ class Settings(BaseModel):
         default=(), description="Ids that stand for no one, as CASH does. They never join two accounts."
     )
     our_bank: str | None = Field(default=None, description="Rank only this bank's customers.", examples=["ABCDGB2L"])
+    institution: str | None = Field(
+        default=None, description="Your institution, as reports and statements name it.", examples=["Example Bank AG"]
+    )
     high_risk_countries: tuple[str, ...] = Field(default=(), description="Countries, spelt as in the ledger.")
     reporting_threshold: PositiveFloat | None = Field(
         default=None,
@@ -77,6 +80,11 @@ class Settings(BaseModel):
         default={},
         description="By risk class, the least money that a node must move in a period to be listed as a shift.",
         examples=[{"high": 1_000, "low": 100_000}],
+    )
+    goaml: dict[str, Any] = Field(
+        default={},
+        description="For goAML reports: by the name of an element, its value or your unit's codes.",
+        examples=[{"schema": "goaml.xsd", "rentity_id": 123, "report_code": "STR"}],
     )
     longest_search: int = Field(
         default=16_000_000,

@@ -5,6 +5,7 @@ import os
 import webbrowser
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import fields
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -15,7 +16,19 @@ from moneytrail import backup, status, training, updating
 from moneytrail.alerts import listing, rankings
 from moneytrail.audit import analysts
 from moneytrail.browser.queries import browser_link, query_for
-from moneytrail.cases import casework, decisions, history, material, stored, verification
+from moneytrail.cases import (
+    approvals,
+    assignments,
+    attachments,
+    casework,
+    decisions,
+    finishing,
+    history,
+    material,
+    stored,
+    verification,
+)
+from moneytrail.cases.narrative.text import Narrative, missing, narrative_of
 from moneytrail.customers import link_store
 from moneytrail.customers.reading import accounts_with
 from moneytrail.database import Database
@@ -25,12 +38,11 @@ from moneytrail.errors import InputError, QueryError
 from moneytrail.exports import export, selection, write_table
 from moneytrail.ledger import imports, search
 from moneytrail.ledger.accounts import find_account
-from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.statement import read_statement
 from moneytrail.ledger.whole import of_one_ledger
 from moneytrail.model.alerts import Alert
 from moneytrail.model.cases import Case, case_id
-from moneytrail.model.entries import Actor, CaseEvent
+from moneytrail.model.entries import Actor, CaseEvent, Entry
 from moneytrail.model.records import properties_of
 from moneytrail.model.time_range import Day, TimeRange, day, end_of, today
 from moneytrail.patterns.listing import list_communities
@@ -224,8 +236,9 @@ class Workspace:
         ids = _listed([found.id if (found := find_account(db, typed)) else typed for typed in _listed(*accounts)])
         limits = max_hops, min_amount, zero_opening
         request = Request(tuple(ids), tuple(_listed(transfer)), backward, Rule.named(rule), during, *limits)
+        bank = self.settings.our_bank or (queue.our_bank if (queue := read_queue(db)) else None)
         with self.session.notices.step("Following the money"):
-            trace = of_one_ledger(self.session, lambda: Trace.of(db, request, self.settings.our_bank))
+            trace = of_one_ledger(self.session, lambda: Trace.of(db, request, bank))
         if path:
             from moneytrail.reports.trace import write_trace
 
@@ -306,6 +319,9 @@ class Workspace:
         typology: str | None = None,
         account: str | None = None,
         new: bool = False,
+        assignee: str | None = None,
+        waiting: bool = False,
+        overdue: bool = False,
         limit: int = 0,
         offset: int = 0,
     ) -> pd.DataFrame:
@@ -316,7 +332,17 @@ class Workspace:
         """
         start = TimeRange.given(self.settings, since).start
         account = account and (found.id if (found := find_account(self.db, account)) else account)
-        wanted = listing.Filter(status, start, min_amount, typology, account, new=new)
+        wanted = listing.Filter(
+            status,
+            start,
+            min_amount,
+            typology,
+            account,
+            new=new,
+            assignee=assignee,
+            waiting=waiting,
+            due_before=today(self.settings) if overdue else None,
+        )
         page, queue = self._results(lambda: (listing.select(self.db, wanted, limit, offset), read_queue(self.db)))
         for line in page.left_out:
             self.session.notices.note(line)
@@ -437,15 +463,51 @@ class Workspace:
 
     # Verdicts and the audit log
 
-    def decide(self, id: Ids, verdict: str, note: str, *, by: str | None = None) -> pd.DataFrame:
-        """Judge alerts, or a case, suspicious, dismissed or inconclusive. The log's new entries come back."""
-        ids, verdict = _listed(id), decisions.verdict_named(verdict)
-        if len(ids) == 1 and case_id(ids[0], bare=False):
-            with casework.editing(self.session, ids[0], by) as editor:
-                casework.decide(editor, verdict, note)
-            return history.as_table(editor.writer.written, self.settings.timezone)
+    def decide(
+        self, id: Ids, verdict: str, note: str, *, due: Day | None = None, by: str | None = None
+    ) -> pd.DataFrame:
+        """Judge alerts, or a case, suspicious, dismissed or inconclusive. The log's new entries come back.
+
+        An inconclusive alert returns after the day `due`, by default in 30 days. In a team, dismissing an alert of
+        the top band takes effect once a second person has approved it.
+        """
+        ids, decision = _listed(id), decisions.decision_of(self.settings, verdict, note, due)
+        if _is_case(ids):
+            return self._case_entries(ids[0], by, casework.decide, decision)
         read_state(self.db).require_results()
-        return history.as_table(decisions.decide(self.session.log(by), ids, verdict, note), self.settings.timezone)
+        return self._entries(decisions.decide(self.session, ids, decision, by))
+
+    def assign(
+        self, id: Ids, to: str | None = None, *, due: Day | None = None, note: str = "", by: str | None = None
+    ) -> pd.DataFrame:
+        """Give alerts to someone ("" is nobody), or a due date. Without either, to whoever acts, due in 30 days."""
+        return self._entries(assignments.assign(self.session, _listed(id), to, due, note, by))
+
+    def wait(self, id: Ids, question: str, *, due: Day = "14d", by: str | None = None) -> pd.DataFrame:
+        """Mark alerts as waiting for the answer to a question. They stay in the queue."""
+        return self._entries(assignments.wait(self.session, _listed(id), question, due, by))
+
+    def resume(self, id: Ids, answer: str, *, by: str | None = None) -> pd.DataFrame:
+        """End the wait of alerts."""
+        return self._entries(assignments.resume(self.session, _listed(id), answer, by))
+
+    def approvals(self, *, limit: int = 0) -> pd.DataFrame:
+        """The verdicts, suppressions and cases that await a second person, the oldest first."""
+        return self._first(_table(approvals.Awaited, approvals.awaited(self.session)), limit)
+
+    def approve(self, id: Ids, *, note: str = "", by: str | None = None) -> pd.DataFrame:
+        """Approve what a colleague has proposed for alerts or accounts, or approve one case."""
+        ids, note = _listed(id), note and given_text(note, "A note")
+        if _is_case(ids):
+            return self._case_entries(ids[0], by, finishing.approve, note, None)
+        return self._entries(approvals.review(self.session.log(by), ids, True, note).entries)
+
+    def reject(self, id: Ids, reason: str, *, by: str | None = None) -> pd.DataFrame:
+        """Turn down what is proposed for alerts or accounts, or send one case back."""
+        ids, reason = _listed(id), given_text(reason, "A reason")
+        if _is_case(ids):
+            return self._case_entries(ids[0], by, finishing.reject, reason)
+        return self._entries(approvals.review(self.session.log(by), ids, False, reason).entries)
 
     def suppress(
         self, id: Ids, reason: str, until: Day, *, typology: str | None = None, by: str | None = None
@@ -460,7 +522,8 @@ class Workspace:
         outcome = decisions.suppress(self.session.log(by), _listed(id), reason, end, typology)
         none = "No alert left the queue. An account's suppression leaves those that also run between other accounts."
         taken = f"This took {counted(len(outcome.changed), 'alert')} out of the queue."
-        return self._outcome(outcome, taken if outcome.changed else none)
+        is_proposed = decisions.tell_of_checks(self.session.notices, outcome.entries)
+        return self._outcome(outcome, None if is_proposed else taken if outcome.changed else none)
 
     def unsuppress(self, id: str, reason: str, *, by: str | None = None) -> pd.DataFrame:
         """End the suppression of an alert or account now."""
@@ -469,9 +532,9 @@ class Workspace:
         return self._outcome(outcome, f"This brought back {counted(len(outcome.changed), 'alert')}.")
 
     def suppressions(self, *, all: bool = False, limit: int = 0) -> pd.DataFrame:
-        """The suppressions in force, the first to expire first; or `all` that were ever made."""
+        """The suppressions in force or awaiting approval, the first to expire first; or `all` that were ever made."""
         table = history.suppressions(self.db, self.settings.timezone)
-        return self._first(table if all else table[table["state"] == "in force"], limit)
+        return self._first(table if all else table[table["state"].isin((history.IN_FORCE, history.AWAITING))], limit)
 
     def audit(
         self, id: str | None = None, *, on: Day | None = None, evidence: bool = False, limit: int = 0
@@ -512,12 +575,13 @@ class Workspace:
     ) -> pd.DataFrame:
         """Open a case from alerts, accounts, owners or full names; from transfers; or from what `trace` returned.
 
-        Of an account or person it takes the transfers from `since` to `until`, and by default they are its subjects.
+        Of an account or person it takes the transfers from `since` to `until`, and they are its subjects, as are
+        the alerts' suspects, unless `subjects` are given.
         """
         facts = self._case_facts(title, assignee, due, note)
         found = material.gather(self.session, self._wanted(ids, transfers, trace, since, until))
-        named = dict(pair for who in _listed(subjects) for pair in material.subject_named(self.session, who).items())
-        return self._case_row(casework.open_case(self.session, found, named or found.people, facts, by))
+        named = material.subjects_named(self.session, _listed(subjects))
+        return self._case_row(casework.open_case(self.session, found, named, facts, by))
 
     def add_to_case(
         self,
@@ -542,14 +606,17 @@ class Workspace:
         return self._edit(case, by, casework.exclude, _listed(*ids), _listed(transfers), reason)
 
     def name_subject(
-        self, case: str | int, who: str, *, accounts: Ids = (), remove: bool = False, by: str | None = None
+        self, case: str | int, who: Ids, *, accounts: Ids = (), remove: bool = False, by: str | None = None
     ) -> pd.DataFrame:
-        """Name an account, owner or person as a subject. With `accounts`, `who` is any name, and holds those."""
+        """Name accounts, owners or people as subjects. With `accounts`, `who` is any one name, and holds those."""
         if remove:
-            return self._edit(case, by, casework.remove_subject, who)
-        return self._edit(
-            case, by, casework.name_subjects, material.subject_named(self.session, who, _listed(accounts))
-        )
+            return self._edit(case, by, casework.remove_subjects, _listed(who))
+        subjects = material.subjects_named(self.session, _listed(who), _listed(accounts))
+        return self._edit(case, by, casework.name_subjects, subjects)
+
+    def name_victim(self, case: str | int, who: Ids, *, remove: bool = False, by: str | None = None) -> pd.DataFrame:
+        """Name parties of a case who appear to have lost money."""
+        return self._edit(case, by, casework.name_victims, _listed(who), remove)
 
     def update_case(
         self,
@@ -566,25 +633,69 @@ class Workspace:
     def note_case(self, case: str | int, note: str, *, by: str | None = None) -> pd.DataFrame:
         return self._edit(case, by, casework.add_note, note)
 
-    def approve_case(self, case: str | int, *, note: str = "", by: str | None = None) -> pd.DataFrame:
-        """Approve a case as it stands. Neither its assignee nor whoever last changed it can."""
-        return self._edit(case, by, casework.approve, note and given_text(note, "A note"))
+    def narrative(self, case: str | int, *, redraft: bool = False) -> Narrative:
+        """The `text` that will be filed. Until someone writes it, or with `redraft`, it is a draft from the case."""
+        return narrative_of(self.session, stored.require_case(self.db, case), redraft)
+
+    def write_narrative(
+        self, case: str | int, text: str, *, seen: str | None = None, by: str | None = None
+    ) -> pd.DataFrame:
+        """Store a case's narrative. With `seen`, the `digest` of the one that was read, no later change is lost."""
+        return self._edit(case, by, finishing.write_narrative, text, seen)
+
+    def attach(
+        self, case: str | int, file: File | bytes, *, name: str | None = None, note: str = "", by: str | None = None
+    ) -> pd.DataFrame:
+        """Keep a file with a case. Bytes need a `name`."""
+        read = attachments.read_file(file if isinstance(file, bytes) else Path(file).expanduser(), name)
+        return self._edit(case, by, casework.attach, *read, note and given_text(note, "A note"))
+
+    def detach(self, case: str | int, name: str, *, reason: str, by: str | None = None) -> pd.DataFrame:
+        return self._edit(case, by, casework.detach, name, reason)
+
+    def attachment(self, case: str | int, name: str) -> bytes:
+        """The content of an attachment, by its name or its SHA-256."""
+        return attachments.content_of(self.db, attachments.attachment_named(stored.require_case(self.db, case), name))
+
+    def check_case(self, case: str | int) -> list[str]:
+        """What a case lacks before it can be approved and filed."""
+        found = stored.require_case(self.db, case)
+        return missing(found, narrative_of(self.session, found))
+
+    def approve_case(
+        self, case: str | int, *, note: str = "", seen: str | None = None, by: str | None = None
+    ) -> pd.DataFrame:
+        """Approve a complete case with its narrative, whose `digest` may be given as `seen`.
+
+        Nobody can who had a hand in it. Where people have sign-ins of their own, it takes one of those.
+        """
+        return self._edit(case, by, finishing.approve, note and given_text(note, "A note"), seen)
 
     def file_case(
-        self, case: str | int, *, reference: str, on: Day = "today", note: str = "", by: str | None = None
+        self,
+        case: str | int,
+        *,
+        reference: str,
+        on: Day = "today",
+        note: str = "",
+        alone: bool = False,
+        by: str | None = None,
     ) -> pd.DataFrame:
-        """Record that a person has filed an approved case. Nothing is sent anywhere."""
+        """Record that a person has filed an approved case. Nothing is sent anywhere.
+
+        Where nobody could approve it, `alone` files it on the record that nobody else checked it.
+        """
         if (filed := day(self.settings, on)) > today(self.settings):
             raise InputError(f"{filed} is in the future. Record a filing once it has been made.")
-        return self._edit(case, by, casework.file, filed, reference, note and given_text(note, "A note"))
+        return self._edit(case, by, finishing.file, filed, reference, note and given_text(note, "A note"), alone)
 
-    def close_case(self, case: str | int, *, reason: str, by: str | None = None) -> pd.DataFrame:
-        """Finish a case without a filing."""
-        return self._edit(case, by, casework.close, reason)
+    def close_case(self, case: str | int, *, reason: str, alone: bool = False, by: str | None = None) -> pd.DataFrame:
+        """Finish a case without a filing. In a team, a second person closes one that was judged suspicious."""
+        return self._edit(case, by, finishing.close, reason, alone)
 
     def reopen_case(self, case: str | int, *, reason: str, by: str | None = None) -> pd.DataFrame:
         """Take up a filed or closed case again. Its filings stay on record."""
-        return self._edit(case, by, casework.reopen, reason)
+        return self._edit(case, by, finishing.reopen, reason)
 
     def cases(self, *, status: str | None = None, assignee: str | None = None, limit: int = 0) -> pd.DataFrame:
         """The unfinished cases, or those of a `status` (which may be "all"), the first due first."""
@@ -603,9 +714,8 @@ class Workspace:
         from moneytrail.reports.dossier import write_dossier
 
         found = stored.require_case(self.db, case)
-        base, place = read_extent(self.db).base_currency or "", Path(folder) if folder else None
-        target, files = write_dossier(found, self.settings, base, self.folder / "dossiers", place)
-        self._edit(case, by, casework.note_dossier, found.events[-1].number, files)
+        target, files = write_dossier(self.session, found, Path(folder).expanduser() if folder else None)
+        self._edit(case, by, casework.note_files, "dossier", found.events[-1].number, files)
         return target
 
     # Learning and validation
@@ -794,9 +904,18 @@ class Workspace:
             self.session.notices.note(f"The first {limit:,} of {len(table):,}. --limit 0 lists all.")
         return table.iloc[: limit or None].reset_index(drop=True)
 
-    def _outcome(self, outcome: decisions.Outcome, remark: str) -> pd.DataFrame:
-        self.session.notices.note(remark)
-        table = history.as_table(outcome.entries, self.settings.timezone)
+    def _entries(self, entries: Sequence[Entry]) -> pd.DataFrame:
+        return history.as_table(entries, self.settings.timezone)
+
+    def _case_entries(self, case: str, by: str | None, step: Callable[..., None], *arguments: Any) -> pd.DataFrame:
+        with casework.editing(self.session, case, by) as editor:
+            step(editor, *arguments)
+        return self._entries(editor.writer.written)
+
+    def _outcome(self, outcome: decisions.Outcome, remark: str | None) -> pd.DataFrame:
+        if remark:
+            self.session.notices.note(remark)
+        table = self._entries(outcome.entries)
         table.attrs["alerts"] = outcome.changed
         return table
 
@@ -827,6 +946,14 @@ def _listed(*given: Ids | None) -> list[str]:
     """Ids, given one by one or as lists."""
     each = (one for part in given if part is not None for one in (part if pd.api.types.is_list_like(part) else [part]))
     return list(dict.fromkeys(map(str, each)))
+
+
+def _is_case(ids: Sequence[str]) -> bool:
+    return len(ids) == 1 and case_id(ids[0], bare=False) is not None
+
+
+def _table(kind: type, records: Sequence[object]) -> pd.DataFrame:
+    return pd.DataFrame(map(vars, records), columns=[field.name for field in fields(kind)])
 
 
 def _system_user() -> str:

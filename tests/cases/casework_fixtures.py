@@ -48,7 +48,7 @@ RING, GIFT = "A-0000000001", "A-0000000002"
 QUEUE = {RING: ["t1", "t2", "t3", "t4"], GIFT: ["t5"]}
 
 
-def show_queue(workspace, queue):
+def show_queue(workspace, queue, **facts_of_each):
     """Store a queue as a run does, with these alerts: ids, or tuples of an id and its aliases, with their transfers."""
     db, now = workspace.db, datetime.now(UTC)
     facts = {"settings": workspace.settings.model_dump_json(exclude={"uri"}), "basis": "", "version": "1", "models": ""}
@@ -58,7 +58,11 @@ def show_queue(workspace, queue):
     for rank, (names, ids) in enumerate(queue.items(), 1):
         id, *aliases = [names] if isinstance(names, str) else names
         alerts.append(
-            replace(register.enter(alert_of(transfers_named(db, ids), score=1 / rank), []), id=id, aliases=aliases)
+            replace(
+                register.enter(alert_of(transfers_named(db, ids), **{"score": 1 / rank} | facts_of_each), []),
+                id=id,
+                aliases=aliases,
+            )
         )
         register.added[-1] = replace(register.added[-1], alert=id)
     following = NextQueue(alerts, [[Activity()] * len(one.accounts) for one in alerts], [], register.added, [], now)

@@ -10,15 +10,14 @@ from hypothesis import strategies as st
 from records import DAY, transfer, writer
 
 from moneytrail.audit.log import as_json
+from moneytrail.cases.narrative.rows import ranges
 from moneytrail.cases.verification import check_chain
 from moneytrail.errors import MoneytrailError
 from moneytrail.ledger.accounts import account_ids
 from moneytrail.ledger.spelling import is_spelling, spellings, words
 from moneytrail.model import time_range as days
-from moneytrail.model.accounts import Account
 from moneytrail.model.cases import Case, case_id
 from moneytrail.model.entries import CaseEvent, Decision, Snapshot
-from moneytrail.reports.narrative import money_once, ranges
 from moneytrail.settings import Settings
 
 LEDGER = {name: transfer(name, *name[:2]) for name in ("ab", "bc", "ab2", "cx", "cy")}
@@ -56,19 +55,6 @@ def test_the_selection_follows_the_last_word_on_each_transfer_and_account(steps)
 def test_cited_ranges_are_exactly_the_rows(rows):
     ends = [[int(end) for end in span.split("-")] for span in ranges(sorted(rows))]
     assert [row for span in ends for row in range(span[0], span[-1] + 1)] == sorted(rows)
-
-
-def test_money_is_counted_once_in_time_order():
-    def once(*transfers):
-        rows = [transfer("t", payer, payee, amount, day, *rest) for payer, payee, day, amount, *rest in transfers]
-        return money_once(rows, {"CASH": Account("CASH", pseudo=True)})
-
-    assert once(("a", "b", 1, 100), ("b", "c", 1, 95), ("c", "a", 1, 90)) == "100 EUR"
-    assert once(("a", "b", 1, 10.1), ("b", "c", 2, 9), ("c", "a", 3, 9.2)) == "10.30 EUR"
-    assert once(("b", "c", 1, 9), ("a", "b", 2, 10)) == "19 EUR"
-    assert once(("b", "c", 1, 9), ("a", "b", 1, 10)) == "10 EUR"
-    assert once(("a", "CASH", 1, 10), ("CASH", "b", 2, 10)) == "20 EUR"
-    assert once(("a", "b", 1, 10), ("b", "c", 2, 9, "USD")) is None
 
 
 @given(st.text("abeosuzAEIOSÄÖÜäöüßéÉøØåÅłŁæçñİ\u0131șЖжёЙΣ\u03c3ςά王김", min_size=1, max_size=8))

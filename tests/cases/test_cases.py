@@ -1,7 +1,8 @@
 import csv
 import json
 import re
-from decimal import Decimal
+import shlex
+import sys
 
 import lxml.html
 import openpyxl
@@ -9,9 +10,10 @@ import pandas as pd
 import pytest
 from casework_fixtures import GIFT, HOSTILE, QUEUE, RING, show_queue, stored_states
 
+from moneytrail.audit.log import RECEIPTS
 from moneytrail.cases import material
 from moneytrail.cases.labels import verdict_labels
-from moneytrail.errors import MoneytrailError
+from moneytrail.errors import ConflictError, MoneytrailError
 from moneytrail.ledger import search
 
 
@@ -44,7 +46,7 @@ def test_a_case_from_alert_to_filing(desk, cli):
 
     assert "approval" in refused("file", 1, "--reference", "R-1")
     desk.update_case(1, assignee="ben")
-    assert "made the last change" in refused("approve", 1, "--by", " ANN ")
+    assert "worked on it" in refused("approve", 1, "--by", " ANN ")
     assert "its assignee" in refused("approve", 1, "--by", "ben")
     desk.approve_case(1, by="cy")
     assert desk.note_case(1, HOSTILE).status[0] == "approved"
@@ -136,38 +138,80 @@ def test_a_statement_is_all_of_one_person_and_no_one_else(desk, cli, tmp_path):
     assert pd.read_csv(tmp_path / "a.csv").counterparty_name[1] == f"'{HOSTILE}"
 
 
-def test_the_dossier_ties_every_sum_to_its_rows_and_keeps_text_as_text(desk, cli, tmp_path):
+def test_the_dossier_holds_the_narrative_its_rows_and_attachments_and_keeps_text_as_text(desk, cli, tmp_path):
     desk.open_case(RING, "K-1", "e", subjects=["K-1", "c"], note="an inside remark")
     desk.exclude_from_case(1, "e", reason="a bystander")
+    desk.attach(1, b"%PDF", name="../letter.pdf")
     folder = tmp_path / "dossier"
     assert cli(desk, "case", "dossier", 1, "--output", folder).code == 0
     text = (folder / "narrative.txt").read_text()
+    assert text == desk.narrative(1).text + "\n"
     with (folder / "transfers.csv").open(newline="") as file:
         rows = {int(row["row"]): row for row in csv.DictReader(file)}
     assert [row["id"] for row in rows.values()] == ["t1", "t2", "t3", "t4", "t8", "t6", "t7", "t9"]
-
-    once = "it is 38,917.80 EUR [rows 1-8]"  # all that a paid, and f's 7.50: b and c only passed money on
-    assert once in text
-    text = text.replace(once, "")
-    claims = re.findall(r"([\d,.]+) EUR(?: in (\d+) transfers?)?.*?\[rows? ([-\d, ]+)\]", text)
-    assert len(claims) == text.count(" EUR") > 20
-    for amount, count, cited in claims:
-        spans = [[int(end) for end in span.split("-")] for span in cited.split(",")]
-        mine = [rows[number] for span in spans for number in range(span[0], span[-1] + 1)]
-        assert Decimal(amount.replace(",", "")) == sum(Decimal(row["amount"]) for row in mine)
-        assert count in ("", str(len(mine)))
-    assert re.findall(r"(?m)^[A-Z]+$", text) == ["SUMMARY", "WHO", "WHAT", "WHEN", "WHERE", "HOW"]
-    assert "Date of birth or incorporation: 1970-02-01. Address: [MISSING: address]." in text
-    assert not re.search(r"(?i)launder|crim|illegal|illicit|fraud|mule|\x1b|\u202e", text)
+    assert "reports 38,917.80 EUR [rows 1-8]" in text  # all that a paid, and f's 7.50: b and c only passed money on
+    assert "Date of birth: 1970-02-01." in text
+    assert (folder / "attachments/letter.pdf").read_bytes() == b"%PDF"
+    files = [desk.folder / RECEIPTS, *(file for file in folder.rglob("*") if file.is_file())]
+    assert {file.stat().st_mode & 0o777 for file in files} == {0o600}
 
     source = (folder / "dossier.html").read_text()
     page = lxml.html.fromstring(source)
     assert not page.xpath("//script")
     assert "<script>alert(1)</script>" in page.text_content()
+    assert {link[1:] for link in page.xpath("//a[@class='cite']/@href")} <= set(page.xpath("//tr/@id"))
     assert not re.search("SMITH, John|bystander|inside remark", text + source + str(rows))
+    assert not re.search("\x1b|\u202e", text + source)
     cells = [cell for row in openpyxl.load_workbook(folder / "transfers.xlsx").active for cell in row]
     assert {cell.data_type for cell in cells if str(cell.value).startswith("=cmd")} == {"s"}
     assert rows[2]["reference"] == rows[2]["receiver_name"] == f"'{HOSTILE}"
 
     assert "never overwrites" in cli(desk, "case", "dossier", 1, "--output", folder).err
     assert desk.dossier(1) != desk.dossier(1)
+
+
+def test_only_a_complete_case_is_approved_and_the_approval_covers_its_very_text(desk, cli, tmp_path, monkeypatch):
+    desk.open_case(RING)
+    for step in (["approve", 1, "--by", "ben"], ["file", 1, "--reference", "R-1", "--alone"]):
+        assert re.search("names no subject.*\n.*not been judged", cli(desk, "case", *step).err)
+    assert cli(desk, "case", "subject", 1, "K-2", "K-3").code == 0
+    desk.name_victim(1, "K-1")
+    desk.decide("CASE-1", "suspicious", "Passed straight on")
+    draft = desk.narrative(1)
+    assert (draft.is_draft, desk.check_case(1)) == (True, [])
+
+    desk.write_narrative(1, f"{draft.text}\n\nSee [rows 3-9]. [MISSING: the answer]", seen=draft.digest)
+    assert re.search(r"blank for the answer.*\n.*cites \[rows 3-9\]", cli(desk, "case", "check", 1).out)
+    with pytest.raises(ConflictError, match="no longer what you read"):
+        desk.write_narrative(1, "A colleague's version", seen=draft.digest)
+    editor = "import sys; open(sys.argv[1], 'w').write('They passed it on [rows 3-4].')"
+    monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "-c", editor]))
+    assert cli(desk, "case", "narrative", 1, "--edit").code == 0
+    assert not list(desk.folder.glob("narrative-*"))
+    desk.add_to_case(1, transfers="t7", reason="Same parties")
+    assert "changed since the narrative was written" in desk.check_case(1)[0]
+    desk.write_narrative(1, desk.narrative(1).text)
+
+    assert "no longer what you read" in cli(desk, "case", "approve", 1, "--by", "ben", "--seen", draft.digest).err
+    assert desk.approve_case(1, by="ben", seen=desk.narrative(1).digest[:12]).status[0] == "approved"
+    assert desk.attach(1, b"An answer", name="answer.txt").status[0] == "open"
+    assert desk.approve_case(1, by="ben").checked[0] == "Approved by ben, whose name was not proven"
+    assert desk.write_narrative(1, "Something else.").status[0] == "open"
+    assert "--alone" in cli(desk, "case", "file", 1, "--reference", "R-1").err
+    assert desk.file_case(1, reference="R-1", alone=True).checked[0] == "Nobody else checked it"
+    assert "Nobody else checked it" in (desk.dossier(1) / "dossier.html").read_text()
+    assert desk.show("b").cases[0][0]["filing_reference"] == "R-1"
+    assert desk.verify_audit().intact[0]
+    desk.db.query("MATCH (file:Attachment) SET file.content = $other", {"other": b"Another"}, write=True)
+    assert "attachment of entry" in desk.verify_audit().problems[0][0]
+
+
+def test_a_case_takes_an_alerts_suspects_and_an_approved_draft_stays_as_it_was(desk):
+    show_queue(desk, {RING: QUEUE[RING]}, suspects=["a", "d"], roles=["source", "source", "source", "victim"])
+    desk.open_case(RING)
+    assert (desk.case(1)["subject_accounts"], desk.case(1)["victims"]) == ({"Jürgen Müller (K-1)": ["a", "a2"]}, ["d"])
+    desk.decide("CASE-1", "suspicious", "Passed straight on")
+    desk.approve_case(1, by="ben")
+    approved = desk.narrative(1).text
+    desk.remember(institution="Another Bank")
+    assert desk.narrative(1).text == approved != desk.narrative(1, redraft=True).text

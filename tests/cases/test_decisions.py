@@ -168,6 +168,8 @@ def test_two_named_analysts_share_one_server_and_one_chain(desk, cli, shared_ser
             assert log.by[2:].value_counts().to_dict() == {"c.lee": 11, "dev": 10}
             assert stored_states(dev)[GIFT] == log.verdict.dropna().iloc[-1]
             assert dev.cases().id.nunique() == 11
+            lee.name_subject(1, "a")
+            lee.decide("CASE-1", "suspicious", "Passed on")
             with pytest.raises(MoneytrailError, match="second person"):
                 lee.approve_case(1)
             with pytest.raises(MoneytrailError, match="cannot act as dev"):

@@ -9,7 +9,7 @@ from records import DAY, NOW, alert_of, transfer, writer
 
 from moneytrail.cases.coverage import MATERIAL, Seen, unseen
 from moneytrail.cases.statuses import Rulings
-from moneytrail.model.entries import Decision, Suppression
+from moneytrail.model.entries import AWAITED, Assignment, Decision, Review, Suppression
 
 AB, BC = transfer("ab", "a", "b", 500), transfer("bc", "b", "c", 500)
 
@@ -29,7 +29,12 @@ class Desk:
     def rule(self, ruling, *alerts):
         for alert in alerts[:1] if not ruling.about else ():
             ruling = replace(
-                ruling, about=alert.id, aliases=alert.aliases, transfers=alert.transfers, version=alert.version
+                ruling,
+                about=alert.id,
+                alert=alert.id,
+                aliases=alert.aliases,
+                transfers=alert.transfers,
+                version=alert.version,
             )
         transfers = [one for alert in alerts for one in self.held[alert.id]]
         self.seen[self.log.append(ruling).number] = Seen(transfers, {one.typology for one in alerts}, self.threshold)
@@ -88,7 +93,8 @@ def test_a_reportable_sum_or_another_typology_reopens_however_much_was_seen(desk
 
 def test_a_verdict_knows_its_transfers_by_content(desk):
     desk.judge("dismissed", desk.alert(AB, BC))
-    assert desk.state(replace(AB, id="renumbered"), replace(BC, sender="alias of b")) == "dismissed"
+    assert desk.state(replace(AB, id="renumbered"), BC) == "dismissed"
+    assert desk.state(AB, replace(BC, receiver="someone else")) == "dismissed, reopened"
     assert desk.state(replace(AB, amount=500_000, value=500_000), BC) == "dismissed, reopened"
     assert desk.state(AB, BC, replace(AB, id="a second like it")) == "dismissed, reopened"
 
@@ -125,7 +131,8 @@ def test_a_suppressed_alert_returns_when_it_grows_or_joins_another(desk):
     desk.suppress(desk.alert(AB))
     assert desk.state(AB, transfer("n", amount=5)) == "suppressed"
     assert desk.state(AB, transfer("n", amount=30_000)) == "open, reopened"
-    assert desk.state(AB, aliases=["B"]) == desk.state(AB, at=NOW + DAY) == "open"
+    assert "joined an alert" in desk.standing(desk.alert(AB, aliases=["B"])).news
+    assert desk.state(AB, at=NOW + DAY) == "open"
 
 
 def test_a_suppressed_account_hides_more_of_the_same_and_nothing_else(desk):
@@ -136,7 +143,9 @@ def test_a_suppressed_account_hides_more_of_the_same_and_nothing_else(desk):
     assert desk.state(*wages(0), *wages(1), *wages(2)) == desk.state(*wages(1), id="B") == "suppressed"
     assert desk.state(*wages(0), *wages(1, amount=8_000)) == "open, reopened"
     assert desk.state(*wages(0), *wages(1, staff="xyz")) == "open, reopened"
+    assert desk.state(*wages(0), *(replace(one, id=f"again {one.id}") for one in wages(0))) == "open, reopened"
     assert desk.state(*wages(1), typology="chain") == "open, reopened"
+    assert desk.state(*wages(1, amount=100), typology="chain") == "suppressed"
     assert desk.state(*wages(0), BC) == "open"  # the ring goes on beyond it
 
 
@@ -145,6 +154,34 @@ def test_an_account_suppressed_unseen_hides_only_small_alerts_of_its_typology(de
     assert desk.state(AB) == "open"
     assert desk.state(AB, typology="cycle") == "suppressed"
     assert desk.state(transfer("n", amount=10_000), typology="cycle") == "open, reopened"
+
+
+def test_an_inconclusive_verdict_returns_when_it_is_due(desk):
+    desk.rule(Decision(verdict="inconclusive", due="2024-05-10", until=NOW + 10 * DAY), desk.alert(AB))
+    assert desk.state(AB) == "inconclusive, due 2024-05-10"
+    assert desk.state(AB, at=NOW + 10 * DAY) == "inconclusive, reopened, due 2024-05-10"
+    desk.judge("inconclusive", desk.alert(AB))  # as format 1 stored it
+    assert desk.state(AB, at=NOW + 29 * DAY, detector="flows") == "inconclusive"
+    assert desk.state(AB, at=NOW + 30 * DAY, detector="flows") == "inconclusive, reopened"
+
+
+def test_a_proposal_hides_nothing_until_it_is_approved_and_then_only_what_it_saw(desk):
+    desk.judge("suspicious", desk.alert(AB))
+    desk.rule(Decision(verdict="dismissed", check=AWAITED), desk.alert(AB))
+    assert desk.state(AB) == "suspicious, reopened, awaiting approval"
+    desk.log.append(Review(about="A", reviews=2, approved=False))
+    assert desk.state(AB) == "suspicious"
+    desk.rule(Decision(verdict="dismissed", check=AWAITED), desk.alert(AB))
+    desk.log.append(Review(about="A", reviews=4, approved=True))
+    assert desk.state(AB) == "dismissed"
+    assert desk.state(AB, BC) == "dismissed, reopened"
+
+
+def test_work_follows_an_alert_into_the_ring_that_it_joins_and_a_verdict_ends_it(desk):
+    desk.log.append(Assignment(about="B", assignee="ben", due="2024-06-01", waiting="Whose car?"))
+    assert desk.state(AB, aliases=["B"]) == "open, waiting, with ben, due 2024-06-01"
+    desk.judge("dismissed", desk.alert(AB, aliases=["B"]))
+    assert desk.state(AB, BC, aliases=["B"]) == "dismissed, reopened, with ben"
 
 
 PAYMENTS = st.lists(

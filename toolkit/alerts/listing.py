@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 import pandas as pd
@@ -12,16 +12,20 @@ from moneytrail.alerts.stored import typologies
 from moneytrail.database import Database
 from moneytrail.database.connection import EVERY_ROW, native
 from moneytrail.errors import InputError
+from moneytrail.ledger.spelling import spellings, words
 from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SUPPRESSED, SUSPICIOUS, Alert
 from moneytrail.model.records import record_of
+from moneytrail.model.scores import BANDS
 
 COLUMNS = (
     *("rank", "id", "status", "score", "typology", "start", "end", "amount", "accounts", "transfers", "reason"),
     *("currency", "turnover", "totals", "roles", "breakdown", "context", "change", "added", "first_raised"),
     *("reopened", "detected", "aliases", "communities", "band", "who", "suspects", "news", "fall"),
+    *("assignee", "due", "waiting", "proposal"),
 )
 STATUSES = (OPEN, SUSPICIOUS, DISMISSED, INCONCLUSIVE, SUPPRESSED)
 ALL = "all"
+SORTS = ("rank", "amount", "end", "age", "due")
 
 
 @dataclass(frozen=True)
@@ -34,11 +38,21 @@ class Filter:
     transfer: str | None = None
     community: str | None = None
     new: bool = False
+    band: str | None = None
+    assignee: str | None = None  # "" is nobody
+    waiting: bool = False
+    proposed: bool = False  # only those that await a second person
+    due_before: date | None = None
+    # An alert that passes any one of these three is found.
+    text: str | None = None  # a phrase in its ids, its reason, or the ids and names of its accounts
+    accounts: Sequence[str] | None = None
+    transfers: Sequence[str] | None = None
+    sort: str = "rank"  # or the largest amount, the latest evidence, the oldest, or the first due
 
 
 @dataclass(frozen=True)
 class Page:
-    alerts: list[Alert]  # in rank order
+    alerts: list[Alert]
     total: int  # before the offset and the limit
     changes: Counter[str]  # how many of that total are new, and how many have grown
     others: Counter[str]  # by status, those that only their status keeps out
@@ -56,6 +70,11 @@ def select(db: Database, wanted: Filter, limit: int = 0, offset: int = 0) -> Pag
     status = (wanted.status or "").strip().lower() or None
     if status not in (None, ALL, *STATUSES):
         raise InputError(f"There is no status {status!r}. Use {', '.join(STATUSES)} or {ALL}.")
+    if wanted.band not in (None, *BANDS):
+        raise InputError(f"There is no band {wanted.band!r}. Use {', '.join(BANDS)}.")
+    if wanted.sort not in SORTS:
+        raise InputError(f"Alerts cannot be sorted by {wanted.sort!r}. Use {', '.join(SORTS)}.")
+    lowest = BANDS.get(wanted.band or "")
     [found] = db.read(
         "alerts/list",
         status=status,
@@ -66,6 +85,16 @@ def select(db: Database, wanted: Filter, limit: int = 0, offset: int = 0) -> Pag
         transfer=wanted.transfer,
         community=wanted.community,
         new=wanted.new or None,
+        lowest=lowest,
+        below=None if lowest is None else min((edge for edge in BANDS.values() if edge > lowest), default=None),
+        assignee=wanted.assignee and " ".join(wanted.assignee.lower().split()),
+        waiting=wanted.waiting,
+        proposed=wanted.proposed,
+        due_before=wanted.due_before and wanted.due_before.isoformat(),
+        pattern=_pattern(wanted.text) if wanted.text else None,
+        accounts=None if wanted.accounts is None else list(wanted.accounts),
+        transfers=None if wanted.transfers is None else list(wanted.transfers),
+        sort=wanted.sort,
         offset=offset,
         limit=limit or EVERY_ROW - offset,
     )
@@ -89,3 +118,9 @@ def as_row(alert: Alert) -> dict[str, Any]:
 
 def as_table(alerts: Sequence[Alert]) -> pd.DataFrame:
     return pd.DataFrame(map(as_row, alerts), columns=list(COLUMNS))
+
+
+def _pattern(phrase: str) -> str:
+    """Its words in a row, in any spelling. What parts them does not matter, so an IBAN may be typed with spaces."""
+    parts = list(map(spellings, words(phrase)))
+    return "(?s).*" + r"[^\p{L}\p{N}]*".join(parts) + ".*" if parts else "(?!)"

@@ -2,10 +2,11 @@
 
 import re
 import secrets
+from collections.abc import Iterable
 
 from moneytrail.database import Database
 from moneytrail.database.server.home import USER
-from moneytrail.errors import ConflictError, InputError, NotAllowedError, NotFoundError
+from moneytrail.errors import ConflictError, InputError, NotAllowedError, NotFoundError, ServerError
 from moneytrail.model.entries import Actor
 from moneytrail.runtime.text import given_text
 
@@ -26,6 +27,21 @@ def same_person(one: str, other: str) -> bool:
 
 def analysts(db: Database) -> list[str]:
     return [row["user"] for row in db.read("audit/users") if row["user"] != USER]
+
+
+def people(db: Database) -> list[str]:
+    """All who can prove who they are and could check a colleague's work: the server's users and the desk's."""
+    try:
+        of_server = analysts(db)
+    except ServerError:  # someone's own server may keep its list of users from them
+        of_server = [name for name in (db.user, *(row["name"] for row in db.read("audit/signed_in"))) if name != USER]
+    named = [*of_server, *(row["name"] for row in db.read("audit/sign_ins"))]
+    return list({" ".join(name.casefold().split()): name for name in named}.values())
+
+
+def others(names: Iterable[str], but: Iterable[str]) -> list[str]:
+    barred = list(but)
+    return [name for name in names if not any(same_person(name, one) for one in barred)]
 
 
 def add_analyst(db: Database, name: str) -> str:

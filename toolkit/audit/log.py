@@ -12,12 +12,12 @@ from typing import Any, TypeVar
 
 from moneytrail.database import Database
 from moneytrail.database.connection import Row, Runner, native
-from moneytrail.model.entries import Actor, CaseEvent, Decision, Entry, Lift, RunEntry, Suppression, Withdrawal
+from moneytrail.errors import ConflictError
+from moneytrail.model.entries import KINDS, Actor, CaseEvent, Decision, Disclosure, Entry, Suppression
 from moneytrail.model.records import properties_of, record_of
 from moneytrail.runtime.values import plain
 
 Kind = TypeVar("Kind", bound=Entry)
-KINDS = {kind.kind: kind for kind in (Decision, Suppression, Lift, Withdrawal, CaseEvent, RunEntry)}
 LABELS = {Decision.kind: ["Decision"], Suppression.kind: ["Suppression"], CaseEvent.kind: ["CaseEvent"]}  # and Entry
 RECEIPTS = "audit-receipts.txt"
 
@@ -36,6 +36,8 @@ class Writer:
     def append(self, entry: Kind) -> Kind:
         """Give the entry its place, its author and its hash, and store it."""
         author = self.actor
+        if author.saw and not _is_aside(entry):
+            self._refuse_if_changed(entry, author.saw.entry)
         entry = replace(
             entry, number=self.number + 1, at=self.now, by=author.name, login=author.login, previous=self.hash
         )
@@ -45,6 +47,15 @@ class Writer:
         self.number, self.hash = entry.number, entry.hash
         self.written.append(entry)
         return entry
+
+    def _refuse_if_changed(self, entry: Entry, seen: int) -> None:
+        for row in self.run("audit/entries_since", number=seen, about=entry.names):
+            later = entry_of({name: native(value) for name, value in row["entry"]})
+            if later.number <= self.number - len(self.written) and not _is_aside(later):
+                what = later.summary or getattr(later, "verdict", None) or later.kind
+                raise ConflictError(
+                    f"{later.by} changed {entry.about} after you opened it ({what}). Look at it again first."
+                )
 
 
 @dataclass(frozen=True)
@@ -89,6 +100,11 @@ def read_log(
     return list(map(entry_of, _read(db, [kind.kind for kind in kinds] or None, about, evidence)))
 
 
+def head(db: Database) -> int:
+    """The number of the last entry."""
+    return next((row["number"] for row in db.read("audit/last_entry")), 0)
+
+
 def entry_of(stored: Mapping[str, Any]) -> Entry:
     return record_of(KINDS.get(str(stored.get("kind")), Entry), stored)
 
@@ -113,6 +129,13 @@ def as_json(value: Any) -> str:
 def _read(db: Database, kinds: list[str] | None, about: Sequence[str] | None, evidence: bool) -> list[Row]:
     rows = db.read("audit/entries", kinds=kinds, about=None if about is None else list(about))
     return stored_entries(db, rows, evidence)
+
+
+def _is_aside(entry: Entry) -> bool:
+    """Whether it changes nothing that another person's step could rest on."""
+    if isinstance(entry, CaseEvent):
+        return entry.action in ("note", "dossier", "goaml")
+    return isinstance(entry, Disclosure) or type(entry) is Entry
 
 
 def _in_utc(value: Any) -> Any:

@@ -3,26 +3,25 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import date
 
 from moneytrail.alerts.stored import alerts_named, evidence_of
 from moneytrail.audit.analysts import same_person
 from moneytrail.audit.log import Writer, as_json
+from moneytrail.cases.attachments import attachment_named
 from moneytrail.cases.coverage import unseen
-from moneytrail.cases.decisions import decide_alerts, settle, verdict_named
-from moneytrail.cases.material import MOST_TRANSFERS, TOO_MANY, Material
+from moneytrail.cases.decisions import decide_alerts, tell_of_checks
+from moneytrail.cases.material import MOST_TRANSFERS, TOO_MANY, Material, suspects_as_subjects
 from moneytrail.cases.stored import read_summaries, require_case
 from moneytrail.database import Database
-from moneytrail.errors import ConflictError, InputError, LimitError, NotAllowedError, NotFoundError
+from moneytrail.errors import ConflictError, InputError, LimitError, NotFoundError
 from moneytrail.ledger.accounts import account_ids, accounts_named
 from moneytrail.ledger.search import accounts_of
-from moneytrail.model.alerts import OPEN, SUSPICIOUS
-from moneytrail.model.cases import APPROVED, CLOSED, FILED, Case
-from moneytrail.model.entries import CaseEvent, Snapshot
+from moneytrail.model.cases import CLOSED, FILED, Attachment, Case
+from moneytrail.model.entries import CaseEvent, Decision, Snapshot
 from moneytrail.model.records import properties_of
 from moneytrail.model.transfers import parties
 from moneytrail.runtime.notices import Notices
-from moneytrail.runtime.text import counted, few, given_text
+from moneytrail.runtime.text import counted, few, given_text, name_key
 from moneytrail.session import Session
 
 
@@ -30,16 +29,23 @@ from moneytrail.session import Session
 class Editor:
     """A case, while its analyst holds the log."""
 
-    db: Database
+    session: Session
     writer: Writer
-    notices: Notices
     case: Case
+
+    @property
+    def db(self) -> Database:
+        return self.session.db
+
+    @property
+    def notices(self) -> Notices:
+        return self.session.notices
 
     def record(self, event: CaseEvent) -> None:
         approval = self.case.approval
         self.case.apply(self.writer.append(replace(event, about=self.case.id)))
         self.writer.run("cases/save_case", summary=properties_of(self.case.summary()))
-        if approval and not self.case.approval:
+        if approval and not self.case.approval and event.action != "reject":
             self.notices.note(f"The approval of {approval.by} no longer holds, because the case has changed.")
 
     def require_unfinished(self) -> None:
@@ -52,13 +58,19 @@ class Editor:
 @contextmanager
 def editing(session: Session, case: str | int, by: str | None = None) -> Iterator[Editor]:
     with session.log(by).writing() as writer:
-        yield Editor(session.db, writer, session.notices, require_case(session.db, case))
+        yield Editor(session, writer, require_case(session.db, case))
 
 
 def open_case(
     session: Session, found: Material, subjects: dict[str, list[str]], facts: CaseEvent, by: str | None = None
 ) -> Case:
-    """`facts` has what the analyst gave of a title, an assignee, a due date and a note."""
+    """`facts` has what the analyst gave of a title, an assignee, a due date and a note.
+
+    Without `subjects`, they are the people who were named and the alerts' suspects.
+    """
+    named = {account for held in found.people.values() for account in held}
+    suspects = {} if subjects else suspects_as_subjects(session.db, found)
+    subjects = subjects or found.people | {name: held for name, held in suspects.items() if named.isdisjoint(held)}
     with session.log(by).writing() as writer:
         for other in read_summaries(session.db):
             if set(found.alerts).intersection(other.alerts):
@@ -67,7 +79,7 @@ def open_case(
         case = Case(f"CASE-{writer.run('cases/count_cases')[0]['cases'] + 1}")
         title, assignee = facts.title or few(found.sources), facts.assignee or writer.actor.name
         event = replace(facts, action="open", summary="opened from", title=title, assignee=assignee)
-        _take(Editor(session.db, writer, session.notices, case), event, found, subjects)
+        _take(Editor(session, writer, case), event, found, subjects)
     return case
 
 
@@ -82,9 +94,10 @@ def add_note(editor: Editor, text: str) -> None:
     editor.record(CaseEvent(action="note", summary="note", note=given_text(text, "A note")))
 
 
-def note_dossier(editor: Editor, as_of: int, digests: Mapping[str, str]) -> None:
-    summary = f"dossier drafted, as of entry {as_of}"
-    editor.record(CaseEvent(action="dossier", summary=summary, evidence=as_json({"sha256": digests})))
+def note_files(editor: Editor, action: str, as_of: int, digests: Mapping[str, str]) -> None:
+    """`action` is dossier or goaml."""
+    summary = f"{'dossier drafted' if action == 'dossier' else 'goAML report written'}, as of entry {as_of}"
+    editor.record(CaseEvent(action=action, summary=summary, evidence=as_json({"sha256": digests})))
 
 
 def add(editor: Editor, found: Material, reason: str) -> None:
@@ -95,6 +108,8 @@ def add(editor: Editor, found: Material, reason: str) -> None:
         if barred := parties([known[name]]).intersection(case.excluded_accounts) - back:
             raise ConflictError(f"{name} is a transfer of {min(barred)}, which is excluded. Add that account too.")
     _take(editor, CaseEvent(action="add", summary="added", note=given_text(reason, "A reason")), found, {})
+    if unnamed := sorted(set(found.suspects).difference(*case.subjects.values(), case.excluded_accounts)):
+        editor.notices.note(f"Suspected by what was added, and no subject of {case.id}: {few(unnamed)}.")
 
 
 def exclude(editor: Editor, ids: Sequence[str], transfers: Sequence[str], reason: str) -> None:
@@ -117,6 +132,8 @@ def exclude(editor: Editor, ids: Sequence[str], transfers: Sequence[str], reason
 def name_subjects(editor: Editor, subjects: dict[str, list[str]]) -> None:
     editor.require_unfinished()
     held = [account for accounts in subjects.values() for account in accounts]
+    if not subjects:
+        raise InputError("Name an account, an owner or a person.")
     if barred := set(held).intersection(editor.case.excluded_accounts):
         raise ConflictError(f"{min(barred)} is excluded from {editor.case.id}. Add it again first.")
     copy = as_json(Snapshot(accounts=accounts_named(editor.db, held), subjects=subjects).recorded())
@@ -124,24 +141,45 @@ def name_subjects(editor: Editor, subjects: dict[str, list[str]]) -> None:
     editor.record(CaseEvent(action="subject", summary=summary, accounts=held, evidence=copy))
 
 
-def remove_subject(editor: Editor, who: str) -> None:
+def name_victims(editor: Editor, ids: Sequence[str], remove: bool) -> None:
     editor.require_unfinished()
+    case, held = editor.case, {name: _accounts_in(editor, name) for name in ids}
+    for name, accounts in held.items():
+        if not accounts or (remove and set(accounts).isdisjoint(case.victims)):
+            raise NotFoundError(f"{case.id} has no {'victim' if remove else 'party'} {name!r}.")
+        if not remove and any(set(accounts).intersection(its) for its in case.subjects.values()):
+            raise ConflictError(f"{name} is a subject of {case.id}. First use `moneytrail case subject --remove`.")
+    named = [account for accounts in held.values() for account in accounts]
+    victims = sorted(set(case.victims).difference(named) if remove else {*case.victims, *named})
+    summary = f"{'no longer a' if remove else 'named as'} victim: {few(named)}"
+    editor.record(CaseEvent(action="victim", summary=summary, accounts=named, victims=victims))
+
+
+def remove_subjects(editor: Editor, names: Sequence[str]) -> None:
+    editor.require_unfinished()
+    for who in names:
+        _remove_subject(editor, who)
+
+
+def _remove_subject(editor: Editor, who: str) -> None:
     subjects = editor.case.subjects
     found = [name for name in subjects if same_person(name, who)] or [
-        name for name, held in subjects.items() if who in held or same_person(name.rpartition(" (")[0], who)
+        name
+        for name, held in subjects.items()
+        if who in held or same_person(name.rpartition(" (")[0], who) or name.endswith(f" ({who})")
     ]
     if len(found) != 1:
         raise InputError(f"{who!r} is not one subject of {editor.case.id}. It has: {'; '.join(subjects) or 'none'}.")
     editor.record(CaseEvent(action="subject", summary=f"no longer a subject: {found[0]}", removed=found[0]))
 
 
-def decide(editor: Editor, verdict: str, text: str) -> None:
+def decide(editor: Editor, decision: Decision) -> None:
     """The verdict also goes to the case's alerts, unless they hold evidence that the case never had."""
     editor.require_unfinished()
-    case, verdict, text = editor.case, verdict_named(verdict), given_text(text, "A note that says why")
+    case, verdict, text = editor.case, decision.verdict, decision.note
     selected = {transfer.id for transfer in case.selection()}
     summary = f"{verdict}, on {counted(len(selected), 'transfer')}"
-    editor.record(CaseEvent(action="decide", summary=summary, note=text, verdict=verdict))
+    editor.record(CaseEvent(action="decide", summary=summary, note=text, verdict=verdict, due=decision.due))
     alerts, covered = alerts_named(editor.db, case.alerts), []
     for alert, evidence in zip(alerts, evidence_of(editor.db, alerts), strict=True):
         if new := unseen(evidence, list(case.gathered.values())):
@@ -151,42 +189,28 @@ def decide(editor: Editor, verdict: str, text: str) -> None:
             editor.notices.note(f"All of {alert.id} is excluded, so it needs a verdict of its own.")
         else:
             covered.append(alert)
-    decide_alerts(editor.db, editor.writer, covered, verdict, text, case.id)
+    tell_of_checks(editor.notices, decide_alerts(editor.db, editor.writer, covered, replace(decision, case=case.id)))
 
 
-def approve(editor: Editor, text: str) -> None:
+def attach(editor: Editor, file: Attachment, content: bytes, note: str) -> None:
     editor.require_unfinished()
-    case, by = editor.case, editor.writer.actor.name
-    for person, why in ((case.assignee, "are its assignee"), (case.last_author(), "made the last change to it")):
-        if same_person(by, person):
-            raise NotAllowedError(f"A second person must approve {case.id}, and you ({by}) {why}.")
-    summary = f"approved, with {counted(len(case.selection()), 'transfer')}"
-    editor.record(CaseEvent(action="approve", summary=summary, note=text))
+    for held in editor.case.attachments.values():
+        if held.sha256 == file.sha256:
+            raise ConflictError(f"{editor.case.id} holds this file already, as {held.name}.")
+        if name_key(held.name) == name_key(file.name):
+            raise ConflictError(f"{editor.case.id} holds another {held.name}. Give this one a --name, or detach that.")
+    editor.writer.run("cases/save_attachment", sha256=file.sha256, content=content)
+    summary = f"attached {file.name}"
+    editor.record(
+        CaseEvent(action="attach", summary=summary, note=note, file=file.name, sha256=file.sha256, size=file.size)
+    )
 
 
-def file(editor: Editor, on: date, reference: str, text: str) -> None:
+def detach(editor: Editor, typed: str, reason: str) -> None:
+    """The file leaves the case's report, and stays on record."""
     editor.require_unfinished()
-    case, reference = editor.case, given_text(reference, "The filing's reference")
-    if case.decision and case.decision.verdict != SUSPICIOUS:
-        raise ConflictError(f"{case.id} was decided {case.decision.verdict}. Decide it again, or close it.")
-    if case.status != APPROVED:
-        raise ConflictError(f"{case.id} needs a second person's approval first: `moneytrail case approve {case.id}`.")
-    summary = f"filed on {on} as {reference}"
-    editor.record(CaseEvent(action="file", summary=summary, note=text, on=on.isoformat(), reference=reference))
-    settle(editor.db, editor.writer)
-    if waiting := [alert.id for alert in alerts_named(editor.db, case.alerts) if alert.status == OPEN]:
-        editor.notices.note(f"Still open in the queue, until decided: {few(waiting)}.")
-
-
-def close(editor: Editor, reason: str) -> None:
-    editor.require_unfinished()
-    editor.record(CaseEvent(action="close", summary="closed without a filing", note=given_text(reason, "A reason")))
-
-
-def reopen(editor: Editor, reason: str) -> None:
-    if editor.case.status not in (FILED, CLOSED):
-        raise ConflictError(f"{editor.case.id} is neither filed nor closed.")
-    editor.record(CaseEvent(action="reopen", summary="reopened", note=given_text(reason, "A reason")))
+    file, reason = attachment_named(editor.case, typed), given_text(reason, "A reason")
+    editor.record(CaseEvent(action="detach", summary=f"detached {file.name}", note=reason, removed=file.sha256))
 
 
 def _accounts_in(editor: Editor, typed: str) -> list[str]:
@@ -219,7 +243,8 @@ def _take(editor: Editor, event: CaseEvent, found: Material, subjects: dict[str,
         alerts=found.alerts,
         accounts=named,
         transfers=found.named_transfers,
+        victims=sorted({*editor.case.victims, *found.victims}.difference(*editor.case.subjects.values())) or None,
         trace=found.trace,
-        evidence=as_json(Snapshot(list(new.values()), accounts, subjects).recorded()),
+        evidence=as_json(Snapshot(list(new.values()), accounts, subjects, grounds=found.grounds).recorded()),
     )
     editor.record(event)

@@ -39,18 +39,23 @@ class Seen:
 def unseen(transfers: Sequence[Transfer], seen: Sequence[Transfer]) -> list[Transfer]:
     """Those that are not among the seen. Each seen one answers for one, so a second like payment is new.
 
-    The time and the money must agree, and then either the id or both accounts: a new export may renumber the
-    payments, and an alias may rename an account.
+    The time, the money and both accounts must agree. Ids prove nothing: a new export may renumber the payments, and a
+    corrected one may send the same payment to someone else.
     """
-    left = {(one.digest, one.id): one for one in seen}
-    rest = [one for one in transfers if left.pop((one.digest, one.id), None) is None]
-    alike = Counter((one.digest, one.sender, one.receiver) for one in left.values())
-    new = []
-    for one in rest:
-        alike[one.digest, one.sender, one.receiver] -= 1
-        if alike[one.digest, one.sender, one.receiver] < 0:
+    left, new = Counter(map(_content, seen)), []
+    for one in transfers:
+        left[content := _content(one)] -= 1
+        if left[content] < 0:
             new.append(one)
     return new
+
+
+def together(*copies: Sequence[Transfer]) -> list[Transfer]:
+    """All that several rulings or filings hold. A payment that two of them hold still answers for one."""
+    held: list[Transfer] = []
+    for copy in copies:
+        held += unseen(copy, held) if held else copy
+    return held
 
 
 def news_of_alert(alert: Alert, new: Sequence[Transfer], seen: Seen) -> str | None:
@@ -64,10 +69,15 @@ def news_of_alert(alert: Alert, new: Sequence[Transfer], seen: Seen) -> str | No
 def news_of_account(alert: Alert, new: Sequence[Transfer], seen: Seen) -> str | None:
     """Why an account's suppression does not cover an alert. It covers more of the same, at the same pace."""
     with_strangers = [transfer for transfer in new if not parties([transfer]) <= seen.accounts]
-    is_faster = seen.is_material(new) and _busiest(new) > (1 + MATERIAL) * _busiest(seen.transfers)
-    if new and (is_faster or seen.is_material(with_strangers) or _behaves_otherwise(alert, seen)):
+    is_faster = seen.is_material(new) and _busiest([*seen.transfers, *new]) > (1 + MATERIAL) * _busiest(seen.transfers)
+    is_other = seen.is_material(new) and _behaves_otherwise(alert, seen)
+    if is_faster or is_other or seen.is_material(with_strangers):
         return _told(alert, new, seen)
     return None
+
+
+def _content(transfer: Transfer) -> tuple[object, ...]:
+    return transfer.timestamp, transfer.amount, transfer.currency, transfer.sender, transfer.receiver
 
 
 def _behaves_otherwise(alert: Alert, seen: Seen) -> bool:

@@ -2,20 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import cache
 from typing import TypeVar
 
-from moneytrail.alerts.stored import alerts_named, as_alerts, require_alerts, typologies
+from moneytrail.alerts.stored import alerts_named, alerts_of, as_alerts, evidence_of, require_alerts, typologies
 from moneytrail.audit.log import Log, Writer, as_json, read_entries, read_log
+from moneytrail.cases.coverage import together
 from moneytrail.cases.evidence import ids_for, snapshot_of
-from moneytrail.cases.statuses import Rulings, Standing, StoredRecords
+from moneytrail.cases.four_eyes import LONGEST_ALONE, check_for, is_top_band
+from moneytrail.cases.statuses import RULINGS, USUAL_DAYS, Rulings, Standing, StoredRecords
 from moneytrail.database import Database
-from moneytrail.errors import InputError, NotFoundError
+from moneytrail.errors import ConflictError, InputError, NotFoundError
 from moneytrail.ledger.accounts import find_account
-from moneytrail.model.alerts import VERDICTS, Alert, alert_id
-from moneytrail.model.entries import Decision, Entry, Lift, Ruling, Snapshot, Suppression
-from moneytrail.runtime.text import given_text
+from moneytrail.model.accounts import Account
+from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, VERDICTS, Alert, alert_id
+from moneytrail.model.entries import AWAITED, Decision, Entry, Lift, Ruling, Snapshot, Suppression
+from moneytrail.model.time_range import Day, day, end_of
+from moneytrail.runtime.notices import Notices
+from moneytrail.runtime.text import few, given_text
 from moneytrail.session import Session
+from moneytrail.settings import Settings
 
 Kind = TypeVar("Kind", bound=Ruling)
 
@@ -32,23 +39,35 @@ def verdict_named(given: str) -> str:
     return verdict
 
 
-def decide(log: Log, ids: Sequence[str], verdict: str, note: str) -> list[Decision]:
+def decide(session: Session, ids: Sequence[str], decision: Decision, by: str | None = None) -> list[Decision]:
     """Give one verdict on some alerts: on all of them, or on none."""
-    verdict, note = verdict_named(verdict), given_text(note, "A note that says why")
-    with log.writing() as writer:
-        return decide_alerts(log.db, writer, require_alerts(log.db, ids), verdict, note)
+    with session.log(by).writing() as writer:
+        entries = decide_alerts(session.db, writer, require_alerts(session.db, ids), decision)
+    tell_of_checks(session.notices, entries)
+    return entries
 
 
-def decide_alerts(
-    db: Database, writer: Writer, alerts: Sequence[Alert], verdict: str, note: str, case: str | None = None
-) -> list[Decision]:
-    entries = []
+def decision_of(settings: Settings, verdict: str, note: str, due: Day | None = None) -> Decision:
+    """What an analyst typed, checked."""
+    decision = Decision(verdict=verdict_named(verdict), note=given_text(note, "A note that says why"))
+    if decision.verdict != INCONCLUSIVE:
+        if due:
+            raise InputError("--due is the day on which an inconclusive alert returns. Other verdicts have none.")
+        return decision
+    last = due or f"{USUAL_DAYS}d"
+    return replace(decision, due=day(settings, last).isoformat(), until=end_of(settings, last))
+
+
+def decide_alerts(db: Database, writer: Writer, alerts: Sequence[Alert], decision: Decision) -> list[Decision]:
+    if decision.until and decision.until <= writer.now:
+        raise InputError("An inconclusive alert must return in the future. Give --due a later day, or such as 30d.")
+    entries, check = [], cache(lambda: check_for(db, writer.actor))
     for alert in alerts:
-        earlier = max((decision.number for decision in read_entries(db, Decision, alert.names)), default=None)
-        entries.append(
-            writer.append(_on(db, alert, Decision(verdict=verdict, note=note, case=case, supersedes=earlier)))
-        )
-    _store(writer, [(alert, Standing(verdict)) for alert in alerts])
+        earlier = max((one.number for one in read_entries(db, Decision, alert.names)), default=None)
+        takes_two = _is_long(writer, decision.until) or (decision.verdict == DISMISSED and is_top_band(alert))
+        entry = replace(decision, supersedes=earlier, check=check() if takes_two else None)
+        entries.append(writer.append(_on(db, writer, alert, entry)))
+    settle_alerts(db, writer, alerts)
     return entries
 
 
@@ -67,12 +86,16 @@ def suppress(log: Log, ids: Sequence[str], reason: str, until: datetime, typolog
             raise InputError(f"{pseudo[0]} stands for many people. Suppress the alert, or a customer's account.")
         if typology and alerts:
             raise InputError("--typology narrows the suppression of an account. An alert has only one typology.")
-        suppression = Suppression(note=reason, until=until, typology=typology and _typology_named(db, typology))
+        suppression = Suppression(
+            note=reason,
+            until=until,
+            typology=typology and _typology_named(db, typology),
+            check=check_for(db, writer.actor) if _is_long(writer, until) else None,
+        )
         for alert in alerts:
-            writer.append(_on(db, alert, replace(suppression, scope="alert")))
-        for id, account in accounts.items():
-            copy = as_json(Snapshot(accounts={id: account}).recorded())
-            writer.append(replace(suppression, scope="account", about=id, evidence=copy))
+            writer.append(_on(db, writer, alert, replace(suppression, scope="alert")))
+        for account in accounts.values():
+            writer.append(_on_account(db, account, suppression))
         return Outcome(writer.written, settle(db, writer))
 
 
@@ -81,7 +104,9 @@ def lift(log: Log, name: str, reason: str) -> Outcome:
     reason = given_text(reason, "A reason")
     with log.writing() as writer:
         names = ids_for(log.db, name)
-        active = [one for one in _rulings(log.db, writer).suppressions if names.intersection(one.names)]
+        rulings = read_rulings(log.db, writer)
+        made = [*rulings.suppressions, *(one for one in rulings.proposals if isinstance(one, Suppression))]
+        active = [one for one in made if names.intersection(one.names)]
         if not active:
             raise NotFoundError(f"No suppression in force names {name!r}. `moneytrail suppressions` lists them.")
         writer.append(Lift(about=active[-1].about, note=reason, lifts=[one.number for one in active]))
@@ -89,39 +114,64 @@ def lift(log: Log, name: str, reason: str) -> Outcome:
 
 
 def expire_suppressions(session: Session) -> None:
-    """Bring back the alerts whose suppression has run out. Nothing is written unless one has."""
-    if session.db.read("cases/expired")[0]["expired"]:
+    """Bring back the alerts whose suppression or inconclusive verdict has run out. Otherwise nothing is written."""
+    if session.db.read("cases/expired", usual_days=USUAL_DAYS)[0]["expired"]:
         with session.log().writing() as writer:
             settle(session.db, writer)
 
 
+def tell_of_checks(notices: Notices, entries: Sequence[Entry]) -> bool:
+    """Say which entries await a second person, and give whether any does."""
+    if waiting := [entry.about for entry in entries if isinstance(entry, Ruling) and entry.check == AWAITED]:
+        notices.note(
+            f"This takes effect for {few(waiting)} once a second person has approved it: `moneytrail approve "
+            f"{waiting[0]}`. That goes for dismissing an alert that has been in the top band, and for putting one "
+            f"aside for over {LONGEST_ALONE} days."
+        )
+    return bool(waiting)
+
+
 def settle(db: Database, writer: Writer) -> list[str]:
-    """Let the stored statuses follow the log, and give the ids of the alerts whose status changed."""
-    changes = out_of_step(db, _rulings(db, writer))
+    """Let the stored standings follow the log, and give the ids of the alerts that left the queue or came back."""
+    changes = out_of_step(db, read_rulings(db, writer))
     _store(writer, changes)
     writer.run("cases/settled", at=writer.now)
-    return [alert.id for alert, standing in changes if standing.status != alert.status]
+    return [alert.id for alert, now in changes if replace(alert, **vars(now)).needs_a_look != alert.needs_a_look]
+
+
+def settle_alerts(db: Database, writer: Writer, alerts: Sequence[Alert]) -> None:
+    """As `settle`, after entries that bear on these alerts alone."""
+    _store(writer, list(zip(alerts, read_rulings(db, writer).standings(alerts), strict=True)))
 
 
 def out_of_step(db: Database, rulings: Rulings) -> list[tuple[Alert, Standing]]:
-    """The alerts whose stored status is not what the log gives, each with the one that it should have."""
-    ids = [*rulings.latest, *(name for one in rulings.suppressions for name in one.names)]
+    """The alerts whose stored standing is not what the log gives, each with the one that it should have."""
+    others = (name for one in (*rulings.suppressions, *rulings.proposals) for name in one.names)
+    ids = [*rulings.latest, *rulings.assignments, *others]
     judged = (account for decision in rulings.latest.values() for account in decision.accounts)
     alerts = as_alerts(db.read("cases/alert_states", ids=ids, accounts=list({*ids, *judged})))
     return [pair for pair in zip(alerts, rulings.standings(alerts), strict=True) if Standing.of(pair[0]) != pair[1]]
 
 
-def _store(writer: Writer, changes: Sequence[tuple[Alert, Standing]]) -> None:
-    writer.run("cases/set_status", alerts=[vars(standing) | {"id": alert.id} for alert, standing in changes])
-
-
-def _rulings(db: Database, writer: Writer) -> Rulings:
-    entries = [*read_log(db, Decision, Suppression, Lift), *writer.written]
+def read_rulings(db: Database, writer: Writer) -> Rulings:
+    entries = [*read_log(db, *RULINGS), *writer.written]
     return Rulings(entries, writer.now, StoredRecords(db, uncommitted=writer.written))
 
 
-def _on(db: Database, alert: Alert, ruling: Kind) -> Kind:
+def _store(writer: Writer, changes: Sequence[tuple[Alert, Standing]]) -> None:
+    writer.run("cases/set_status", alerts=[{"id": alert.id, "standing": vars(now)} for alert, now in changes])
+
+
+def _is_long(writer: Writer, until: datetime | None) -> bool:
+    # "90d" lasts through its last day, which a change of the clocks may lengthen.
+    return until is not None and until - writer.now > timedelta(days=LONGEST_ALONE + 1, hours=1)
+
+
+def _on(db: Database, writer: Writer, alert: Alert, ruling: Kind) -> Kind:
     """The ruling, with the alert and its evidence as they stand."""
+    shown = writer.actor.saw.versions if writer.actor.saw else {}
+    if any(shown.get(name, alert.version) != alert.version for name in alert.names):
+        raise ConflictError(f"A run changed {alert.id} after you opened it. Look at it again, then repeat this.")
     return replace(
         ruling,
         about=alert.id,
@@ -133,6 +183,15 @@ def _on(db: Database, alert: Alert, ruling: Kind) -> Kind:
         transfers=alert.transfers,
         evidence=as_json(snapshot_of(db, alert).recorded()),
     )
+
+
+def _on_account(db: Database, account: Account, suppression: Suppression) -> Suppression:
+    """Whoever suppresses an account has seen its part in its alerts, as they stand."""
+    alerts = [alert for alert in alerts_of(db, [account.id]) if not alert.subject]
+    own = [one for one in together(*evidence_of(db, alerts)) if account.id in (one.sender, one.receiver)]
+    copy = as_json(Snapshot(own, {account.id: account}).recorded())
+    seen = sorted({alert.typology for alert in alerts})
+    return replace(suppression, scope="account", about=account.id, typologies=seen, evidence=copy)
 
 
 def _typology_named(db: Database, given: str) -> str:

@@ -12,14 +12,27 @@ import pandas as pd
 from moneytrail.alerts.stored import versions_of
 from moneytrail.audit.log import read_entries, read_log
 from moneytrail.cases.evidence import ids_for
-from moneytrail.cases.statuses import with_status
+from moneytrail.cases.proposals import sift
+from moneytrail.cases.statuses import RULINGS, with_status
 from moneytrail.database import Database
 from moneytrail.database.connection import native
 from moneytrail.errors import ConflictError, NotFoundError
 from moneytrail.ledger.accounts import find_account
 from moneytrail.model.alerts import Alert, AlertVersion, Content
 from moneytrail.model.cases import case_id
-from moneytrail.model.entries import CaseEvent, Decision, Entry, Lift, Ruling, RunEntry, Suppression
+from moneytrail.model.entries import (
+    AWAITED,
+    UNCHECKED,
+    CaseEvent,
+    Decision,
+    Disclosure,
+    Entry,
+    Lift,
+    Review,
+    Ruling,
+    RunEntry,
+    Suppression,
+)
 from moneytrail.model.records import properties_of, record_of
 from moneytrail.model.time_range import last_day
 from moneytrail.runtime.text import counted
@@ -29,20 +42,26 @@ RUN_COLUMNS = ["run", "files", "settings", "version", "models", "learnt_model", 
 QUEUE_COLUMNS = ["rank", "id", "status", "score", "typology", "start", "end", "amount", "accounts", "transfers"]
 QUEUE_COLUMNS += ["reason", "currency", "totals", "reopened", "run", "shown_at"]
 SUPPRESSION_COLUMNS = ["number", "scope", "about", "typology", "until", "state", "by", "at", "reason"]
+IN_FORCE, AWAITING = "in force", "awaiting approval"
+CHECKS = {AWAITED: "; for a second person to approve", UNCHECKED: "; nobody else checked it"}
 DAMAGED = "damaged: see `moneytrail audit --verify`"
 
 
 def listing(db: Database, zone: str, about: str | None = None, in_full: bool = False) -> pd.DataFrame:
     """The log, the oldest first; or all that bears on one alert, case or account."""
-    entries = list(_summarised(read_log(db), zone))
-    if about:
-        entries = _bearing_on(db, about, entries)
+    entries = entries_on(db, zone, about)
     rows = [_row(entry) | (_run_facts(entry) if isinstance(entry, RunEntry) else {}) for entry in entries]
     if in_full:
         copies = read_log(db, about=list({entry.about for entry in entries}), evidence=True)
         by_number = {entry.number: json.loads(entry.evidence) for entry in copies if entry.evidence}
         rows = [row | {"evidence": by_number.get(row["number"])} for row in rows]
     return pd.DataFrame(rows, columns=[*COLUMNS, *RUN_COLUMNS, *["evidence"] * in_full])
+
+
+def entries_on(db: Database, zone: str, about: str | None = None) -> list[Entry]:
+    """As `listing`, each entry with a `summary`."""
+    entries = list(_summarised(read_log(db), zone))
+    return _bearing_on(db, about, entries) if about else entries
 
 
 def as_table(entries: Sequence[Entry], zone: str) -> pd.DataFrame:
@@ -66,12 +85,16 @@ def queue_on(db: Database, moment: datetime, about: str | None = None) -> pd.Dat
 
 
 def suppressions(db: Database, zone: str) -> pd.DataFrame:
-    lifted, now = {number for entry in read_entries(db, Lift) for number in entry.lifts}, datetime.now(UTC)
+    entries, now = read_log(db, *RULINGS), datetime.now(UTC)
+    holding, proposed = sift(entries, now)
+    states = {one.number: IN_FORCE for one in holding} | {one.number: AWAITING for one in proposed}
+    states |= {one.reviews: "rejected" for one in entries if isinstance(one, Review) and not one.approved}
+    states |= {number: "lifted" for one in entries if isinstance(one, Lift) for number in one.lifts}
     rows = [
         properties_of(entry)
-        | {"state": "lifted" if entry.number in lifted else "in force" if entry.until > now else "expired"}
+        | {"state": states.get(entry.number, "superseded" if entry.until > now else "expired")}
         | {"reason": entry.note, "until": last_day(entry.until, zone)}
-        for entry in sorted(read_entries(db, Suppression), key=lambda entry: entry.until)
+        for entry in sorted((one for one in entries if isinstance(one, Suppression)), key=lambda entry: entry.until)
     ]
     return pd.DataFrame(rows, columns=SUPPRESSION_COLUMNS)
 
@@ -85,21 +108,22 @@ def _summarised(entries: Sequence[Entry], zone: str) -> Iterator[Entry]:
     last_run = None
     for entry in entries:
         try:
-            summary = _run_summary(entry, last_run) if isinstance(entry, RunEntry) else _summary(entry, zone)
+            summary = _run_summary(entry, last_run) if isinstance(entry, RunEntry) else summary_of(entry, zone)
             last_run = entry if isinstance(entry, RunEntry) and entry.files else last_run
         except (KeyError, TypeError, AttributeError, ValueError, OverflowError):
             summary = DAMAGED
         yield replace(entry, summary=summary)
 
 
-def _summary(entry: Entry, zone: str) -> str | None:
+def summary_of(entry: Entry, zone: str) -> str | None:
     if isinstance(entry, Decision):
         earlier = f", superseding entry {entry.supersedes}" if entry.supersedes else ""
         within = f" with {entry.case}" if entry.case else ""
-        return f"{entry.verdict}{within}, on {counted(len(entry.transfers), 'transfer')}{earlier}"
+        verdict, check = entry.verdict + (f" until {entry.due}" if entry.due else ""), CHECKS.get(entry.check or "", "")
+        return f"{verdict}{within}, on {counted(len(entry.transfers), 'transfer')}{earlier}{check}"
     if isinstance(entry, Suppression):
         only = f" for {entry.typology}" if entry.typology else ""
-        return f"{entry.scope} suppressed{only} until {last_day(entry.until, zone)}"
+        return f"{entry.scope} suppressed{only} until {last_day(entry.until, zone)}{CHECKS.get(entry.check or '', '')}"
     if isinstance(entry, Lift):
         return f"lifted the suppression of entry {', '.join(map(str, entry.lifts))}"
     return entry.summary
@@ -161,10 +185,10 @@ def _bearing_on(db: Database, typed: str, entries: Sequence[Entry]) -> list[Entr
             found.append(replace(entry, summary=f"{what}: {version.reason}"))
         elif (
             names.intersection(entry.names)
-            or (isinstance(entry, Ruling | CaseEvent) and names.intersection(entry.accounts))
+            or (isinstance(entry, Ruling | CaseEvent | Disclosure) and names.intersection(entry.accounts))
             or (isinstance(entry, Decision) and entry.case in names)
             or entry.about in cases
-            or (isinstance(entry, Suppression | Lift) and entry.about in accounts)
+            or (isinstance(entry, Suppression | Lift | Review) and entry.about in accounts)
         ):
             found.append(entry)
     if not found and not find_account(db, typed):

@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 from moneytrail.alerts.stored import alerts_named
 from moneytrail.cases.evidence import snapshot_of
 from moneytrail.cases.stored import find_case
+from moneytrail.customers.reading import find_customer
 from moneytrail.database import Database
 from moneytrail.errors import InputError, LimitError, NotFoundError
 from moneytrail.ledger.imports import require_whole
 from moneytrail.ledger.search import accounts_of, require_accounts
 from moneytrail.ledger.transfers import keys_of_accounts, transfers_at, transfers_named
 from moneytrail.model.accounts import Account
-from moneytrail.model.alerts import alert_id
+from moneytrail.model.alerts import VICTIM, alert_id
 from moneytrail.model.cases import Case
+from moneytrail.model.customers import Customer
+from moneytrail.model.entries import Ground
 from moneytrail.model.time_range import ALL_TIME, TimeRange
 from moneytrail.model.transfers import Transfer
 from moneytrail.runtime.text import counted, given_text
@@ -41,6 +44,9 @@ class Material:
     accounts: dict[str, Account] = field(default_factory=dict)
     alerts: list[str] = field(default_factory=list)
     people: dict[str, list[str]] = field(default_factory=dict)  # who was named, and their accounts
+    grounds: list[Ground] = field(default_factory=list)  # by alert
+    suspects: list[str] = field(default_factory=list)  # the alerts', as are the victims
+    victims: list[str] = field(default_factory=list)
     named_transfers: list[str] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)  # in words
     trace: list[str] | None = None  # what a trace said of its rule and assumptions
@@ -57,6 +63,9 @@ def gather(session: Session, wanted: Wanted, case: Case | None = None) -> Materi
         found.transfers += copy.transfers
         found.accounts |= copy.accounts
         found.alerts.append(alert.id)
+        found.grounds.append(Ground(alert.id, alert.first_raised.isoformat(), alert.reason, alert.transfers))
+        found.victims += [account for account, role in alert.role_of.items() if role == VICTIM]
+        found.suspects += [account for account in alert.suspects if alert.role_of.get(account) != VICTIM]
         found.sources.append(f"{alert.id} ({alert.typology})")
 
     taken = {name for alert in alerts for name in alert.names}
@@ -94,17 +103,35 @@ def people_named(db: Database, names: Sequence[str]) -> dict[str, list[str]]:
     return people
 
 
-def subject_named(session: Session, who: str, accounts: Sequence[str] = ()) -> dict[str, list[str]]:
-    """What to call an account, an owner or a person, and their accounts. With `accounts`, `who` is any name."""
+def suspects_as_subjects(db: Database, found: Material) -> dict[str, list[str]]:
+    """Each suspect's customer, with all their accounts."""
+    subjects: dict[str, list[str]] = {}
+    for account in (found.accounts.get(id, Account(id)) for id in found.suspects):
+        if account.pseudo or any(account.id in held for held in subjects.values()):
+            continue
+        customer = find_customer(db, account.owner) if account.owner else None
+        if not customer or account.id not in customer.accounts:
+            customer = Customer(account.id, (account.id,))
+        name = customer.name or account.name
+        subjects[f"{name} ({customer.id})" if name and name != customer.id else customer.id] = sorted(customer.accounts)
+    return subjects
+
+
+def subjects_named(session: Session, names: Sequence[str], accounts: Sequence[str] = ()) -> dict[str, list[str]]:
+    """What to call some accounts, owners or people, and their accounts. With `accounts`, one name of any kind."""
     if accounts:
+        if len(names) != 1:
+            raise InputError("--account gives accounts to one subject. Put a name of several words in quotes.")
         held = require_accounts(session.db, accounts).values()
-        return {given_text(who, "A name").strip(): sorted({account for part in held for account in part})}
-    if person := accounts_of(session.db, who):
-        return dict([person])
-    session.notices.note(
-        f"The ledger knows no {who!r}, so this subject has no accounts. `case subject --account` gives them some."
-    )
-    return {who.strip(): []}
+        return {given_text(names[0], "A name").strip(): sorted({account for part in held for account in part})}
+    subjects: dict[str, list[str]] = {}
+    for who in names:
+        if not (person := accounts_of(session.db, who)):
+            session.notices.note(
+                f"The ledger knows no {who!r}, so this subject has no accounts. --account gives them some."
+            )
+        subjects.update([person or (who.strip(), [])])
+    return subjects
 
 
 def _required(db: Database, ids: Sequence[str]) -> list[Transfer]:

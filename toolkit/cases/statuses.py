@@ -2,37 +2,50 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from moneytrail.alerts.stored import as_versions, evidence_of
 from moneytrail.audit.log import read_entries, read_log
-from moneytrail.cases.coverage import Seen, news_of_account, news_of_alert, unseen
+from moneytrail.cases.coverage import Seen, news_of_account, news_of_alert, together, unseen
+from moneytrail.cases.proposals import proposal_text, sift
 from moneytrail.cases.stored import read_summaries
 from moneytrail.database import Database
-from moneytrail.model.alerts import DISMISSED, OPEN, SCREENING, SUPPRESSED, VERDICTS, Alert
+from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SCREENING, SUPPRESSED, VERDICTS, Alert
 from moneytrail.model.cases import add_up
-from moneytrail.model.entries import CaseEvent, Decision, Entry, Lift, Ruling, Suppression
+from moneytrail.model.entries import Assignment, CaseEvent, Decision, Entry, Lift, Review, Ruling, Suppression
 from moneytrail.model.transfers import Transfer
 from moneytrail.runs import Queue, read_queue
 
 Item = TypeVar("Item")
 
 
+RULINGS = Decision, Suppression, Lift, Review, Assignment  # all that an alert's standing follows from
+USUAL_DAYS = 30  # until an alert is due, or an inconclusive one returns, unless a day is given
+
+
 @dataclass(frozen=True)
 class Standing:
+    """The fields of an alert that follow from the log."""
+
     status: str = OPEN
     reopened: bool = False
     news: str | None = field(default=None, compare=False)
+    proposal: str | None = None
+    assignee: str | None = None
+    due: str | None = None
+    waiting: str | None = None
 
     @classmethod
     def of(cls, alert: Alert) -> "Standing":
-        return cls(alert.status, alert.reopened, alert.news)
+        return cls(**{one.name: getattr(alert, one.name) for one in fields(cls)})
 
     def __str__(self) -> str:
-        return self.status + ", reopened" * self.reopened
+        marks = {"reopened": self.reopened, "awaiting approval": self.proposal, "waiting": self.waiting}
+        marks |= {f"with {self.assignee}": self.assignee, f"due {self.due}": self.due}
+        return ", ".join([self.status, *(mark for mark, holds in marks.items() if holds)])
 
 
 class Records(Protocol):
@@ -54,7 +67,7 @@ def with_status(
     db: Database, alerts: Sequence[Alert], at: datetime, threshold: float | None = None, past: bool = False
 ) -> list[Alert]:
     """The alerts with the status that they have at a moment. In the `past`, later entries do not count."""
-    entries = [entry for entry in read_log(db, Decision, Suppression, Lift) if not past or entry.at <= at]
+    entries = [entry for entry in read_log(db, *RULINGS) if not past or entry.at <= at]
     standings = Rulings(entries, at, StoredRecords(db, threshold, at if past else None)).standings(alerts)
     return [replace(alert, **vars(standing)) for alert, standing in zip(alerts, standings, strict=True)]
 
@@ -63,13 +76,12 @@ class Rulings:
     """The verdicts and suppressions that hold at one moment."""
 
     def __init__(self, entries: Sequence[Entry], at: datetime, records: Records) -> None:
-        lifted = {number for entry in entries if isinstance(entry, Lift) for number in entry.lifts}
-        self.suppressions = [
-            entry
-            for entry in entries
-            if isinstance(entry, Suppression) and entry.until > at and entry.number not in lifted
-        ]
-        decisions = [entry for entry in entries if isinstance(entry, Decision)]
+        holding, self.proposals = sift(entries, at)
+        self.suppressions = [entry for entry in holding if isinstance(entry, Suppression)]
+        decisions = [entry for entry in holding if isinstance(entry, Decision)]
+        self.assignments = _grouped((id, one) for one in entries if isinstance(one, Assignment) for id in one.names)
+        self._proposed = {name: one for one in self.proposals if one.alert for name in one.names}
+        self._at = at
         self.latest = {name: decision for decision in decisions for name in decision.names}
         self._of_alerts = {name: one for one in self.suppressions if one.scope == "alert" for name in one.names}
         self._of_accounts = _grouped((one.about, one) for one in self.suppressions if one.scope == "account")
@@ -80,7 +92,20 @@ class Rulings:
     def standings(self, alerts: Sequence[Alert]) -> list[Standing]:
         doubtful = [alert for alert in alerts if self._needs_evidence(alert)]
         evidence = {id(alert): held for alert, held in zip(doubtful, self._records.evidence(doubtful), strict=True)}
-        return [self._standing(alert, evidence.get(id(alert), [])) for alert in alerts]
+        return [self._with_work(alert, self._standing(alert, evidence.get(id(alert), []))) for alert in alerts]
+
+    def _with_work(self, alert: Alert, standing: Standing) -> Standing:
+        """An alert keeps its assignee. A verdict ends its wait and its due date, and a proposal keeps it in sight."""
+        decided = max((decision.number for decision in self._own_decisions(alert)), default=0)
+        steps = {one.number: one for name in alert.names for one in self.assignments.get(name, ())}
+        for number, step in sorted(steps.items()):
+            names = ("assignee", "due", "waiting") if number > decided else ("assignee",)
+            given: dict[str, Any] = {name: text or None for name in names if (text := getattr(step, name)) is not None}
+            standing = replace(standing, **given)
+        if proposal := next((self._proposed[name] for name in alert.names if name in self._proposed), None):
+            is_back = standing.reopened or standing.status != OPEN
+            return replace(standing, reopened=is_back, proposal=proposal_text(proposal))
+        return standing
 
     def _needs_evidence(self, alert: Alert) -> bool:
         own: list[Ruling] = [*self._own_decisions(alert), *self._own_suppressions(alert)]
@@ -102,7 +127,7 @@ class Rulings:
         if verdicts == [DISMISSED] and alert.detector == SCREENING:  # a namesake stays one, whatever they pay
             return Standing(DISMISSED)
         if decisions and not (news := self._news(alert, transfers, decisions)):
-            return Standing(verdicts[0])
+            return self._deferred(alert, decisions) if verdicts == [INCONCLUSIVE] else Standing(verdicts[0])
 
         # A suppressed account must be at one end of every transfer. As a mere member it must not hide a whole ring.
         quieting = self._quieting(alert)
@@ -112,7 +137,17 @@ class Rulings:
             seen = self._seen([*quieting, *decisions])
             if not (news := news_of_account(alert, self._unseen(transfers, seen), seen)):
                 return Standing(DISMISSED if verdicts else SUPPRESSED)
+        if not news and not decisions and any(name in self._of_alerts for name in alert.names):
+            news = "It was suppressed, and has since joined an alert that was not."
         return Standing(verdicts[0] if verdicts else OPEN, news is not None, news)
+
+    def _deferred(self, alert: Alert, decisions: Sequence[Decision]) -> Standing:
+        """An inconclusive verdict only puts the matter off."""
+        first = min(decisions, key=_end)
+        # Format 1 set no day, and its queue, whose alerts name no detector, stays as it was shown until the next run.
+        if _end(first) > self._at or not (first.until or alert.detector):
+            return Standing(INCONCLUSIVE, due=first.due)
+        return Standing(INCONCLUSIVE, True, f"{first.by} left it inconclusive, and it is due again.", due=first.due)
 
     def _news(self, alert: Alert, transfers: list[Transfer], rulings: Sequence[Ruling]) -> str | None:
         if not transfers:
@@ -122,15 +157,13 @@ class Rulings:
 
     def _seen(self, rulings: Sequence[Ruling]) -> Seen:
         parts = list(map(self._records.seen_by, rulings))
-        transfers = {(one.id, one.digest): one for part in parts for one in part.transfers}
-        return Seen(
-            [*transfers.values()], {name for part in parts for name in part.typologies}, self._records.threshold
-        )
+        transfers = together(*(part.transfers for part in parts))
+        return Seen(transfers, {name for part in parts for name in part.typologies}, self._records.threshold)
 
     def _unseen(self, transfers: list[Transfer], seen: Seen) -> list[Transfer]:
         if not (new := unseen(transfers, seen.transfers)) or not self._records.reported:
             return new
-        return unseen(transfers, [*seen.transfers, *self._records.reported])
+        return unseen(transfers, together(seen.transfers, self._records.reported))
 
     def _own_decisions(self, alert: Alert) -> list[Decision]:
         return list({one.number: one for name in alert.names if (one := self.latest.get(name))}.values())
@@ -181,28 +214,33 @@ class StoredRecords:
         filed += [event.about for event in self._uncommitted]
         events = [*read_entries(self._db, CaseEvent, filed, evidence=True), *self._uncommitted]
         cases = add_up(event for event in events if self._until is None or event.at <= self._until)
-        return [transfer for case in cases for transfer in case.reported]
+        return together(*(filed for case in cases for filed in case.reported))
 
     def evidence(self, alerts: Sequence[Alert]) -> list[list[Transfer]]:
         return evidence_of(self._db, alerts)
 
     def seen_by(self, ruling: Ruling) -> Seen:
         if ruling.number not in self._seen:
-            is_of_account = isinstance(ruling, Suppression) and ruling.scope == "account"
-            self._seen[ruling.number] = self._shown_of_account(ruling) if is_of_account else self._copied(ruling)
+            has_no_copy = isinstance(ruling, Suppression) and ruling.scope == "account" and ruling.typologies is None
+            self._seen[ruling.number] = self._shown_of_account(ruling) if has_no_copy else self._copied(ruling)
         return self._seen[ruling.number]
 
     def _copied(self, ruling: Ruling) -> Seen:
         whole = [ruling] if ruling.evidence else read_log(self._db, about=[ruling.about], evidence=True)
         [copy] = (entry.snapshot for entry in whole if entry.number == ruling.number)
-        return Seen(copy.transfers, {copy.alert["typology"]} if copy.alert else set(), self.threshold)
+        of_account = ruling.typologies if isinstance(ruling, Suppression) else None
+        return Seen(copy.transfers, [copy.alert["typology"]] if copy.alert else of_account or (), self.threshold)
 
     def _shown_of_account(self, ruling: Ruling) -> Seen:
-        """Whoever suppresses an account has seen its alerts, as they then stood."""
+        """Format 1 kept no copy of an account's alerts. The register tells how they then stood."""
         versions = as_versions(self._db.read("cases/shown_of_account", account=ruling.about, at=ruling.at))
         held = (transfer for part in evidence_of(self._db, versions) for transfer in part)
         own = [transfer for transfer in held if ruling.about in (transfer.sender, transfer.receiver)]
         return Seen(own, {version.typology for version in versions}, self.threshold)
+
+
+def _end(deferral: Decision) -> datetime:
+    return deferral.until or deferral.at + timedelta(USUAL_DAYS)
 
 
 def _grouped(pairs: Iterable[tuple[str, Item]]) -> dict[str, list[Item]]:

@@ -47,5 +47,7 @@ def select_cases(db: Database, status: str | None, assignee: str | None) -> list
 
 
 def as_table(summaries: Sequence[CaseSummary], today: date) -> pd.DataFrame:
-    rows = [asdict(summary) | {"overdue": summary.is_overdue(today)} for summary in summaries]
-    return pd.DataFrame(rows, columns=[*(field.name for field in fields(CaseSummary)), "overdue"])
+    rows = [
+        asdict(summary) | {"overdue": summary.is_overdue(today), "checked": summary.checked} for summary in summaries
+    ]
+    return pd.DataFrame(rows, columns=[*(field.name for field in fields(CaseSummary)), "overdue", "checked"])

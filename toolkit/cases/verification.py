@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from moneytrail.audit.log import LABELS, RECEIPTS, Log, as_json, digest, entry_of, stored_entries
+from moneytrail.cases.attachments import stored_content
 from moneytrail.cases.decisions import out_of_step
 from moneytrail.cases.run_entry import shown_in
 from moneytrail.cases.statuses import Rulings, Standing, StoredRecords
@@ -55,6 +56,7 @@ def verify(log: Log, kept: Sequence[str] = ()) -> Verification:
             problems = [
                 *_check_runs(db, entries),
                 *_check_cases(db, entries),
+                *_check_attachments(db, entries),
                 *_check_statuses(db, entries, head["now"]),
             ]
     return Verification(len(entries), entries[-1].hash if entries else None, problems)
@@ -108,9 +110,16 @@ def _check_cases(db: Database, entries: Sequence[Entry]) -> Iterator[str]:
         yield f"The Case node {name} is not what the log's entries add up to."
 
 
+def _check_attachments(db: Database, entries: Sequence[Entry]) -> Iterator[str]:
+    for entry in entries:
+        if isinstance(entry, CaseEvent) and entry.sha256 and stored_content(db, entry.sha256) is None:
+            yield f"The attachment of entry {entry.number} was changed or deleted."
+
+
 def _check_statuses(db: Database, entries: Sequence[Entry], now: datetime) -> Iterator[str]:
     # What rests on transfers can be told only while the ledger is the one that the alerts came from.
     is_current = read_state(db).is_of_this_ledger
     for alert, due in out_of_step(db, Rulings(entries, now, StoredRecords(db))):
-        if is_current or (alert.status != due.status and SUPPRESSED not in (alert.status, due.status)):
+        has_other_verdict = alert.status != due.status and SUPPRESSED not in (alert.status, due.status)
+        if is_current or has_other_verdict or alert.assignee != due.assignee:
             yield f"Alert {alert.id} is marked {Standing.of(alert)}, but by the log it is {due}."

@@ -41,6 +41,7 @@ _UNSHOWN = {
     "whole",
     "band",
     "news",
+    "proposal",
     "fall",
 }
 _UNSHOWN_COLUMNS = ["value", "earlier_transfers", "flagged"]
@@ -62,6 +63,9 @@ def alerts(
     typology: Annotated[str | None, typer.Option(metavar="NAME", help="Only this one, such as cycle.")] = None,
     account: Annotated[str | None, typer.Option(metavar="ID", help="Only alerts with this account.")] = None,
     new: Annotated[bool, typer.Option("--new", help="Only those that the latest data raised or made grow.")] = False,
+    assignee: Annotated[str | None, typer.Option(metavar="NAME", help='Only theirs; "" is nobody\'s.')] = None,
+    waiting: Annotated[bool, typer.Option("--waiting", help="Only those that wait for an answer.")] = False,
+    overdue: Annotated[bool, typer.Option("--overdue", help="Only those past their due date.")] = False,
     format: FormatOption = Format.TABLE,
     limit: LimitOption = DEFAULT_LIMIT,
 ) -> None:
@@ -72,7 +76,16 @@ def alerts(
     moneytrail alerts --status all --since 2024-03-01 --format json --limit 0
     """
     rows = open_workspace(context).alerts(
-        status=status, since=since, min_amount=min_amount, typology=typology, account=account, new=new, limit=limit
+        status=status,
+        since=since,
+        min_amount=min_amount,
+        typology=typology,
+        account=account,
+        new=new,
+        assignee=assignee,
+        waiting=waiting,
+        overdue=overdue,
+        limit=limit,
     )
     print_alerts(rows, format)
 
@@ -133,13 +146,16 @@ def print_alerts(rows: "pd.DataFrame", format: Format = Format.TABLE) -> None:
     """A table has room for a little of each alert, and gives that to the reason."""
     if format == Format.TABLE:
         rows = rows.assign(status=[_state(alert) for alert in rows.to_dict("records")])
-    print_rows(rows, format, ("rank", "id", "status", "score", "band", "who", "typology", "amount", "reason"))
+    work = [name for name in ("assignee", "due") if rows[name].notna().any()]
+    print_rows(rows, format, ("rank", "id", "status", *work, "score", "band", "who", "typology", "amount", "reason"))
 
 
 def _state(alert: dict[Any, Any]) -> str:
     change = alert["change"] if isinstance(alert["change"], str) else None
     lapsed = None if alert["detected"] else "no longer raised"
+    work = {"proposal": "awaiting approval", "waiting": "waiting"}
     marks = [alert["status"], "reopened" if alert["reopened"] else change, lapsed]
+    marks += [mark for name, mark in work.items() if isinstance(alert[name], str)]
     return ", ".join(filter(None, marks))
 
 
@@ -147,7 +163,9 @@ def _print_in_full(found: dict[Any, Any]) -> None:
     import pandas as pd
 
     print(printable(f"{found['kind'].capitalize()} {found.pop('id')}"))
-    _print_paragraphs([text for name in ("reason", "news", "fall") if isinstance(text := found.get(name), str)])
+    _print_paragraphs(
+        [text for name in ("reason", "news", "proposal", "fall") if isinstance(text := found.get(name), str)]
+    )
     if found["kind"] == "alert":
         found = _worded(found)
     tables = {name: found.pop(name) for name in _TABLES if _is_table(found.get(name))}

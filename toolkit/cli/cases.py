@@ -1,15 +1,19 @@
 """`case ...`."""
 
+import os
+import shlex
+import subprocess
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from moneytrail.cli.decisions import By, Reason, Shown, clock, cut
+from moneytrail.cli.decisions import By, Note, Reason, Shown, clock, cut
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_facts, print_json, print_rows, tell
 from moneytrail.cli.search import Since, Until
-from moneytrail.errors import InputError
+from moneytrail.errors import InputError, MoneytrailError
 from moneytrail.runtime.text import counted, printable
 
 if TYPE_CHECKING:
@@ -32,7 +36,9 @@ MaxHops = Annotated[int | None, typer.Option(metavar="N", help="Trace at most th
 Title = Annotated[str | None, typer.Option(metavar="TEXT", help="What to call the case.")]
 Assignee = Annotated[str | None, typer.Option(metavar="NAME", help="Who works on it.")]
 Due = Annotated[str | None, typer.Option(metavar="DAY", help="A date, or such as 30d.")]
-Note = Annotated[str, typer.Option(metavar="TEXT", help="A note for the log.", show_default=False)]
+Who = Annotated[list[str], typer.Argument(metavar="WHO...", help="Accounts, owners or full names.")]
+Alone = Annotated[bool, typer.Option("--alone", help="There is nobody to check it, and the record will say so.")]
+Seen = Annotated[str | None, typer.Option(metavar="DIGEST", help="Refuse unless the narrative still has this digest.")]
 
 
 @case.command("open")
@@ -46,7 +52,9 @@ def open_case(
     max_hops: MaxHops = None,
     since: Since = None,
     until: Until = None,
-    subject: Annotated[list[str] | None, typer.Option(metavar="WHO", help="A subject. Repeatable.")] = None,
+    subject: Annotated[
+        list[str] | None, typer.Option(metavar="WHO", help="Repeatable.  [default: the suspects]")
+    ] = None,
     title: Title = None,
     assignee: Assignee = None,
     due: Due = None,
@@ -107,13 +115,101 @@ def exclude(
 def subject(
     context: typer.Context,
     id: CaseId,
-    who: Annotated[str, typer.Argument(help="An account, owner or full name; with --account, any name.")],
+    who: Who,
     account: Annotated[list[str] | None, typer.Option(metavar="ID", help="Their account. Repeatable.")] = None,
     remove: Annotated[bool, typer.Option("--remove", help="They are no longer a subject.")] = False,
     by: By = None,
 ) -> None:
-    """Name someone whom the case is about."""
+    """Name those whom the case is about. With --account, one subject under any name."""
     _print_row(open_workspace(context).name_subject(id, who, accounts=account or (), remove=remove, by=by))
+
+
+@case.command()
+def victim(
+    context: typer.Context,
+    id: CaseId,
+    who: Who,
+    remove: Annotated[bool, typer.Option("--remove", help="They are no longer taken for victims.")] = False,
+    by: By = None,
+) -> None:
+    """Name parties who appear to have lost money. The narrative sets them apart."""
+    _print_row(open_workspace(context).name_victim(id, who, remove=remove, by=by))
+
+
+@case.command()
+def narrative(
+    context: typer.Context,
+    id: CaseId,
+    edit: Annotated[bool, typer.Option("--edit", help="Change it in your $EDITOR.")] = False,
+    source: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="Store the text of this UTF-8 file as the narrative.")
+    ] = None,
+    redraft: Annotated[
+        bool, typer.Option("--redraft", help="Begin from a new draft of the case as it stands.")
+    ] = False,
+    by: By = None,
+) -> None:
+    """Print or change the text that will be filed.
+
+    \b
+    moneytrail case narrative CASE-1 --edit
+    moneytrail case narrative CASE-1 --from narrative.txt
+    """
+    if source and (edit or redraft):
+        raise InputError("--from stores a finished text. Leave out --edit and --redraft.")
+    workspace = open_workspace(context)
+    stored = workspace.narrative(id)
+    shown = workspace.narrative(id, redraft=True) if redraft else stored
+    if not (edit or source):
+        print(printable(shown.text, keep_lines=True))
+        tell(f"{'A draft' if shown.is_draft else f'Written by {shown.by}'}, with the digest {shown.digest[:12]}.")
+        for line in workspace.check_case(id):
+            tell(line)
+    elif source:
+        _print_row(workspace.write_narrative(id, _text_of(source), by=by))
+    elif edited := _edited(shown.text, workspace.folder):
+        try:
+            _print_row(workspace.write_narrative(id, _text_of(edited), seen=stored.digest, by=by))
+        except MoneytrailError:
+            tell(f"Your text is kept in {edited}. `--from` stores it.")
+            raise
+        edited.unlink()
+    else:
+        tell("Nothing was saved, so nothing has changed.")
+
+
+@case.command()
+def attach(
+    context: typer.Context,
+    id: CaseId,
+    file: Annotated[Path, typer.Argument(help="Of 20 MB at most.")],
+    name: Annotated[str | None, typer.Option(metavar="TEXT", help="What to call it.  [default: its own name]")] = None,
+    note: Note = "",
+    by: By = None,
+) -> None:
+    """Keep a file with the case. The approval covers it, and the dossier holds it."""
+    _print_row(open_workspace(context).attach(id, file, name=name, note=note, by=by))
+
+
+@case.command()
+def detach(
+    context: typer.Context,
+    id: CaseId,
+    name: Annotated[str, typer.Argument(help="Or its hash.")],
+    reason: Reason,
+    by: By = None,
+) -> None:
+    """Take an attachment out of the report. It stays on record."""
+    _print_row(open_workspace(context).detach(id, name, reason=reason, by=by))
+
+
+@case.command()
+def check(context: typer.Context, id: CaseId) -> None:
+    """List what the case lacks before it can be approved and filed. Exit 1 if anything."""
+    lacks = open_workspace(context).check_case(id)
+    print("\n".join(map(printable, lacks)) or "It is complete.")
+    if lacks:
+        raise typer.Exit(1)
 
 
 @case.command()
@@ -133,9 +229,9 @@ def note(
 
 
 @case.command()
-def approve(context: typer.Context, id: CaseId, note: Note = "", by: By = None) -> None:
-    """Approve the case, as a second person. Any later change to its substance withdraws that."""
-    _print_row(open_workspace(context).approve_case(id, note=note, by=by))
+def approve(context: typer.Context, id: CaseId, note: Note = "", seen: Seen = None, by: By = None) -> None:
+    """Approve the case and its narrative, as a second person. Any later change to either withdraws that."""
+    _print_row(open_workspace(context).approve_case(id, note=note, seen=seen, by=by))
 
 
 @case.command()
@@ -145,16 +241,17 @@ def file(
     reference: Annotated[str, typer.Option(metavar="TEXT", help="What the authority calls the report.")],
     on: Annotated[str, typer.Option("--on", "--date", metavar="DAY", help="When it was filed.")] = "today",
     note: Note = "",
+    alone: Alone = False,
     by: By = None,
 ) -> None:
     """Record that you have filed an approved case. moneytrail sends nothing anywhere."""
-    _print_row(open_workspace(context).file_case(id, reference=reference, on=on, note=note, by=by))
+    _print_row(open_workspace(context).file_case(id, reference=reference, on=on, note=note, alone=alone, by=by))
 
 
 @case.command()
-def close(context: typer.Context, id: CaseId, reason: Reason, by: By = None) -> None:
-    """Finish the case without a filing."""
-    _print_row(open_workspace(context).close_case(id, reason=reason, by=by))
+def close(context: typer.Context, id: CaseId, reason: Reason, alone: Alone = False, by: By = None) -> None:
+    """Finish the case without a filing. Once it has been judged suspicious, that takes a second person."""
+    _print_row(open_workspace(context).close_case(id, reason=reason, alone=alone, by=by))
 
 
 @case.command()
@@ -216,9 +313,9 @@ def dossier(
     ] = None,
     by: By = None,
 ) -> None:
-    """Draft the report: a narrative with marked blanks, and the transfers as CSV and Excel."""
+    """Write the report out: the narrative, the transfers as CSV and Excel, and the attachments."""
     print(printable(str(open_workspace(context).dossier(id, output, by=by))))
-    tell("Read dossier.html there, and fill the blanks in narrative.txt. Nothing was sent anywhere.")
+    tell("Read dossier.html there. `moneytrail case narrative` changes its text. Nothing was sent anywhere.")
 
 
 def print_case(found: dict[Any, Any], zone: str = "UTC") -> None:
@@ -235,9 +332,11 @@ def print_case(found: dict[Any, Any], zone: str = "UTC") -> None:
         "assignee": found["assignee"],
         "due": _due(found),
         "subjects": "; ".join(subjects) or "none named yet",
+        "victims": ", ".join(found["victims"]),
+        "attachments": ", ".join(file["name"] for file in found["attachments"]),
         "alerts": ", ".join(found["alerts"]),
         "selection": _selection(found),
-        "approved by": found["approved_by"],
+        "checked": found["checked"],
         "filed": found["filed_on"] and f"{found['filed_on']} as {found['filing_reference']}",
     }
     print_facts((name, value) for name, value in facts.items() if value)
@@ -248,6 +347,31 @@ def print_case(found: dict[Any, Any], zone: str = "UTC") -> None:
     print()
     history = [entry | {"at": clock(entry["at"], zone)} for entry in found["notes"]]
     print_rows(pd.DataFrame(history).rename(columns={"summary": "what"}))
+
+
+def _text_of(file: Path) -> str:
+    try:
+        return file.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not plain text in UTF-8. Save it as that.") from None
+
+
+def _edited(text: str, folder: Path) -> Path | None:
+    """A file in `folder` with the text as the user's editor saved it, or None if it did not."""
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    with NamedTemporaryFile(
+        "w", encoding="utf-8", prefix="narrative-", suffix=".txt", dir=folder, delete=False
+    ) as draft:
+        draft.write(text + "\n")
+    file, is_saved = Path(draft.name), False
+    os.utime(file, (0, 0))
+    try:
+        ended = subprocess.run([*shlex.split(editor, posix=os.name != "nt"), file], check=False)
+        is_saved = ended.returncode == 0 and file.stat().st_mtime > 0
+    finally:
+        if not is_saved:
+            file.unlink(missing_ok=True)
+    return file if is_saved else None
 
 
 def _material(

@@ -1,4 +1,4 @@
-"""`decide`, `suppress` and `audit`."""
+"""`decide`, `suppress`, who works on an alert, approvals, and `audit`."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +19,9 @@ By = Annotated[
     typer.Option(metavar="NAME", help="Who acts.  [default: the server's user, $MONEYTRAIL_ANALYST or your login]"),
 ]
 Reason = Annotated[str, typer.Option("--reason", "--note", metavar="TEXT", help="Why. It goes into the audit log.")]
+Note = Annotated[str, typer.Option(metavar="TEXT", help="A note for the log.", show_default=False)]
+Alerts = Annotated[list[str], typer.Argument(metavar="ALERT...")]
+Proposed = Annotated[list[str], typer.Argument(metavar="ID...", help="Alerts or suppressed accounts, or one case.")]
 Shown = Annotated[
     int | None, typer.Option("--limit", min=0, metavar="N", help="The most rows; 0 is all.  [default: 50 in a table]")
 ]
@@ -30,6 +33,9 @@ def decide(
     ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Alerts, or one case.")],
     verdict: Annotated[str, typer.Argument(metavar="VERDICT", help="suspicious, dismissed or inconclusive.")],
     note: Reason,
+    due: Annotated[
+        str | None, typer.Option(metavar="DAY", help="When an inconclusive alert returns.  [default: 30d]")
+    ] = None,
     by: By = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
@@ -38,7 +44,7 @@ def decide(
     \b
     moneytrail decide A-3f9c1d27be dismissed --note "Payroll, confirmed by the branch"
     """
-    _print_entries(open_workspace(context).decide(ids, verdict, note, by=by), format)
+    _print_entries(open_workspace(context).decide(ids, verdict, note, due=due, by=by), format)
 
 
 @app.command()
@@ -87,6 +93,79 @@ def suppressions(
 
 
 @app.command()
+def assign(
+    context: typer.Context,
+    ids: Alerts,
+    to: Annotated[
+        str | None, typer.Option(metavar="NAME", help='Who works on them; "" is nobody.  [default: you]')
+    ] = None,
+    due: Annotated[str | None, typer.Option(metavar="DAY", help="A date, or such as 10d.  [default: 30d]")] = None,
+    note: Note = "",
+    by: By = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
+    """Give alerts an assignee and a due date.
+
+    \b
+    moneytrail assign A-3f9c1d27be --to ann --due 10d
+    """
+    _print_entries(open_workspace(context).assign(ids, to, due=due, note=note, by=by), format)
+
+
+@app.command()
+def wait(
+    context: typer.Context,
+    ids: Alerts,
+    question: Annotated[str, typer.Option("--for", "--note", metavar="TEXT", help="What was asked, and of whom.")],
+    due: Annotated[str, typer.Option(metavar="DAY", help="When to chase the answer.")] = "14d",
+    by: By = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
+    """Mark alerts as waiting for an answer. They stay in the queue."""
+    _print_entries(open_workspace(context).wait(ids, question, due=due, by=by), format)
+
+
+@app.command()
+def resume(
+    context: typer.Context,
+    ids: Alerts,
+    answer: Annotated[
+        str, typer.Option("--answer", "--note", metavar="TEXT", help="What was said, or that nothing was.")
+    ],
+    by: By = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
+    """End the wait of alerts."""
+    _print_entries(open_workspace(context).resume(ids, answer, by=by), format)
+
+
+@app.command()
+def approvals(context: typer.Context, format: FormatOption = Format.TABLE, limit: LimitOption = 0) -> None:
+    """List the dismissals, suppressions and cases that await a second person, the oldest first."""
+    workspace = open_workspace(context)
+    rows = workspace.approvals(limit=limit)
+    if format == Format.TABLE:
+        rows = rows.assign(at=[clock(at, workspace.settings.timezone) for at in rows["at"]])
+    print_rows(rows, format)
+
+
+@app.command()
+def approve(
+    context: typer.Context, ids: Proposed, note: Note = "", by: By = None, format: FormatOption = Format.TABLE
+) -> None:
+    """Approve what a colleague has proposed."""
+    _print_entries(open_workspace(context).approve(ids, note=note, by=by), format)
+
+
+@app.command()
+def reject(
+    context: typer.Context, ids: Proposed, reason: Reason, by: By = None, format: FormatOption = Format.TABLE
+) -> None:
+    """Turn a proposal down, or send a case back."""
+    _print_entries(open_workspace(context).reject(ids, reason, by=by), format)
+
+
+@app.command()
 def audit(
     context: typer.Context,
     id: Annotated[
@@ -103,7 +182,7 @@ def audit(
     format: FormatOption = Format.TABLE,
     limit: Shown = None,
 ) -> None:
-    """List every run, verdict, suppression and step of a case.
+    """List every run, verdict, suppression, approval, disclosure and step of a case.
 
     \b
     moneytrail audit A-3f9c1d27be     its history, and the files, settings and versions behind it

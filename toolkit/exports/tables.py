@@ -67,7 +67,7 @@ def _write_csv(batches: Batches, path: Path) -> None:
 
     with path.open("wb") as file:
         for place, batch in enumerate(batches):
-            columns = [pa.array(_csv_column(column), from_pandas=True) for _, column in batch.items()]
+            columns = [pa.array(_csv_column(column).array, from_pandas=True) for _, column in batch.items()]
             names = [spreadsheet_text(str(name)) for name in batch.columns]
             csv.write_csv(pa.table(columns, names=names), file, csv.WriteOptions(include_header=not place))
 
@@ -92,7 +92,7 @@ def _write_parquet(batches: Batches, path: Path) -> None:
         # A dict would become a struct, with a field for every key in the column. Mixed types have no Parquet type.
         with suppress(pa.ArrowInvalid, pa.ArrowTypeError):
             if values.dtype != object or not any(isinstance(value, dict) for value in values):
-                return pa.array(values, from_pandas=True)
+                return pa.array(values.array, from_pandas=True)
         return pa.array([*map(as_text, values)], pa.string())
 
     tables = (pa.table({str(name): column(values) for name, values in batch.items()}) for batch in batches)

@@ -1,7 +1,7 @@
 """An alert: what the queue shows of one ring, customer or change, under an id that lasts."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 
 from moneytrail.model.scores import band
@@ -10,6 +10,7 @@ from moneytrail.model.transfers import Transfer
 OPEN, SUPPRESSED, WITHDRAWN = "open", "suppressed", "withdrawn"
 VERDICTS = SUSPICIOUS, INCONCLUSIVE, DISMISSED = "suspicious", "inconclusive", "dismissed"  # the gravest first
 NEW, GROWN = "new", "grown"
+VICTIM = "victim"  # a role
 SHIFTS, SCREENING = "shifts", "screening"  # detectors whose alerts are about a `subject`
 NEVER = datetime.min.replace(tzinfo=UTC)
 
@@ -71,6 +72,10 @@ class Alert(Content):
     status: str = OPEN
     reopened: bool = False  # it is back in the queue despite a verdict or a suppression
     news: str | None = None  # what brought it back
+    proposal: str | None = None  # the verdict or suppression that awaits a second person, in a sentence
+    assignee: str | None = None
+    due: str | None = None  # a day
+    waiting: str | None = None  # the question whose answer it waits for
     change: str | None = None  # NEW or GROWN since the ledger last changed
     added: int = 0  # the transfers gained since then
     first_raised: datetime = NEVER
@@ -100,6 +105,9 @@ class Alert(Content):
     @property
     def needs_a_look(self) -> bool:
         return self.status == OPEN or self.reopened
+
+    def is_overdue(self, today: date) -> bool:
+        return self.needs_a_look and self.due is not None and self.due < today.isoformat()
 
 
 @dataclass(frozen=True, kw_only=True)

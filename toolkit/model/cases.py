@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from moneytrail.model.accounts import Account
-from moneytrail.model.entries import CaseEvent
+from moneytrail.model.alerts import SUSPICIOUS
+from moneytrail.model.entries import UNCHECKED, UNPROVEN, CaseEvent, Ground, Wording
 from moneytrail.model.transfers import Transfer, in_order, parties, total
 
 STATUSES = OPEN, APPROVED, FILED, CLOSED = "open", "approved", "filed", "closed"
 # These change what a report would say, and so withdraw an approval.
-CONTENT = ("open", "add", "exclude", "subject", "decide")
+CONTENT = ("open", "add", "exclude", "subject", "victim", "decide", "narrative", "attach", "detach")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,9 +35,24 @@ class CaseSummary:
     approved_by: str | None = None
     filed_on: str | None = None
     filing_reference: str | None = None
+    check: str | None = None  # UNPROVEN or UNCHECKED, where its approval, filing or closing was so
+
+    @property
+    def checked(self) -> str | None:
+        if self.check == UNCHECKED:
+            return "Nobody else checked it"
+        trust = ", whose name was not proven" * (self.check == UNPROVEN)
+        return self.approved_by and f"Approved by {self.approved_by}{trust}"
 
     def is_overdue(self, today: date) -> bool:
         return self.status in (OPEN, APPROVED) and self.due is not None and self.due < today.isoformat()
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    sha256: str
+    size: int
 
 
 @dataclass
@@ -48,14 +64,22 @@ class Case:
     due: str | None = None
     subjects: dict[str, list[str]] = field(default_factory=dict)  # a name, and that subject's accounts
     alerts: list[str] = field(default_factory=list)
+    grounds: dict[str, Ground] = field(default_factory=dict)  # by alert
+    victims: list[str] = field(default_factory=list)  # accounts
     gathered: dict[str, Transfer] = field(default_factory=dict)  # every transfer ever added, as it stood
     accounts: dict[str, Account] = field(default_factory=dict)  # their parties and the subjects', as they stood
     excluded_transfers: dict[str, str] = field(default_factory=dict)  # with the reason
     excluded_accounts: dict[str, str] = field(default_factory=dict)
     decision: CaseEvent | None = None
+    is_suspected: bool = False  # it has been judged suspicious since it was last filed, whatever came after
+    attachments: dict[str, Attachment] = field(default_factory=dict)  # by SHA-256
+    edit: CaseEvent | None = None  # the analyst's last, of the narrative
+    edited_on: object = None  # the `basis` of that moment
+    fixed: Wording | None = None  # the narrative that the approval, or a filing without one, covers
     approval: CaseEvent | None = None
+    check: str | None = None
     filings: list[CaseEvent] = field(default_factory=list)
-    reported: list[Transfer] = field(default_factory=list)  # the selection of the last filing
+    reported: list[list[Transfer]] = field(default_factory=list)  # by filing, its selection
     events: list[CaseEvent] = field(default_factory=list)
 
     def apply(self, event: CaseEvent) -> None:
@@ -63,11 +87,14 @@ class Case:
         self.gathered |= {transfer.id: transfer for transfer in event.snapshot.transfers}
         self.accounts |= event.snapshot.accounts
         self.subjects |= event.snapshot.subjects
+        self.grounds |= {ground.alert: ground for ground in event.snapshot.grounds}
+        named = {account for held in event.snapshot.subjects.values() for account in held}
+        self.victims = [id for id in (self.victims if event.victims is None else event.victims) if id not in named]
         self.alerts += [alert for alert in event.alerts if alert not in self.alerts]
         self.title, self.assignee = event.title or self.title, event.assignee or self.assignee
         self.due = event.due or self.due
-        if event.action in CONTENT or event.action == "reopen":
-            self.status, self.approval = OPEN, None
+        if event.action in CONTENT or event.action in ("reopen", "reject"):
+            self.status, self.approval, self.fixed, self.check = OPEN, None, None, None
         match event.action:
             case "add":  # only what is named comes back: adding an alert again leaves its exclusions alone
                 for transfer in event.transfers:
@@ -80,14 +107,23 @@ class Case:
             case "subject":
                 self.subjects.pop(event.removed or "", None)
             case "decide":
-                self.decision = event
+                self.decision, self.is_suspected = event, self.is_suspected or event.verdict == SUSPICIOUS
+            case "narrative":
+                self.edit, self.edited_on = event, self.basis()
+            case "attach" if event.file and event.sha256:
+                self.attachments[event.sha256] = Attachment(event.file, event.sha256, event.size or 0)
+            case "detach":
+                self.attachments.pop(event.removed or "", None)
             case "approve":
                 self.status, self.approval = APPROVED, event
+                self.fixed, self.check = event.snapshot.narrative, event.check
             case "file":
-                self.status, self.reported = FILED, self.selection()
+                self.status, self.is_suspected = FILED, False
+                self.fixed, self.check = event.snapshot.narrative or self.fixed, event.check or self.check
                 self.filings.append(event)
+                self.reported.append(self.selection())
             case "close":
-                self.status = CLOSED
+                self.status, self.check = CLOSED, event.check or self.check
 
     def exclusion(self, transfer: Transfer) -> str | None:
         """Why a transfer is left out, if it is."""
@@ -103,8 +139,9 @@ class Case:
         kept = {name: [a for a in held if a not in self.excluded_accounts] for name, held in self.subjects.items()}
         return {name: held for name, held in kept.items() if held or not self.subjects[name]}
 
-    def last_author(self) -> str:
-        return next(event.by for event in reversed(self.events) if event.action in CONTENT)
+    def basis(self) -> object:
+        """What a narrative's rows and names rest on."""
+        return [transfer.id for transfer in self.selection()], self.named_subjects(), self.victims
 
     def summary(self) -> CaseSummary:
         selection, filing = self.selection(), self.filings[-1] if self.filings else CaseEvent()
@@ -125,6 +162,7 @@ class Case:
             approved_by=self.approval.by if self.approval else None,
             filed_on=filing.on,
             filing_reference=filing.reference,
+            check=self.check,
         )
 
 

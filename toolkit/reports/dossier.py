@@ -1,80 +1,97 @@
-"""A case's dossier: the draft narrative as a page and as text, and its transfers as CSV and Excel."""
+"""A case's dossier: its narrative as a page and as text, its transfers as CSV and Excel, and its attachments."""
 
-import hashlib
+import re
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from zoneinfo import ZoneInfo
 
-import lxml.html
 import pandas as pd
+from markupsafe import Markup, escape
 
+from moneytrail.cases.attachments import content_of
+from moneytrail.cases.disclosures import sha256_of
+from moneytrail.cases.narrative.rows import BLANK, CITATION, Group, Table, table_of
+from moneytrail.cases.narrative.text import Narrative, missing, narrative_of
 from moneytrail.errors import ConflictError
 from moneytrail.exports import write_table
 from moneytrail.model.cases import Case
 from moneytrail.model.money import Money
 from moneytrail.reports.drawing import Arrow, Box, draw
 from moneytrail.reports.html import Section, render, write_page
-from moneytrail.reports.narrative import Group, Table, facts_of, table_of
 from moneytrail.runtime.files import replacing
 from moneytrail.runtime.text import printable
-from moneytrail.settings import Settings
+from moneytrail.session import Session
 
 SIDES, OF_SIDES = ("sender", "receiver"), ("name", "bank", "country")
 COLUMNS = ["row", "id", "timestamp", "sender", "receiver", "amount", "currency", "type", "reference", "payments"]
 COLUMNS += [*(f"{side}_{fact}" for side in SIDES for fact in OF_SIDES), "marked"]
-ON_THE_PAGE = ("row", "timestamp", "sender", "receiver", "amount", "type", "reference", "marked", "id")
 MOST_ROWS, MOST_ARROWS = 2_000, 30  # on the page
 
 
-def write_dossier(
-    case: Case, settings: Settings, base_currency: str, home: Path, folder: Path | None
-) -> tuple[Path, dict[str, str]]:
-    """Write all of it or nothing, by default into a new folder in `home`. Gives the folder and each file's SHA-256."""
-    table = table_of(case, settings.timezone)
+def write_dossier(session: Session, case: Case, folder: Path | None) -> tuple[Path, dict[str, str]]:
+    """Write all of it or nothing, by default into a new folder under dossiers/. Gives that and each file's SHA-256."""
+    table = table_of(case, session.settings.timezone)
     if not table.rows:
         raise ConflictError(f"{case.id} has no transfers to report. Add some with `moneytrail case add`.")
-    drafts = (home / f"{case.id}-draft-{number}" for number in range(1, 10**6))
+    drafts = (session.folder / "dossiers" / f"{case.id}-draft-{number}" for number in range(1, 10**6))
     folder = (folder or next(path for path in drafts if not path.exists())).resolve()
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):  # someone may have filled in its blanks
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise ConflictError(f"{folder} is not empty, and a dossier never overwrites anything. Name a new folder.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".dossier-", dir=folder.parent) as scratch:
         draft = Path(scratch, "dossier")
         draft.mkdir(mode=0o700)
-        _write(case, table, settings, base_currency, draft)
-        digests = {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in draft.iterdir()}
+        _write(case, table, narrative_of(session, case), session.settings.timezone, draft)
+        for attachment in case.attachments.values():
+            (draft / "attachments").mkdir(mode=0o700, exist_ok=True)
+            with replacing(draft / "attachments" / attachment.name) as file:
+                file.write_bytes(content_of(session.db, attachment))
+        digests = {file.relative_to(draft).as_posix(): sha256_of(file) for file in draft.rglob("*") if file.is_file()}
         draft.replace(folder)
     return folder, digests
 
 
-def _write(case: Case, table: Table, settings: Settings, base_currency: str, folder: Path) -> None:
-    narrative = render("narrative.html", **facts_of(case, table, settings, base_currency), inert=_inert)
-    page, title = lxml.html.fragment_fromstring(narrative, create_parent=True), f"Draft report on {case.id}"
-    blocks = (" ".join(block.text_content().split()) for block in page)
-    lines = (text.upper() if block.tag == "h3" else text for block, text in zip(page, blocks, strict=True))
-    with replacing(folder / "narrative.txt") as draft:
-        draft.write_text("\n\n".join([title, *lines]) + "\n", "utf-8")
+def narrative_html(text: str, groups: Mapping[str, list[int]] | None = None) -> Markup:
+    """A narrative's text with its headings, its blanks marked, and each citation a link to `#row-N`."""
 
-    rows = _attachment(case, table)
+    def link(cited: re.Match[str]) -> str:
+        rows = (groups or {}).get(cited["group"], [1]) if cited["group"] else re.findall(r"\d+", cited["rows"])
+        return f'<a class="cite" href="#row-{rows[0]}">{cited[0]}</a>'
+
+    def block(paragraph: str) -> str:
+        if re.fullmatch(r"[A-Z][A-Z ]{1,60}", paragraph):
+            return f"<h3>{paragraph.capitalize()}</h3>"
+        marked = BLANK.sub(r"<mark>\g<0></mark>", CITATION.sub(link, str(escape(paragraph))))
+        return "<p>" + marked.replace("\n", "<br>") + "</p>"
+
+    return Markup("\n".join(map(block, re.split(r"\n{2,}", printable(text, keep_lines=True)))))
+
+
+def _write(case: Case, table: Table, narrative: Narrative, zone: str, folder: Path) -> None:
+    with replacing(folder / "narrative.txt") as draft:
+        draft.write_text(narrative.text + "\n", "utf-8")
+    rows = _attachment(case, table, narrative)
     for name in ("transfers.csv", "transfers.xlsx"):
         write_table(pd.DataFrame(rows, columns=COLUMNS), folder / name)
 
-    shown = [_readable(row, table.has_times) for row in rows[:MOST_ROWS]]
-    columns = [name for name in ON_THE_PAGE if any(row[name] for row in shown)]
+    text, lacks = narrative_html(narrative.text, narrative.groups), missing(case, narrative)
     parts: dict[str, dict[str, Any]] = {
-        "narrative": {"narrative": narrative, "blanks": len(page.findall(".//mark"))},
+        "narrative": {"narrative": text, "lacks": [] if case.fixed else lacks, "is_final": bool(case.fixed)},
         "flow": _flow(case, Group(table, table.rows)),
-        "transfers": {"rows": shown, "count": len(rows), "columns": columns, "numbers": ("row", "timestamp", "amount")},
+        "transfers": {"rows": [_readable(row, table.has_times) for row in rows[:MOST_ROWS]], "count": len(rows)},
     }
+    parts |= {"attachments": {"files": case.attachments.values()}} if case.attachments else {}
     sections = [Section(part, part.capitalize(), render("dossier.html", part=part, **parts[part])) for part in parts]
-    write_page(folder / "dossier.html", title, _state(case), sections)
+    title = f"{'Report' if case.fixed else 'Draft report'} on {case.id}"
+    write_page(folder / "dossier.html", title, _state(case, narrative, zone), sections)
 
 
-def _attachment(case: Case, table: Table) -> list[dict[str, Any]]:
-    """Call it after the narrative is rendered, which names the groups."""
+def _attachment(case: Case, table: Table, narrative: Narrative) -> list[dict[str, Any]]:
     marks = defaultdict(list)
-    for numbers, name in table.groups.items():
+    for name, numbers in narrative.groups.items():
         for number in numbers:
             marks[number].append(name)
     return [
@@ -90,10 +107,10 @@ def _attachment(case: Case, table: Table) -> list[dict[str, Any]]:
 
 
 def _readable(row: dict[str, Any], has_times: bool) -> dict[str, Any]:
-    when = row["timestamp"].strftime("%Y-%m-%d %H:%M:%S" if has_times else "%Y-%m-%d")
-    return {name: _inert(row[name] or "") for name in ON_THE_PAGE} | {
-        "timestamp": when,
-        "amount": Money.of(row["amount"], row["currency"]),
+    return {name: _inert(row[name] or "") for name in COLUMNS} | {
+        "day": f"{row['timestamp']:%Y-%m-%d}",
+        "time": f"{row['timestamp']:%H:%M:%S}" if has_times else "",
+        "amount": _inert(Money.of(row["amount"], row["currency"])),
     }
 
 
@@ -114,12 +131,13 @@ def _flow(case: Case, whole: Group) -> dict[str, Any]:
     return {"drawing": draw(f"The flow of money in {case.id}", boxes, arrows), "caption": caption}
 
 
-def _state(case: Case) -> str:
-    approval = f"Approved by {case.approval.by} on {case.approval.at:%Y-%m-%d}" if case.approval else "Not approved yet"
+def _state(case: Case, narrative: Narrative, zone: str) -> str:
+    when = f" (on {case.approval.at.astimezone(ZoneInfo(zone)):%Y-%m-%d})" if case.approval else ""
     filings = "".join(f" Filed on {filing.on} as {filing.reference}." for filing in case.filings)
     last = case.events[-1]
     return _inert(
-        f"Prepared by {case.assignee}. {approval}.{filings} As of audit entry {last.number} ({last.hash[:16]})."
+        f"Prepared by {case.assignee}. {case.summary().checked or 'Not approved yet'}{when}.{filings} "
+        f"Narrative {narrative.digest[:12]}, as of audit entry {last.number} ({last.hash[:16]}). Times are in {zone}."
     )
 
 

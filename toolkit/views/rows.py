@@ -62,6 +62,9 @@ def case_in_full(case: Case, today: date) -> Row:
     summary, left_out = case.summary(), {"account": case.excluded_accounts, "transfer": case.excluded_transfers}
     return asdict(summary) | {
         "overdue": summary.is_overdue(today),
+        "checked": summary.checked,
+        "victims": case.victims,
+        "attachments": list(map(asdict, case.attachments.values())),
         "subject_accounts": case.named_subjects(),
         "notes": [_fields(event, ("at", "by", "summary", "note")) for event in case.events],
         "exclusions": [
