@@ -67,9 +67,17 @@ def _write_csv(batches: Batches, path: Path) -> None:
 
     with path.open("wb") as file:
         for place, batch in enumerate(batches):
-            columns = [pa.array(_csv_column(column).array, from_pandas=True) for _, column in batch.items()]
+            columns = [_arrow(_csv_column(column)) for _, column in batch.items()]
             names = [spreadsheet_text(str(name)) for name in batch.columns]
             csv.write_csv(pa.table(columns, names=names), file, csv.WriteOptions(include_header=not place))
+
+
+def _arrow(column: "pd.Series[Any]") -> Any:
+    import pyarrow as pa
+
+    if isinstance(column.dtype, pd.DatetimeTZDtype):  # PyArrow reads these in a way that pandas has deprecated
+        return pa.array(column.dt.tz_convert(None)).cast(pa.timestamp(column.dtype.unit, column.dtype.tz))
+    return pa.array(column, from_pandas=True)
 
 
 def _csv_column(column: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -92,7 +100,7 @@ def _write_parquet(batches: Batches, path: Path) -> None:
         # A dict would become a struct, with a field for every key in the column. Mixed types have no Parquet type.
         with suppress(pa.ArrowInvalid, pa.ArrowTypeError):
             if values.dtype != object or not any(isinstance(value, dict) for value in values):
-                return pa.array(values.array, from_pandas=True)
+                return _arrow(values)
         return pa.array([*map(as_text, values)], pa.string())
 
     tables = (pa.table({str(name): column(values) for name, values in batch.items()}) for batch in batches)
