@@ -18,6 +18,9 @@ from moneytrail.runs import Run
 from moneytrail.screening.store import read_lists
 from moneytrail.session import Session
 
+OF_THE_FOLDER = {"uri", "memory_gb"}  # settings that a run does not record
+OF_FILINGS = {"institution", "goaml"}  # and those that no result depends on
+
 
 def bring_up_to_date(session: Session, scheduler: str | None = None) -> int | None:
     """Run the analysis, and give the number of windows that it took; or None where the last run's results still hold.
@@ -29,16 +32,13 @@ def bring_up_to_date(session: Session, scheduler: str | None = None) -> int | No
     state = runs.read_state(db)
     if not read_extent(db).transfers and state.latest is None:
         raise ConflictError(NO_TRANSFERS)
-    settings, own_version = session.settings.model_dump_json(exclude={"uri", "memory_gb"}), version("moneytrail")
-    known = [read_judged(db), [(one.name, one.content) for one in read_lists(db)]]
-    basis = hashlib.sha256(repr([settings, own_version, scorer.version, inputs.basis(session.folder), known]).encode())
     run = Run(
         id=uuid4().hex,
         started=datetime.now(UTC),
         revision=state.revision,
-        basis=basis.hexdigest(),
-        settings=settings,
-        version=own_version,
+        basis=_basis(session, scorer),
+        settings=session.settings.model_dump_json(exclude=OF_THE_FOLDER),
+        version=version("moneytrail"),
         models=scorer.version,
     )
     if state.name == "current" and state.shown and state.shown.basis == run.basis and is_finished(db):
@@ -47,3 +47,11 @@ def bring_up_to_date(session: Session, scheduler: str | None = None) -> int | No
     from moneytrail.pipeline import analyse  # its libraries take seconds to import
 
     return analyse(session, run, state.shown, scorer, scheduler)
+
+
+def _basis(session: Session, scorer: Scorer) -> str:
+    """A digest of all that a run's results depend on, beside the ledger."""
+    settings = session.settings.model_dump_json(exclude=OF_THE_FOLDER | OF_FILINGS)
+    known = read_judged(session.db), [(one.name, one.content) for one in read_lists(session.db)]
+    facts = settings, version("moneytrail"), scorer.version, inputs.basis(session.folder), known
+    return hashlib.sha256(repr(facts).encode()).hexdigest()

@@ -1,6 +1,7 @@
 """The queue over time: more data, verdicts, an import taken back, the user's own signals, and learning."""
 
 import json
+from dataclasses import replace
 
 import pytest
 import queue_ledgers
@@ -12,6 +13,9 @@ from moneytrail.cases.labels import verdict_labels
 from moneytrail.learning import targets
 from moneytrail.learning.fitting import UNKNOWN
 from moneytrail.ledger.arrays import read_ledger
+from moneytrail.ledger.findings import finding_of
+from moneytrail.queue.detectors import detect
+from moneytrail.runtime.notices import Collected
 from moneytrail.runtime.values import plain
 
 HISTORY = ["id", "change", "added", "first_raised", "aliases", "fall"]
@@ -70,6 +74,35 @@ def test_an_alert_grows_under_its_id_and_outlasts_its_import_once_decided(town, 
     assert state(town) == stepwise
 
 
+def test_an_undecided_alert_stays_when_it_fades_and_gets_an_outcome_when_it_is_unloaded(town, ledger, monkeypatch):
+    def fading(*arguments):
+        """As when later dealings explain them: the loop is no longer raised, and the fan keeps half of its rows."""
+        found = detect(*arguments)
+        fan = next(one for one in found.findings if one.typology == "fan-in")
+        half = finding_of(arguments[0], "flows", "fan-in", fan.rows[:7], {"fan_in": 21}, "Half.", suspects=fan.suspects)
+        return replace(found, findings=[half])
+
+    town.session.notices = told = Collected()
+    town.run(loadable(ledger[ledger.scheme != "loop"][:-1]), loadable(ledger[ledger.scheme == "loop"]))
+    fan, loop = by_typology(town, "fan-in"), by_typology(town, "cycle")
+    with monkeypatch.context() as patch:
+        patch.setattr("moneytrail.pipeline.detect", fading)
+        town.run(loadable(ledger[-1:]))
+    queue = town.alerts().set_index("id")
+    assert queue.transfers[fan["id"]] == fan["transfers"]
+    assert queue.fall[fan["id"]].startswith(f"Its score has fallen from {fan['score']:.0f}")
+    assert (queue.status[loop["id"]], queue.detected[loop["id"]]) == ("open", False)
+    assert "ordinary business" in queue.fall[loop["id"]]
+
+    town.unload(2)
+    town.run()
+    assert loop["id"] not in set(town.alerts(status="all").id)
+    assert town.audit(loop["id"]).what.iloc[-1] == "withdrawn without a verdict: its evidence was unloaded"
+    assert town.show(loop["id"]).status[0] == "withdrawn"
+    assert any(loop["id"] in note and "withdrawn" in note for note in told.notes)
+    assert town.verify_audit().problems[0] == []
+
+
 def test_a_users_signal_and_a_banks_view(town, ledger):
     (town.folder / "signals").mkdir()
     (town.folder / "signals/watch.cypher").write_text(
@@ -93,6 +126,7 @@ def test_a_users_signal_and_a_banks_view(town, ledger):
         False,
     )
     assert town.show(alerts.id[0]).reason[0] == alerts.reason[0]
+    assert town.audit(alerts.id[0]).what.iloc[-1].startswith("withdrawn without a verdict: a signal of your own")
 
 
 def test_a_row_that_sums_several_payments_is_never_called_one(town, ledger, cli):
