@@ -11,11 +11,10 @@ Texts: TypeAlias = "pd.Series[str]"
 # By family, the spellings of legal forms, as `plain` leaves them. A translation is of the same family.
 _FAMILIES = {
     "limited": """ltd limited llc limited_liability_company limited_liability_co pty_ltd pvt_ltd pte_ltd private_limited
-        co_ltd company_limited gmbh mbh ggmbh gesellschaft_mbh
-        gesellschaft_mit_beschrankter_haftung ug ug_haftungsbeschrankt
-        ug_haftungsbeschraenkt bv bvba besloten_vennootschap sarl societe_a_responsabilite_limitee eurl sprl srl srls sl
-        slu sociedad_limitada ltda lda limitada aps oy ou uab sia sp_z_oo sp_zoo spzoo sro spol_sro kft doo eood ood ooo
-        tov too osoo ltd_sti limited_sirketi obshchestvo_s_ogranichennoy_otvetstvennostyu
+        co_ltd company_limited gmbh mbh ggmbh gesellschaft_mbh gesellschaft_mit_beschrankter_haftung ug
+        ug_haftungsbeschrankt ug_haftungsbeschraenkt bv bvba besloten_vennootschap sarl societe_a_responsabilite_limitee
+        eurl sprl srl srls sl slu sociedad_limitada ltda lda limitada aps oy ou uab sia sp_z_oo sp_zoo spzoo sro
+        spol_sro kft doo eood ood ooo tov too osoo ltd_sti limited_sirketi obshchestvo_s_ogranichennoy_otvetstvennostyu
         obshchestvo_s_ogranichennoi_otvetstvennostyu tovaristvo_z_obmezhenoyu_vidpovidalnistyu sdn_bhd wll fze fzc fzco
         fz_llc fzllc dmcc epe societatea_cu_raspundere_limitata societa_a_responsabilita_limitata osauhing osakeyhtio
         sociedad_de_responsabilidad_limitada spolka_z_ograniczona_odpowiedzialnoscia spolecnost_s_rucenim_omezenym
@@ -27,8 +26,8 @@ _FAMILIES = {
         public_joint_stock_company private_joint_stock_company bhd berhad tbk kk anonim_sirketi aktsionernoe_obshchestvo
         otkrytoe_aktsionernoe_obshchestvo zakrytoe_aktsionernoe_obshchestvo publichnoe_aktsionernoe_obshchestvo
         societa_per_azioni sociedade_anonima naamloze_vennootschap spolka_akcyjna aktiebolag aksjeselskap aktieselskab
-        joint_stock_co fsue fgup federal_state_unitary_enterprise
-        kabushiki_kaisha societe_par_actions_simplifiee aktsionerne_tovaristvo""",
+        joint_stock_co fsue fgup federal_state_unitary_enterprise kabushiki_kaisha societe_par_actions_simplifiee
+        aktsionerne_tovaristvo""",
     "partnership": "kg gmbh_co_kg gmbh_und_co_kg ohg gbr llp lp vof cv snc scs hb kb kommanditgesellschaft"
     " limited_partnership limited_liability_partnership",
     "": "ek ev eg co company cie pt",
@@ -36,21 +35,7 @@ _FAMILIES = {
 LEGAL_FORMS = {form.replace("_", " "): family for family, forms in _FAMILIES.items() for form in forms.split()}
 _FORMS = sorted(LEGAL_FORMS, key=len, reverse=True)
 # Short forms are also people's names (Sa, Ou, Asa), so they count only at the end.
-_ALSO_NAMES = (
-    "asa",
-    "spa",
-    "sia",
-    "too",
-    "doo",
-    "cie",
-    "epe",
-    "sas",
-    "ead",
-    "prat",
-    "company",
-    "limited",
-    "corporation",
-)
+_ALSO_NAMES = "asa spa sia too doo cie epe sas ead prat company limited corporation".split()  # noqa: SIM905
 _LEADING = "|".join(form for form in _FORMS if form in ("ao", "pt") or (len(form) > 2 and form not in _ALSO_NAMES))
 LEGAL_FORM = rf"^(?:{_LEADING}) |(?: (?:{'|'.join(_FORMS)}))+$"
 _SPACED = re.compile(r"(?<= )(?:[a-z] )+[a-z]\b|^(?:[a-z] ){2,}[a-z]\b")

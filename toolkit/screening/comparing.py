@@ -16,6 +16,11 @@ Pairs = list[tuple[str, str, float]]
 Birth = Literal["same", "same year", "close", "different", "unknown"]
 LONGEST_RUN = 4  # words that another writer closes up into one
 _CLOSED_UP = 0.85  # how alike such words must then be
+# The share of the score that is kept. A hit needs 0.7, and an alert 0.8.
+_MIDDLE_MISSING, _OUTER_MISSING, _MANY_MISSING = 0.96, 0.89, 0.82  # of a person's names
+_SURNAME_ALONE, _MAIN_WORD_ALONE, _OTHER_FIRM, _OTHER_PERSON = 0.77, 0.75, 0.72, 0.6
+# What a word of a firm's name weighs, against 1 for a rare one.
+_FILLER, _GENERIC = 0.05, 0.4
 
 
 def compare(seen: Name, listed: Name, kind: str | None, weight: Weight) -> float:
@@ -45,7 +50,10 @@ def compare(seen: Name, listed: Name, kind: str | None, weight: Weight) -> float
     likeness = worst * sqrt(prod(others)) * (1 if not shortened else SHORT_FORM if whole else LEAST)
     if kind == "firm":
         other_form = seen.forms - {""} and listed.forms - {""} and not seen.forms & listed.forms - {""}
-        return float(likeness * _firm(pairs, only_seen, only_listed, weight, shortened) * (0.72 if other_form else 1))
+        return float(
+            likeness * _firm(pairs, only_seen, only_listed, weight, shortened) * (_OTHER_FIRM if other_form else 1)
+        )
+    # Two rare words identify a person, and two common ones nearly do.
     evidence = sum(map(weight, whole)) + 0.5 * (len(pairs) - len(whole)) + shortened
     likeness *= min(1, 0.8 + 0.14 * evidence) * (0.9 if seen.forms - listed.forms else 1)
     return float(likeness * _person(left, right, len(pairs) + shortened, only_seen, only_listed))
@@ -65,12 +73,13 @@ def _person(left: Words, right: Words, paired: int, only_seen: Words, only_liste
         # A role before the name or an address after it, where the list has a middle name.
         at = [place for place, word in enumerate(left) if word not in only_seen]
         is_framed = paired > 1 and at and at[-1] - at[0] < paired and {right[0], right[-1]}.isdisjoint(extra[1])
-        return 0.82 if is_framed else 0.62
+        return _MANY_MISSING if is_framed else _OTHER_PERSON
     whole = [word for word in extra[0] or extra[1] if len(word) > 1]
     longer = [word for word in (left if extra[0] else right) if word not in TITLES and word not in PARTICLES]
     if whole and paired - sum(word in PARTICLES for word in set(left) & set(right)) < 2:
-        return 0.77 if longer[-1] not in whole else 0.6  # a surname alone may be looked up
-    return max(0.82, prod(0.89 if word in (longer[0], longer[-1]) else 0.96 for word in whole))
+        return _SURNAME_ALONE if longer[-1] not in whole else _OTHER_PERSON
+    outer = longer[:1] + longer[-1:]
+    return max(_MANY_MISSING, prod(_OUTER_MISSING if word in outer else _MIDDLE_MISSING for word in whole))
 
 
 def _firm(pairs: Pairs, only_seen: Words, only_listed: Words, weight: Weight, shortened: bool) -> float:
@@ -78,7 +87,7 @@ def _firm(pairs: Pairs, only_seen: Words, only_listed: Words, weight: Weight, sh
 
     def total(words: Iterable[str]) -> float:
         return sum(
-            0.05 if word in PARTICLES or word in LEGAL_FORMS else 0.4 if word in GENERIC else weight(word)
+            _FILLER if word in PARTICLES or word in LEGAL_FORMS else _GENERIC if word in GENERIC else weight(word)
             for word in words
         )
 
@@ -86,11 +95,11 @@ def _firm(pairs: Pairs, only_seen: Words, only_listed: Words, weight: Weight, sh
     share = 1 - (1.05 * added + 0.8 * lacking) / (shared + added + lacking + 1e-9)
     # The main word of a name may be looked up, and a member of its group is worth a look.
     if shared > 0.9 and ((added < 0.2 and lacking < 2.2) or (added < 0.9 and lacking < 0.2)):
-        share = max(share, 0.75)
+        share = max(share, _MAIN_WORD_ALONE)
     if min(added, lacking) > 0.3 or any(word.isdigit() for word in (*only_seen, *only_listed)):
-        share *= 0.72
+        share *= _OTHER_FIRM
     if (added or lacking) and not shortened and all(one in GENERIC or one in PARTICLES for one, _, _ in pairs):
-        share *= 0.72
+        share *= _OTHER_FIRM
     # A few letters are another firm's with any of them changed.
     return share * prod(
         found for one, other, found in pairs if max(len(one), len(other)) <= 4 and LOOSE not in one + other

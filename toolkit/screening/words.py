@@ -101,7 +101,7 @@ def alike(one: str, other: str) -> float:
     if len(short) > 4 and len(long) - len(short) > 2 and long.endswith(short):
         found.append(LEAST)
     if is_abbreviation(short) and long.startswith(short):  # Dm., Chr.
-        found.append(INITIAL)
+        found.append(LEAST)
     if is_abbreviation(short) and len(short) > 2 and re.fullmatch(".*".join(short), long):  # Mgmt
         found.append(BEGINNING)
     if (pet := _PET_NAME.fullmatch(short)) and long.startswith(pet[1]):  # Robbie, Stevie
