@@ -15,10 +15,7 @@ import numpy as np
 import pandas as pd
 from detection_ledgers import Labelled, simulated
 
-from moneytrail.flows import detect
-from moneytrail.flows.baseline.rates import Baseline
-from moneytrail.flows.baseline.traffic import Traffic
-from moneytrail.flows.signals.mining import mine
+from moneytrail.flows import detect, features
 from moneytrail.ledger import Ledger
 from moneytrail.settings import Settings
 
@@ -34,8 +31,7 @@ def seconds(work: Callable[[Ledger], object], ledger: Ledger) -> float:
 
 
 def signals(ledger: Ledger) -> None:
-    traffic = Traffic.of(ledger, Settings())
-    mine(traffic, Baseline.of(traffic), ledger, Settings())
+    features(ledger, Settings())
 
 
 def findings(ledger: Ledger) -> None:

@@ -1,5 +1,7 @@
 """What holds for any ledger, however small or odd."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,11 +9,8 @@ from flow_town import COLUMNS, ledger_of
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from moneytrail.flows import detect, features
+from moneytrail.flows import FlowParameters, detect, features
 from moneytrail.flows.baseline.timeline import Timeline
-from moneytrail.flows.baseline.traffic import Traffic
-from moneytrail.flows.rings.describe import money_once
-from moneytrail.model.findings import MOST_ACCOUNTS
 from moneytrail.settings import Settings
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)
@@ -42,7 +41,8 @@ def test_any_ledger_gives_finite_scores_and_consistent_findings(rows, our_bank):
         evidence = list(finding.rows)
         ends = {*ledger.sender[evidence], *ledger.receiver[evidence]}
         assert set(finding.accounts) == {end for end in ends if not ledger.accounts.pseudo[end]}
-        assert len(finding.accounts) <= MOST_ACCOUNTS
+        assert set() < set(finding.suspects) <= set(finding.accounts)
+        assert 0 < finding.score < 100
         assert finding.turnover == pytest.approx(ledger.value[evidence].sum())
         assert 0 < finding.amount <= finding.turnover * (1 + 1e-9)
 
@@ -56,17 +56,17 @@ def test_a_timeline_finds_what_counting_finds(entries, questions):
     assert line.find(asked, when).tolist() == [sum(entry < question for entry in entries) for question in questions]
 
 
-@pytest.mark.parametrize(
-    ("rows", "once"),
-    [
-        ([("a", "b", 0, 100), ("b", "c", 1, 90), ("c", "a", 2, 80)], 100),
-        ([("a", "b", 0, 100), ("b", "c", 0, 100), ("c", "a", 0, 100)], 100),
-        ([("a", "b", 0, 100), ("b", "c", 1, 130)], 130),
-        ([("b", "c", 0, 100), ("a", "b", 1, 100)], 200),
-        ([("a", "CASH", 0, 100), ("CASH", "b", 1, 100)], 200),
-    ],
-    ids=["cycle", "tied cycle", "topped up", "paid before it came", "cash joins nobody"],
-)
-def test_money_is_counted_once(rows, once):
-    traffic = Traffic.of(ledger_of(pd.DataFrame(rows, columns=COLUMNS)), Settings())
-    assert money_once(traffic, np.arange(len(rows))) == once
+def test_every_constant_is_recorded_and_described():
+    parameters = FlowParameters()
+    assert list(json.loads(json.dumps(parameters.recorded()))) == [one.name for one in parameters.described()]
+    assert all(one.unit and one.meaning for one in parameters.described())
+
+
+def test_features_keep_the_names_that_stored_models_read():
+    signals = (
+        "fan_in fan_out gather_scatter relay trail cycle scatter_gather bipartite surge structuring dormancy corridor"
+    )
+    of_each_end = "rate oddness transfers_a_day new_receivers_that_week new_senders_that_week other_evidence_that_week"
+    names = {*signals.split(), "ring", "score", "larger_than", "cash", "brief_pair", "pair_transfers"}
+    names |= {f"{end}_{name}" for end in ("sender", "receiver") for name in of_each_end.split()}
+    assert set(features(ledger_of(pd.DataFrame([("a", "b", 0, 5)], columns=COLUMNS)), Settings())) >= names

@@ -3,42 +3,23 @@
 import numpy as np
 import pandas as pd
 import pytest
-from flow_town import COLUMNS, found_in, frame_of, ledger_of, roles, town, with_planted
+from flow_town import CHAIN, COLUMNS, FAN_IN, FAN_OUT, SCHEMES, found_in, frame_of, ledger_of, roles, town, with_planted
 
-from moneytrail.flows import detect
+from moneytrail.flows import NoteKind, detect
 from moneytrail.ledger import Ledger
-from moneytrail.model.findings import MOST_ACCOUNTS
+from moneytrail.model.scores import band
 from moneytrail.settings import Settings
-
-AMOUNTS = [910, 1_430, 655, 2_120, 1_180, 770, 1_690, 540, 2_480, 1_020, 860, 1_310]
-FAN_IN = [(f"p{100 + n}", "p7", 60 + n / 4, AMOUNTS[n]) for n in range(9)]
-FAN_OUT = [("p7", f"p{200 + n}", 63 + n / 4, AMOUNTS[n + 1] - 200) for n in range(9)]
-CHAIN = [(f"p{301 + n}", f"p{302 + n}", 70 + n, 6_000 - 60 * n) for n in range(4)]
-SCHEMES = {
-    "fan-in": FAN_IN,
-    "fan-out": FAN_OUT,
-    "gather-scatter": FAN_IN + FAN_OUT,
-    "pass-through chain": CHAIN,
-    "cycle": [(f"p{400 + n}", f"p{400 + (n + 1) % 6}", 40 + n / 2, AMOUNTS[n]) for n in range(6)],
-    "scatter-gather": [("p7", f"p{500 + n}", 90 + n / 3, AMOUNTS[n]) for n in range(5)]
-    + [(f"p{500 + n}", "p8", 93 + n / 3, AMOUNTS[n + 5]) for n in range(5)],
-    "bipartite": [(f"p{600 + n // 4}", f"p{610 + n % 4}", 100 + n / 2, AMOUNTS[n]) for n in range(12)],
-    "stack": [(f"p{700 + n // 3}", f"p{710 + n % 3}", 100 + n / 3, AMOUNTS[n]) for n in range(9)]
-    + [(f"p{710 + n // 3}", f"p{720 + n % 3}", 104 + n / 3, AMOUNTS[n + 3]) for n in range(9)],
-    "structuring": [("CASH", "p7", 45 + n, 9_900 - 130 * n) for n in range(5)],
-    "surge": [("CASH", "p7", 45 + n / 2, 14_000 + 3_100 * n) for n in range(6)],
-    "dormant account": [("sleeper", "p9", 2, 40), ("sleeper", "p9", 20, 65), ("p11", "sleeper", 130, 85_000)],
-}
 
 
 @pytest.mark.parametrize("typology", SCHEMES)
-def test_a_planted_scheme_is_one_finding_with_its_name_and_no_bystander(typology):
+def test_a_planted_scheme_is_one_whole_finding_with_its_name(typology):
     planted = SCHEMES[typology]
     ledger = with_planted(planted)
     [finding] = found_in(ledger, planted)
     evidence = set(ledger.key[list(finding.rows)].tolist())
     assert finding.typology == typology
-    assert evidence == ({2} if typology == "dormant account" else set(range(len(planted))))
+    assert evidence >= ({2} if typology == "dormant account" else set(range(len(planted))))
+    assert {ledger.accounts.id[one] for one in finding.suspects} <= {name for row in planted for name in row[:2]}
 
 
 @pytest.mark.parametrize(("seed", "days"), [(0, 150), (1, 150), (2, 45), (3, 60)])
@@ -46,8 +27,9 @@ def test_wages_rent_shops_a_market_and_an_exchange_raise_nothing(seed, days):
     ledger = ledger_of(town(seed, days))
     findings = detect(ledger, Settings()).findings
     subjects = [name for finding in findings for name in list(roles(ledger, finding))[:1]]
-    assert len(findings) <= 3
+    assert len(findings) <= 4
     assert all(name.startswith("p") for name in subjects)
+    assert all(band(finding.score) == "low" for finding in findings)
 
 
 def test_the_reason_roles_and_money_are_those_of_the_evidence():
@@ -57,7 +39,7 @@ def test_the_reason_roles_and_money_are_those_of_the_evidence():
         "p7 received 11,775 from 9 first-time senders and paid 10,085 (86% of it) to 9 first-time receivers "
         "within 5 days"
     )
-    assert (finding.amount, finding.turnover) == (11_775, 11_775 + 10_085)
+    assert (finding.amount, finding.turnover) == (11_775, 11_775 + 10_085)  # a small purchase meanwhile is left out
     expected = {"p7": "hub"} | {row[0]: "source" for row in FAN_IN} | {row[1]: "destination" for row in FAN_OUT}
     assert roles(ledger, finding) == expected
     assert (finding.start.isoformat(), finding.end.day) == ("2025-03-07T00:00:00+00:00", 12)
@@ -82,8 +64,9 @@ def test_money_does_not_flow_backwards_in_time():
 
 def test_a_long_chain_is_not_broken_in_the_middle():
     planted = [(f"p{801 + n}", f"p{802 + n}", 50 + n / 2, 31_000 - 20 * n) for n in range(14)]
-    [finding] = found_in(with_planted(planted), planted)
-    assert len(finding.rows) == 14
+    ledger = with_planted(planted)
+    [finding] = found_in(ledger, planted)
+    assert set(ledger.key[list(finding.rows)]) >= set(range(14))
 
 
 def test_a_trivial_payment_stays_out_of_a_ring():
@@ -91,13 +74,6 @@ def test_a_trivial_payment_stays_out_of_a_ring():
     ledger = with_planted(planted)
     [finding] = found_in(ledger, planted)
     assert "p999" not in roles(ledger, finding)
-
-
-def test_a_wide_fan_is_one_finding_that_says_it_was_cut():
-    planted = [(f"p{1_000 + n}", "p7", 60 + n / 100, 900 + n) for n in range(300)]
-    [finding] = found_in(with_planted(planted), planted)
-    assert (finding.typology, len(finding.accounts), len(finding.rows)) == ("fan-in", MOST_ACCOUNTS, MOST_ACCOUNTS - 1)
-    assert finding.reason.endswith("sender in the ledger. It reaches further accounts, which are not shown.")
 
 
 def test_structuring_follows_the_threshold():
@@ -114,32 +90,29 @@ def test_structuring_follows_the_threshold():
         ([("p7", "far", 90, 12_000), ("p7", "far", 92, 15_000)], ("xx",), True),
         ([("p7", "far", 90, 12_000), ("p7", "far", 92, 15_000)], ("YY",), False),
         ([("p7", "far", 90, 25)], ("XX",), False),
-        ([("p7", "far", day, 12_000) for day in range(3, 150, 30)], ("XX",), False),
+        ([("p7", "far", day, 12_000) for day in range(3, 150, 30)], ("XX",), True),
     ],
     ids=["new", "not listed", "trivial", "old"],
 )
-def test_a_corridor_must_be_listed_new_and_material(planted, countries, raised):
+def test_a_corridor_must_be_listed_and_material(planted, countries, raised):
     findings = found_in(with_planted(planted, country={"far": "XX"}), planted, high_risk_countries=countries)
     assert [finding.typology for finding in findings] == ["high-risk corridor"] * raised
-    assert all("paid 27,000" in finding.reason and "with XX" in finding.reason for finding in findings)
+    assert all(
+        f"paid {sum(row[3] for row in planted):,}" in finding.reason and "with XX" in finding.reason
+        for finding in findings
+    )
 
 
 def test_a_finding_on_conduct_is_about_the_party_whose_conduct_it_is():
     planted = SCHEMES["dormant account"]
     [finding] = found_in(with_planted(planted), planted)
-    assert finding.reason == (
+    assert finding.reason.startswith(
         "sleeper received 85,000 from 1 first-time sender within a day, after 110 days without a transfer."
     )
     planted = [("p7", "far", 90, 12_000), ("p8", "far", 92, 15_000)]
     ledger = with_planted(planted, country={"far": "XX", "p7": "DE", "p8": "DE"})
-    [finding] = found_in(ledger, planted, high_risk_countries=("XX",))
-    assert finding.reason.startswith(
-        "p8 paid 15,000 to 1 first-time receiver within a day: its first dealings with XX,"
-    )
-
-
-def test_a_search_that_was_cut_says_so():
-    assert any("go-betweens" in cut for cut in detect(ledger_of(town()), Settings()).cuts)
+    finding, _ = found_in(ledger, planted, high_risk_countries=("XX",))
+    assert finding.reason.startswith("p8 paid 15,000 to 1 first-time receiver within a day, in dealings with XX,")
 
 
 @pytest.mark.parametrize("whole_days", [False, True])
@@ -162,3 +135,102 @@ def test_results_do_not_depend_on_ids_or_row_order(whole_days):
     np.testing.assert_allclose(results[0][0], results[1][0], atol=1e-4)
     assert results[0][1] == results[1][1]
     assert len(results[0][1]) >= 3
+
+
+def test_a_wide_fan_keeps_all_of_its_accounts_and_only_its_centre_is_a_suspect():
+    planted = [(f"p{1_000 + n}", "p7", 60 + n / 100, 900 + n) for n in range(300)]
+    ledger = with_planted(planted)
+    found = detect(ledger, Settings())
+    [finding] = [one for one in found.findings if len(one.rows) >= 300]
+    assert finding.reason.startswith("p7 received 314,850 from 300 ")
+    assert set(roles(ledger, finding)) >= {row[0] for row in planted}
+    assert ledger.accounts.id[list(finding.suspects)].tolist() == ["p7"]
+    score = pd.Series(found.account_score, ledger.accounts.id)
+    assert 0 < score[[row[0] for row in planted]].median() < np.log(2) < score["p7"]
+
+
+def test_a_finding_holds_where_its_subjects_money_went():
+    planted = [*SCHEMES["structuring"], ("p7", "abroad", 52, 30_000), ("p7", "CASH", 53, 9_000)]
+    ledger = with_planted(planted)
+    [finding] = found_in(ledger, planted)
+    assert set(ledger.key[list(finding.rows)]) >= set(range(len(planted)))
+    assert "In all, p7 received 48,200 in 5 transfers and paid 39," in finding.reason
+
+
+def test_money_is_followed_among_standing_partners_over_weeks_through_a_split_and_a_merge():
+    links = [("firm0", "firm1"), ("firm1", "firm2"), ("firm1", "firm3"), ("firm2", "firm4"), ("firm3", "firm4")]
+    links.append(("firm4", "firm5"))
+    trade = [(*link, day + n, 7_000 + 900 * n - 7 * day) for n, link in enumerate(links) for day in range(2, 140, 9)]
+    days, amounts = (70, 84, 87, 101, 103, 118), (100_000, 57_000, 40_500, 55_400, 39_300, 92_000)
+    planted = [(*link, day, amount) for link, day, amount in zip(links, days, amounts, strict=True)]
+    ledger = with_planted(planted + trade)
+    [finding] = found_in(ledger, planted)
+    assert set(ledger.key[list(finding.rows)]) >= set(range(len(planted)))
+    assert "relay" in finding.breakdown
+    assert found_in(with_planted(trade), trade) == []
+
+
+def test_money_counts_and_a_lone_fan_is_low():
+    def score(planted, times):
+        scaled = [(*row[:3], row[3] * times) for row in planted]
+        return max((finding.score for finding in found_in(with_planted(scaled), scaled)), default=0)
+
+    scores = [score(SCHEMES["scatter-gather"], times) for times in (0.01, 1, 40)]
+    assert scores == sorted(scores)
+    assert [band(one) for one in (scores[0], scores[2], score(FAN_IN, 1))] == ["low", "high", "low"]
+
+
+def test_a_client_account_is_low_and_can_be_named():
+    planted = [
+        row
+        for n in range(5)
+        for row in (
+            (f"buyer{n}", "notary", 40 + 21 * n, 250_000 + 9_000 * n),
+            ("notary", f"seller{n}", 43 + 21 * n, 250_000 + 9_000 * n),
+        )
+    ]
+    ledger = with_planted(planted)
+    [finding] = found_in(ledger, planted)
+    assert (band(finding.score), "client account" in finding.reason) == ("low", True)
+    assert found_in(ledger, planted, intermediaries=("notary",)) == []
+
+
+def test_an_exchange_is_recognised_is_no_cash_and_joins_no_strangers():
+    one, other = (
+        [(f"p{first + n}", f"p{first + n + 1}", day + n, 30_000 - 300 * n) for n in range(3)]
+        for first, day in ((301, 70), (401, 74))
+    )
+    planted = [*one, ("p304", "exchange", 73, 29_100), ("exchange", "p401", 73.5, 30_000), *other]
+    ledger = with_planted(planted)
+    findings = found_in(ledger, planted)
+    assert len(findings) == 2
+    assert all("exchange" in roles(ledger, one) for one in findings)
+    assert "exchange" not in {ledger.accounts.id[account] for one in findings for account in one.suspects}
+    notes = {note.kind: note for note in detect(ledger, Settings(intermediaries=("nobody",))).notes}
+    assert "exchange" in ledger.accounts.id[list(notes[NoteKind.INTERMEDIARIES].accounts)].tolist()
+    assert "nobody" in notes[NoteKind.UNKNOWN_INTERMEDIARY].text
+
+
+def test_no_reason_prints_the_noise_of_floats():
+    planted = [(*row[:3], row[3] / 3) for row in FAN_IN]
+    [finding] = found_in(with_planted(planted), planted)
+    assert finding.reason.startswith("p7 received about 3,925 from 9")
+
+
+@pytest.mark.parametrize(
+    ("currency", "base", "rate", "unit", "threshold"),
+    [
+        ("JPY", "JPY", 1, 200, "2,000,000 JPY"),
+        ("HUF", "HUF", 1, 400, "4,000,000 HUF"),
+        ("EUR", "USD", 1.2, 1, "10,000 EUR"),
+    ],
+)
+def test_the_default_threshold_suits_the_currency_and_a_note_names_it(currency, base, rate, unit, threshold):
+    rows = pd.concat([pd.DataFrame(SCHEMES["structuring"], columns=COLUMNS), town()], ignore_index=True)
+    rows = rows.assign(amount=rows.amount * unit, value=rows.amount * unit * rate, currency=currency)
+    found = detect(
+        Ledger.from_frame(frame_of(rows), pd.DataFrame({"id": ["CASH"], "pseudo": [True]}), base), Settings()
+    )
+    assert found.findings[0].typology == "structuring"
+    assert f"threshold of {threshold}." in found.findings[0].reason
+    assert any(note.kind == NoteKind.THRESHOLD and threshold in note.text for note in found.notes)

@@ -1,22 +1,29 @@
-"""The label-free search of a whole ledger."""
+"""The label-free search of a ledger."""
 
-from contextlib import nullcontext
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+import math
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 
-from moneytrail.flows.baseline.rates import Baseline
-from moneytrail.flows.baseline.traffic import Traffic
-from moneytrail.flows.rings import joining as rings
-from moneytrail.flows.rings.describe import Describer
-from moneytrail.flows.signals.mining import mine
-from moneytrail.flows.stretches import Stretch, each_once, stretches
+from moneytrail.errors import ConflictError
+from moneytrail.flows import history as stored
+from moneytrail.flows.history import History
+from moneytrail.flows.marks import Marks
+from moneytrail.flows.notes import Note, notes_on
+from moneytrail.flows.outliers import credibly_dated
+from moneytrail.flows.parameters import FlowParameters
+from moneytrail.flows.rings.findings import findings_from
+from moneytrail.flows.scope import Scope
+from moneytrail.flows.signals.scores import RECEIVER, SENDER
+from moneytrail.flows.signals.search import SIGNALS
+from moneytrail.flows.steps import Position
+from moneytrail.flows.walk import walk
 from moneytrail.ledger import Ledger
 from moneytrail.model.findings import Finding
-from moneytrail.runtime.arrays import Floats
-from moneytrail.runtime.progress import step
+from moneytrail.runtime.arrays import Floats, Ints
+from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.settings import Settings
 
 Signals = dict[str, "pd.Series[float]"]  # each signal's nats, for the ledger rows that it speaks against
@@ -24,60 +31,124 @@ Signals = dict[str, "pd.Series[float]"]  # each signal's nats, for the ledger ro
 
 @dataclass(frozen=True)
 class Detection:
-    """Scores are in nats: -log of the probability of innocence. Below 0.7 a transfer is more likely innocent."""
+    """Scores are in nats: -log of the probability of innocence. Below ln 2 a transfer is more likely innocent."""
 
     signals: Signals
     score: Floats  # by ledger row: its strongest signal
-    account_score: Floats  # by account: its highest row; 0 for pseudo-accounts and for outsiders to `our_bank`
+    account_score: Floats  # by account: its highest row, or under ln 2 if it only takes part; 0 unless it is ours
     findings: list[Finding]  # best first
-    cuts: list[str]  # where a search stopped at its bound
+    notes: list[Note]
+    history: History | None  # for the next search; None while nothing has settled
+
+    @property
+    def cuts(self) -> list[str]:
+        """The notes as sentences."""
+        return [note.text for note in self.notes]
+
+    @property
+    def settled_until(self) -> datetime | None:
+        """Later rows will not change the score of any row before this time."""
+        return self.history.settled_until if self.history else None
 
 
-def detect(ledger: Ledger, settings: Settings) -> Detection:
-    """Score every transfer and account, and describe the rings. Time is linear in the ledger."""
-    parts = stretches(ledger.at, settings.longest_search)
-    with step("Searching the ledger in stretches") if len(parts) > 1 else nullcontext():
-        searches = [_search(ledger, settings, stretch) for stretch in parts]
-    signals = {name: pd.concat(search.signals[name] for search in searches) for name in searches[0].signals}
+def detect(
+    ledger: Ledger,
+    settings: Settings,
+    earlier: History | None = None,
+    parameters: FlowParameters | None = None,
+    notices: Notices = SILENT,
+) -> Detection:
+    """Score every transfer and account, and describe the rings. Time is linear in the rows that are searched.
+
+    With the history of an `earlier` search, only what had not settled is searched, and the result is the same. The
+    ledger then needs only the rows from `earlier.reads_from` on. Results are of the rows that it does hold.
+    """
+    parameters = parameters or FlowParameters()
+    if earlier and not earlier.fits(ledger, settings, parameters):
+        raise ConflictError("The flow signals' history was made from other rows or settings. Search without it.")
+    scope = Scope.of(ledger, settings, parameters, earlier.names if earlier else None)
+    dated = credibly_dated(ledger.at, parameters)
+    tally, resume = _Tally(), None
+    if earlier:
+        dated = range(int(ledger.at.searchsorted(np.datetime64(earlier.position.origin, "s"))), dated.stop)
+        number, (marks, absurd) = scope.names.get_indexer(earlier.names), earlier.placed(ledger)
+        tally = _Tally((marks,), absurd, number[earlier.intermediaries], earlier.crowded, earlier.shortened)
+        resume = earlier.position, earlier.summary.renumbered(number, scope.parties), marks
+
+    settled = None
+    with notices.step("Searching the flows", len(dated)) as advance:
+        for judged in walk(scope, dated, resume):
+            step, traffic, crowded = judged.step, judged.traffic, judged.search.crowded
+            tally = _Tally(
+                (*tally.marks, judged.marks),
+                np.append(
+                    tally.absurd, traffic.absurd[(step.own.start <= traffic.absurd) & (traffic.absurd < step.own.stop)]
+                ),
+                np.union1d(tally.recognised, np.flatnonzero(traffic.intermediary)),
+                tally.crowded + int(((judged.own.start <= crowded) & (crowded < judged.own.stop)).sum()),
+                tally.shortened + step.shortened,
+            )
+            if step.settled:
+                settled = step, judged.summary, tally
+            advance(step.own.stop - step.own.start)
+            del judged, traffic
+
+    history = earlier
+    if settled:
+        step, summary, so_far = settled
+        origin = earlier.position.origin if earlier else int(scope.seconds(slice(dated.start, dated.start + 1))[0])
+        marks = Marks.joined(*so_far.marks[bool(earlier) :])
+        marks, absurd = (
+            replace(marks, row=stored.identities(ledger, marks.row)),
+            stored.identities(ledger, so_far.absurd),
+        )
+        history = History(
+            basis=stored.basis(ledger, settings, parameters),
+            position=Position(origin, step.next_start, step.end),
+            horizon=step.horizon,
+            checksum=stored.checksum(ledger, step.next_start, step.horizon),
+            names=scope.names,
+            summary=summary,
+            marks=Marks.joined(earlier.marks, marks) if earlier else marks,
+            absurd=np.union1d(earlier.absurd, absurd) if earlier else absurd,
+            intermediaries=so_far.recognised,
+            crowded=so_far.crowded,
+            shortened=so_far.shortened,
+        )
+    marks = Marks.joined(*tally.marks)
+    nats, findings = -np.log1p(-marks.belief), findings_from(scope, marks, tally.absurd)
     score = np.zeros(len(ledger))
-    for nats in signals.values():
-        score[nats.index] = np.maximum(score[nats.index], nats)
-    account_score, scored = np.zeros(len(ledger.accounts)), np.flatnonzero(score)
-    for end in (ledger.sender, ledger.receiver):
-        np.maximum.at(account_score, end[scored], score[scored])
-    ours = ledger.ours(settings.our_bank)
-    findings = [one for one in each_once([search.findings for search in searches]) if ours[list(one.accounts)].any()]
-    findings.sort(key=lambda finding: (-finding.score, finding.start, -finding.amount))
-    cuts = [cut for search in searches for cut in search.cuts]
-    if len(parts) > 1:
-        cuts = [
-            f"The ledger was searched in {len(parts)} overlapping stretches of {settings.longest_search:,} transfers "
-            "(the setting longest_search). An account's history counts only within a stretch.",
-            *{cut.split(":")[0]: f"{cut} (The count is of one stretch.)" for cut in cuts}.values(),
-        ]
-    return Detection(signals, score, account_score * ours, findings, cuts)
+    np.maximum.at(score, marks.row, nats)
+    return Detection(
+        signals={name: pd.Series(nats[own], marks.row[own]) for name in SIGNALS for own in [marks.by(name)]},
+        score=score,
+        account_score=_account_scores(ledger, marks, findings, score) * ledger.ours(settings.our_bank),
+        findings=findings,
+        notes=notes_on(scope, dated, tally.absurd, tally.recognised, tally.crowded, tally.shortened),
+        history=history,
+    )
 
 
-class _Search(NamedTuple):
-    signals: Signals
-    findings: list[Finding]
-    cuts: list[str]
+@dataclass(frozen=True)
+class _Tally:
+    """What the steps so far have found."""
+
+    marks: tuple[Marks, ...] = ()
+    absurd: Ints = field(default_factory=lambda: np.empty(0, np.int64))  # rows
+    recognised: Ints = field(default_factory=lambda: np.empty(0, np.int64))  # parties
+    crowded: int = 0
+    shortened: int = 0
 
 
-def _search(whole: Ledger, settings: Settings, stretch: Stretch) -> _Search:
-    """What is found of the stretch's own rows, numbered as in the whole ledger."""
-    first, own = stretch.searched.start, stretch.own
-    ledger = whole.take(stretch.searched)
-    traffic = Traffic.of(ledger, settings)
-    mined = mine(traffic, Baseline.of(traffic), ledger, settings)
-    found, support = rings.join(traffic, mined)
-    signals, score = {}, np.zeros(len(traffic), np.float32)
-    for name, evidence in (mined | {"ring": support}).items():
-        nats, rows = evidence.nats.astype(np.float32), traffic.row[evidence.row] + np.int64(first)
-        score[evidence.row] = np.maximum(score[evidence.row], nats)
-        signals[name] = pd.Series(nats, rows)[(rows >= own.start) & (rows < own.stop)]
-    findings = []
-    if found := [ring for ring in found if any(row + first in own for row in traffic.row[ring].tolist())]:
-        describer = Describer(ledger, traffic, settings, mined, score.astype(np.float64))
-        findings = [replace(one, rows=tuple(row + first for row in one.rows)) for one in map(describer.finding, found)]
-    return _Search(signals, findings, [cut for evidence in mined.values() for cut in evidence.cuts])
+def _account_scores(ledger: Ledger, marks: Marks, findings: list[Finding], score: Floats) -> Floats:
+    """A payer, victim or bystander keeps its order among its like, but never reaches even odds."""
+    highest, belief = np.zeros(len(ledger.accounts)), marks.belief
+    for side, end in zip((SENDER, RECEIVER), ledger.ends, strict=True):
+        own = np.where(marks.actor & side, -np.log1p(-belief), math.log(2) * belief)
+        np.maximum.at(highest, end[marks.row], own * (marks.intermediary & side == 0))
+    for finding in findings:  # where several chains start or end, the ring shows what no one of them does
+        rows = np.array(finding.rows)
+        for end in ledger.ends:
+            own = rows[np.isin(end[rows], finding.suspects)]
+            np.maximum.at(highest, end[own], score[own])
+    return highest

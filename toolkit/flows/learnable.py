@@ -1,57 +1,77 @@
 """What a supervised model may know about a transfer: the signals, and the context that they are judged in."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from moneytrail.flows.baseline.rates import Baseline
-from moneytrail.flows.baseline.traffic import BRIEF, Traffic
-from moneytrail.flows.rings import joining as rings
-from moneytrail.flows.signals.evidence import FAINT
-from moneytrail.flows.signals.mining import mine
+from moneytrail.flows.outliers import credibly_dated
+from moneytrail.flows.parameters import FlowParameters
+from moneytrail.flows.scope import Scope
+from moneytrail.flows.signals.scores import FAINT
+from moneytrail.flows.signals.search import SIGNALS
+from moneytrail.flows.walk import Judged, walk
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.settings import Settings
+
+_OF_EACH_END = (
+    "rate",
+    "oddness",
+    "transfers_a_day",
+    "new_receivers_that_week",
+    "new_senders_that_week",
+    "other_evidence_that_week",
+)
+_CONTEXT = (
+    *("score", "larger_than", "cash", "brief_pair", "pair_transfers"),
+    *(f"{end}_{name}" for end in ("sender", "receiver") for name in _OF_EACH_END),
+)
 
 
 def features(ledger: Ledger, settings: Settings) -> pd.DataFrame:
     """One float32 row for each of the ledger's. No feature reads an id, a label or the date.
 
-    They look both ways in time, as a look-back review may. For monitoring, pass only the ledger so far.
+    They look as far ahead as the scores do, and settle with them. For monitoring, pass only the ledger so far.
     """
-    traffic = Traffic.of(ledger, settings)
-    baseline = Baseline.of(traffic)
-    mined = mine(traffic, baseline, ledger, settings)
-    columns = {}
+    columns = {name: np.full(len(ledger), FAINT * (name in SIGNALS), np.float32) for name in (*SIGNALS, *_CONTEXT)}
+    scope = Scope.of(ledger, settings, FlowParameters())
+    for judged in walk(scope, credibly_dated(ledger.at, scope.parameters)):
+        if len(judged.traffic):
+            for name, values in _columns(judged):
+                columns[name][judged.traffic.row[judged.own]] = values[judged.own]
+    return pd.DataFrame(columns, copy=False)
 
-    def add(name: str, values: Floats | Ints | Mask, otherwise: float = 0) -> None:
-        columns[name] = np.full(len(ledger), otherwise, np.float32)
-        columns[name][traffic.row] = values
 
+def _columns(judged: Judged) -> Iterator[tuple[str, Floats | Ints | Mask]]:
+    traffic, baseline, week = judged.traffic, judged.baseline, judged.traffic.p.episode
     score = np.zeros(len(traffic))
-    for name, evidence in (mined | {"ring": rings.join(traffic, mined)[1]}).items():
+    for name, scores in judged.search.signals.items():
         odds = np.full(len(traffic), FAINT)
-        odds[evidence.row] = np.maximum(evidence.odds + np.log(evidence.member + 1e-9), FAINT)
-        add(name, odds, FAINT)
-        score[evidence.row] += evidence.nats
-    add("score", score)
-    add("larger_than", 1 - traffic.sizes.share(traffic.rung))
-    add("cash", traffic.cash)
-    add("brief_pair", traffic.brief)
-    add("pair_transfers", traffic.repeats[traffic.pair])
+        odds[scores.row] = np.maximum(scores.odds + np.log(scores.member + 1e-9), FAINT)
+        score[scores.row] -= np.log1p(-scores.belief)
+        yield name, odds
+    yield "score", score
+    yield "larger_than", 1 - traffic.amounts.share(traffic.bin)
+    yield "cash", traffic.cash
+    transfers, new = (np.bincount(traffic.pair, weights)[traffic.pair] for weights in (None, traffic.new))
+    yield "brief_pair", new == transfers
+    yield "pair_transfers", transfers
+    before = np.append(0, np.cumsum(score[traffic.both.row]))
     for name, line, end in (
         ("sender", traffic.sent, baseline.sender),
         ("receiver", traffic.received, baseline.receiver),
     ):
-        add(f"{name}_rate", end.rate)
-        add(f"{name}_oddness", end.oddness)
-        party, second, values = line.party, line.second, np.zeros(len(traffic))
-        values[line.row] = traffic.both.totals(traffic.parties)[party] / traffic.days
-        add(f"{name}_transfers_a_day", values)
-        for side, other in (("new_receivers", baseline.sender.line), ("new_senders", baseline.receiver.line)):
-            values[line.row] = other.count(party, second, BRIEF)
-            add(f"{name}_{side}_that_week", values)
-        low, high = (traffic.both.find(party, second + edge * 86_400) for edge in (-BRIEF, BRIEF))
-        before = np.concatenate([[0], np.cumsum(score[traffic.both.row])])
-        values[line.row] = np.maximum(before[high] - before[low] - score[line.row], 0).round(4)
-        add(f"{name}_other_evidence_that_week", values)
-    return pd.DataFrame(columns, copy=False)
+        party, second = line.party, line.second
+        low, high = traffic.both.around(party, second, week)
+        yield f"{name}_rate", end.rate
+        yield f"{name}_oddness", end.oddness
+        for column, by_entry in (
+            ("transfers_a_day", traffic.activity[party] / traffic.days),
+            ("new_receivers_that_week", baseline.sender.line.count(party, second, week)),
+            ("new_senders_that_week", baseline.receiver.line.count(party, second, week)),
+            ("other_evidence_that_week", np.maximum(before[high] - before[low] - score[line.row], 0).round(4)),
+        ):
+            values = np.zeros(len(traffic))
+            values[line.row] = by_entry
+            yield f"{name}_{column}", values

@@ -1,36 +1,40 @@
-"""What is ordinary: how often each party starts a brief relationship, at the time when it does.
+"""What is ordinary: how often each party opens a relationship, at the time when it does.
 
-The rate is learnt from the ledger. Parties are grouped by their state at a moment: how many such relationships they
-start at other times, and how busy they are with their standing ones, overall and just then. Brief relationships near
-that moment are never part of the state, so a scheme cannot excuse itself.
+Openings are taken for a Poisson process whose rate is a log-linear function of the party's state: what it opened at
+other times, and how busy it is in ordinary ways. The function is fitted anew at each step. A scheme's worth of
+openings with quiet strangers is no part of the state, and nor is what was suspect, so a scheme cannot excuse itself.
 """
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from moneytrail.flows.baseline.acquaintance import affinity
+from moneytrail.flows.baseline.summary import NEVER
 from moneytrail.flows.baseline.timeline import DAY, Timeline
 from moneytrail.flows.baseline.traffic import Traffic
 from moneytrail.runtime.arrays import Floats, Ints
+from moneytrail.runtime.compiled import compiled
 
-_SAMPLES = 500_000  # (party, moment) pairs that measure how long parties spend in each state
-_TRUST = 5  # transfers that a group must show before its own rate outweighs the wider estimate
-_REPEATED = 0.1  # the share of a scheme's links that are paid more than once
-_ACQUAINTED = 0.02  # and the share that are made as ordinary ones are, among friends of friends
-# A state is one hexadecimal digit for each of: brief ones sent and received at other times; other transfers in all,
-# within the horizon and within two days; everything just beyond the horizon; ours. Each mask picks digits to group by.
-_GROUPS = (0xF0F000F, 0x0FF000F, 0xFF00000, 0x00FF000, 0x000FF00, 0x000F0F0, 0xF0000F0, 0x0F000F0)
+_SAMPLES = 200_000  # (party, moment) pairs that measure how long parties spend in each state
+_LEVELS = 16  # of each count in a state, on a logarithmic scale
+_ROUNDS = 3  # of iterative proportional fitting
+# A state: openings as payer and as payee at other times; those with popular parties just then; other transfers just
+# then and in all; whether the party is ours, and known from before. The model has an effect for each of these pairs.
+_OUT, _IN, _OUT_NOW, _IN_NOW, _OTHER_NOW, _OTHER, _KIND = range(7)
+_INTERACTIONS = np.array(
+    [(_OUT, _IN), (_OUT, _OUT_NOW), (_IN, _IN_NOW), (_OUT_NOW, _IN_NOW), (_OTHER_NOW, _OTHER), (_OUT, _OTHER_NOW),
+     (_IN, _OTHER_NOW), (_OUT, _KIND), (_IN, _KIND), (_OTHER, _KIND)]
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
 class End:
-    """The senders, or the receivers, of brief relationships. Arrays are by transfer, and set for those on `line`."""
+    """The payers, or the payees, of openings. Arrays are by transfer, and set for those on `line`."""
 
     line: Timeline
-    rate: Floats  # relationships a day that this party is expected to start on this side
+    rate: Floats  # openings a day that this party is expected to have on this side
     share: Floats  # its expected share of the ledger's
     oddness: Floats  # log of how much likelier a scheme is to pick this party than ordinary business is
 
@@ -40,66 +44,148 @@ class Baseline:
     sender: End
     receiver: End
     link: Floats  # by transfer: log of how much likelier this kind of pair is in a scheme than in the ledger
+    closure: Floats  # by transfer: log of how much likelier the triangles that it closes make it, by chance
 
     @classmethod
     def of(cls, traffic: Traffic) -> Self:
-        lines = traffic.sent.where(traffic.fresh), traffic.received.where(traffic.fresh)
-        clock = traffic.second[traffic.fresh]
+        p, opens = traffic.p, traffic.opens
+        lines = traffic.sent.where(opens), traffic.received.where(opens)
+        clock, link, closure, pace = traffic.second[opens], _zeros(traffic), _zeros(traffic), _zeros(traffic)
         if not len(clock):
-            nothing = _zeros(traffic)
-            end = End(lines[0], nothing, nothing, nothing)
-            return cls(end, end, nothing)
-        states = _States(traffic, lines, clock)
-        present = np.flatnonzero(traffic.both.totals(traffic.parties)).astype(np.int32)
-        moments = int(np.clip(_SAMPLES // len(present), 4, 256))
+            end = End(lines[0], link, link, link)
+            return cls(end, end, link, link)
+        outside, anyone = affinity(traffic)
+        link[opens], closure[opens] = np.log((1 - p.acquainted) / outside + p.acquainted), np.log(anyone)
+        answered = traffic.answered[opens]
+        usual = max(answered.sum() / (len(answered) + p.prior_rows / 100), p.answered)
+        link[opens] += np.log(np.where(answered, p.answered / usual, (1 - p.answered) / (1 - usual)))
+        link[opens] += np.log(p.reopened) * traffic.outgrown[opens]
+        pace[opens] = _pace(traffic, lines, clock)
+
+        remembered = traffic.past.last > traffic.start - p.forgetting * DAY
+        known = np.flatnonzero((traffic.activity > 0) | (remembered & ~traffic.intermediary))
+        known = known[known > 0].astype(np.int32)
+        moments = int(np.clip(_SAMPLES // len(known), 2, 12))
         grid = clock[((np.arange(moments) + 0.5) / moments * len(clock)).astype(int)]
-        sampled, exposures = states.sampled(present, grid)
-        pace, link = _zeros(traffic), _zeros(traffic)
-        pace[traffic.fresh] = _pace(traffic, clock)
-        repeated = traffic.repeats[traffic.pair[traffic.fresh]] > 1
-        link[traffic.fresh] = np.log((1 - _ACQUAINTED) / affinity(traffic) + _ACQUAINTED)
-        link[traffic.fresh] += repeated * np.log(_REPEATED / max(repeated.mean(), _REPEATED))
-        ends = []
+        states = _States(traffic, lines, clock)
+        sampled, exposures = states.at(np.repeat(known, moments), np.tile(grid, len(known)), np.full(1, -1), 0)
+        active, ends = int((traffic.activity > 0).sum()), []
         for side, line in enumerate(lines):
-            seen, own_seen = states.at(line.party, line.second)
+            party, second = line.party, line.second
+            seen, guesses = states.at(party, second, line.row, side)
+            near, nearby = _within(clock, second, p.horizon) / len(clock), line.count(party, second, p.horizon)
             # One burst must not teach the fit that its own state is a busy one.
-            room = 2 + 2 * own_seen[side] * _within(clock, line.second, traffic.horizon) / len(clock)
-            weight = np.minimum(room / line.count(line.party, line.second, traffic.horizon), 1)
-            expected = own_seen[side] * _fit(sampled, exposures[side], seen, weight)
+            room = 2 + 2 * guesses[side] * near
+            weight = np.minimum([(room + p.burst_size) / nearby, room / nearby], 1)
+            factor = _fit(sampled, exposures[side] / moments, seen, weight, _INTERACTIONS, p.state_prior)
+            # A party that is seen only now was at no risk before, which leaves its state without a bound on its rate.
+            expected = np.minimum(guesses[side] * factor, np.maximum((nearby + 2) / near, 2 * guesses[side]))
             rate, share, oddness = _zeros(traffic), _zeros(traffic), _zeros(traffic)
             rate[line.row], share[line.row] = expected * pace[line.row], expected / len(clock)
-            # Half of a scheme's parties are taken to be anyone at all, half to be drawn as business draws them.
-            oddness[line.row] = np.log(0.5 + 0.5 * len(clock) / len(present) / expected)
+            anyone = p.recruits_anyone / len(known) + p.recruits_active * (traffic.activity[party] > 1) / active
+            oddness[line.row] = np.log(1 - p.recruits_anyone - p.recruits_active + anyone * len(clock) / expected)
             ends.append(End(line, rate, share, oddness))
-        return cls(ends[0], ends[1], link)
+        return cls(ends[0], ends[1], link, closure)
 
 
 class _States:
     def __init__(self, traffic: Traffic, lines: tuple[Timeline, Timeline], clock: Ints) -> None:
-        self.traffic, self.lines, self.clock = traffic, lines, clock
-        self.other = traffic.both.where(~traffic.fresh)
-        self.totals = [line.totals(traffic.parties) for line in (*lines, self.other)]
+        self.traffic, self.clock, both, past = traffic, clock, traffic.both, traffic.past
+        pays = traffic.source[both.row] == both.party
+        # Dealing with a popular party is ordinary, whatever else goes on.
+        self.popular = []
+        for line, far, before in zip(
+            lines[::-1], (traffic.target, traffic.source), (past.payers, past.payees), strict=True
+        ):
+            count = line.totals(traffic.parties) + before
+            popular = count[far] > max(traffic.p.popular, np.quantile(count[line.party], traffic.p.popular_quantile))
+            self.popular.append(traffic.opens & popular)
+        clean, opens = traffic.clean[both.row], traffic.opens[both.row]
+        # What follows an opening between the same parties may be the same scheme going on.
+        opened = np.full(len(traffic.pairs), -NEVER)
+        np.minimum.at(opened, traffic.pair[traffic.opens], clock)
+        columns = (
+            opens & pays,
+            opens & ~pays,
+            self.popular[0][both.row] & pays,
+            self.popular[1][both.row] & ~pays,
+            (~traffic.new & (traffic.second < opened[traffic.pair]))[both.row],
+        )
+        self.before = np.zeros((len(both) + 1, len(columns)))
+        for place, column in enumerate(columns):
+            np.cumsum(column * clean, out=self.before[1:, place])
+        self.first = np.append(0, np.cumsum(traffic.activity))
+        self.past = np.column_stack([past.payees, past.payers, past.transfers])
 
-    def sampled(self, parties: Ints, grid: Ints) -> tuple[Ints, list[Floats]]:
-        """The states that the parties are in at these moments, and on either side the first guess summed over each."""
-        sums = []
-        for some in np.array_split(parties, len(parties) * len(grid) // _SAMPLES + 1):
-            state, guesses = self.at(np.repeat(some, len(grid)), np.tile(grid, len(some)))
-            sums.append(pd.DataFrame(dict(enumerate(guesses))).groupby(state, sort=False).sum())
-        total = pd.concat(sums).groupby(level=0).sum() / len(grid)
-        return total.index.to_numpy(), [total[side].to_numpy() for side in (0, 1)]
+    def at(self, party: Ints, second: Ints, row: Ints, side: int) -> tuple[Ints, Floats]:
+        """Each party's state without the opening `row`, and by side a first guess at its openings in the window."""
+        traffic, horizon = self.traffic, self.traffic.p.horizon
+        low, high = (traffic.both.find(party, second + edge) for edge in (-horizon * DAY, horizon * DAY + 1))
+        own = np.broadcast_to((self.popular[side][row] & (row >= 0)) * traffic.clean[row], len(party)).copy()
+        elsewhere = 1 - _within(self.clock, second, horizon) / len(self.clock) + traffic.past.openings / len(self.clock)
+        known = (traffic.past.last[party] > NEVER) | (low > self.first[party])
+        kind = 2 * traffic.scope.ours[party] + known
+        return _states(
+            party, low, high, self.first, self.before, self.past, own, side, elsewhere, kind, traffic.p.slow_scheme
+        )
 
-    def at(self, party: Ints, second: Ints) -> tuple[Ints, list[Floats]]:
-        """Each party's state, and a first guess, from its own history, at how many it starts on either side in all."""
-        horizon = self.traffic.horizon
-        near = [line.count(party, second, horizon) for line in (*self.lines, self.other)]
-        elsewhere = 1 - np.minimum(_within(self.clock, second, horizon) / len(self.clock), 0.75)
-        sent, received = ((self.totals[side][party] - near[side]) / elsewhere for side in (0, 1))
-        around = self.traffic.both.count(party, second, 4 * horizon) - sum(near)
-        state = np.zeros(len(party), np.int64)
-        for count in (sent, received, self.totals[2][party], near[2], self.other.count(party, second, 2), around):
-            state = state << 4 | np.minimum(1.5 * np.log2(count + 1, dtype=np.float32), 15).astype(np.int64)
-        return state << 4 | self.traffic.ours[party], [sent + 1, received + 1]
+
+@compiled
+def _states(
+    party: Ints, low: Ints, high: Ints, first: Ints, before: Floats, past: Floats, own: Floats, side: int,
+    elsewhere: Floats, kind: Ints, slack: float,
+) -> tuple[Ints, Floats]:  # fmt: skip
+    state, guess, counts = np.empty((len(party), 7), np.int8), np.empty((2, len(party))), np.zeros(6)
+    level = np.minimum(1.5 * np.log2(np.arange(1.0, 1_100)), _LEVELS - 1).astype(np.int8)
+    for i in range(len(party)):
+        start, end = first[party[i]], first[party[i] + 1]
+        for way in range(2):
+            apart = before[end, way] - before[high[i], way] + before[low[i], way] - before[start, way]
+            popular = before[end, 2 + way] - before[high[i], 2 + way] + before[low[i], 2 + way] - before[start, 2 + way]
+            apart = max(popular, apart - slack)
+            counts[_OUT + way] = (apart + past[party[i], way]) / max(elsewhere[i], 0.25)
+            counts[_OUT_NOW + way] = before[high[i], 2 + way] - before[low[i], 2 + way] - own[i] * (way == side)
+            guess[way, i] = 1 + counts[_OUT + way] + counts[_OUT_NOW + way]
+        counts[_OTHER_NOW] = before[high[i], 4] - before[low[i], 4]
+        counts[_OTHER] = before[end, 4] - before[start, 4] + past[party[i], 2]
+        for digit in range(6):
+            state[i, digit] = level[min(int(counts[digit] + 0.499), len(level) - 1)]
+        state[i, _KIND] = kind[i]
+    return state, guess
+
+
+@compiled
+def _fit(sampled: Ints, exposure: Floats, seen: Ints, weight: Floats, interactions: Ints, prior: float) -> Floats:
+    """Poisson regression by iterative proportional fitting: for each opening, the factor that corrects the first guess.
+
+    Each effect is (observed + k) / (expected + k), the mean under a gamma prior of k openings. `weight` says how far
+    each opening counts, and how far it is an observation of its own: a group whose openings come in a few bursts has
+    shown less than their number.
+    """
+    cells = _LEVELS * _LEVELS
+    overall = weight[0].sum() / exposure.sum()
+    observed, separate = np.zeros((len(interactions), cells)), np.zeros((len(interactions), cells))
+    for i in range(len(seen)):
+        for group in range(len(interactions)):
+            cell = _LEVELS * seen[i, interactions[group, 0]] + seen[i, interactions[group, 1]]
+            observed[group, cell] += weight[0, i]
+            separate[group, cell] += weight[1, i]
+    strength, effect, fitted = prior * (observed + 1) / (separate + 1), np.ones(observed.shape), exposure * overall
+    for _ in range(_ROUNDS):
+        for group in range(len(interactions)):
+            one, other, expected = interactions[group, 0], interactions[group, 1], np.zeros(cells)
+            for i in range(len(sampled)):
+                expected[_LEVELS * sampled[i, one] + sampled[i, other]] += fitted[i]
+            change = (observed[group] + strength[group]) / (expected + strength[group] * effect[group])
+            for cell in range(cells):
+                effect[group, cell] *= change[cell]
+            for i in range(len(sampled)):
+                fitted[i] *= change[_LEVELS * sampled[i, one] + sampled[i, other]]
+    factor = np.full(len(seen), overall)
+    for i in range(len(seen)):
+        for group in range(len(interactions)):
+            factor[i] *= effect[group, _LEVELS * seen[i, interactions[group, 0]] + seen[i, interactions[group, 1]]]
+    return factor
 
 
 def _zeros(traffic: Traffic) -> Floats:
@@ -107,42 +193,24 @@ def _zeros(traffic: Traffic) -> Floats:
     return np.asarray(np.zeros(len(traffic), np.float32))
 
 
-def _fit(sampled: Ints, exposure: Floats, seen: Ints, weight: Floats) -> Floats:
-    """Poisson regression by iterative scaling: for each state seen, the factor that corrects the first guess.
-
-    `weight` is how far each transfer seen is an observation of its own, and not one more of a burst.
-    """
-    cell, states = pd.factorize(np.concatenate([seen, sampled]))
-    observed = np.bincount(cell[: len(seen)], minlength=len(states))
-    exposed = np.bincount(cell[len(seen) :], exposure, len(states))
-    factor = np.full(len(states), len(seen) / exposed.sum())
-    groups = [pd.factorize(states & digits)[0] for digits in _GROUPS]
-    counts = [np.bincount(group, observed) for group in groups]
-    # A group whose transfers come in a few bursts has shown less than their number.
-    separate = np.bincount(cell[: len(seen)], weight, len(states))
-    trusts = [_TRUST * (n + 1) / (np.bincount(group, separate) + 1) for group, n in zip(groups, counts, strict=True)]
-    effects = np.ones((len(groups), len(states)))
-    for _ in range(3):
-        for effect, group, count, trust in zip(effects, groups, counts, trusts, strict=True):
-            factor /= effect
-            effect[:] = ((count + trust) / (np.bincount(group, exposed * factor) + trust))[group]
-            factor *= effect
-    return factor[cell[: len(seen)]]
-
-
-def _pace(traffic: Traffic, clock: Ints) -> Floats:
-    """The share of the ledger's brief relationships that start in a day, around each of them."""
-    day = clock / DAY
+def _pace(traffic: Traffic, lines: tuple[Timeline, Timeline], clock: Ints) -> Floats:
+    """The share of the window's openings that fall on a day, around each of them. One party's rush does not set it."""
+    weight = np.ones(len(traffic))
+    for line in lines:
+        weight[line.row] *= np.minimum(traffic.p.burst_size / line.count(line.party, line.second, 1), 1)
+    weight, day, first = weight[traffic.opens], clock / DAY, traffic.second[0] / DAY
     paces = [
-        _within(clock, clock, reach)
-        / (np.minimum(day + reach, traffic.days) - np.maximum(day - reach, 0) + traffic.tick)
-        for reach in (1, max(traffic.horizon, 1))
+        _within(clock, clock, reach, weight)
+        / (np.minimum(day + reach, first + traffic.days) - np.maximum(day - reach, first) + traffic.tick)
+        for reach in (1, traffic.p.horizon)
     ]
-    return np.asarray(np.maximum(*paces) / len(clock))
+    return np.asarray(np.maximum(*paces) / weight.sum())
 
 
-def _within(clock: Ints, second: Ints, days: float) -> Ints:
+def _within(clock: Ints, second: Ints, days: float, weight: Floats | None = None) -> Floats:
     """How many of the clock's ticks lie within so many days, to the hour."""
-    before = np.concatenate([[0], np.cumsum(np.bincount(clock // 3600))])
-    hour, reach = second // 3600, int(days * 24)
-    return np.asarray(before.take(hour + reach + 1, mode="clip") - before.take(hour - reach, mode="clip"))
+    before, reach = np.append(0, np.cumsum(np.bincount(clock // 3600, weight))), int(days * 24)
+    hour = np.arange(len(before))
+    return np.asarray(before.take(hour + reach + 1, mode="clip") - before.take(hour - reach, mode="clip"))[
+        second // 3600
+    ]

@@ -29,6 +29,11 @@ class Timeline:
         row = packed.astype(np.int32)
         return cls(row, packed >> 32 << _TIME_BITS | second[row])
 
+    @classmethod
+    def in_order(cls, row: Ints, party: Ints, second: Ints) -> Self:
+        """Of entries that are sorted already."""
+        return cls(row, party.astype(np.int64) << _TIME_BITS | second)
+
     def __len__(self) -> int:
         return len(self.row)
 
@@ -36,14 +41,16 @@ class Timeline:
     def party(self) -> Ints:
         return (self.key >> _TIME_BITS).astype(np.int32)
 
-    @property
+    @cached_property
     def second(self) -> Ints:
         return self.key & FOR_EVER
 
     def where(self, mask: Mask) -> Self:
         """The entries of the transfers that `mask` marks."""
-        kept = np.flatnonzero(mask[self.row])
-        return type(self)(self.row[kept], self.key[kept])
+        return self.take(np.flatnonzero(mask[self.row]))
+
+    def take(self, places: Ints) -> Self:
+        return type(self)(self.row[places], self.key[places])
 
     def merged(self, other: Self) -> Self:
         key = np.concatenate([self.key, other.key])
@@ -59,8 +66,13 @@ class Timeline:
 
     def count(self, party: Ints, second: Ints, days: float) -> Ints:
         """The party's entries within so many days, before or after."""
+        low, high = self.around(party, second, days)
+        return high - low
+
+    def around(self, party: Ints, second: Ints, days: float) -> tuple[Ints, Ints]:
+        """Where those entries begin and end."""
         reach = int(days * DAY)
-        return self.find(party, second + (reach + 1)) - self.find(party, second - reach)
+        return self.find(party, second - reach), self.find(party, second + (reach + 1))
 
 
 @compiled

@@ -1,94 +1,122 @@
-"""The transfers that signals read: between parties, each marked with the kind of relationship that it belongs to."""
+"""The transfers of one window, each marked with what was known of its parties before it."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
-from moneytrail.errors import LimitError
-from moneytrail.flows.baseline.routine import in_a_lone_batch, in_a_run
-from moneytrail.flows.baseline.sizes import Sizes, rung
-from moneytrail.flows.baseline.timeline import DAY, MOST_PARTIES, Timeline
-from moneytrail.ledger import Ledger
+from moneytrail.flows.baseline import intermediaries, relationships
+from moneytrail.flows.baseline.amounts import BINS, Amounts, amount_bin
+from moneytrail.flows.baseline.summary import NEVER, Summary, pair_key
+from moneytrail.flows.baseline.timeline import DAY, Timeline
+from moneytrail.flows.outliers import absurd
+from moneytrail.flows.parameters import FlowParameters
+from moneytrail.flows.scope import CASH, Scope
+from moneytrail.flows.steps import Step
 from moneytrail.runtime.arrays import Floats, Ints, Mask
-from moneytrail.settings import Settings
-
-BRIEF = 7  # days: a pair that deals for no longer than this has no standing relationship
-HORIZON = 21  # days: the longest that one step of a scheme is taken to last
-_CUSTOM = 0.2  # where more brief relationships than this are mutual, paying back is the mark of ordinary business
 
 
 @dataclass(frozen=True)
 class Traffic:
-    """A party is an owner with all their accounts, or an account whose owner is unknown.
+    """Moves within a party, and zero or absurd amounts, are left out.
 
-    Moves within a party and zero amounts are left out. A pseudo-account such as CASH is on no timeline, so it joins
-    nobody; its transfers count at their other end.
+    Cash and intermediaries are on no timeline, so they join nobody. Their transfers count at the other end.
     """
 
-    party: Ints  # by account
-    pseudo: Mask  # by party
-    ours: Mask  # by party: the ledger holds its whole history
+    scope: Scope
+    past: Summary
+    start: int  # seconds since 1970
+    began: int  # the same, when the ledger's traffic got going
+    absurd: Ints  # the ledger rows that were left out for their amounts
+    intermediary: Mask  # by party
+    pairs: Ints  # each pair's `pair_key`, ascending
+    remembered: Ints  # by pair: its place in `past`, or -1
+    amounts: Amounts  # of the window and, fading, of its past
+    # By transfer
     row: Ints  # in the ledger
     source: Ints
     target: Ints
-    second: Ints  # since the first transfer, ascending
+    pair: Ints
+    second: Ints  # since `start`, ascending
     value: Floats
-    rung: Ints  # the value on the ladder of `sizes`
+    bin: Ints  # its `amount_bin`
+    clean: Floats  # the probability of its innocence where that is settled, else 1
     cash: Mask
-    pair: Ints  # numbers the two parties, whichever of them pays
-    repeats: Ints  # by pair: its number of transfers
-    began: Ints  # by pair: the second of its first
-    brief: Mask  # the pair dealt for one to three weeks at most (longer in a longer ledger), and never before or after
-    fresh: Mask  # one transfer for each direction of a brief relationship: the first
-    regular: Mask  # the pair deals about weekly or more slowly, as with wages and rent
+    new: Mask  # it goes beyond what the two parties have established
+    outgrown: Mask  # it is new, but more than a token was established
+    opens: Mask  # it is the first of an episode of new transfers one way, and neither party is an intermediary
+    answered: Mask  # it is new, and the other party pays back within the episode
     sent: Timeline
     received: Timeline
 
     @classmethod
-    def of(cls, ledger: Ledger, settings: Settings) -> Self:
-        party, pseudo, ours = _parties(ledger, settings)
-        source, target = party[ledger.sender], party[ledger.receiver]
-        row = np.flatnonzero((source != target) & (ledger.value > 0) & ~(pseudo[source] & pseudo[target]))
-        source, target, value = source[row], target[row], ledger.value[row]
-        second = ledger.at[row].astype("datetime64[s]").astype(np.int64)
-        second -= second[:1].sum()
-        cash = pseudo[source] | pseudo[target]
-        pair, keys = pd.factorize(np.minimum(source, target).astype(np.int64) << 32 | np.maximum(source, target))
-        count, upward = np.bincount(pair), np.bincount(pair, source < target)
-        began, ended = np.full(len(keys), np.iinfo(np.int64).max), np.zeros(len(keys), np.int64)
-        np.minimum.at(began, pair, second)
-        np.maximum.at(ended, pair, second)
-        days = second.max(initial=0) / DAY + 1
-        brief, mutual = ended - began <= np.clip(days / 16, BRIEF, HORIZON) * DAY, (upward > 0) & (upward < count)
-        if (brief & mutual).sum() > _CUSTOM * brief.sum():
-            brief &= ~mutual
-        regular = ~brief & (ended - began >= (count - 1) * (BRIEF - 1) * DAY)
-        fresh = brief[pair] & ~cash & _firsts(2 * pair + (source < target), second, value)
-        sent, received = (_timeline(end, pseudo, second) for end in (source, target))
-        usual = regular[pair] & ~cash
-        runs = (in_a_run(line, fresh, usual, days) for line in (sent, received))
-        regular[pair[np.concatenate([*runs, in_a_lone_batch(sent, fresh, days)])]] = True
-        brief &= ~regular
+    def of(cls, scope: Scope, step: Step, past: Summary, clean: Floats) -> Self:
+        """`clean` is by row of the window."""
+        p, (source, target), value = scope.parameters, scope.ends(step.window), scope.ledger.value[step.window]
+        left_out = absurd(value, p)
+        kept = np.flatnonzero((source != target) & (value > 0) & ~left_out)
+        source, target, value, row = source[kept], target[kept], value[kept], kept + step.window.start
+        second, cash, bins = scope.seconds(row) - step.start, (source == CASH) | (target == CASH), amount_bin(value)
+        pairs, pair = np.unique(pair_key(source, target), return_inverse=True)
+        link = 2 * pair + (source < target)
+        amounts = Amounts.of(past.amounts + np.bincount(bins, minlength=BINS))
+
+        material = ~cash & (value >= p.token * amounts.quantile(0.5))
+        columns = source[material], target[material], link[material], second[material]
+        intermediary = scope.named | past.intermediary | intermediaries.recognised(*columns, scope.parties, p)
+        apart = intermediary.copy()
+        apart[CASH] = True
+        sent, received = (
+            Timeline.of(rows := np.flatnonzero(~apart[end]), end[rows], second) for end in (source, target)
+        )
+
+        began = past.began
+        if began == NEVER and len(row):  # a few early rows show nothing of who deals with whom
+            began = step.start + int(second[max(int(p.thin_start * len(row)) - past.rows, 0)])
+        remembered = past.find(pairs)
+        unseen_until = began + p.month * DAY - step.start
+        known, opens, answered = relationships.novelty(
+            link,
+            second,
+            value,
+            clean[kept],
+            np.append(past.pair_money, 0)[remembered],
+            unseen_until,
+            p.episode * DAY,
+            p.outgrown,
+        )
+        new = (known * p.outgrown < 1) & ~cash
+        opens &= ~apart[source] & ~apart[target]
+        last = second.max(initial=0)
+        routine = [
+            *(relationships.in_a_pay_run(line, opens, ~new & ~cash, last / DAY + 1, p) for line in (sent, received)),
+            relationships.in_a_first_batch(sent, opens, unseen_until, last, p),
+        ]
+        opens[np.concatenate(routine)] = new[np.concatenate(routine)] = False
         return cls(
-            party=party,
-            pseudo=pseudo,
-            ours=ours,
-            row=row.astype(np.int32),
+            scope=scope,
+            past=past,
+            start=step.start,
+            began=began,
+            absurd=np.flatnonzero(left_out) + step.window.start,
+            intermediary=intermediary,
+            pairs=pairs,
+            remembered=remembered,
+            amounts=amounts,
+            row=row,
             source=source,
             target=target,
+            pair=pair,
             second=second,
             value=value,
-            rung=rung(value),
+            bin=bins,
+            clean=clean[kept],
             cash=cash,
-            pair=pair.astype(np.int32),
-            repeats=count,
-            began=began,
-            brief=brief[pair] & ~cash,
-            fresh=fresh & brief[pair],
-            regular=regular[pair] & ~cash,
+            new=new,
+            outgrown=new & (known * p.slight > 1),
+            opens=opens,
+            answered=answered,
             sent=sent,
             received=received,
         )
@@ -97,8 +125,12 @@ class Traffic:
         return len(self.row)
 
     @property
+    def p(self) -> FlowParameters:
+        return self.scope.parameters
+
+    @property
     def parties(self) -> int:
-        return len(self.pseudo)
+        return self.scope.parties
 
     @cached_property
     def tick(self) -> float:
@@ -106,50 +138,85 @@ class Traffic:
         gaps = np.diff(self.second)
         return min(float(np.median(gaps[gaps > 0])) / DAY, 1.0) if gaps.any() else 1.0
 
-    @property
-    def days(self) -> float:
-        return float(self.second.max(initial=0)) / DAY + self.tick
-
-    @property
-    def horizon(self) -> float:
-        """What lies within so many days of a transfer may be the same scheme, and is not used to excuse it."""
-        return min(HORIZON, self.days / 4)
-
     @cached_property
-    def sizes(self) -> Sizes:
-        return Sizes.of(self.rung)
+    def days(self) -> float:
+        return float(np.ptp(self.second)) / DAY + self.tick
 
     @cached_property
     def both(self) -> Timeline:
         return self.sent.merged(self.received)
 
+    @cached_property
+    def activity(self) -> Ints:
+        """By party, its transfers in the window."""
+        return self.sent.totals(self.parties) + self.received.totals(self.parties)
 
-def _parties(ledger: Ledger, settings: Settings) -> tuple[Ints, Mask, Mask]:
-    accounts = ledger.accounts
-    pseudo = accounts.pseudo.to_numpy(bool)
-    party, owners = pd.factorize(accounts.owner.where(~pseudo & accounts.owner.ne("")))
-    alone = party < 0
-    if len(owners) + alone.sum() > MOST_PARTIES:
-        raise LimitError(f"Flow signals take at most {MOST_PARTIES:,} customers. Split the ledger by period.")
-    party[alone] = len(owners) + np.arange(alone.sum())
-    ours = np.bincount(party, ledger.ours(settings.our_bank)) > 0
-    return party.astype(np.int32), np.bincount(party, pseudo) > 0, ours
+    @cached_property
+    def customers(self) -> int:
+        return int((self.scope.ours & (self.activity > 0)).sum())
 
+    def without_past(self, second: Ints) -> Mask:
+        """Whether the ledger had not yet shown a month's traffic."""
+        return second < self.began + self.p.month * DAY - self.start
 
-def _firsts(group: Ints, second: Ints, value: Floats) -> Mask:
-    """The first transfer of each group. Order within a tie means nothing, so there the largest is first."""
-    groups = group.max(initial=0) + 1
-    began, largest, first = np.full(groups, np.iinfo(np.int64).max), np.zeros(groups), np.full(groups, -1)
-    np.minimum.at(began, group, second)
-    rows = np.flatnonzero(second == began[group])
-    np.maximum.at(largest, group[rows], value[rows])
-    rows = rows[value[rows] == largest[group[rows]]]
-    first[group[rows]] = rows
-    mask = np.zeros(len(group), bool)
-    mask[first[first >= 0]] = True
-    return mask
+    @cached_property
+    def early(self) -> int:
+        """Until this second the window shows too little of the past. Only a ledger's first rows are scored there."""
+        return max(self.began - self.start, 0) + self.p.month * DAY
 
+    def precedents(self, line: Timeline, at: Timeline, days: int, weight: Floats | float = 1) -> tuple[Floats, Floats]:
+        """For each entry of `at`: its party's clean entries on `line` over `days` earlier, and the days they cover.
 
-def _timeline(party: Ints, pseudo: Mask, second: Ints) -> Timeline:
-    rows = np.flatnonzero(~pseudo[party])
-    return Timeline.of(rows, party[rows], second)
+        Early in the window, those as much later count too.
+        """
+        party, second, gap = at.party, at.second, days * DAY
+        before, totals = (
+            np.append(0, np.cumsum(weight * self.clean[line.row])),
+            np.append(0, np.cumsum(line.totals(self.parties))),
+        )
+        count = before[line.find(party, second - gap)] - before[totals[party]]
+        seconds = np.maximum(second - gap - self.second[0], 0)
+        early = np.flatnonzero(second < self.early)
+        count[early] += before[totals[party[early] + 1]] - before[line.find(party[early], second[early] + gap + 1)]
+        seconds[early] += np.maximum(self.second[-1] - second[early] - gap, 0)
+        return count, seconds / DAY
+
+    def summarised(self, until: int, clean: Floats) -> Summary:
+        """The past of a window that starts at `until`. `clean` is by transfer, and settled up to then."""
+        past, p = self.past, self.p
+        old = slice(int(self.second.searchsorted(until - self.start)))
+        source, target, value, clean = self.source[old], self.target[old], self.value[old], clean[old]
+        at, fading = self.second[old] + self.start, 0.5 ** ((until - self.start) / DAY / p.memory)
+        opened, usual = clean * self.opens[old], clean * ~self.opens[old]
+        last, largest = past.last.copy(), past.largest.copy()
+        for end in (source, target):
+            np.maximum.at(last, end, at)
+            np.maximum.at(largest, end, value * (clean > 0.5))
+        pair_last = np.full(len(self.pairs), NEVER)
+        np.maximum.at(pair_last, self.pair[old], at)
+        seen = pair_last > NEVER
+        pair = np.concatenate([past.pair, self.pairs[seen]])
+        money = np.concatenate([past.pair_money, np.bincount(self.pair[old], value * clean, len(seen))[seen]])
+        order = np.argsort(pair, kind="stable")
+        first = np.flatnonzero(np.diff(pair[order], prepend=-1))
+        pair_last = np.maximum.reduceat(np.concatenate([past.pair_last, pair_last[seen]])[order], first)
+        alive = pair_last >= until - p.forgetting * DAY
+
+        def counted(before: Floats, weight: Floats, *ends: Ints) -> Floats:
+            return np.asarray(fading * before + sum(np.bincount(end, weight, len(before)) for end in ends))
+
+        return Summary(
+            payees=counted(past.payees, opened, source),
+            payers=counted(past.payers, opened, target),
+            transfers=counted(past.transfers, usual, source, target),
+            last=last,
+            largest=largest,
+            intermediary=self.intermediary,
+            pair=pair[order[first]][alive],
+            pair_money=np.add.reduceat(money[order], first)[alive],
+            pair_last=pair_last[alive],
+            amounts=counted(past.amounts, clean, self.bin[old]),
+            openings=fading * past.openings + float(opened.sum()),
+            rows=past.rows + len(value),
+            began=self.began if self.began < until else NEVER,
+        )

@@ -1,137 +1,148 @@
-"""Joins suspect transfers that meet at a party into rings."""
+"""Joins suspect transfers into rings. Only a party whose own conduct is suspect joins two of them."""
 
-import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
-from scipy.special import expit
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
-from moneytrail.flows.baseline.timeline import DAY, Timeline, spread
-from moneytrail.flows.baseline.traffic import BRIEF, Traffic
-from moneytrail.flows.signals.evidence import SCHEMES, Evidence
-from moneytrail.flows.signals.hops import WAIT
-from moneytrail.model.findings import MOST_ACCOUNTS
+from moneytrail.flows.baseline.timeline import DAY, Timeline
+from moneytrail.flows.marks import Marks
+from moneytrail.flows.scope import CASH, Scope
+from moneytrail.flows.signals.loops import LOOP_SIGNALS
+from moneytrail.flows.signals.scores import BOTH, RECEIVER, SENDER
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 
-GAP = 31  # days between two transfers of one ring at one party: a monthly scheme stays whole
-LARGEST = 250  # parties; beyond this, schemes that touch are kept apart
-_BESIDE = 0.8  # how far a doubtful shape is believed beside a sure one
-_BEYOND_DOUBT = 10.0  # log-odds
-_CHAINS = ("relay", "trail")
-_WEBS = (*_CHAINS, "cycle", "scatter_gather", "bipartite")  # their shapes overlap, and have no one hub
-_HUB = 6  # suspect transfers within GAP days that make a party a hub
-_BUSY = 50  # transfers beyond the ring's own that make a party a shop, which its other members may pay by chance
-_TRIVIAL = 0.01  # of the ring's usual transfer
+CHAINS, LOOPS = ("relay", "trail"), ("cycle", *LOOP_SIGNALS)
 
 
-def join(traffic: Traffic, signals: Mapping[str, Evidence]) -> tuple[list[Ints], Evidence]:
-    """The transfers of each ring, and what a transfer's place in a ring adds to the evidence against it."""
-    raised = {name: evidence.raised() for name, evidence in signals.items()}
-    strongest = Evidence.joined(*raised.values())
-    odds = np.full(len(traffic), -np.inf)
-    for evidence in raised.values():
-        odds[evidence.row] = np.maximum(odds[evidence.row], evidence.odds)
-    suspect = np.isfinite(odds)
-    rings, support = [], [np.empty((4, 0))]
-    found = [(rows, odds[rows].max()) for rows in _components(traffic, raised, odds)]
-    # A ring must be likelier than not. Where many are beyond doubt, schemes are commoner than the prior says.
-    bar = -np.log(max(sum(strength > _BEYOND_DOUBT for _, strength in found) / SCHEMES, 1))
-    for rows, strength in (ring for ring in found if ring[1] > bar):
-        own, others = strongest.among(rows), _between(traffic, rows, suspect)
-        trust = _BESIDE * (own.trust * expit(own.odds)).max() / expit(strength)
-        rows, member = np.append(rows, others), np.append(own.member, np.full(len(others), 0.5))
-        support.append(np.array(np.broadcast_arrays(rows, strength, member, trust)))
-        rows = np.sort(rows)
-        rings.append(rows[traffic.value[rows] >= _TRIVIAL * np.median(traffic.value[rows])])
-    row, *belief = np.concatenate(support, axis=1)
-    return rings, Evidence.of(row.astype(np.int64), *belief)
+@dataclass(frozen=True)
+class Ring:
+    """Arrays are by transfer, in time order."""
+
+    marks: Marks
+    suspects: frozenset[int]  # parties
+    row: Ints  # in the ledger
+    source: Ints
+    target: Ints
+    value: Floats
+    second: Ints
+
+    @cached_property
+    def cash(self) -> Mask:
+        return np.asarray((self.source == CASH) | (self.target == CASH))
+
+    def by(self, *signals: str) -> Mask:
+        """The transfers that any of these signals speaks against."""
+        marked = np.zeros(len(self.row), bool)
+        marked[self.row.searchsorted(self.marks.row[self.marks.by(*signals)])] = True
+        return marked
+
+    def links(self, which: Mask) -> set[tuple[int, int]]:
+        return set(zip(self.source[which].tolist(), self.target[which].tolist(), strict=True))
+
+    def at(self, party: int) -> Mask:
+        return np.asarray((self.source == party) | (self.target == party))
 
 
-def _links(traffic: Traffic, signals: Mapping[str, Evidence], best: Floats) -> tuple[Ints, Ints, Mask]:
-    """Pairs of transfers that belong in one ring, and whether they lie in one burst.
-
-    Two shapes that merely share a minor party stay apart. They are joined if money could have gone from one to the
-    other, or if the party is a hub.
-    """
-    line = traffic.both.where(np.isfinite(best))
-    order = np.lexsort((traffic.value[line.row], traffic.source[line.row] == line.party, line.key))
-    line = Timeline(line.row[order], line.key)  # within a tie: receipts first, then by size
-    incoming, gap = traffic.target[line.row] == line.party, np.diff(line.key) / DAY
-    left, right, whole = [], [], []
-    for name, evidence in signals.items():
-        own = np.flatnonzero(np.isin(line.row, evidence.row))
-        odds = evidence.odds[evidence.row.searchsorted(line.row[own])]
-        shape = odds.round(6) * (name not in _WEBS)  # a burst's transfers share their odds
-        order = np.lexsort((shape, line.party[own]))
-        own = own[order]
-        same = (abs(np.diff(line.key[own])) <= GAP * DAY) & (np.diff(shape[order]) == 0)
-        if name in _CHAINS:  # a go-between that later serves another chain does not make the two one
-            same &= incoming[own[:-1]] | ~incoming[own[1:]]
-        left.append(line.row[own[:-1][same]])
-        right.append(line.row[own[1:][same]])
-        whole.append(np.full(same.sum(), name not in _WEBS))
-    hub = line.count(line.party, line.second, GAP) >= _HUB
-    # A doubtful fan has many leaves, so that one of them lies in a ring by chance.
-    leaf = (best[line.row] < 0) & (np.bincount(line.row, hub)[line.row] > hub)
-    linked = (incoming[:-1] & ~incoming[1:] & (gap <= WAIT)) | (hub[1:] & (gap <= GAP))
-    linked &= ~leaf[:-1] & ~leaf[1:]
-    ones, others = np.concatenate([*left, line.row[:-1][linked]]), np.concatenate([*right, line.row[1:][linked]])
-    return ones, others, np.concatenate([*whole, np.zeros(linked.sum(), bool)])
+def rings(scope: Scope, marks: Marks) -> Iterator[Ring]:
+    """Those with a pattern that is likelier than not."""
+    p = scope.parameters
+    bar = np.where(marks.by(*CHAINS, *LOOPS), p.suspect_member, 0.5)  # a chance link would bring in an innocent suspect
+    marks = marks.take((marks.odds > p.raised) & (marks.member >= bar))
+    if not len(marks):
+        return
+    rows, which = np.unique(marks.row, return_inverse=True)
+    (source, target), value, second = scope.ends(rows), scope.ledger.value[rows], scope.seconds(rows)
+    odds = np.full(len(rows), -np.inf)
+    np.maximum.at(odds, which, marks.odds)
+    within, between, suspect = _links(scope, marks, rows, which, odds)
+    _, pattern = connected_components(coo_array((np.ones(within.shape[1]), tuple(within)), (len(rows),) * 2))
+    order = np.lexsort((*value[between], -odds[between].min(axis=0).round(3)))
+    members = np.array([np.tile(pattern, 2), np.concatenate([source, target])])[:, suspect.ravel()]
+    ring = _merged(pattern[between[:, order]], members, pattern.max() + 1, p.most_suspects)[pattern]
+    groups = (np.split(np.argsort(of, kind="stable"), np.cumsum(np.bincount(of))[:-1]) for of in (ring, ring[which]))
+    believed = np.bincount(ring[which], (marks.odds > 0) & ~marks.by("ring")) > 0
+    least = np.where(np.bincount(which, (marks.member > p.certain) & ~marks.by("trail")) > 0, p.token, p.small)
+    for own, marked, sure in zip(*groups, believed, strict=True):
+        if sure:
+            # A token payment is no part of the story, and nor is a small one that may be a member's everyday business.
+            typical = np.median(value[own][value[own] >= np.median(value[own])])
+            own = own[value[own] >= least[own] * typical]
+            marked = marked[np.isin(which[marked], own)]
+            suspects = frozenset([*source[own][suspect[0, own]].tolist(), *target[own][suspect[1, own]].tolist()])
+            yield Ring(marks.take(marked), suspects, rows[own], source[own], target[own], value[own], second[own])
 
 
-def _components(traffic: Traffic, signals: Mapping[str, Evidence], odds: Floats) -> Iterator[Ints]:
-    """Bursts stay whole. Otherwise the strongest links come first, so that the limit cuts only the weakest."""
-    left, right, within = _links(traffic, signals, odds)
-    strength = np.minimum(odds[left], odds[right]).round(6)
-    order = np.lexsort((traffic.value[right], traffic.value[left], -strength, ~within))
-    rows = np.flatnonzero(np.isfinite(odds)).tolist()
-    groups = DisjointSet(rows)
-    parties = {row: {traffic.source[row], traffic.target[row]} for row in rows}
-    for one, other, whole in zip(left[order].tolist(), right[order].tolist(), within[order], strict=True):
-        one, other = groups[one], groups[other]
-        small, large = sorted((parties[one], parties[other]), key=len)
-        if one != other and (whole or len(small) + len(large) <= LARGEST):
+def _merged(links: Ints, members: Ints, patterns: int, most: int) -> Ints:
+    """Each pattern's ring. Links come strongest first, and none is followed to more than `most` suspects."""
+    groups, suspects = DisjointSet(range(patterns)), defaultdict[int, set[int]](set)
+    for pattern, party in members.T.tolist():
+        suspects[pattern].add(party)
+    for one, other in links[:, links[0] != links[1]].T.tolist():
+        small, large = sorted((suspects[groups[one]], suspects[groups[other]]), key=len)
+        if small is not large and len(large) + len(small - large) <= max(most, len(large)):
             large |= small
             groups.merge(one, other)
-            parties[groups[one]] = large
-    return (np.array(sorted(group)) for group in groups.subsets())
+            suspects[groups[one]] = large
+    return np.unique([groups[pattern] for pattern in range(patterns)], return_inverse=True)[1]
 
 
-def _between(traffic: Traffic, rows: Ints, suspect: Mask) -> Ints:
-    """Whatever else the ring's parties paid each other meanwhile, unless they are old partners or one is a shop."""
-    parties = np.union1d(traffic.source[rows], traffic.target[rows])
-    if len(parties) > MOST_ACCOUNTS:  # among so many, some meet by chance
-        return rows[:0]
-    start, end = traffic.second[rows[0]] - BRIEF * DAY, traffic.second[rows[-1]] + BRIEF * DAY + 1
-    low, high = (traffic.both.find(parties, np.full(len(parties), edge)) for edge in (start, end))
-    quiet = ~traffic.pseudo[parties] & (high - low <= len(rows) + _BUSY)
-    found, ends = np.unique(traffic.both.row[spread(low[quiet], high[quiet])[0]], return_counts=True)
-    found = found[(ends == 2) & ~suspect[found]]
-    return np.asarray(found[traffic.began[traffic.pair[found]] >= start])
+def _links(scope: Scope, marks: Marks, rows: Ints, which: Ints, odds: Floats) -> tuple[Ints, Ints, Mask]:
+    """Pairs of transfers within one pattern, pairs that join patterns, and for each end whether it is a suspect."""
+    p, ends, second = scope.parameters, np.array(scope.ends(rows)), scope.seconds(rows)
+    second -= second[0]
+    # An entry is one end of one transfer. Within an instant receipts come first, and then the smaller.
+    paid, place = np.divmod(np.arange(ends.size), len(rows))
+    order = np.lexsort((scope.ledger.value[rows][place], 1 - paid, second[place], ends.ravel()))
+    paid, place, party = paid[order].astype(bool), place[order], ends.ravel()[order]
+    line = Timeline.in_order(place, party, second[place])
+
+    def any_mark(sides: Ints) -> Mask:
+        return np.concatenate([np.bincount(which, sides & side) > 0 for side in (SENDER, RECEIVER)])[order]
+
+    def near(entries: Mask, days: int) -> Ints:
+        return line.take(np.flatnonzero(entries)).count(party, line.second, days)
+
+    def neighbours(entries: Mask, days: int, flowing: bool = False) -> Ints:
+        own = np.flatnonzero(entries)
+        linked = np.diff(line.key[own]) <= days * DAY
+        if flowing:  # a go-between that later serves another chain does not make the two one
+            linked &= paid[own[:-1]] | ~paid[own[1:]]
+        return np.array([place[own[:-1][linked]], place[own[1:][linked]]])
+
+    real, in_chain, in_loop = (party != CASH) & ~any_mark(marks.intermediary), marks.by(*CHAINS), marks.by(*LOOPS)
+    acts, quiet = real & any_mark(marks.actor), ~any_mark(marks.busy)
+    # Patterns meet at the centre of a burst, where several chains start or end, and at a habitual go-between.
+    central = real & any_mark(marks.actor * ~(in_chain | in_loop | marks.by("ring")))
+    outermost = real & ~acts & quiet & any_mark(BOTH * in_chain)
+    central |= outermost & (near(outermost, p.ring_gap) >= p.origin_chains)
+    passing = real & quiet & any_mark(marks.actor * in_chain)
+    central |= passing & (near(passing, p.round_gap) >= p.habitual_passes)
+    sure = acts & quiet & (odds[place] > p.suspect_odds)
+    between = (
+        neighbours(real & (near(central, p.ring_gap) > 0), p.ring_gap),
+        neighbours(sure, p.wait, flowing=True),
+        neighbours(sure & any_mark(BOTH * (in_loop | marks.by("ring"))), p.ring_gap),
+    )
+    # A pattern's transfers share their odds. And a scheme that goes on between the same parties stays one pattern.
+    shared = np.unique(marks.odds.round(3), return_inverse=True)[1].astype(np.int64) << 32
+    side, mark = np.nonzero([marks.actor & SENDER, marks.actor & RECEIVER])
+    within = (
+        _in_turn(which[mark], shared[mark] | ends[side, which[mark]], second, p.round_gap),
+        _in_turn(np.arange(len(rows)), ends[0].astype(np.int64) << 32 | ends[1], second, p.round_gap),
+    )
+    suspect = np.zeros(ends.size, bool)
+    suspect[order] = acts | central
+    return np.concatenate(within, axis=1), np.concatenate(between, axis=1), suspect.reshape(2, -1)
 
 
-def core(traffic: Traffic, rows: Ints, ends: Ints, score: Floats, most: int) -> Mask:
-    """A connected part of a ring with at most so many accounts, grown from its busiest party by strongest transfer.
-
-    `ends` holds the sending and the receiving account of each row.
-    """
-    at = defaultdict(list)
-    for place, row in enumerate(rows.tolist()):
-        for party in (traffic.source[row], traffic.target[row]):
-            if not traffic.pseudo[party]:
-                at[party].append((-round(score[row], 4), -traffic.value[row], traffic.second[row], place))
-    frontier = at.pop(min(at, key=lambda party: (-len(at[party]), sorted(at[party]))))
-    heapq.heapify(frontier)
-    kept, accounts = np.zeros(len(rows), bool), set[int]()
-    while frontier:
-        place = heapq.heappop(frontier)[-1]
-        joining = {account for account in ends[:, place].tolist() if not traffic.pseudo[traffic.party[account]]}
-        if len(accounts | joining) <= most:
-            kept[place] = True
-            accounts |= joining
-            for account in joining:
-                for link in at.pop(traffic.party[account], ()):
-                    heapq.heappush(frontier, link)
-    return kept
+def _in_turn(place: Ints, group: Ints, second: Ints, days: int) -> Ints:
+    """Pairs of transfers that follow each other in one group, within so many days."""
+    order = np.lexsort((place, group))
+    place, linked = place[order], np.diff(group[order]) == 0
+    return np.array([place[:-1], place[1:]])[:, linked & (np.diff(second[place]) <= days * DAY)]

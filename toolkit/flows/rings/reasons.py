@@ -1,182 +1,183 @@
-"""A ring in plain words. Counts, sums and days are those of its evidence, in the original currencies."""
+"""A ring in plain words. Counts, sums and days are those of its transfers, in the original currencies."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Context as Precision
 from decimal import Decimal
 
 import numpy as np
 
 from moneytrail.flows.baseline.timeline import DAY
-from moneytrail.flows.baseline.traffic import Traffic
+from moneytrail.flows.marks import FIRST, NEW
 from moneytrail.flows.rings import typology as kind
-from moneytrail.flows.rings.typology import Shape
-from moneytrail.flows.signals.dormancy import silence
-from moneytrail.ledger import Ledger
-from moneytrail.model.thresholds import reporting_threshold
-from moneytrail.runtime.arrays import Ints
+from moneytrail.flows.rings.context import Context
+from moneytrail.flows.rings.joining import Ring
+from moneytrail.flows.rings.typology import Match, go_betweens
+from moneytrail.flows.scope import CASH, Scope
+from moneytrail.ledger.findings import total_of
+from moneytrail.model.money import Money
+from moneytrail.runtime.arrays import Ints, Mask
 from moneytrail.runtime.text import counted
-from moneytrail.settings import Settings
 
-_MONTH = 30  # days
+_DECIMALS = 8  # a sum with more is no currency's, and is rounded
+_DIGITS = 6  # to so many significant digits, or to whole units
 
 
 @dataclass(frozen=True)
-class Teller:
-    """Rows are numbered as in `traffic`."""
+class Narrator:
+    """Masks are over the ring's transfers."""
 
-    ledger: Ledger
-    traffic: Traffic
-    settings: Settings
+    scope: Scope
+    ring: Ring
+    holders: Mapping[int, int]  # each of the finding's accounts, with its party
 
-    def reason(self, shape: Shape, rows: Ints, raised: Mapping[str, Ints], unshown: Ints) -> str:
-        """`unshown` is the rest of a ring that is too large to show."""
-        sentences = [self._story(shape, rows, unshown)]
-        if shape.typology != kind.STRUCTURING and len(under := raised["structuring"]):
-            sentences.append(f"The ring has {counted(len(under), 'transfer')} just under the reporting threshold.")
-        if shape.typology != kind.CORRIDOR and len(abroad := raised["corridor"]):
-            sentences.append(f"It opens a corridor to a high-risk country with {self._money(abroad)}.")
-        if shape.typology != kind.DORMANT and len(raised["dormancy"]):
+    def reason(self, match: Match, context: Context) -> str:
+        ring, sentences = self.ring, [self._story(match)]
+        if match.typology != kind.STRUCTURING and ring.by("structuring").any():
+            under = self.scope.against_threshold(ring.row)[1]
+            sentences.append(f"The ring has {counted(under.sum(), 'transfer')} just under the reporting threshold.")
+        if match.typology != kind.CORRIDOR and (abroad := ring.by("corridor")).any():
+            sentences.append(f"It moves {self._money(ring.row[abroad])} to or from a high-risk country.")
+        if match.typology != kind.DORMANT and ring.by("dormancy").any():
             sentences.append("It wakes a dormant account.")
-        if len(shape.rows) < len(rows):
-            sentences.append(f"The ring has {counted(len(rows) - len(shape.rows), 'further transfer')}.")
-        if len(unshown):
-            sentences.append("It reaches further accounts, which are not shown.")
+        if (holder := kind.client_account(ring)) is not None:
+            sentences.append(
+                f"{self._who(holder)} passes each sum on whole, as a client account does. "
+                "If it is one, name it in the setting intermediaries."
+            )
+        if further := int((~match.transfers).sum()):
+            sentences.append(f"The ring has {counted(further, 'further transfer')}.")
+        if len(np.setdiff1d(np.concatenate([context.received, context.paid]), ring.row[match.transfers])):
+            sentences.append(self._totals(match.centre[0], context))
+        if len(context.moves):
+            moves = counted(len(context.moves), "move")
+            sentences.append(f"The evidence also shows {moves} between one owner's own accounts.")
         return " ".join(sentences)
 
-    def _story(self, shape: Shape, ring: Ints, unshown: Ints) -> str:
-        rows, traffic = shape.rows, self.traffic
-        source, target, days = traffic.source[rows], traffic.target[rows], self._days(rows)
-        if shape.typology == kind.CHAIN:
-            return self._chain(rows)
-        if shape.typology == kind.CYCLE:
-            first, back = rows[source == source[0]], rows[target == source[0]]
+    def _story(self, match: Match) -> str:
+        ring, own, subject = self.ring, match.transfers, match.centre[0]
+        days = self._days(ring.row[own])
+        if match.typology == kind.CYCLE:
+            first = ring.source[own][np.lexsort((-ring.value[own], ring.second[own]))[0]]
+            sent, back = (self._money(ring.row[own & (end == first)]) for end in (ring.source, ring.target))
+            parties = self._parties(ring.source[own])
+            return f"{self._who(first)} sent {sent} round a cycle of {parties} and got {back} back, {days}."
+        if match.typology in (kind.BIPARTITE, kind.STACK):
+            return self._layers(own)
+        paid, got = own & (ring.source == subject), own & (ring.target == subject)
+        if match.typology == kind.SCATTER_GATHER:
+            last = match.centre[-1]
             return (
-                f"{self._who(source[0], ring)} sent {self._money(first)} round a cycle of {self._parties(source, ring)}"
-                f" and got {self._money(back)} back, {days}."
+                f"{self._who(subject)} paid {self._money(ring.row[paid])} to {self._others(paid, 'receiver')}, which "
+                f"paid {self._money(ring.row[own & (ring.target == last)])} to {self._who(last)}, {days}."
             )
-        if shape.typology in (kind.BIPARTITE, kind.STACK):
-            between = np.intersect1d(source, target)
-            payers, payees = np.setdiff1d(source, between), np.setdiff1d(target, between)
-            if not len(between):
-                return (
-                    f"{self._parties(payers, ring)} paid {self._money(rows)} to the same {self._parties(payees, ring)}"
-                    f" in {counted(len(rows), 'transfer')} {days}."
-                )
+        rows = ring.row[paid | got]
+        deeds, count = (
+            f"{self._who(subject)} {self._deeds(paid, got)} {self._days(rows)}",
+            counted(len(rows), "transfer"),
+        )
+        if match.typology == kind.CHAIN and len(between := go_betweens(ring)) > 1:
             return (
-                f"{self._parties(np.union1d(source, target), ring)}, {len(between)} of which both received and paid, "
-                f"formed layers with shared payers and payees: {len(rows)} transfers {days}, the largest of "
-                f"{self._money(rows[[traffic.value[rows].argmax()]])}."
+                f"{self._parties(np.array([*between]))} each received money and paid money on, in {own.sum():,} "
+                f"transfers {days}. Of these, {deeds}."
             )
-        hub, last = shape.centre[0], shape.centre[-1]
-        who, paid, got = self._who(hub, ring), rows[source == hub], rows[target == hub]
-        if shape.typology == kind.SCATTER_GATHER:
-            return (
-                f"{who} paid {self._money(paid)} to {self._others(paid, traffic.target, 'receiver')}, which paid "
-                f"{self._money(rows[target == last])} to {self._who(last, ring)}, {days}."
-            )
-        deeds, days = " and ".join(self._deeds(paid, got)), self._days(np.concatenate([paid, got]))
-        if shape.typology == kind.STRUCTURING:
-            threshold = reporting_threshold(self.settings, self.ledger.base_currency).stated
-            count = counted(len(paid) + len(got), "transfer")
-            return f"{who} {deeds} {days}, in {count} just under the reporting threshold of {threshold}."
-        if shape.typology == kind.DORMANT:
-            return f"{who} {deeds} {days}, after {silence(traffic, hub, rows)} days without a transfer."
-        if shape.typology == kind.CORRIDOR:
-            ends = np.concatenate([self.ledger.receiver[traffic.row[paid]], self.ledger.sender[traffic.row[got]]])
-            countries = ", ".join(sorted(set(self.ledger.accounts.country.iloc[ends].dropna())))
-            return f"{who} {deeds} {days}: its first dealings with {countries}, on the list of high-risk countries."
-        if shape.typology == kind.SURGE:
-            own = np.concatenate([paid, got])
-            smallest = self._money(own[[traffic.value[own].argmin()]])
-            return f"{who} {deeds} {days}, in {counted(len(own), 'transfer')} of at least {smallest}."
-        habit = self._habit(hub, np.concatenate([ring, unshown]), incoming=bool(len(got)))
-        return f"{who} {deeds} {days}{habit}."
+        if match.typology == kind.STRUCTURING:
+            currencies = (self.scope.ledger.currencies[code] for code in np.unique(self.scope.ledger.currency[rows]))
+            limits = dict.fromkeys(str(self.scope.threshold.stated_for(currency)) for currency in currencies)
+            return f"{deeds}, in {count} just under the reporting threshold of {' or '.join(limits)}."
+        if match.typology == kind.DORMANT:
+            return f"{deeds}, after {ring.marks.silence.max():,} days without a transfer."
+        if match.typology == kind.CORRIDOR:
+            ledger = self.scope.ledger
+            ends = np.concatenate([ledger.receiver[ring.row[paid]], ledger.sender[ring.row[got]]])
+            countries = ", ".join(sorted(set(ledger.accounts.country.iloc[ends[self.scope.listed[ends] >= 0]])))
+            return f"{deeds}, in dealings with {countries}, on the list of high-risk countries."
+        if match.typology == kind.SURGE:
+            return f"{deeds}, in {count} of at least {self._money(rows[[ring.value[paid | got].argmin()]])}."
+        return f"{deeds}."
 
-    def _deeds(self, paid: Ints, got: Ints) -> list[str]:
-        deeds = []
-        if len(got):
-            deeds.append(f"received {self._money(got)} from {self._others(got, self.traffic.source, 'sender')}")
-        if len(paid):
-            share = f" ({part:.0%} of it)" if (part := self._share(paid, got)) and part <= 1 else ""
-            deeds.append(f"paid {self._money(paid)}{share} to {self._others(paid, self.traffic.target, 'receiver')}")
-        return deeds
-
-    def _chain(self, rows: Ints) -> str:
-        traffic = self.traffic
-        source, target = traffic.source[rows], traffic.target[rows]
-        between = np.intersect1d(source, target)
-        between = between[~traffic.pseudo[between]]
-        value = traffic.value[rows]
-        main = max(between, key=lambda party: sorted((value[target == party].sum(), value[source == party].sum())))
-        own = rows[(source == main) | (target == main)]
-        deeds = " and ".join(self._deeds(rows[source == main], rows[target == main]))
-        example = f"{self._who(main, rows)} {deeds} {self._days(own)}."
-        if len(between) == 1:
-            return example
+    def _layers(self, own: Mask) -> str:
+        rows, source, target = self.ring.row[own], self.ring.source[own], self.ring.target[own]
+        if not len(between := np.intersect1d(source, target)):
+            return (
+                f"{self._parties(source)} paid {self._money(rows)} to {self._parties(target)} that they have in "
+                f"common, in {len(rows):,} transfers {self._days(rows)}."
+            )
         return (
-            f"{self._parties(between, rows)} each received money and paid money on, in {len(rows)} transfers "
-            f"{self._days(rows)}. Of these, {example}"
+            f"{self._parties(np.union1d(source, target))}, {len(between):,} of which both received and paid, paid each "
+            f"other by several routes: {len(rows):,} transfers {self._days(rows)}, the largest of "
+            f"{self._money(rows[[self.ring.value[own].argmax()]])}."
         )
 
-    def _money(self, rows: Ints) -> str:
-        """Exact sums, one for each currency."""
-        totals: dict[str, Decimal] = {}
-        stored = self.traffic.row[rows]
-        for amount, code in zip(self.ledger.amount[stored].tolist(), self.ledger.currency[stored], strict=True):
-            currency = self.ledger.currencies[code]
-            totals[currency] = totals.get(currency, Decimal()) + Decimal(repr(amount))
-        return " + ".join(f"{_plain(total)} {currency}".strip() for currency, total in sorted(totals.items()))
+    def _totals(self, subject: int, context: Context) -> str:
+        """Of an outsider the ledger shows only a part."""
+        sides = (("received", context.received), ("paid", context.paid))
+        deeds = " and ".join(
+            f"{verb} {self._money(rows)} in {counted(len(rows), 'transfer')}" if len(rows) else f"{verb} nothing"
+            for verb, rows in sides
+        )
+        own = np.concatenate([context.received, context.paid])
+        whole = "In all" if self.scope.ours[subject] else "In all that this ledger shows"
+        small = len(np.setdiff1d(own, context.rows))
+        rest = f"; the evidence leaves out {counted(small, 'small one')}" if small else ""
+        return f"{whole}, {self._who(subject)} {deeds} {self._days(own)}{rest}."
 
-    def _share(self, part: Ints, whole: Ints) -> float | None:
-        """Only within one currency can a reader check a percentage."""
-        part, whole = self.traffic.row[part], self.traffic.row[whole]
-        if not len(whole) or len(set(self.ledger.currency[np.concatenate([part, whole])])) > 1:
-            return None
-        return float(self.ledger.amount[part].sum() / self.ledger.amount[whole].sum())
+    def _deeds(self, paid: Mask, got: Mask) -> str:
+        ring, ledger, deeds = self.ring, self.scope.ledger, []
+        if got.any():
+            deeds.append(f"received {self._money(ring.row[got])} from {self._others(got, 'sender')}")
+        if paid.any():
+            share = ""
+            if got.any() and len(set(ledger.currency[ring.row[paid | got]])) == 1:  # or a reader could not check it
+                part = ledger.amount[ring.row[paid]].sum() / ledger.amount[ring.row[got]].sum()
+                onward = ledger.at[ring.row[paid][0]] >= ledger.at[ring.row[got][0]]
+                share = (
+                    f" ({min(part, 0.99) if part < 1 - 1e-9 else 1:.0%} of it)" if onward and 0.01 <= part <= 1 else ""
+                )
+            deeds.append(f"paid {self._money(ring.row[paid])}{share} to {self._others(paid, 'receiver')}")
+        return " and ".join(deeds)
 
-    def _days(self, rows: Ints) -> str:
-        days = math.ceil(np.ptp(self.traffic.second[rows]) / DAY)
-        return f"within {days:,} days" if days > 1 else "within a day"
-
-    def _accounts(self, parties: Ints | int, rows: Ints) -> list[int]:
-        stored, wanted = self.traffic.row[rows], set(np.ravel(parties).tolist())
-        ends = {*self.ledger.sender[stored].tolist(), *self.ledger.receiver[stored].tolist()}
-        return sorted(account for account in ends if self.traffic.party[account] in wanted)
-
-    def _who(self, party: int, ring: Ints) -> str:
-        own, table = self._accounts(party, ring), self.ledger.accounts
-        return f"{table.id.iat[own[0]]}" if len(own) == 1 else f"{table.owner.iat[own[0]]} (with {len(own)} accounts)"
-
-    def _parties(self, parties: Ints, ring: Ints) -> str:
-        count = len(np.unique(parties))
-        return counted(count, "account" if len(self._accounts(parties, ring)) == count else "customer")
-
-    def _others(self, rows: Ints, end: Ints, noun: str) -> str:
+    def _others(self, own: Mask, noun: str) -> str:
         """Who is at the far end: "9 first-time senders", or "2 senders and CASH"."""
-        traffic = self.traffic
-        direct, cash = rows[~traffic.cash[rows]], rows[traffic.cash[rows]]
-        names = sorted(self._who(party, cash) for party in np.unique(end[cash]))
-        if len(direct):
-            new = np.isin(traffic.began[traffic.pair[direct]], traffic.second[direct]).all()
-            names.insert(0, counted(len(np.unique(end[direct])), f"first-time {noun}" if new else noun))
+        ring, ledger = self.ring, self.scope.ledger
+        far, accounts = (ring.source, ledger.sender) if noun == "sender" else (ring.target, ledger.receiver)
+        names = sorted(
+            ledger.accounts.id.iat[account] for account in np.unique(accounts[ring.row[own & (far == CASH)]])
+        )
+        if (direct := own & (far != CASH)).any():
+            novelty = np.zeros(len(ring.row), int)
+            novelty[ring.row.searchsorted(ring.marks.row)] = ring.marks.novelty
+            _, party = np.unique(far[direct], return_inverse=True)
+            newest = np.zeros(party.max() + 1, int)
+            np.maximum.at(newest, party, novelty[direct])
+            adjective = {FIRST: "first-time ", NEW: "little-known "}.get(newest.min(), "")
+            names.insert(0, counted(len(newest), adjective + noun))
         return " and ".join(names)
 
-    def _habit(self, party: int, rows: Ints, incoming: bool) -> str:
-        traffic = self.traffic
-        months = (traffic.days - np.ptp(traffic.second[rows]) / DAY) / _MONTH
-        if not traffic.ours[party] or months < 1:
-            return ""
-        line, noun = (traffic.received, "sender") if incoming else (traffic.sent, "receiver")
-        low, high = line.find(np.array([party, party + 1]), np.zeros(2, np.int64))
-        count = len(np.setdiff1d(line.row[low:high][traffic.fresh[line.row[low:high]]], rows))
-        if not count:
-            return f"; it has no other one-off {noun} in the ledger"
-        return f"; otherwise it has {count / months:,.1f} one-off {noun}s a month"
+    def _money(self, rows: Ints) -> str:
+        total = total_of(self.scope.ledger, rows)
+        rounded = Money(tuple((currency, _rounded(amount)) for currency, amount in total.parts))
+        return str(total) if rounded == total else f"about {rounded}"
+
+    def _days(self, rows: Ints) -> str:
+        days = math.ceil(np.ptp(self.scope.seconds(rows)) / DAY)
+        return f"within {days:,} days" if days > 1 else "within a day"
+
+    def _who(self, party: int) -> str:
+        ledger, own = self.scope.ledger, [account for account, holder in self.holders.items() if holder == party]
+        if len(own) == 1:
+            return ledger.called(own[0])
+        name = next(iter(ledger.accounts.name.iloc[own].dropna()), None) or ledger.accounts.owner.iat[own[0]]
+        return f"{name} (with {len(own)} accounts)"
+
+    def _parties(self, parties: Ints) -> str:
+        own = set(parties.tolist())
+        accounts = sum(holder in own for holder in self.holders.values())
+        return counted(len(own), "account" if accounts == len(own) else "customer")
 
 
-def _plain(total: Decimal) -> str:
-    """Whole amounts without decimals, others with at least two."""
-    if total == total.to_integral():
-        return f"{total:,.0f}"
-    return f"{total:,.2f}" if total == round(total, 2) else f"{total.normalize():,f}"
+def _rounded(amount: Decimal) -> Decimal:
+    if int(amount.normalize().as_tuple().exponent) >= -_DECIMALS:
+        return amount
+    return Precision(max(_DIGITS, amount.adjusted() + 1)).create_decimal(amount)

@@ -1,59 +1,92 @@
 """Names a ring: the typology that accounts for most of its links."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from moneytrail.flows.baseline.traffic import Traffic
-from moneytrail.flows.signals.dormancy import silence
-from moneytrail.runtime.arrays import Ints, Mask
+from moneytrail.flows.baseline.timeline import DAY
+from moneytrail.flows.rings.joining import Ring
+from moneytrail.flows.scope import CASH
+from moneytrail.flows.signals.loops import LOOP_SIGNALS
+from moneytrail.flows.signals.scores import RECEIVER, SENDER
+from moneytrail.runtime.arrays import Mask
 
 FAN_IN, FAN_OUT, CHAIN, CYCLE = "fan-in", "fan-out", "pass-through chain", "cycle"
 SCATTER_GATHER, GATHER_SCATTER, BIPARTITE, STACK = "scatter-gather", "gather-scatter", "bipartite", "stack"
 STRUCTURING, DORMANT, CORRIDOR, SURGE = "structuring", "dormant account", "high-risk corridor", "surge"
 _CONDUCT = {"structuring": STRUCTURING, "corridor": CORRIDOR, "dormancy": DORMANT}
+# Cycles and layers are made of chains too, and a web holds any shape, so these two must account for clearly more.
+_CHAIN_WEIGHT, _WEB_WEIGHT = 0.6, 0.7
+_NEARLY_ALL, _CLIENTS_APART = 0.7, 7 * DAY  # of a client account's transfers; seconds between its sums, on average
 
 Link = tuple[int, int]
+Fit = tuple[str, tuple[int, ...], set[Link], float]  # typology, centre, the links that it accounts for, weight
 
 
 @dataclass(frozen=True)
-class Shape:
+class Match:
     typology: str
-    centre: tuple[int, ...]  # the parties that the typology is about, if any
-    rows: Ints  # the transfers that make it so
+    centre: tuple[int, ...]  # the parties that the finding is about: at least one
+    transfers: Mask  # those of the ring that make it so
 
 
-def name(traffic: Traffic, rows: Ints, raised: Mapping[str, Ints], high_risk: Mask) -> Shape:
-    """`raised` gives, by signal, the ring's transfers that it speaks against; `high_risk` is by party."""
-    direct = rows[~traffic.cash[rows]]
-    links = _links(traffic, direct)
+def match(ring: Ring) -> Match | None:
+    """None for a fragment that shows no pattern."""
     # Parties are tried in order of their money, so that a tie does not depend on their numbers.
-    money = Counter[int]()
-    for link, value in zip(_ends(traffic, rows), traffic.value[rows].tolist(), strict=True):
-        money.update({party: value for party in link if not traffic.pseudo[party]})
-    parties = [party for party, _ in money.most_common()]
-    typology, centre, covered = max(_shapes(traffic, parties, links, raised), key=_fit)
+    money = defaultdict[int, float](float)
+    for party, value in zip([*ring.source.tolist(), *ring.target.tolist()], ring.value.tolist() * 2, strict=True):
+        money[party] += value
+    suspects = sorted(ring.suspects, key=lambda party: -money[party])
+    typology, centre, covered, _ = max(_fits(ring, suspects), key=lambda fit: len(fit[2]) * fit[3])
+    passing = go_betweens(ring)
+    if client_account(ring) is not None:
+        typology = CHAIN
     for signal, conduct in _CONDUCT.items():
-        own = raised[signal]
-        if len(own) and (len(covered) < 3 or (signal != "dormancy" and len(own) >= len(covered))):
-            return Shape(conduct, (_subject(traffic, conduct, own, parties, high_risk),), own)
+        own = ring.by(signal)
+        if own.any() and (len(covered) < 3 or (signal != "dormancy" and own.sum() >= len(covered))):
+            return Match(conduct, (_actor(ring, signal, suspects),), own)
+    if passing and (typology == CHAIN or len(covered) < 3):
+        return Match(CHAIN, (max(passing, key=lambda party: money[party]),), np.ones(len(ring.row), bool))
+    if len(covered) < 3 and ring.by("surge").any():
+        subject = _actor(ring, "surge", suspects)
+        return Match(SURGE, (subject,), ring.at(subject))
     if len(covered) < 2:
-        hub = _busiest(traffic, rows, parties)
-        passes_on = hub in traffic.source[rows] and hub in traffic.target[rows]
-        return Shape(CHAIN, (), rows) if passes_on else Shape(SURGE, (hub,), rows)
-    if typology == CHAIN:
-        return Shape(CHAIN, (), rows)
-    return Shape(typology, centre, direct[[link in covered for link in _ends(traffic, direct)]])
+        return None
+    links = zip(ring.source.tolist(), ring.target.tolist(), strict=True)
+    inside = {party for link in covered for party in link}
+    return Match(
+        typology,
+        centre or (max(suspects, key=inside.__contains__),),
+        np.array([link in covered for link in links]),
+    )
 
 
-def _shapes(
-    traffic: Traffic, parties: list[int], links: set[Link], raised: Mapping[str, Ints]
-) -> list[tuple[str, tuple[int, ...], set[Link]]]:
+def go_betweens(ring: Ring) -> set[int]:
+    """The suspects that both receive and pay."""
+    return {*ring.source.tolist()} & {*ring.target.tolist()} & ring.suspects - {CASH}
+
+
+def client_account(ring: Ring) -> int | None:
+    """The party that the ring turns on, if it passes each sum on whole, for other people each time, weeks apart."""
+    for party in go_betweens(ring):
+        got, paid = ring.target == party, ring.source == party
+        sums = Counter(ring.value[got].tolist()) & Counter(ring.value[paid].tolist())
+        clients = {*ring.source[got].tolist(), *ring.target[paid].tolist()} - {CASH}
+        if (
+            len(sums) > 1
+            and 2 * sums.total() >= _NEARLY_ALL * (got | paid).sum() >= _NEARLY_ALL**2 * len(ring.row)
+            and len(clients) >= _NEARLY_ALL * (got | paid).sum()
+            and np.ptp(ring.second[got]) >= _CLIENTS_APART * (got.sum() - 1)
+        ):
+            return party
+    return None
+
+
+def _fits(ring: Ring, suspects: list[int]) -> list[Fit]:
     """Each typology's best fit, the more specific first."""
     payers, payees = defaultdict[int, set[int]](set), defaultdict[int, set[int]](set)
-    for source, target in links:
+    for source, target in ring.links(~ring.cash):
         payers[target].add(source)
         payees[source].add(target)
 
@@ -63,54 +96,39 @@ def _shapes(
     def out_of(party: int) -> set[Link]:
         return {(party, payee) for payee in payees[party]}
 
-    shapes: list[tuple[str, tuple[int, ...], set[Link]]] = []
-    for first in (party for party in parties if len(payees[party]) > 1):
-        for last in (party for party in parties if len(payers[party]) > 1):
-            if len(between := payees[first] & payers[last]) > 1 and first != last:
-                cell = {(first, party) for party in between} | {(party, last) for party in between}
-                shapes.append((SCATTER_GATHER, (first, last), cell))
-    cycle = _links(traffic, raised["cycle"])
+    fits: list[Fit] = []
+    rank = {party: place for place, party in enumerate(suspects)}
+    for first in suspects:
+        reached = Counter(
+            last for between in payees[first] for last in payees[between] if last != first and last in rank
+        )
+        if reached and reached[last := max(reached, key=lambda party: (reached[party], -rank[party]))] > 1:
+            cell = {link for party in payees[first] & payers[last] for link in ((first, party), (party, last))}
+            fits.append((SCATTER_GATHER, (first, last), cell, 1))
+    cycle = ring.links(ring.by("cycle"))
     stops = {source for source, _ in cycle}
     if stops == {target for _, target in cycle} and len(cycle) <= 1.5 * len(stops):  # a dense knot is no one cycle
-        shapes.append((CYCLE, (), cycle))
-    shared = _links(traffic, raised["bipartite"])
-    if len(shared) >= 4:
-        one_layer = {source for source, _ in shared}.isdisjoint(target for _, target in shared)
-        shapes.append((BIPARTITE if one_layer else STACK, (), shared))
-    for party in parties:
-        if len(payers[party]) > 1 and len(payees[party]) > 1:
-            shapes.append((GATHER_SCATTER, (party,), into(party) | out_of(party)))
-    relays = [
-        party for party in parties if payers[party] and payees[party] and len(payers[party]) + len(payees[party]) < 4
-    ]
-    shapes.append((CHAIN, (), {link for party in relays for link in into(party) | out_of(party)}))
-    shapes += [(FAN_IN, (party,), into(party)) for party in parties]
-    return shapes + [(FAN_OUT, (party,), out_of(party)) for party in parties]
+        fits.append((CYCLE, (), cycle, 1))
+    for signals, weight in ((("bipartite",), 1), (LOOP_SIGNALS, _WEB_WEIGHT)):
+        if len(shared := ring.links(ring.by(*signals))) >= 4:
+            one_layer = {source for source, _ in shared}.isdisjoint(target for _, target in shared)
+            fits.append((BIPARTITE if one_layer else STACK, (), shared, weight))
+    two_sided = (party for party in suspects if len(payers[party]) > 1 and len(payees[party]) > 1)
+    fits += [(GATHER_SCATTER, (party,), into(party) | out_of(party), 1) for party in two_sided]
+    relays = (party for party in go_betweens(ring) if len(payers[party]) + len(payees[party]) < 4)
+    fits.append((CHAIN, (), {link for party in relays for link in into(party) | out_of(party)}, _CHAIN_WEIGHT))
+    fits += [(FAN_IN, (party,), into(party), 1) for party in suspects]
+    return fits + [(FAN_OUT, (party,), out_of(party), 1) for party in suspects]
 
 
-def _fit(shape: tuple[str, tuple[int, ...], set[Link]]) -> float:
-    """Cycles and layers are made of chains too, so a chain must account for clearly more."""
-    return len(shape[2]) * (0.6 if shape[0] == CHAIN else 1)
-
-
-def _ends(traffic: Traffic, rows: Ints) -> list[Link]:
-    return list(zip(traffic.source[rows].tolist(), traffic.target[rows].tolist(), strict=True))
-
-
-def _links(traffic: Traffic, rows: Ints) -> set[Link]:
-    return set(_ends(traffic, rows))
-
-
-def _subject(traffic: Traffic, conduct: str, rows: Ints, parties: list[int], high_risk: Mask) -> int:
-    """Whose conduct it is: a transfer has two ends."""
-    involved = [party for party in parties if party in traffic.source[rows] or party in traffic.target[rows]]
-    if conduct == DORMANT:
-        return max(involved, key=lambda party: (traffic.ours[party], silence(traffic, party, rows)))
-    if conduct == CORRIDOR:
-        involved = [party for party in involved if not high_risk[party]] or involved
-    return _busiest(traffic, rows, involved)
-
-
-def _busiest(traffic: Traffic, rows: Ints, parties: list[int]) -> int:
-    count = Counter(np.concatenate([traffic.source[rows], traffic.target[rows]]).tolist())
-    return max(parties, key=lambda party: (count[party], traffic.ours[party]))
+def _actor(ring: Ring, signal: str, suspects: list[int]) -> int:
+    """The suspect whose conduct a signal speaks against most often."""
+    marks = ring.marks.take(ring.marks.by(signal))
+    place = ring.row.searchsorted(marks.row)
+    count = Counter(
+        [
+            *ring.source[place][marks.actor & SENDER > 0].tolist(),
+            *ring.target[place][marks.actor & RECEIVER > 0].tolist(),
+        ]
+    )
+    return max(suspects, key=count.__getitem__)

@@ -1,141 +1,171 @@
-"""More transfers of some kind in a short time than a party's rate explains: the search that several signals share."""
+"""More transfers of some kind in a short time than a party's rate explains: a scan statistic that signals share.
+
+For each window of time that starts at a transfer, with n transfers where m are expected:
+
+    log-odds = -ln P(X >= n - 1) + max(sum of ln(1 + q (w - 1)), ln b) - (n - m) / size + prior
+
+X is negative binomial with mean m: a Poisson count whose rate is uncertain. q = (n - m) / n is the share that would be
+the scheme's, and w a transfer's likelihood ratio. b is the share of schemes whose transfers look ordinary one by one.
+The third term is a geometric prior on the size of a scheme.
+"""
 
 import math
 from itertools import pairwise
 
 import numpy as np
+from scipy.special import expit
 
 from moneytrail.flows.baseline.timeline import DAY, FOR_EVER, Timeline, spread
 from moneytrail.flows.baseline.traffic import Traffic
-from moneytrail.flows.signals.evidence import FAINT, Evidence, prior, trust_in
-from moneytrail.runtime.arrays import Floats, Ints
+from moneytrail.flows.signals.scores import FAINT, Scores, prior, recalibrated
+from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.compiled import compiled
-
-WINDOWS = (0.25, 1, 2, 4, 8, 16, 24)  # days
-_USUAL_SIZE = 10  # transfers in a scheme's burst, on average
-_SHAPE = 4.0  # a rate is known to about a half
-_WEIGHED = 64  # in a larger burst the transfers are counted, not weighed one by one
-_WIDEST = 6  # the most that surprise is scaled down by, lest many schemes pass for a custom
-_COMMON = 0.02  # what this share of the parties does is a custom, not a crime
-_SITTINGS = (1 / 24, 1 / 4)  # days
-_HASTY = 0.05  # days: a scheme too pays at once now and then
-_HABIT = 4  # bursts that make a habit
-_MATERIAL = 0.9  # a burst counts in full if its sum is above this share of single payments
 
 
 def bursts(
     traffic: Traffic,
     line: Timeline,
+    actor: int,
     rate: Floats,
     oddness: Floats | None = None,
     weights: Floats | None = None,
     habits_excuse: bool = True,
-) -> Evidence:
+) -> Scores:
     """The bursts on a timeline. The arrays are aligned to it.
 
     `rate`: transfers a day that are expected. `oddness`: nats for a scheme's picking this party.
-    `weights`: one row for each kind of scheme, of how much likelier the entry is in such a scheme than otherwise.
+    `weights`: one row for each kind of scheme, of each entry's likelihood ratio.
     """
+    p = traffic.p
     oddness = np.zeros(len(line)) if oddness is None else oddness
     weights = np.ones((1, len(line))) if weights is None else weights
-    windows = [days for days in WINDOWS if days >= traffic.tick]
-    columns = rate, traffic.value[line.row], _in_one_sitting(line, rate, traffic.tick)
-    rates, values, sittings = (np.append(0, np.cumsum(column)) for column in columns)
-    first = np.flatnonzero(np.diff(line.key, prepend=-1))
-    seconds = line.second
-    party, second = line.party[first], seconds[first]
-    found, customers = [], int(traffic.ours.sum())
-    for days in windows:
-        high = line.find(party, second + int(days * DAY))
-        several = np.flatnonzero(high - first > 1)
-        low, high = first[several], high[several]
-        span = (seconds[high - 1] - seconds[low]) / DAY
-        lasted = span + np.maximum(span / (high - low - 1), traffic.tick)
-        total = np.maximum(rates[high] - rates[low], rate[low])  # a running sum can swallow a small rate
-        expected = total / (high - low) * np.clip(lasted, days / 2, days)
-        above = np.flatnonzero(high - low - 1 > expected + np.sqrt(expected))
-        low, high, expected = low[above], high[above], expected[above]
-        excess = high - low - expected
-        part = excess / (high - low)
-        surprise = _surprise(high - low - 1, expected) + oddness[low] - excess / _USUAL_SIZE
-        surprise += (sittings[high] - sittings[low + 1]) * part
-        slight = 2 * np.log(np.clip((values[high] - values[low]) / traffic.sizes.quantile(_MATERIAL), 0.01, 1))
-        for kind, weight in enumerate(weights):
-            nats = _tempered(surprise + _weighed(low, high, part, weight), line.party[low], len(line), customers)
-            odds = nats + slight + prior(len(line)) - math.log(_USUAL_SIZE * len(windows))
-            kept = np.flatnonzero(odds > FAINT)
-            found.append((low[kept], high[kept], odds[kept], part[kept], np.full(len(kept), kind)))
-    low, high, odds, part, kinds = (np.concatenate(column) for column in zip(*found, strict=True))
+    windows = np.array([days for days in p.burst_windows if days >= traffic.tick])
+    rates, sittings = (np.append(0, np.cumsum(column)) for column in (rate, _in_one_sitting(traffic, line, rate)))
+    material = traffic.amounts.quantile(p.material)
+    values = np.append(0, np.cumsum(np.minimum(traffic.value[line.row], material)))
+    start = prior(traffic, len(line)) - math.log(p.burst_size * len(windows))
+    low, high, expected, surprise = _scan(
+        line.key, rates, (windows * DAY).astype(int), traffic.tick * DAY, p.rate_shape
+    )
+    excess = high - low - expected
+    part = excess / (high - low)
+    surprise += oddness[low] - excess / p.burst_size + (sittings[high] - sittings[low + 1]) * part
+    slight = 2 * np.log(np.clip((values[high] - values[low]) / material, 0.01, 1))
+    found = []
+    for kind, weight in enumerate(weights):
+        strangeness = _weighed(low, high, part, weight, p.weighed)
+        nats = surprise + np.maximum(strangeness, math.log(p.plain_bursts))
+        odds = recalibrated(traffic, nats, line.party[low], len(line) * len(windows), tail=True) + slight + start
+        kept = np.flatnonzero(odds > FAINT)
+        found.append((low[kept], high[kept], odds[kept], part[kept], strangeness[kept], np.full(len(kept), kind)))
+    low, high, odds, part, strangeness, kinds = (np.concatenate(column) for column in zip(*found, strict=True))
     order = np.lexsort((high, low, -odds.round(6)))
     chosen = order[_disjoint(low[order], high[order], len(line))]
+    chosen = chosen[np.argsort(low[chosen])]
     if habits_excuse:
-        odds[chosen] -= _habit(line.party[low[chosen]], odds[chosen])
+        first, cleans = low[chosen], np.append(0, np.cumsum(traffic.clean[line.row]))
+        clean = (cleans[high[chosen]] - cleans[first]) / (high[chosen] - first) > 0.5
+        without_past = traffic.without_past(line.second[first])
+        odds[chosen] -= _habit(line.party[first], odds[chosen], clean, without_past, p.habit)
+    trust = np.zeros(len(odds))
+    trust[chosen] = _trust(traffic, line.party[low[chosen]], odds[chosen], strangeness[chosen])
     entry, which = spread(low[chosen], high[chosen])
     which = chosen[which]
     inside = part[which] * weights[kinds[which], entry]
     member = inside / (inside + 1 - part[which])
-    return Evidence.of(line.row[entry], odds[which], member, trust_in(line.party[low[chosen]], odds[chosen], customers))
+    return Scores.of(line.row[entry], odds[which], actor, member, trust[which])
 
 
-def _in_one_sitting(line: Timeline, rate: Floats, tick: float) -> Floats:
+def _trust(traffic: Traffic, centres: Ints, odds: Floats, strangeness: Floats) -> Floats:
+    """The more parties have bursts, the likelier it is that they share a trade and not a crime.
+
+    A trade's bursts have ordinary counterparties and amounts. `strangeness` is the log-likelihood ratio against that.
+    """
+    p, highest = traffic.p, np.zeros(centres.max(initial=0) + 1)
+    ratio = p.plain_bursts + (1 - p.plain_bursts) * np.exp(np.minimum(strangeness, -FAINT))
+    np.maximum.at(highest, centres, expit(odds) / np.maximum(ratio, 1))
+    return np.asarray(np.minimum((p.schemes + p.schemers * traffic.customers) * ratio / max(highest.sum(), 1), 1))
+
+
+@compiled
+def _scan(key: Ints, rates: Floats, windows: Ints, tick: float, shape: float) -> tuple[Ints, Ints, Floats, Floats]:
+    """The ranges of entries that exceed their expectation by a standard deviation: low, high, m and -ln P(X >= n - 1).
+
+    The tail of the negative binomial is bounded by a geometric series. `rates` are running sums.
+    """
+    lows, highs, means, surprises = [0][:0], [0][:0], [0.0][:0], [0.0][:0]
+    ends = np.zeros(len(windows), np.int64)
+    for low in range(len(key)):
+        if low and key[low] == key[low - 1]:
+            continue
+        shorter = low + 1
+        for place, window in enumerate(windows):
+            high = max(ends[place], low)
+            while high < len(key) and key[high] < key[low] + window:
+                high += 1
+            ends[place] = high
+            if high == shorter:
+                continue
+            count, shorter, span = high - low - 1, high, key[high - 1] - key[low]
+            days = min(max(span + max(span / count, tick), window / 2), window) / DAY
+            mean = max((rates[high] - rates[low]) / (count + 1) * days, 1e-9)
+            if count > mean + math.sqrt(mean):
+                p = mean / (mean + shape)
+                ways = math.lgamma(count + shape) - math.lgamma(shape) - math.lgamma(count + 1.0)
+                exactly = ways + count * math.log(p) + shape * math.log1p(-p)
+                lows.append(low)
+                highs.append(high)
+                means.append(mean)
+                surprises.append(max(0.0, math.log1p(-p * (count + shape) / (count + 1)) - exactly))
+    return np.array(lows), np.array(highs), np.array(means), np.array(surprises)
+
+
+def _in_one_sitting(traffic: Traffic, line: Timeline, rate: Floats) -> Floats:
     """Nats to take back from entries that closely follow another, as far as that is usual in this ledger.
 
     Only the second entry of each run is counted, so that long runs, which may be schemes, do not set the norm.
     """
-    gap = np.diff(line.key, prepend=-FOR_EVER) / DAY
+    p, gap = traffic.p, np.diff(line.key, prepend=-FOR_EVER) / DAY
     nats, quiet = np.zeros(len(line)), rate < 1
-    for start, end in pairwise(np.unique([0, *np.maximum(_SITTINGS, tick)])):
+    for start, end in pairwise(np.unique([0, *np.maximum(p.sittings, traffic.tick)])):
         close, width = (start <= gap) & (gap < end - 1e-9), end - start
         seconds = close & quiet & (np.roll(gap, 1) >= end)
-        echo = max(seconds.sum() / width - rate[quiet].sum(), 0) / (quiet.sum() + 1_000)
-        nats[close] = np.log(np.minimum(rate[close] * (1 + _HASTY / width) / (rate[close] + echo), 1))
+        echo = max(seconds.sum() / width - rate[quiet].sum(), 0) / (quiet.sum() + p.prior_rows / 10)
+        nats[close] = np.log(np.minimum(rate[close] * (1 + p.hasty / width) / (rate[close] + echo), 1))
     return nats
 
 
-def _habit(party: Ints, odds: Floats) -> Floats:
-    """A market stall has a burst every Saturday. A party's bursts count only beyond its fourth strongest."""
-    order = np.lexsort((-odds, party))
-    fourth = np.searchsorted(party[order], party) + _HABIT - 1
-    usual = order.take(fourth, mode="clip")
-    return np.where((fourth < len(party)) & (party[usual] == party), odds[usual] - FAINT, 0)
+@compiled
+def _habit(party: Ints, odds: Floats, clean: Mask, without_past: Mask, habit: int) -> Floats:
+    """A market stall has a burst every Saturday. A burst counts only beyond the third strongest of its precedents.
 
-
-def _tempered(nats: Floats, party: Ints, entries: int, customers: int) -> Floats:
-    """Discount surprise in a ledger whose ordinary parties are bursty.
-
-    By chance, at most one entry in e^x starts a burst of x nats. Where far more parties than could be laundering have
-    stronger ones, such a burst is worth only what its frequency says, and the rest follow the ledger's own slope.
+    Bursts come in order of party and time. Those that were suspect are no precedent.
     """
-    best = -np.sort(-np.maximum.reduceat(nats, np.flatnonzero(np.diff(party, prepend=-1))))
-    many = max(int(customers * _COMMON), 120)
-    if len(best) <= many // 4:
-        return nats
-    chance = math.log(entries / min(many, entries))
-    common = max(best[many] if many < len(best) else 0, chance)
-    scale = np.clip((best[many // 4] - common) / math.log(4), 1, _WIDEST)
-    return np.asarray(np.minimum(nats, chance + np.maximum(nats - common, 0) / scale))
+    excuse, first, last = np.zeros(len(party)), 0, 0
+    for i in range(len(party)):
+        if i == last:
+            first = i
+            while last < len(party) and party[last] == party[i]:
+                last += 1
+        others = [odds[j] for j in range(first, last if without_past[i] else i) if j != i and clean[j]]
+        if len(others) >= habit:
+            excuse[i] = sorted(others)[-habit] - FAINT
+    return excuse
 
 
 @compiled
-def _surprise(counts: Ints, means: Floats) -> Floats:
-    """-log P(X >= count) for a negative binomial X, its tail bounded by a geometric series."""
-    out = np.empty(len(counts))
-    for i in range(len(counts)):
-        count, p = counts[i], means[i] / (means[i] + _SHAPE)
-        ways = math.lgamma(count + _SHAPE) - math.lgamma(_SHAPE) - math.lgamma(count + 1.0)
-        exactly = ways + count * math.log(p) + _SHAPE * math.log1p(-p)
-        out[i] = max(0.0, math.log1p(-p * (count + _SHAPE) / (count + 1)) - exactly)
-    return out
+def _weighed(low: Ints, high: Ints, part: Floats, weight: Floats, most: int) -> Floats:
+    """The log-likelihood ratio of each burst's entries, when `part` of them are a scheme's.
 
-
-@compiled
-def _weighed(low: Ints, high: Ints, part: Floats, weight: Floats) -> Floats:
-    """The log-likelihood ratio of each burst's entries, when `part` of them are a scheme's."""
-    out = np.zeros(len(low))
+    One of over `most` entries gets a lower bound by Jensen's inequality, and no gain.
+    """
+    out, logs = np.zeros(len(low)), np.append(0, np.cumsum(np.log(weight)))
     for i in range(len(low)):
-        if high[i] - low[i] <= _WEIGHED:
+        if high[i] - low[i] <= most:
             for entry in range(low[i], high[i]):
                 out[i] += math.log1p(part[i] * (weight[entry] - 1))
+        else:
+            out[i] = min(part[i] * (logs[high[i]] - logs[low[i]]), 0)
     return out
 
 

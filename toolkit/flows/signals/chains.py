@@ -1,4 +1,8 @@
-"""Pass-through chains: money goes from party to party, each paying on soon after it was paid."""
+"""Pass-through chains: money goes from party to party, each paying on soon after it was paid.
+
+A chain's log-odds are a prior for its first transfer plus the log-likelihood ratios of its hops and pools. The best
+chain through each transfer is found by dynamic programming, forwards and backwards (max-product).
+"""
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -6,87 +10,148 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from moneytrail.flows.baseline.rates import Baseline
-from moneytrail.flows.baseline.sizes import largeness
+from moneytrail.flows.baseline.timeline import Timeline
 from moneytrail.flows.baseline.traffic import Traffic
-from moneytrail.flows.signals.evidence import FAINT, Evidence, prior
-from moneytrail.flows.signals.hops import GOES_ON, KNOWN, Hops
-from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.flows.signals.hops import Hops
+from moneytrail.flows.signals.pools import Pools
+from moneytrail.flows.signals.scores import FAINT, RECEIVER, SENDER, Scores, prior, recalibrated
+from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.runtime.compiled import compiled
 
-REACH = 40  # hops that a chain is followed from a transfer, either way
-_HOPELESS = -3.0  # nats: a hop this poor is dropped
-_UNMATCHED = 0.05  # the share of a relay's hops that split or merge the money
+_ROUNDS = 200  # far more than ties and pools make necessary
 
 
-def relays(traffic: Traffic, baseline: Baseline, hops: Hops) -> Evidence:
-    """Nearly the same amount is passed on. Values are in the base currency, so a change of currency hides nothing."""
-    gain = hops.timing(traffic, usual_wait=1.5) + np.log(_UNMATCHED + hops.match)
-    size = np.log(0.25 + 0.75 * largeness(traffic.sizes.share(traffic.rung)))
-    return _chains(traffic, baseline, hops, gain, hops.fresh | (hops.match > 0), size).cut(*hops.cuts)
-
-
-def trails(traffic: Traffic, baseline: Baseline, hops: Hops) -> Evidence:
-    """Whatever the amounts, a row of strangers pay each other in turn, and seldom pay strangers otherwise."""
-    size = np.zeros(len(traffic))
-    timings = (hops.timing(traffic, usual_wait) for usual_wait in (0.5, 2.5))
-    return Evidence.joined(*(_chains(traffic, baseline, hops, gain, hops.fresh, size) for gain in timings))
-
-
-def _chains(traffic: Traffic, baseline: Baseline, hops: Hops, gain: Floats, usable: Mask, size: Floats) -> Evidence:
-    gain = gain + baseline.receiver.oddness[hops.then] + baseline.link[hops.then]
-    kept = np.flatnonzero(usable & (gain > _HOPELESS))
-    linked = np.concatenate([hops.first[kept], hops.then[kept]])
-    used = np.zeros(len(traffic), bool)
-    used[linked] = True
-    rows, (first, then) = np.flatnonzero(used), (np.cumsum(used) - 1)[linked].reshape(2, -1)
-    # Tied times allow a loop, round which a path would gain for ever. Loops are for the search for cycles.
-    tied, gain = hops.lag[kept] == 0, gain[kept]
-    ties = coo_array((np.ones(tied.sum()), (first[tied], then[tied])), (len(rows) + 1,) * 2)
-    _, loop = connected_components(ties, connection="strong")
-    gain = np.where(loop[first] == loop[then], np.minimum(gain, 0), gain)
-    fresh = int(traffic.fresh.sum())
-    start = np.where(traffic.fresh[rows], prior(fresh), prior(len(traffic) - fresh) + np.log(KNOWN))
-    start += baseline.sender.oddness[rows] + baseline.receiver.oddness[rows] + baseline.link[rows]
-    # Beyond an outsider a chain may go on unseen, so it need not begin or end there.
-    begins, ends = (
-        np.log(1 - GOES_ON) * (traffic.ours | traffic.pseudo)[party[rows]] for party in (traffic.source, traffic.target)
+def relays(traffic: Traffic, baseline: Baseline, hops: Hops, pools: Pools) -> Scores:
+    """Nearly the same money is passed on. Values are in the base currency, so a change of currency hides nothing."""
+    p, node = traffic.p, len(traffic) + pools.pool  # a pool is a node between its receipts and its payments
+    first = np.concatenate([hops.first, np.where(pools.paid, node, pools.row)])
+    then = np.concatenate([hops.then, np.where(pools.paid, pools.row, node)])
+    pooled = pools.gain[pools.pool]
+    gain = np.concatenate([hops.relay, pooled * ~pools.paid])
+    rows, odds, margin, actor = _chains(traffic, baseline, first, then, gain, large=p.large_relays)
+    real, of_pool = rows < len(traffic), np.full(len(pools.gain), -np.inf)
+    of_pool[rows[~real] - len(traffic)] = (odds + np.minimum(margin, 0))[~real]
+    return Scores.joined(
+        Scores.of(rows[real], odds[real], actor[real], expit(margin[real])),
+        Scores.of(pools.row, of_pool[pools.pool], np.where(pools.paid, SENDER, RECEIVER), expit(pooled)),
     )
-    odds, margin = _best_paths(first, then, gain, start + size[rows] + begins - np.log(1 - GOES_ON), ends)
-    return Evidence.of(rows, odds, expit(margin))
+
+
+def trails(traffic: Traffic, baseline: Baseline, hops: Hops) -> Scores:
+    """Whatever the amounts, a row of strangers pay each other in turn, and seldom pay strangers otherwise."""
+    rows, odds, margin, actor = _chains(traffic, baseline, hops.first, hops.then, hops.trail, large=0)
+    odds[odds > -np.inf] = _calibrated(traffic, rows[odds > -np.inf], odds[odds > -np.inf])
+    return Scores.of(rows, odds, actor, expit(margin))
+
+
+def _calibrated(traffic: Traffic, rows: Ints, odds: Floats) -> Floats:
+    start = prior(traffic, openings := int(traffic.opens.sum()))
+    return start + recalibrated(traffic, odds - start, traffic.target[rows], openings)
+
+
+def _chains(
+    traffic: Traffic, baseline: Baseline, first: Ints, then: Ints, gain: Floats, large: float
+) -> tuple[Ints, Floats, Floats, Ints]:
+    """The nodes on hops, each with its best chain's odds, by how much that chain is the better for it, and who acts.
+
+    `large` is the share of such schemes that move large amounts.
+    """
+    p, kept = traffic.p, np.flatnonzero(gain > traffic.p.hopeless)
+    kept = kept[np.sort(first[kept].astype(np.int64) << 32 | np.arange(len(kept))).astype(np.int32)]
+    linked, gain = np.concatenate([first[kept], then[kept]]), gain[kept]
+    used = np.bincount(linked, minlength=1) > 0
+    nodes, (first, then) = np.flatnonzero(used), (np.cumsum(used) - 1)[linked].reshape(2, -1)
+    # Tied times and pools allow a loop, round which a path would gain for ever. Loops are for the search for cycles.
+    _, loop = connected_components(
+        coo_array((np.ones(len(gain)), (first, then)), (len(nodes) + 1,) * 2), connection="strong"
+    )
+    gain = np.where(loop[first] == loop[then], np.minimum(gain, 0), gain)
+    rows, openings = nodes[nodes < len(traffic)], int(traffic.opens.sum())
+    start, end = np.full((2, len(nodes)), -np.inf)
+    others = prior(traffic, len(traffic) - openings) + np.log(p.known_partner)
+    start[: len(rows)] = np.where(traffic.new[rows], prior(traffic, openings), others)
+    start[: len(rows)] += baseline.sender.oddness[rows] + baseline.receiver.oddness[rows] + baseline.link[rows]
+    start[: len(rows)] += np.log(1 - large + large * traffic.amounts.largeness(traffic.bin[rows], p.rarest))
+    # Beyond an outsider or an intermediary a chain may go on unseen, so it need not begin or end there.
+    seen = traffic.scope.ours & ~traffic.intermediary
+    seen[0] = True
+    start[: len(rows)] -= np.log(1 - p.goes_on) * ~seen[traffic.source[rows]]
+    end[: len(rows)] = np.log(1 - p.goes_on) * seen[traffic.target[rows]]
+    if large:
+        before, after = _forward_backward(first, then, gain, start, end)
+        alone = prior(traffic, openings)
+        for line, edge, ratio in ((traffic.sent, start, after - end), (traffic.received, end, before - start)):
+            edge[: len(rows)] += np.logaddexp(0, _siblings(traffic, line, rows, ratio[: len(rows)], alone) - alone)
+    odds, margin, actor = _best_paths(first, then, gain, *_forward_backward(first, then, gain, start, end), start, end)
+    # A chain that branches off a stronger one is weighed again without it.
+    beside = (odds > 0) & (margin < 0)
+    rest = np.flatnonzero(beside[first] & beside[then])
+    hops = first[rest], then[rest], gain[rest]
+    again = _best_paths(*hops, *_forward_backward(*hops, start, end), start, end)
+    better = expit(again[0]) * expit(again[1]) > expit(odds) * expit(margin)
+    odds[better], margin[better], actor[better] = (column[better] for column in again)
+    return nodes, odds, margin, actor
+
+
+def _siblings(traffic: Traffic, line: Timeline, rows: Ints, ratio: Floats, alone: float) -> Floats:
+    """The log-prior that each row begins (or ends) a chain, given the chains that its party begins (or ends) meanwhile.
+
+    A party that does so with a share q of its transfers has the likelihood ratio prod(1 - q + q L). Each factor is
+    capped, so that it takes several other chains.
+    """
+    p, term, result = traffic.p, np.zeros(len(traffic)), np.full(len(traffic), -np.inf)
+    term[rows] = np.minimum(
+        np.logaddexp(np.log(1 - p.sibling), np.log(p.sibling) + ratio) - p.sibling_cost, p.sibling_cap
+    )
+    own = line.where(term > 0)
+    total, (low, high) = np.append(0, np.cumsum(term[own.row])), own.around(own.party, own.second, p.wait)
+    others = line.count(own.party, own.second, p.wait) - (high - low)
+    odds = alone + total[high] - total[low] - term[own.row] + others * np.log(1 - p.sibling)
+    result[own.row] = np.log(p.sibling) - np.logaddexp(0, -odds)
+    return result[rows]
 
 
 @compiled
-def _best_paths(first: Ints, then: Ints, gain: Floats, start: Floats, end: Floats) -> tuple[Floats, Floats]:
-    """For each transfer: the best chain that it lies on or beside, and by how much that chain is the better for it.
-
-    Each round reads only the round before, so the order of the hops does not matter.
-    """
+def _forward_backward(first: Ints, then: Ints, gain: Floats, start: Floats, end: Floats) -> tuple[Floats, Floats]:
+    """Hops are in order of time, so that a few rounds reach the fixed point."""
     before, after = start.copy(), end.copy()
-    for _ in range(REACH):
-        last_before, last_after, changed = before.copy(), after.copy(), False
+    for _ in range(_ROUNDS):
+        changed = False
         for hop in range(len(first)):
-            i, j = first[hop], then[hop]
-            if last_before[i] + gain[hop] > before[j]:
-                before[j], changed = last_before[i] + gain[hop], True
-            if last_after[j] + gain[hop] > after[i]:
-                after[i], changed = last_after[j] + gain[hop], True
+            if before[first[hop]] + gain[hop] > before[then[hop]]:
+                before[then[hop]], changed = before[first[hop]] + gain[hop], True
+        for hop in range(len(first) - 1, -1, -1):
+            if after[then[hop]] + gain[hop] > after[first[hop]]:
+                after[first[hop]], changed = after[then[hop]] + gain[hop], True
         if not changed:
             break
+    return before, after
+
+
+@compiled
+def _best_paths(
+    first: Ints, then: Ints, gain: Floats, before: Floats, after: Floats, start: Floats, end: Floats
+) -> tuple[Floats, Floats, Ints]:
+    """For each node: the best chain that it lies on or beside, the margin for it there, and who acts."""
     through = before + after
     lively = np.nonzero(before[first] + gain + after[then] > FAINT)[0]
     peak, margin = through.copy(), np.full(len(start), np.inf)
-    for _ in range(REACH):
-        last_peak = peak.copy()
-        for live in lively:
-            i, j, step = first[live], then[live], gain[live]
+    for _ in range(_ROUNDS):
+        changed = False
+        for hop in np.concatenate((lively, lively[::-1])):
+            i, j, step = first[hop], then[hop], gain[hop]
             joined = before[i] + step + after[j] + 1e-6
             if joined >= through[j]:
-                peak[j], margin[j] = max(peak[j], last_peak[i]), min(margin[j], step + after[j] - end[i])
+                changed |= peak[i] > peak[j]
+                peak[j], margin[j] = max(peak[j], peak[i]), min(margin[j], step + after[j] - end[i])
             if joined >= through[i]:
-                peak[i], margin[i] = max(peak[i], last_peak[j]), min(margin[i], before[i] + step - start[j])
+                changed |= peak[j] > peak[i]
+                peak[i], margin[i] = max(peak[i], peak[j]), min(margin[i], before[i] + step - start[j])
+        if not changed:
+            break
     for i in range(len(start)):
-        if margin[i] == np.inf:  # it is better off alone: no chain
+        if margin[i] == np.inf and start[i] > -np.inf:  # it is better off alone: no chain
             peak[i] = -np.inf
         elif peak[i] > through[i] + 1e-6:
             margin[i] = min(margin[i], through[i] - peak[i])
-    return peak, margin
+    return peak, margin, SENDER * (before > start) + RECEIVER * (after > end)

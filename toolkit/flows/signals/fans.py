@@ -3,62 +3,52 @@
 import numpy as np
 
 from moneytrail.flows.baseline.rates import Baseline, End
-from moneytrail.flows.baseline.sizes import largeness
-from moneytrail.flows.baseline.timeline import DAY, FOR_EVER, Timeline, spread
-from moneytrail.flows.baseline.traffic import BRIEF, Traffic
+from moneytrail.flows.baseline.timeline import DAY, Timeline, spread
+from moneytrail.flows.baseline.traffic import Traffic
 from moneytrail.flows.signals.bursts import bursts
-from moneytrail.flows.signals.evidence import Evidence, prior
+from moneytrail.flows.signals.scores import RECEIVER, SENDER, Scores, prior
 from moneytrail.runtime.arrays import Floats, Ints
 
-_TRUST = 10  # transfers that a party must show before its own habits outweigh the ledger's
-_SHOP = 50  # brief relationships, beyond which a counterparty is ever likelier to be in a fan by chance
-_BOTH = 0.3  # the share of a scheme's fans that have a fan on their other side
+
+def fan_in(traffic: Traffic, baseline: Baseline) -> Scores:
+    return _fans(traffic, RECEIVER, baseline.receiver, baseline.sender, baseline.link)
 
 
-def fan_in(traffic: Traffic, baseline: Baseline) -> Evidence:
-    return _fans(traffic, baseline.receiver, baseline.sender, baseline.link)
+def fan_out(traffic: Traffic, baseline: Baseline) -> Scores:
+    return _fans(traffic, SENDER, baseline.sender, baseline.receiver, baseline.link)
 
 
-def fan_out(traffic: Traffic, baseline: Baseline) -> Evidence:
-    return _fans(traffic, baseline.sender, baseline.receiver, baseline.link)
-
-
-def gather_scatter(traffic: Traffic, baseline: Baseline, gathered: Evidence, scattered: Evidence) -> Evidence:
-    """A fan-in and then, within days, a fan-out at the same party: each makes the other more credible."""
-    halves, trust = [], gathered.trust.max(initial=0) * scattered.trust.max(initial=0)
+def gather_scatter(traffic: Traffic, baseline: Baseline, gathered: Scores, scattered: Scores) -> Scores:
+    """A fan-in and then a fan-out at the same party. Their likelihood ratios multiply, under one prior."""
+    p, halves = traffic.p, []
     for fan, hub, other, other_hub, days in (
-        (gathered, traffic.target, scattered, traffic.source, (0, BRIEF)),
-        (scattered, traffic.source, gathered, traffic.target, (-BRIEF, 0)),
+        (gathered, traffic.target, scattered, traffic.source, (0, p.horizon)),
+        (scattered, traffic.source, gathered, traffic.target, (-p.horizon, 0)),
     ):
-        places = np.arange(len(other.row))
-        line = Timeline.of(places, other_hub[other.row], traffic.second[other.row])
+        line = Timeline.of(np.arange(len(other)), other_hub[other.row], traffic.second[other.row])
         low, high = (line.find(hub[fan.row], traffic.second[fan.row] + day * DAY + end) for end, day in enumerate(days))
-        partner = _highest(other.odds[line.row], low, high)
-        twice = prior(len(baseline.sender.line))  # counted in both halves
-        halves.append(Evidence.of(fan.row, fan.odds + partner - twice + np.log(_BOTH), fan.member, trust))
-    return Evidence.joined(*halves)
+        partner = _highest(other.odds[line.row], low, np.minimum(high, low + p.weighed))
+        odds = fan.odds + partner - prior(traffic, len(baseline.sender.line)) + np.log(p.two_sided)
+        halves.append(Scores.of(fan.row, odds, fan.actor, fan.member, fan.trust))
+    return Scores.joined(*halves)
 
 
 def _highest(values: Floats, low: Ints, high: Ints) -> Floats:
-    """The highest value near the start of each range; a fan's transfers share theirs."""
-    places, which = spread(low, np.minimum(high, low + 64))
+    places, which = spread(low, high)
     highest = np.full(len(low), -np.inf)
     np.maximum.at(highest, which, values[places])
     return highest
 
 
-def _fans(traffic: Traffic, hub: End, far: End, link: Floats) -> Evidence:
-    rows = hub.line.row
+def _fans(traffic: Traffic, actor: int, hub: End, far: End, link: Floats) -> Scores:
+    p, line, rows = traffic.p, hub.line, hub.line.row
     popularity = np.ones(len(traffic))
     popularity[far.line.row] = far.line.totals(traffic.parties)[far.line.party]
-    weight = np.exp(far.oddness[rows] + link[rows], dtype=float) * np.minimum(_SHOP / popularity[rows], 1)
-    large = weight * largeness(traffic.sizes.share(traffic.rung[rows]))
+    weight = np.exp(far.oddness[rows] + link[rows], dtype=float) * np.minimum(p.shop / popularity[rows], 1)
+    weights = np.array([weight, weight * traffic.amounts.largeness(traffic.bin[rows], p.rarest)])
     # A party whose counterparties or amounts are always unusual has a trade in which they are not.
-    weights, party, second = np.array([weight, large]), hub.line.party, hub.line.second
-    reach = int(traffic.horizon * DAY)
-    first, low, high, last = (hub.line.find(party, second + edge) for edge in (-FOR_EVER, -reach, reach + 1, FOR_EVER))
+    count, _ = traffic.precedents(line, line, p.horizon)
     for kind in weights:
-        before = np.append(0, np.cumsum(kind))
-        elsewhere = before[last] - before[high] + before[low] - before[first]
-        kind /= np.maximum((elsewhere + _TRUST) / (last - high + low - first + _TRUST), 1)
-    return bursts(traffic, hub.line, hub.rate[rows].astype(float), hub.oddness[rows].astype(float), weights)
+        usual, _ = traffic.precedents(line, line, p.horizon, kind)
+        kind /= np.maximum((usual + p.own_prior) / (count + p.own_prior), 1)
+    return bursts(traffic, line, actor, hub.rate[rows].astype(float), hub.oddness[rows].astype(float), weights)

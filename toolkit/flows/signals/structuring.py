@@ -6,29 +6,38 @@ since some of those must fall just under the threshold.
 
 import numpy as np
 
-from moneytrail.flows.baseline.traffic import BRIEF, Traffic
+from moneytrail.flows.baseline.timeline import Timeline
+from moneytrail.flows.baseline.traffic import Traffic
 from moneytrail.flows.signals.bursts import bursts
-from moneytrail.flows.signals.evidence import Evidence
-from moneytrail.flows.signals.surges import among_peers, pace
-
-JUST_UNDER = (0.7, 0.9)  # shares of the threshold from which an amount counts; each is tried
-_SIZEABLE = 0.25  # share of the threshold
+from moneytrail.flows.signals.scores import RECEIVER, SENDER, Scores
+from moneytrail.flows.signals.surges import pace, peers_rate
+from moneytrail.runtime.arrays import Mask
 
 
-def structuring(traffic: Traffic, threshold: float) -> Evidence:
-    parts = []
-    sizeable = (traffic.value >= _SIZEABLE * threshold) & ~traffic.regular
-    for side in (traffic.sent, traffic.received):
-        pool, activity = side.where(sizeable), side.totals(traffic.parties)
-        for share in JUST_UNDER:
-            under = (traffic.value >= share * threshold) & (traffic.value < threshold)
-            line, others = pool.where(under), pool.where(~under)
-            per_other = (len(line) + 1) / (len(others) + 10)
+def structuring(traffic: Traffic) -> Scores:
+    p, parts = traffic.p, []
+    share, just_under = traffic.scope.against_threshold(traffic.row)
+    routine = _routine(traffic, just_under)
+    for actor, side in ((SENDER, traffic.sent), (RECEIVER, traffic.received)):
+        pool = side.where(share >= p.sizeable)
+        for under in (just_under, just_under & (share >= p.closely_under)):
+            line, others = pool.where(under & ~routine), pool.where(~under)
+            per_other = (len(line) + 1) / (len(others) + p.own_prior)
             own = np.maximum(
-                others.totals(traffic.parties)[line.party] / traffic.days,
-                others.count(line.party, line.second, BRIEF / 2) / BRIEF,
+                others.totals(traffic.parties)[line.party] / max(traffic.days, p.episode),
+                others.count(line.party, line.second, p.episode / 2) / p.episode,
             )
-            usual = among_peers(line.totals(traffic.parties), activity)[line.party] / traffic.days
-            rate = np.maximum(own * min(per_other, 1), usual * pace(traffic, line))
-            parts.append(bursts(traffic, line, rate, habits_excuse=False))
-    return Evidence.joined(*parts)
+            rate = np.maximum(own * min(per_other, 1), peers_rate(traffic, side, line) * pace(traffic, line))
+            parts.append(bursts(traffic, line, actor, rate, habits_excuse=False))
+    return Scores.joined(*parts)
+
+
+def _routine(traffic: Traffic, just_under: Mask) -> Mask:
+    """Payments to an established partner who gets no other such within days, as with a high wage or rent."""
+    rows = np.flatnonzero(just_under & ~traffic.new & ~traffic.cash)
+    line, routine = (
+        Timeline.of(rows, np.unique(traffic.pair[rows], return_inverse=True)[1], traffic.second),
+        ~just_under,
+    )
+    routine[line.row] = line.count(line.party, line.second, traffic.p.episode - 1) == 1
+    return routine

@@ -2,38 +2,35 @@
 
 import numpy as np
 
-from moneytrail.flows.baseline.timeline import Timeline
+from moneytrail.flows.baseline.timeline import DAY, Timeline
 from moneytrail.flows.baseline.traffic import Traffic
 from moneytrail.flows.signals.bursts import bursts
-from moneytrail.flows.signals.evidence import Evidence
-from moneytrail.runtime.arrays import Floats, Ints
-
-LARGE = 0.05  # the top share of the ledger's amounts
+from moneytrail.flows.signals.scores import RECEIVER, SENDER, Scores
+from moneytrail.runtime.arrays import Floats
 
 
-def surges(traffic: Traffic) -> Evidence:
-    large = (traffic.sizes.share(traffic.rung) <= LARGE) & (traffic.fresh | traffic.cash)
-    parts = []
-    for side in (traffic.sent, traffic.received):
-        line = side.where(large)
-        totals = line.totals(traffic.parties)
-        elsewhere = totals[line.party] - line.count(line.party, line.second, traffic.horizon)
-        usual = among_peers(totals, side.totals(traffic.parties))[line.party]
-        # A gamma-Poisson estimate: peers say what to expect, and the party's own history soon outweighs them.
-        rate = (elsewhere + 1) / (1 / usual + 1 - 2 * traffic.horizon / traffic.days) / traffic.days
-        rate *= pace(traffic, line)
-        parts.append(bursts(traffic, line, rate))
-    return Evidence.joined(*parts)
+def surges(traffic: Traffic) -> Scores:
+    large, parts = traffic.amounts.share(traffic.bin) <= traffic.p.large, []
+    for actor, side in ((SENDER, traffic.sent), (RECEIVER, traffic.received)):
+        line = side.where(large & (traffic.opens | traffic.cash))
+        count, days = traffic.precedents(side.where(large), line, traffic.p.episode)
+        # The mean of a gamma-Poisson model: peers say what to expect, and the party's own past soon outweighs them.
+        usual = peers_rate(traffic, side, line)
+        rate = np.maximum((count + 1) / (days + 1 / usual), count / np.maximum(days + traffic.p.month, 1))
+        parts.append(bursts(traffic, line, actor, rate * pace(traffic, line)))
+    return Scores.joined(*parts)
 
 
-def among_peers(count: Ints, activity: Ints) -> Floats:
-    """By party, the mean of `count` among the parties that are about as active."""
-    band = np.log2(activity + 1).astype(np.int64)
-    return np.asarray(((np.bincount(band, count) + 1) / (np.bincount(band) + 1))[band])
+def peers_rate(traffic: Traffic, side: Timeline, line: Timeline) -> Floats:
+    """For each entry of `line`, the entries a day of other parties that are otherwise about as active on `side`."""
+    own = line.totals(traffic.parties)
+    band = np.log2(side.totals(traffic.parties) - own + 1).astype(np.int64)
+    entries, parties = (np.bincount(band, column)[band[line.party]] for column in (own, traffic.activity > 0))
+    return np.asarray((entries - own[line.party] + 1) / parties / max(traffic.days, traffic.p.episode))
 
 
 def pace(traffic: Traffic, line: Timeline) -> Floats:
-    """How much busier than on average the ledger is around each entry; at least 1."""
-    day = traffic.second // 86_400
+    """How much busier than on average the window is in the week around each entry; at least 1."""
+    day = (traffic.second - traffic.second[0]) // DAY
     near = np.convolve(np.bincount(day), np.ones(7) / 7)[3:]
     return np.asarray(np.maximum(near[day[line.row]] * traffic.days / len(traffic), 1))

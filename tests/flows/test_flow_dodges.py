@@ -1,0 +1,69 @@
+"""A floor under the accuracy, and launderers who take care or simply go on."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from flow_town import COLUMNS, SCHEMES, found_in, ledger_of, noisy, with_planted
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import average_precision_score
+
+from moneytrail.flows import detect
+from moneytrail.settings import Settings
+
+
+def warmed_up(rows):
+    links = rows[rows.sender != "CASH"].drop_duplicates(["sender", "receiver"])
+    return pd.concat([rows, links.assign(day=links.day - 30, amount=15)])
+
+
+def repeated(rows, every=30, times=3):
+    return pd.concat(rows.assign(day=rows.day + every * n) for n in range(times))
+
+
+def slowed(rows):
+    start = rows.groupby("scheme").day.transform("min")
+    return rows.assign(day=start + 4 * (rows.day - start))
+
+
+def precision(dodge):
+    bad = noisy().scheme.notna()
+    schemes = dodge(noisy()[bad])
+    ledger = ledger_of(pd.concat([schemes, noisy()[~bad]]))
+    real, guilty = ledger.ours(None), ledger.accounts.id.isin({*schemes.sender, *schemes.receiver})
+    return average_precision_score(guilty[real], detect(ledger, Settings()).account_score[real])
+
+
+@pytest.mark.parametrize(
+    ("dodge", "floor"), [(lambda rows: rows, 0.9), (warmed_up, 0.88), (repeated, 0.88), (slowed, 0.75)]
+)
+def test_account_average_precision_has_a_floor(dodge, floor):
+    assert precision(dodge) >= floor
+
+
+@cache
+def score_of(typology, every=0, times=1, warm=False):
+    rows = repeated(pd.DataFrame(SCHEMES[typology], columns=COLUMNS), every, times)
+    planted = list((warmed_up(rows) if warm else rows).itertuples(index=False))
+    return max((finding.score for finding in found_in(with_planted(planted), planted)), default=0)
+
+
+@settings(max_examples=15, phases=[Phase.generate], deadline=None, derandomize=True)
+@given(
+    st.sampled_from(sorted(SCHEMES.keys() - {"dormant account"})), st.integers(1, 40), st.integers(2, 4), st.booleans()
+)
+def test_more_laundering_does_not_lower_a_score(typology, every, times, warm):
+    """What is ordinary is fitted from the same ledger, so a score may give way by a hair."""
+    assert score_of(typology, every, times, warm) >= 0.97 * score_of(typology) > 0
+
+
+def test_a_later_round_is_as_suspect_as_the_first_and_joins_its_finding():
+    rows = repeated(pd.DataFrame(SCHEMES["cycle"], columns=COLUMNS), every=45)
+    planted = list(rows.itertuples(index=False))
+    ledger = with_planted(planted)
+    [finding] = found_in(ledger, planted)
+    own = np.flatnonzero(ledger.key < len(planted))
+    assert set(finding.rows) >= set(own)
+    assert detect(ledger, Settings()).score[own].min() > np.log(2)

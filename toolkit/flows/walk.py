@@ -1,0 +1,54 @@
+"""The walk through a ledger, step by step, with what each step hands to the next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from moneytrail.flows.baseline.rates import Baseline
+from moneytrail.flows.baseline.summary import Summary
+from moneytrail.flows.baseline.traffic import Traffic
+from moneytrail.flows.marks import Marks
+from moneytrail.flows.scope import Scope
+from moneytrail.flows.signals.search import Search, search
+from moneytrail.flows.steps import Position, Step, steps
+
+
+@dataclass(frozen=True)
+class Judged:
+    step: Step
+    traffic: Traffic
+    baseline: Baseline
+    search: Search
+    own: slice  # the step's own transfers, as `traffic` numbers them
+    marks: Marks  # of those
+    summary: Summary  # the next step's past
+
+
+def walk(scope: Scope, dated: range, resume: tuple[Position, Summary, Marks] | None = None) -> Iterator[Judged]:
+    """Judge the `dated` rows, from the ledger's beginning or from where an earlier walk had settled."""
+    if not dated:
+        return
+    origin = int(scope.seconds(slice(dated.start, dated.start + 1))[0])
+    position, past, marks = resume or (Position(origin, origin, origin), Summary.empty(scope.parties), Marks.joined())
+    suspicion = np.zeros(len(scope.ledger), bool)
+
+    def suspect(marks: Marks) -> None:
+        sure = (marks.odds > scope.parameters.suspect_odds) & (
+            marks.member * marks.weight > scope.parameters.suspect_member
+        )
+        suspicion[marks.row[sure]] = True
+
+    suspect(marks)
+    for step in steps(scope.ledger.at, dated, position, scope.settings.longest_search, scope.parameters):
+        traffic = Traffic.of(scope, step, past, 1 - suspicion[step.window].astype(float))
+        baseline = Baseline.of(traffic)
+        found, own = (
+            search(traffic, baseline),
+            slice(*traffic.row.searchsorted([step.own.start, step.own.stop]).tolist()),
+        )
+        suspect(marks := Marks.of(traffic, baseline, found, own))
+        if step.next_start > step.start:
+            past = traffic.summarised(step.next_start, 1 - suspicion[traffic.row].astype(float))
+        yield Judged(step, traffic, baseline, found, own, marks, past)
+        del traffic, baseline, found  # or two windows would be in memory
