@@ -13,7 +13,7 @@ from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.following import OwnMoves, rest_of
 from moneytrail.scenarios.rings import Ring
 from moneytrail.scenarios.story import Story, listed, name_of
-from moneytrail.scenarios.suspects import Suspect
+from moneytrail.scenarios.suspects import MINOR, Suspect
 
 DETECTOR = "scenarios"
 SUBJECT, VICTIM = "subject", "victim"
@@ -30,13 +30,15 @@ class Describer:
     def finding(self, ring: Ring) -> Finding:
         book, ledger = self.book, self.book.ledger
         rows, sentences = set[int](), list[str]()
+        told = [one for one in ring.members[:TOLD] if len(self._within(ring, one)) == len(one.places)]
         for place, member in enumerate(ring.members):
-            follows = any(one.scenario.follows_money for one in member.reasons)
-            rest = rest_of(book, member.customer, member.places) if follows else member.places[:0]
-            lines = book.lines.take(np.union1d(member.places, rest))
+            held = self._within(ring, member)
+            follows = any(one.scenario.follows_money for one in member.reasons) and len(held) == len(member.places)
+            rest = rest_of(book, member.customer, held) if follows else held[:0]
+            lines = book.lines.take(np.union1d(held, rest))
             rows.update(lines.row.tolist(), self.own_moves.funding(member.customer, lines.row[lines.debit]).tolist())
-            sentences += self._told(member, rest, in_full=not place) if place < TOLD else []
-        sentences += self._others(ring.members[TOLD:])
+            sentences += self._told(member, rest, in_full=not place) if member in told else []
+        sentences += self._others([one for one in ring.members if one not in told])
 
         sentences = self._introduction(ring, rows) + sentences
         ordered = np.array(sorted(rows))
@@ -48,6 +50,17 @@ class Describer:
         }
         breakdown = {name.replace("_", " "): part for name, part in shared_out(ring.score, ring.parts).items()}
         return finding_of(ledger, DETECTOR, _typology(ring), rows, breakdown, " ".join(sentences), roles, roles)
+
+    def _within(self, ring: Ring, member: Suspect) -> Ints:
+        """A member's evidence. Of a faintly suspect firm, only its dealings with the ring, if it has any."""
+        is_needed = any(one.scenario.is_policy or one.scenario.name == "layering" for one in member.reasons)
+        if is_needed or member.score >= MINOR * ring.members[0].score or not self.book.who.firm[member.customer]:
+            return member.places
+        lines = self.book.lines.take(member.places)
+        inside = np.isin(lines.other_customer, [one.customer for one in ring.members]) | np.isin(
+            lines.account, ring.shared
+        )
+        return member.places[inside] if inside.any() else member.places
 
     def _name(self, member: Suspect) -> str:
         return name_of(self.book, self.book.who.account[member.customer])
@@ -90,7 +103,7 @@ class Describer:
             value = book.lines.value[reason.places]
             is_told = value[np.isin(reason.places, told)].sum() >= 0.7 * value.sum()
             adds = in_full and (not is_told or reason.scenario.typology == "turnover above profile")
-            if sentences and not adds and not reason.scenario.is_policy:
+            if sentences and not (adds and member.rests_on(reason)) and not reason.scenario.is_policy:
                 named.append(reason.scenario.typology)
                 continue
             subject = f"Also, {name}" if sentences else f"{name} ({trade})" if trade else name

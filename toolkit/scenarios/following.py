@@ -22,14 +22,21 @@ def rest_of(book: Book, customer: int, evidence: Ints) -> Ints:
     first, last = lines.day[held][[0, -1]]
     meanwhile = (lines.day >= first - MARGIN_DAYS) & (lines.day <= last + MARGIN_DAYS)
     comparable = lines.value * sum_by(pair, held) >= 0.3 * sum_by(pair, lines.value * held)
-    chosen = held | ((sum_by(pair, held) > 0) & comparable & (lines.transfer | meanwhile))
+    chosen = held | ((sum_by(pair, held) > 0) & comparable & (lines.transfer | (lines.deposit & meanwhile)))
 
     # So do the parties who appear with the scheme, whom hardly anyone else deals with.
     arrived = lines.transfer & ~habits.ordinary & meanwhile & (habits.began >= max(first - MARGIN_DAYS, 30))
     arrived &= ((habits.reach <= 1) | lines.abroad) & (sum_by(pair, arrived) > 1)
+    arrived &= (sum_by(pair, ~meanwhile) == 0) & (abs(habits.began - first) <= MARGIN_DAYS)
     chosen |= arrived & (sum_by(pair, lines.value * arrived) >= 5 * SLIGHT * lines.value[held].sum())
 
+    # A person has few large payments, so any at that time is of interest.
+    is_firm = book.who.firm[customer]
+    chosen |= ~is_firm & meanwhile & ~habits.ordinary & (lines.value >= 5 * SLIGHT * lines.value[held].sum())
+
     came, went = (lines.value[chosen & side].sum() for side in (lines.credit, lines.debit))
+    if min(came, went) >= (0.7 if is_firm else ACCOUNTED) * max(came, went):  # the rest is a cut that was kept
+        return np.flatnonzero(chosen & ~held) + int(start)
     if came > went:
         free = lines.debit & (lines.day >= first) & (lines.day <= last + MARGIN_DAYS)
     else:
@@ -39,6 +46,8 @@ def rest_of(book: Book, customer: int, evidence: Ints) -> Ints:
     total = sum_by(pair, lines.value * free)
     free &= total >= SLIGHT * max(came, went)
     likely = 2 * lines.abroad + 2 * (habits.began >= first - 7) + (habits.reach <= 1) - 2 * habits.ordinary
+    if is_firm and lines.value[held & lines.cash].sum() < 0.4 * lines.value[held].sum():
+        free &= likely >= 3  # a firm has its own trade to pay from and to spend on
     order = np.flatnonzero(free)[np.lexsort((pair[free], -total[free], -likely[free]))]
     before = pd.Series(np.cumsum(lines.value[order]) - lines.value[order]).groupby(pair[order]).transform("min")
     chosen[order[before.to_numpy() < ACCOUNTED * max(came, went) - min(came, went)]] = True

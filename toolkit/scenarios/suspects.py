@@ -14,6 +14,7 @@ from moneytrail.scenarios.explanations import Explanation
 from moneytrail.scenarios.scenario import FAINT, Hits, Scenario, Tell
 
 FURTHER = 0.3  # the weight of each reason but the strongest: they mostly describe the same money
+MINOR = 0.5  # of the strongest reason, or of a ring's strongest member
 GENERAL = 0.75  # the weight of a general reason where an alert is named
 ALIKE, FEWEST_ALIKE = 0.5, 4  # the share and the number of a trade's members who make a pattern the trade's own
 # How many customers can credibly be laundering in one way: a number, and a share of all. Without a customer file far
@@ -35,7 +36,7 @@ class Reason:
         return replace(self, score=self.score * explanation.factor, lowered=explanation)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Suspect:
     customer: int
     reasons: tuple[Reason, ...]  # the strongest first
@@ -50,7 +51,11 @@ class Suspect:
 
     @cached_property
     def places(self) -> Ints:
-        return np.unique(np.concatenate([one.places for one in self.reasons]))
+        return np.unique(np.concatenate([one.places for one in self.reasons if self.rests_on(one)]))
+
+    def rests_on(self, reason: Reason) -> bool:
+        """A much weaker reason adds to the score, but not to the evidence, which it would fill with honest trade."""
+        return reason.scenario.is_policy or reason.score >= MINOR * self.reasons[0].score
 
     @cached_property
     def leading(self) -> Reason:

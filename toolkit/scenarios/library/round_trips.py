@@ -84,7 +84,8 @@ def round_trip(book: Book, limits: RoundTripLimits) -> list[Hits]:
     score, ties = np.zeros(len(tally.customers)), routes[["customer", "customer_back"]].to_numpy(int)
     for end in ties.T:
         np.maximum.at(score, np.searchsorted(tally.customers, end), routes.score)
-    evidence = np.isin(lines.pair, routes[["pair", "pair_back"]].to_numpy())
+    until = routes.groupby("pair").end.max().reindex(lines.pair).to_numpy()
+    evidence = np.isin(lines.pair, routes.pair_back) | (lines.day <= until)
     return [
         replace(hits_of(tally, score, evidence, _there_and_back), ties=ties),
         hits(tally, *matched_payments(tally, large & lines.debit, large & lines.credit, limits), _there_and_back),
