@@ -1,19 +1,18 @@
 """Whether every stored community has the indicators and the label of the reference implementation on NetworkX.
 
-usage: agreement.py WORKSPACE
+usage: agreement.py WORKSPACE REFERENCE.py
 """
 
 import runpy
 import sys
 
 import networkx as nx
-from whole_job import YARDSTICKS
 
 from moneytrail import Workspace
 from moneytrail.ledger.arrays import read_ledger
 
 if __name__ == "__main__":
-    reference = runpy.run_path(str(YARDSTICKS / "reference.py"))
+    reference = runpy.run_path(sys.argv[2])
     with Workspace(sys.argv[1]) as workspace:
         ledger, communities = read_ledger(workspace.db), workspace.communities()
     ids, pseudo = ledger.accounts.id.to_numpy(), ledger.accounts.id[ledger.accounts.pseudo]

@@ -185,8 +185,8 @@ def main() -> None:
     parts = {part.__name__: part for part in (weirdnodes, planted, top, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
-    parser.add_argument("--data", type=Path, default="../shared/data")
-    parser.add_argument("--islands", type=Path, default="../shared/yardsticks/islands.py")
+    parser.add_argument("--data", type=Path, help="the folder with weirdnodes, tide and fincen")
+    parser.add_argument("--islands", type=Path, help="the generator of the islands ledger")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Workspace(folder) as workspace:
         workspace.create()

@@ -1,10 +1,11 @@
-// An account with its alerts, its communities and its 50 largest counterparties, each with its 5 largest transfers.
+// An account with its holder, alerts and communities, what it shares with other accounts, and its 50 largest
+// counterparties, each with its 5 largest transfers.
 // Parameters: account (its id). Columns: shown (the account, and then paths from it).
 MATCH (account:Account {id: $account})
 CALL (account) {
   RETURN account AS shown
   UNION ALL
-  MATCH path = (account)-[:INVOLVES|MEMBER_OF]-()
+  MATCH path = (account)-[:INVOLVES|MEMBER_OF|OWNS|SHARES]-()
   RETURN path AS shown
   UNION ALL
   MATCH path = (account)-[t:TRANSFER]-(other)

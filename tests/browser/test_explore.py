@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlsplit
 from zipfile import ZipFile
@@ -64,6 +65,10 @@ def test_queries_show_just_what_they_name(analysed, ids):
 
     paths = analysed.query(queries.PATHS.cypher(), {"account": "SINK", "other": SOURCE})
     assert {path.nodes[1]["id"] for path in paths.shown} == set(MULES)
+    for path, at_most in zip(paths.shown, paths.at_most, strict=True):
+        hops = path.relationships
+        assert all(one["at"] <= two["at"] for one, two in pairwise(hops))
+        assert at_most == min(hop["amount"] for hop in hops)
     assert analysed.query(queries.PATHS.cypher(), {"account": "SINK", "other": "p1"}).empty  # only through CASH
 
 
@@ -83,7 +88,7 @@ def test_every_query_in_the_perspective_runs(analysed, ids, perspective):
         found = analysed.query(phrase["cypher"], {name: ids[name] for name in names})
         assert len(found) or phrase["name"].startswith(("Top communities", "Indicator"))
         if phrase["name"] == "Top communities by collector":
-            assert found.shown[0]["collector"] == analysed.communities().collector.max()
+            assert found.value[found["rank"] == 1].iloc[0] == analysed.communities().collector.max()
     nodes = analysed.query("MATCH (n) WHERE n.id IN $ids RETURN elementId(n) AS n", {"ids": list(ids.values())}).n
     assert len(perspective["sceneActions"]) == 11
     found = {
@@ -174,6 +179,7 @@ def test_browser_shows_it_in_colour_and_no_request_leaves_the_machine(analysed, 
             return {circle.get_attribute("fill") for circle in frame.locator("g.node circle.b-outline").all()}
 
         page.goto(link)
+        page.get_by_text("Continue to Browser").click()
         page.get_by_test_id("password").fill(password)
         page.get_by_test_id("connect").click()
         page.get_by_text("A tour of your ledger").wait_for()

@@ -10,11 +10,13 @@ from jinja2 import Environment, StrictUndefined
 from moneytrail.browser import queries, styles
 
 NODE_PIXELS = 60
+EXAMPLES = "First choose examples"
 
 
 def served_files() -> dict[str, bytes]:
     """For the local server. open.html adds the favourites, and goes on to Browser."""
     favourites = [{"name": saved.title, "content": _favourite(saved)} for saved in queries.SAVED]
+    favourites.insert(0, {"name": EXAMPLES, "content": f"// {EXAMPLES}\n{_examples()}"})
     script = f"const favourites = {json.dumps(favourites)};\n{_asset('open.js')}"
     texts = {"style.grass": _style(), "guide.html": _guide(), "open.html": _asset("open.html"), "open.js": script}
     return {name: text.encode() for name, text in texts.items()}
@@ -31,15 +33,15 @@ def portable_files() -> dict[str, bytes]:
 
 def _favourite(saved: queries.SavedQuery) -> str:
     """Browser names a favourite by its first comment."""
-    hints = [f"// Choose with   :param {name} => 'ID'" for name in saved.parameters]
+    hints = [f"// In each new tab, first choose with   :param {name} => 'ID'" for name in saved.parameters]
     return "\n".join([f"// {saved.title}", *hints, saved.cypher()])
 
 
 def _style() -> str:
     rules: dict[str, dict[str, str]] = {
         "node": {"diameter": "50px", "color": "#e5e5e5", "border-color": "#93a0b0", "border-width": "2px"}
-        | {"text-color-internal": "#1c2530", "font-size": "10px"},
-        "relationship": {"color": "#93a0b0", "shaft-width": "1px", "font-size": "9px", "padding": "3px"}
+        | {"text-color-internal": "#1c2530", "font-size": "8px"},
+        "relationship": {"color": "#93a0b0", "shaft-width": "1px", "font-size": "7px", "padding": "1px"}
         | {"text-color-external": "#1c2530", "text-color-internal": "#ffffff", "caption": "'<type>'"},
     }
     for style in styles.NODES:
@@ -47,14 +49,13 @@ def _style() -> str:
             "color": style.colour,
             "text-color-internal": style.ink,
             "diameter": f"{NODE_PIXELS * style.size:.0f}px",
-            "caption": f"'{{{style.caption}}}'",
+            "caption": f"'{style.caption}'",
         }
     for style in styles.RELATIONSHIPS:
-        caption = {"amount": "{amount} {currency}", "": "<type>"}.get(style.caption, f"{{{style.caption}}}")
         rules[f"relationship.{style.label}"] = {
             "color": style.colour,
             "shaft-width": f"{style.size:.0f}px",
-            "caption": f"'{caption}'",
+            "caption": f"'{style.caption or '<type>'}'",
         }
     return "".join(
         f"{selector} {{\n" + "".join(f"  {name}: {value};\n" for name, value in rule.items()) + "}\n"
@@ -64,8 +65,12 @@ def _style() -> str:
 
 def _guide() -> str:
     templates = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    examples = f":param [{{{', '.join(queries.LABELS)}}}] => {{\n{queries.statement('setup/examples')}\n}}"
-    return templates.from_string(_asset("guide.html")).render(queries=queries, styles=styles.NODES, examples=examples)
+    return templates.from_string(_asset("guide.html")).render(queries=queries, styles=styles.NODES, examples=_examples())
+
+
+def _examples() -> str:
+    """Browser forgets parameters when its tab is closed. This command gives each a value."""
+    return f":param [{{{', '.join(queries.LABELS)}}}] => {{\n{queries.statement('setup/examples')}\n}}"
 
 
 def _asset(name: str) -> str:

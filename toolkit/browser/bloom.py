@@ -18,8 +18,10 @@ _PROPERTIES = {
         "string": "id name owner bank country community pattern gae_pattern",
         "number": "risk pagerank hub authority",
     },
-    "Alert": {"string": "id typology reason status totals", "bigint": "rank", "number": "score amount"},
+    "Alert": {"string": "id typology who reason status", "bigint": "rank", "number": "score amount"},
     "Case": {"string": "id title status assignee due totals"},
+    "Customer": {"string": "id name"},
+    "Link": {"string": "id kind value status"},
     "Community": {
         "string": "id pattern gae_pattern lead",
         "bigint": "size",
@@ -29,9 +31,13 @@ _PROPERTIES = {
     "TRANSFER": {"string": "id currency type reference", "number": "amount risk", "DateTime": "at"},
     "INVOLVES": {"string": "role"},
     "MEMBER_OF": {},
+    "OWNS": {},
+    "SHARES": {},
 }
 _PROPERTIES["UnusualCommunity"] = _PROPERTIES["Community"]
 _SEGMENTS = [
+    ("Customer", "OWNS", "Account"),
+    ("Account", "SHARES", "Link"),
     ("Account", "TRANSFER", "Account"),
     ("Alert", "INVOLVES", "Account"),
     ("Account", "MEMBER_OF", "Community"),
@@ -113,11 +119,11 @@ def _look(style: Style, own_caption: str) -> dict[str, Any]:
         "textSize": 1,
         "textAlign": "top",
         "captions": [
-            {"key": key, "type": kind, "styles": [], "isCaption": key == style.caption}
+            {"key": key, "type": kind, "styles": [], "isCaption": key == style.caption_property}
             | {"inTooltip": key in (style.label, "id", "name", "reason", "at", "currency")}
             for key, kind in shown.items()
         ],
-        "captionKeys": [style.caption] if style.caption else [],
+        "captionKeys": [style.caption_property] if style.caption_property else [],
         "styleRules": [],
     }
 

@@ -10,5 +10,8 @@ try {
   renew("neo4j.folders", [{ id: folder, name: folder }]);
   renew("neo4j.documents", favourites.map(({ name, content }) => ({ id: `${folder}: ${name}`, folder, content })));
 } finally {
-  location.replace(`../${location.search}`);
+  // Whoever has not signed in from this browser is first told where the password is.
+  const browser = `../${location.search}`;
+  document.getElementById("continue").href = browser;
+  if (/"password":"[^"]/.test(localStorage.getItem("neo4j.connections") || "")) location.replace(browser);
 }

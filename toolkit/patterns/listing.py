@@ -14,6 +14,7 @@ from moneytrail.errors import InputError
 from moneytrail.ledger.transfers import transfers_at
 from moneytrail.model.transfers import Transfer
 from moneytrail.patterns.autoencoders.scoring import LABELS
+from moneytrail.patterns.queries import composed
 from moneytrail.patterns.records import LAYERED, Community, Flows, Member, Membership, Window
 from moneytrail.patterns.shapes import PATTERNS
 
@@ -82,7 +83,8 @@ def members(db: Database, community: Community, limit: int = 0) -> list[Member]:
 
 def transfer_keys(db: Database, community: Community, limit: int = 0) -> list[int]:
     """Of the transfers that make a community, the largest first."""
-    return list(db.read("patterns/transfers", id=community.id, limit=limit or EVERY_ROW)[0]["keys"])
+    found = db.query(composed("patterns/transfer_keys"), {"community": community.id, "limit": limit or EVERY_ROW})
+    return list(found["keys"][0])
 
 
 def payments(db: Database, community: Community, limit: int = 0) -> list[Transfer]:

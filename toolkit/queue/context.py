@@ -12,7 +12,7 @@ from moneytrail.session import Session
 from moneytrail.shifts.periods import named_period
 from moneytrail.shifts.records import Shift
 
-TOLD = 2  # communities, and shifts, an alert
+TOLD = 2  # shifts an alert
 
 
 def add_context(
@@ -42,7 +42,9 @@ def add_context(
             for shift in moves.get(account, ())
             if periods[shift.period].start <= alert.end and alert.start < periods[shift.period].end
         ]
-        told = [*map(_told, [share for share in shares if len(share.accounts) > 1][:TOLD]), *changes[:TOLD]]
+        # A growing scheme is a community in window after window, so only the fullest of each kind is told.
+        fullest = {share.window.flows: share for share in reversed(shares) if len(share.accounts) > 1}
+        told = [*map(_told, sorted(fullest.values(), key=shares.index)), *changes[:TOLD]]
         context = alert.context + ([] if alert.subject else told)
         placed.append(replace(alert, communities=[share.community for share in shares], context=context))
     return placed, list(alerted.values())

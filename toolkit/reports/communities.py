@@ -24,7 +24,8 @@ from moneytrail.settings import Settings
 from moneytrail.windows.calendar import Span
 
 DRAWN = 6  # of each kind of flows
-MOST_ARROWS = 18
+MOST_ARROWS, LARGEST = 18, 4
+NO_PATTERN = "no pattern"
 TWO_STEPS = ("scatter_gather", "branching", "collusion")
 Pair = tuple[str, str]
 
@@ -35,6 +36,7 @@ class Card:
     days: str
     moved: Money
     drawing: Markup
+    drawn: Money
     left_out: int  # pairs that are not drawn
 
 
@@ -86,12 +88,13 @@ def _card(db: Database, settings: Settings, community: Community) -> Card:
         days=Span(start, end).label,
         moved=Money.sum(payment for paid in by_pair.values() for payment in paid),
         drawing=draw(community.reason, boxes, arrows) if pairs else Markup(),
+        drawn=Money.sum(payment for pair in pairs for payment in by_pair[pair]),
         left_out=len(weight) - len(pairs),
     )
 
 
 def _telling(weight: Mapping[Pair, float], lead: str | None, pattern: str | None) -> list[Pair]:
-    """The pairs to draw. A large community is cut down to the flows that give its lead account the pattern."""
+    """The pairs to draw. A large community keeps its largest flows, and those that make its pattern."""
     pairs = sorted(weight, key=lambda pair: (-weight[pair], pair))
     if len(pairs) <= MOST_ARROWS or lead is None:
         return pairs[:MOST_ARROWS]
@@ -105,19 +108,21 @@ def _telling(weight: Mapping[Pair, float], lead: str | None, pattern: str | None
     paid = sorted((pair for pair in pairs if pair[0] == lead), key=lambda pair: pair[1] not in used)
     received = [pair for pair in pairs if pair[1] == lead]
     in_turn = [pair for both in zip_longest(paid, received) for pair in both if pair]
-    return list(dict.fromkeys([*paid[: len(used)], *second, *in_turn]))[:MOST_ARROWS]
+    return list(dict.fromkeys([*pairs[:LARGEST], *paid[: len(used)], *second, *in_turn]))[: MOST_ARROWS + LARGEST]
 
 
 def _labels_chart(windows: list[Window]) -> Markup:
     by_indicators = sum((Counter(window.patterns) for window in windows), Counter[str]())
+    by_indicators[NO_PATTERN] = sum(window.communities for window in windows) - by_indicators.total()
+    labels = (*LABELS, NO_PATTERN)
     by_autoencoders = sum((Counter(window.gae_patterns) for window in windows), Counter[str]())
 
     def bars(figure: Figure) -> None:
-        axes, places = figure.subplots(), np.arange(len(LABELS))
+        axes, places = figure.subplots(), np.arange(len(labels))
         for offset, name, totals in ((-0.2, "indicators", by_indicators), (0.2, "autoencoders", by_autoencoders)):
-            drawn = axes.barh(places + offset, [totals[label] for label in LABELS], 0.4, label=name)
+            drawn = axes.barh(places + offset, [totals[label] for label in labels], 0.4, label=name)
             axes.bar_label(drawn, fmt="{:,.0f}", padding=2, fontsize=8)
-        axes.set_yticks(places, map(pattern_name, LABELS))
+        axes.set_yticks(places, map(pattern_name, labels))
         axes.set(title="Communities by label", xticks=[], xmargin=0.12)
         axes.spines.bottom.set_visible(False)
         axes.invert_yaxis()

@@ -1,5 +1,6 @@
 """The report's section on rank shifts. Its size does not depend on the ledger's."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,9 @@ def section(db: Database, settings: Settings) -> Markup:
     """The stored shifts of accounts with their charts, and the first few of banks and countries."""
     found = {level: results for level in LEVELS if (results := stored(db, settings, level, even_outdated=True))}
     accounts = found.pop(ACCOUNT, None)
-    return _body(accounts, ROWS, [results for results in found.values() if results.shifts])
+    # A group that kept its rank has not changed its role, however much its money moved.
+    groups = [replace(one, shifts=[shift for shift in one.shifts if shift.residual]) for one in found.values()]
+    return _body(accounts, ROWS, [results for results in groups if results.shifts])
 
 
 def write_page(results: Results, path: Path) -> None:

@@ -56,9 +56,11 @@ class Narrator:
         """A node's sentence, and the counterparties that it names."""
         title, side = METRICS[metric]
         text, named = self._side(node, side, metric, gained)
-        move = "Stayed at" if ranks[0] == ranks[1] else f"{'Rose' if ranks[1] < ranks[0] else 'Fell'} from"
-        place = f"{ranks[0]:,}" if ranks[0] == ranks[1] else f"{ranks[0]:,} to {ranks[1]:,}"
-        text = f"{move} rank {place} of {len(self._pair):,} by {title}. It {text}"
+        place = f"{ranks[1]:,} of {len(self._pair):,} by {title}"
+        if ranks[0] == ranks[1]:  # among a few banks or countries, much can change before a rank does
+            text = f"It {text} That leaves it at rank {place}."
+        else:
+            text = f"{'Rose' if ranks[1] < ranks[0] else 'Fell'} from rank {ranks[0]:,} to {place}. It {text}"
 
         own, strength = ("in_strength", "out_strength") if side == IN else ("out_strength", "in_strength")
         before, after = self._values[strength][:, node]

@@ -7,9 +7,9 @@ from moneytrail.runtime.notices import Notices
 
 
 def migrate(db: Database, folder: Path, notices: Notices) -> None:
-    windows = [row["id"] for row in db.read("patterns/upgrade/windows")]
+    windows = [row["id"] for row in db.read("migrations/patterns_windows")]
     with notices.step("Upgrading the communities", len(windows)) as advance:
         for window in windows:
-            db.auto("patterns/upgrade/communities", window=window)
-            db.write("patterns/upgrade/window", window=window)
+            db.auto("migrations/patterns_communities", window=window)
+            db.write("migrations/patterns_window", window=window)
             advance(1)
