@@ -169,7 +169,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--weeks", type=int, default=46)
-    parser.add_argument("--yardsticks", type=Path, default=Path("../shared/yardsticks"))
+    parser.add_argument("--yardsticks", type=Path, help="the folder with islands.py and reference.py")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"there is no part {unknown.pop()}")

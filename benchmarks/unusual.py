@@ -9,7 +9,12 @@ import pandas as pd
 
 from moneytrail import Workspace
 
-RIGHT = {"fan_in": "collector", "fan_out": "sink", "scatter_gather": "scatter_gather", "gather_scatter": "gather_scatter"}
+RIGHT = {
+    "fan_in": "collector",
+    "fan_out": "sink",
+    "scatter_gather": "scatter_gather",
+    "gather_scatter": "gather_scatter",
+}
 ENDS = """MATCH (a)-[t:TRANSFER]->(b) WHERE t.id IN $ids UNWIND [a, b] AS account
           WITH t, account WHERE account.pseudo IS NULL RETURN t.id AS transaction_id, account.id AS account"""
 
@@ -18,7 +23,9 @@ def measure(communities: pd.DataFrame, schemes: pd.DataFrame) -> dict[str, float
     """A scheme is a community of its own where their accounts have a Jaccard index of 0.5 or more."""
     members = communities[["id", "size", "accounts"]].explode("accounts").rename(columns={"accounts": "account"})
     shared = schemes.merge(members).value_counts(["scheme", "typology", "id", "size"]).reset_index()
-    shared["jaccard"] = shared["count"] / (shared["size"] + shared.scheme.map(schemes.scheme.value_counts()) - shared["count"])
+    shared["jaccard"] = shared["count"] / (
+        shared["size"] + shared.scheme.map(schemes.scheme.value_counts()) - shared["count"]
+    )
     own = shared.sort_values(["jaccard", "id"]).drop_duplicates("scheme", keep="last").query("jaccard >= 0.5")
     named = own[own.typology.isin(RIGHT)].merge(communities[["id", "pattern", "gae_pattern"]])
     return {

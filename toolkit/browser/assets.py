@@ -65,7 +65,9 @@ def _style() -> str:
 
 def _guide() -> str:
     templates = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return templates.from_string(_asset("guide.html")).render(queries=queries, styles=styles.NODES, examples=_examples())
+    return templates.from_string(_asset("guide.html")).render(
+        queries=queries, styles=styles.NODES, examples=_examples()
+    )
 
 
 def _examples() -> str:
