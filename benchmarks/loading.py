@@ -3,9 +3,9 @@
 usage: loading.py first ISLANDS.csv     a first load, against Neo4j's bare importer on prepared files
        loading.py append ISLANDS.csv    the fourth week added to three, against the usual MERGE recipe
        loading.py formats [ROWS]        reading and checking each format, at 100, a tenth of ROWS and ROWS rows
-       loading.py data [FOLDER]         every public ledger (../shared/data), against sums made without the loader
+       loading.py data FOLDER           every public ledger in FOLDER, against sums made without the loader
 
-ISLANDS.csv is what ../shared/yardsticks/islands.py writes.
+ISLANDS.csv is a large ledger in SAML-D's layout.
 """
 
 import csv
@@ -27,8 +27,8 @@ import pandas as pd
 
 from moneytrail import Workspace
 from moneytrail.database.server.local import LocalServer
-from moneytrail.loaders import ledger_totals
-from moneytrail.runtime import progress
+from moneytrail.ledger.imports import ledger_totals
+from moneytrail.runtime.terminal import Terminal
 
 MERGE_RECIPE = """
 UNWIND $rows AS row
@@ -52,7 +52,7 @@ def timed(action: Callable[[], object]) -> float:
 
 @contextmanager
 def local_workspace(folder: Path) -> Iterator[Workspace]:
-    with Workspace(folder) as workspace:
+    with Workspace(folder, notices=Terminal()) as workspace:
         try:
             yield workspace
         finally:
@@ -60,7 +60,6 @@ def local_workspace(folder: Path) -> Iterator[Workspace]:
 
 
 def first(folder: Path, ledger: str) -> None:
-    progress.show()
     with local_workspace(folder / "workspace") as workspace:
         ours = timed(lambda: workspace.load(ledger))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
@@ -104,9 +103,7 @@ def append(folder: Path, ledger: str) -> None:
                 seconds[way] = timed(lambda: merge(workspace, weeks[3]))
             else:
                 workspace.load(weeks[2])
-                progress.show()
                 seconds[way] = timed(lambda: workspace.load(weeks[3]))
-                progress.show(False)
     ours, usual = seconds.values()
     print(f"append {ours:.1f} s, MERGE recipe {usual:.1f} s: {usual / ours:.1f} times as fast")
 
@@ -209,7 +206,10 @@ def in_text(pattern: str) -> Callable[[Path], Amounts]:
 FINCEN = ["sender=originator_bank", "receiver=beneficiary_bank", "timestamp=begin_date", "amount=amount_transactions"]
 RATINGS = {"map": ["sender=1", "receiver=2", "amount=3", "timestamp=4"], "negative": "absolute"}
 # Rates only give values, and no total depends on them. These serve the currencies that the ECB does not quote.
-RATES = {"rates": pd.DataFrame({"currency": ["AED", "ALL", "MAD", "NGN", "PKR", "BTC", "RUB", "SAR"], "rate": 0.5})}
+RATES = {
+    "rates": pd.DataFrame({"currency": ["AED", "ALL", "MAD", "NGN", "PKR", "BTC", "RUB", "SAR"], "rate": 0.5}),
+    "accept": "rates",
+}
 XML_AMOUNT = r"""\s+Ccy=["'](?P<code>\w+)["']>(?P<sum>[\d.]+)"""
 LEDGERS: dict[str, tuple[Callable[[Path], Amounts], dict[str, object]]] = {
     "fincen/*.csv": (in_table("amount_transactions", needs="begin_date"), {"map": FINCEN}),
@@ -233,7 +233,7 @@ LEDGERS: dict[str, tuple[Callable[[Path], Amounts], dict[str, object]]] = {
 }
 
 
-def data(folder: Path, root: str = "../shared/data") -> None:
+def data(folder: Path, root: str) -> None:
     def check(workspace: Workspace, path: Path, pattern: str) -> None:
         read, options = LEDGERS[pattern]
         expected: dict[str, Decimal] = defaultdict(Decimal)

@@ -1,5 +1,8 @@
 """What can go wrong with a file, and the limits past which it is refused."""
 
+import shlex
+from typing import Any
+
 from moneytrail.errors import InputError
 
 LONGEST_FIELD = 100_000  # characters
@@ -22,6 +25,30 @@ class LoadError(InputError):
 
 class NoLedgerError(LoadError):
     """A file or sheet holds something other than transfers. In a folder or a workbook, it is passed over."""
+
+
+class Choice:
+    """One way to read what is unclear, and the keywords of `LoadOptions` that say so."""
+
+    def __init__(self, meaning: str, **options: Any) -> None:
+        self.meaning, self.options = meaning, options
+
+    @property
+    def flags(self) -> str:
+        return " ".join(
+            f"--{name.replace('_words', '_word').replace('_', '-')} {shlex.quote(str(value))}"
+            for name, values in self.options.items()
+            for value in (values if isinstance(values, list) else [values])
+        )
+
+
+class UnclearError(LoadError):
+    """A file can be read in several ways that give different ledgers. Its `cause` is the evidence."""
+
+    def __init__(self, evidence: str, *choices: Choice) -> None:
+        super().__init__(evidence, f"Give {', or '.join(f'{one.flags} if {one.meaning}' for one in choices)}.")
+        self.choices = choices
+        self.header: tuple[str, ...] = ()  # of the table that it is about; none if it is about the whole load
 
 
 def past_limit(name: str, what: str) -> LoadError:

@@ -22,6 +22,16 @@ class Total:
 
 
 @dataclass(frozen=True)
+class Rejected:
+    """The rows of one currency that are not loaded for one reason."""
+
+    reason: str
+    currency: str | None
+    rows: int
+    total: Decimal | None  # of those whose amount can be read
+
+
+@dataclass(frozen=True)
 class ColumnReading:
     column: str
     field: str
@@ -40,6 +50,7 @@ class Outcome:
     already_there: int | None = None
     rejected: int | None = None
     causes: dict[str, int] = field(default_factory=dict)  # the rejected rows, by reason
+    rejected_totals: list[Rejected] = field(default_factory=list)
     totals: list[Total] = field(default_factory=list)
     rates: list[str] = field(default_factory=list)
     rejects_file: str | None = None

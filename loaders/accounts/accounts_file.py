@@ -23,6 +23,14 @@ _LABELS = {*USUAL_NAMES["label"], *USUAL_NAMES["typology"], *USUAL_NAMES["scheme
 # What loading and analysis write. A column of such a name gets "account_" before it.
 _RESERVED = {"id", "pseudo", "imports", "described_at", "community", "pattern", "gae_pattern", "gae_error", "pagerank"}
 _RESERVED |= {"hub", "authority", "reason", "rank", "window"}
+_MORE_NAMES = {
+    "owner": "customernumber customerno custid custno clientid clientnumber clientno cif cifnumber partyid holderid"
+    " kundennummer kundennr kundenid klantnummer numeroclient idclient idcliente numerocliente codicecliente kundnummer"
+    " kundenummer numerklienta",
+    "name": "customername clientname fullname legalname accountholder holdername kundenname kontoinhaber"
+    " naam nom nombre nome",
+}
+_PARTICULARS = ("kind", "date_of_birth", "dob", "birth_date", "address", "phone", "occupation", "nationality")
 
 
 @dataclass
@@ -62,13 +70,23 @@ def read_accounts(source: Input, encoding: str | None) -> AccountsFile:
             raise LoadError(
                 f"{name}: the columns {columns[_property(column)]!r} and {column!r} have one name. Rename one."
             )
+    others = frame.drop(columns=key)
     for attribute in ATTRIBUTES:
-        if attribute not in columns and (usual := find_column(frame, attribute_names(attribute))):
+        usual = find_column(others, [*attribute_names(attribute), *_MORE_NAMES.get(attribute, "").split()])
+        if attribute not in columns and usual:
             columns[attribute] = usual
+    if "bank" not in name_key(columns.get("country", "bank")):
+        # Beside a customer's particulars, a country is theirs too.
+        if "residence" not in columns and (columns.keys() & {"owner", "name"} or find_column(others, _PARTICULARS)):
+            columns["residence"] = columns.pop("country")
+        if of_bank := find_column(others, attribute_names("country")[:3]):
+            columns["country"] = of_bank
     notes = [f"Left out, so that detection cannot read labels: {', '.join(labels)}."] if labels else []
     notes.append(f"Properties: {', '.join(columns) or 'none'}.")
     is_bic = names_bics(columns.get("bank", ""))
     facts = pd.DataFrame({own: frame[column] for own, column in columns.items()}, index=frame.index)
+    if "country" in facts and "residence" not in facts:
+        facts["residence"] = ""  # see `_keep_banks_country`
     accounts = AccountsFile(name, table.sha256, frame[key], facts, notes, is_bic)
     _check_repeats(accounts)
     return accounts
@@ -77,6 +95,7 @@ def read_accounts(source: Input, encoding: str | None) -> AccountsFile:
 def find_changes(db: Database, accounts: AccountsFile, aliases: dict[str, str]) -> Changes:
     """Match the file with the ledger, whose ids may be plain numbers or numbers joined with their banks."""
     names = list(accounts.facts.columns)
+    fetched = [*names, "bank"] if "country" in names and "bank" not in names else names
     rows = [
         {name: value for name, value in zip(names, row, strict=True) if value}
         for row in accounts.facts.to_numpy().tolist()
@@ -86,7 +105,7 @@ def find_changes(db: Database, accounts: AccountsFile, aliases: dict[str, str]) 
         plain, joined = identify(number), identify(number, row.get("bank"), accounts.bank_is_bic)
         row |= {"bank": joined.bank} if "bank" in row and joined.bank else {}
         candidates.append([aliases.get(account.id, account.id) for account in (joined, plain)])
-    stored = dict(_stored(db, sorted({candidate for pair in candidates for candidate in pair}), names))
+    stored = dict(_stored(db, sorted({candidate for pair in candidates for candidate in pair}), fetched))
     by_number: dict[str, list[str]] = {}
     if any(not stored.keys() & pair for pair in candidates):
         for joined_id in db.read("loaders/accounts_with_banks")[0]["ids"]:
@@ -98,12 +117,24 @@ def find_changes(db: Database, accounts: AccountsFile, aliases: dict[str, str]) 
         unknown = sole[0] if len(sole) == 1 else joined_id if by_number else plain_id
         account = next((candidate for candidate in (joined_id, plain_id) if candidate in stored), unknown)
         facts[account] = _merged(facts.get(account, {}), row)
-    stored |= _stored(db, [account for account in facts if account not in stored], names)
+    stored |= _stored(db, [account for account in facts if account not in stored], fetched)
+    for account, row in facts.items():
+        _keep_banks_country(account, row, stored.get(account, {}), accounts.bank_is_bic)
     known = {account: stored[account] for account in facts if account in stored}
     changed = [
         account for account, row in facts.items() if account not in known or not row.items() <= known[account].items()
     ]
     return Changes(facts, changed, {account: values for account, values in known.items() if values}, len(known))
+
+
+def _keep_banks_country(account: str, row: dict[str, str], stored: dict[str, Any], is_bic: bool) -> None:
+    """Another country than the one that an IBAN or a BIC gives can only be the holder's."""
+    if given := row.get("country"):
+        from_bic = stored.get("country") if str(stored.get("bank"))[4:6] == stored.get("country") else None
+        known = identify(account, row.get("bank"), is_bic).country or from_bic
+        if known and known != given:
+            row["country"] = known
+            row.setdefault("residence", given)
 
 
 def undo_record(changes: Changes, earlier: Import | None) -> str:

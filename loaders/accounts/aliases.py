@@ -57,6 +57,11 @@ def resolve(records: Iterable[Import], more: AliasFile | None = None) -> dict[st
     return resolved
 
 
+def named(records: Iterable[Import], more: AliasFile | None = None) -> set[str]:
+    """The ids that are given as aliases, also of themselves."""
+    return {alias for record in records for alias in record.aliases}.union(more.aliases if more else ())
+
+
 def apply_to_lines(lines: Lines, aliases: dict[str, str]) -> None:
     lines.stage.create("aliases")
     if aliases:
@@ -74,7 +79,9 @@ def rename_accounts(stage: Stage, table: str) -> None:
 
 def move_transfers(db: Database, aliases: dict[str, str], touched: Iterable[str]) -> None:
     """Put the stored transfers of the `touched` accounts on the accounts that `aliases` now gives them."""
-    db.auto("loaders/move_transfers", accounts=sorted(set(touched)), aliases=aliases, pseudo=OBVIOUS_PSEUDO)
+    # Seeking an id that is absent locks it, and the query's own batches would wait for ever to create it.
+    [found] = db.read("loaders/account_properties", ids=sorted(set(touched)), names=[])
+    db.auto("loaders/move_transfers", accounts=[id for [id] in found["accounts"]], aliases=aliases, pseudo=OBVIOUS_PSEUDO)
     db.auto("loaders/remove_unused_accounts")
 
 

@@ -15,7 +15,7 @@ def gather_parties(lines: Lines) -> None:
     """Fill `mentions`: each account with each description of it, and when that was first given."""
     sides = (
         f"""SELECT {side} AS id, {", ".join(f"{side}_{name} AS {name}" for name in ATTRIBUTES)},
-            min({SECOND}) AS since, '{side}' AS side FROM accepted GROUP BY ALL"""
+            min({SECOND}) AS since, '{side}' AS side FROM fresh GROUP BY ALL"""
         for side in ("sender", "receiver")
     )
     lines.stage.fill("mentions", " UNION ALL ".join(sides))

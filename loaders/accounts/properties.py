@@ -19,6 +19,7 @@ from moneytrail.ledger.imports import (
 from moneytrail.loaders.accounts import accounts_file, aliases
 from moneytrail.loaders.accounts.accounts_file import AccountsFile
 from moneytrail.loaders.accounts.aliases import AliasFile
+from moneytrail.loaders.accounts.spellings import stored_spellings, with_spellings
 from moneytrail.loaders.errors import LoadError
 from moneytrail.loaders.outcome import Outcome
 from moneytrail.runtime.notices import Notices
@@ -34,7 +35,15 @@ def store_aliases(db: Database, file: AliasFile, notices: Notices) -> Outcome:
     if not earlier or earlier.status != COMPLETE:
         with changing_ledger(db), notices.step("Joining aliases"):
             save_import(db, record)
-            aliases.move_transfers(db, after, file.aliases)
+            implied = stored_spellings(db)
+            aliases.move_transfers(
+                db,
+                with_spellings(after, {id: implied[id] for id in implied.keys() - file.aliases}),
+                [*file.aliases, *(implied[id] for id in file.aliases if id in implied)],
+            )
+            db.auto(
+                "loaders/set_former_ids", changes=[[id, implied[id], False] for id in file.aliases if id in implied]
+            )
             save_import(db, replace(record, status=COMPLETE))
     return Outcome.of(record)
 
@@ -44,7 +53,7 @@ def store_accounts(db: Database, file: AccountsFile, notices: Notices) -> Outcom
     earlier = _same_file(records, ACCOUNTS, file.sha256)
     is_whole = bool(earlier and earlier.status == COMPLETE)
     with notices.step("Describing accounts"):
-        changes = accounts_file.find_changes(db, file, aliases.resolve(records))
+        changes = accounts_file.find_changes(db, file, with_spellings(aliases.resolve(records), stored_spellings(db)))
         rows = len(file.numbers)
         record = _record(earlier.id if earlier else next_id(records), ACCOUNTS, file, rows, rows - len(changes.changed))
         if changes.changed or not is_whole:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from moneytrail.loaders.errors import LoadError, NoLedgerError
+from moneytrail.loaders.errors import LoadError, NoLedgerError, quoted
 from moneytrail.loaders.formats import columnar, delimited, excel, iso20022, json_lines, patterns, swift
 from moneytrail.loaders.options import Input, LoadOptions
 from moneytrail.loaders.sources.files import File, as_utf8, find_files
@@ -61,9 +61,12 @@ def _read(file: File, scratch: Path, options: LoadOptions, expected: Collection[
             f"{file.name} is not text. If it is UTF-16 without a byte-order mark, give --encoding utf-16-le."
         )
     else:
-        table = delimited.read(file, expected)
-    if encoding != "utf-8":
+        table = delimited.read(file, expected, options.quotes)
+    if not encoding.startswith("utf-8"):
         table.format += f", {encoding}"
         if not options.encoding and not encoding.startswith("utf"):
-            table.notes.append(f"Read as {encoding}. If names look wrong, take it back and give --encoding.")
+            words = dict.fromkeys(word for word in re.findall(r"[^\s,;|\"]+", text) if not word.isascii())
+            table.notes.append(
+                f"Read as {encoding}: {quoted(' '.join(words))}. If that looks wrong, take it back and give --encoding."
+            )
     return [table]

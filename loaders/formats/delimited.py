@@ -1,7 +1,8 @@
 """CSV and TSV, with any usual separator. Python's `csv` is the parser."""
 
 import csv
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from statistics import median
@@ -9,26 +10,28 @@ from statistics import median
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from moneytrail.loaders.errors import LONGEST_FIELD, LONGEST_LINE, LoadError, past_limit
+from moneytrail.loaders.errors import LONGEST_FIELD, LONGEST_LINE, Choice, UnclearError, past_limit, quoted
 from moneytrail.loaders.formats.text import lines_of, too_long
 from moneytrail.loaders.sources.files import CHUNK, File
 from moneytrail.loaders.sources.table import HEAD_ROWS, Batch, Header, Record, Table, find_header
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+_DATE = re.compile(r"\d[-/. ]\w+[-/. ]\d|\d{8}")
+_AS_TEXT = Choice("quotation marks are ordinary text in this file", quotes="text")
 
 
-def read(file: File, expected: Collection[str]) -> Table:
-    separator, header = _dialect(file, expected)
+def read(file: File, expected: Collection[str], quotes: str | None) -> Table:
+    separator, header = _dialect(file, expected, quotes)
     table = Table(
         file.name,
         file.sha256,
         f"text separated by {SEPARATORS[separator]}",
         header.columns,
-        lambda: islice(_records(file, separator), header.skip, None),
+        lambda: islice(_records(file, separator, quotes), header.skip, None),
         has_header=header.found,
         title=header.title,
     )
-    if not _has_quotes(file):
+    if quotes == "text" or not _has_quotes(file):
         table.batches = lambda places: _split(file, separator, header, places)
     return table
 
@@ -57,37 +60,91 @@ def _split(file: File, separator: str, header: Header, places: Collection[int]) 
             yield Batch(cells, pa.array(ragged))
 
 
-def _dialect(file: File, expected: Collection[str]) -> tuple[str, Header]:
+def _dialect(file: File, expected: Collection[str], quotes: str | None) -> tuple[str, Header]:
     """The separator under which the header has the most familiar names, or else the rows have the most cells."""
     readings = []
     for separator in SEPARATORS:
         head: list[list[str]] = []
-        with suppress(_QuoteError):  # with the wrong separator, quotes stand in odd places
-            head.extend(cells for _, cells in islice(_records(file, separator), HEAD_ROWS))
+        with suppress(UnclearError):  # with the wrong separator, quotes stand in odd places
+            head.extend(cells for _, cells in islice(_records(file, separator, quotes), HEAD_ROWS))
         if head:
             readings.append((separator, head, find_header(file.name, head, expected)))
     if not readings:
-        find_header(file.name, [cells for _, cells in _records(file, ",")])  # fails, and says why
+        find_header(file.name, [cells for _, cells in _records(file, ",", quotes)])  # fails, and says why
     separator, _, header = max(readings, key=lambda one: (one[2].known, median(map(len, one[1])), len(one[1])))
     return separator if len(header.columns) > 1 else ",", header
 
 
-class _QuoteError(LoadError):
-    pass
+def _records(file: File, separator: str, quotes: str | None) -> Iterator[Record]:
+    """Every line ends up in a record or is blank, and none that looks like a row is taken into another's cell."""
+    unread: Iterator[str] = lines_of(file)
+    taken: list[str] = []  # the lines of the record that is being parsed
+    again: list[str] = []  # lines to parse once more, last first
+
+    def lines() -> Iterator[str]:
+        while line := again.pop() if again else next(unread, ""):
+            taken.append(line)
+            yield line
+
+    number, widths = 1, set()
+    while True:
+        try:
+            for cells in _parser(lines(), separator, quotes != "text"):
+                if len(taken) > 1 and not quotes:
+                    _refuse_swallowed_rows(file, number, taken, separator, len(cells))
+                if cells:
+                    widths.add(len(cells))
+                    yield number, cells
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            if len(taken[0]) > LONGEST_FIELD:
+                raise past_limit(
+                    file.name, f"a field on line {number} is longer than {LONGEST_FIELD:,} characters"
+                ) from None
+            repaired = _with_inner_quotes(taken[0], separator, max(widths, default=0))
+            if repaired is None:
+                raise UnclearError(
+                    f'{file.name}, line {number}: a quotation mark (") is not closed, or text follows it, so its '
+                    "cells cannot be told apart. Correct that line.",
+                    _AS_TEXT,
+                ) from None
+        yield number, repaired
+        number += 1
+        again += reversed(taken[1:])
+        taken.clear()
 
 
-def _records(file: File, separator: str) -> Iterator[Record]:
-    reader = csv.reader(lines_of(file), delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            if cells:
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if "field limit" in str(error) and reader.line_num == line:
-            raise past_limit(file.name, f"a field on line {line} is longer than {LONGEST_FIELD:,} characters") from None
-        raise _QuoteError(
-            f'{file.name}, line {line}: a quotation mark (") is not closed, or text follows it, so the rows after it '
-            "cannot be told apart. Mend that line."
-        ) from None
+def _parser(lines: Iterable[str], separator: str, has_quoting: bool = True) -> Iterator[list[str]]:
+    quote = '"' if has_quoting else None
+    return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
+
+
+def _with_inner_quotes(line: str, separator: str, width: int) -> list[str] | None:
+    """Some banks do not double the marks within a cell. A reading of such a line counts if it fills the header."""
+    line, edge = line.strip("\r\n "), re.escape(separator)
+    readings = (
+        # Only marks beside a separator enclose a cell; or only those between two quoted cells; or none.
+        _parser([re.sub(rf'(?<=[^{edge}])"(?! *({edge}|$))', '""', line)], separator),
+        _parser([re.sub(rf'(?<=.)(?<!"{edge})"(?!{edge}"|$)', '""', line)], separator),
+        _parser([re.sub(rf'(?<=[^{edge}])"(?!{edge}\S|{edge}?$)', '""', line)], separator),
+        _parser([line] if line.count('"') % 2 == 0 else [], separator, has_quoting=False),
+    )
+    for reading in readings:
+        with suppress(csv.Error):
+            if len(cells := next(reading, [])) == width:
+                return cells
+    return None
+
+
+def _refuse_swallowed_rows(file: File, number: int, lines: list[str], separator: str, width: int) -> None:
+    """Two stray marks make one cell of the rows between them. But a payer may also write a row into a reference."""
+    rows = [line for line in lines if line.count(separator) >= width - 1 > 1 and _DATE.search(line)]
+    if len(rows) > 1:
+        raise UnclearError(
+            f"{file.name}, lines {number} to {number + len(lines) - 1}: quotation marks make one row of these lines, "
+            f"though {len(rows):,} look like rows of their own, such as {quoted(rows[1].strip())}.",
+            _AS_TEXT,
+            Choice("they are one cell", quotes="csv"),
+        )

@@ -1,45 +1,65 @@
-"""ISO 20022 pacs.008, pain.001 and camt.053. Elements are matched by their local names, so any version reads."""
+"""ISO 20022 payments and statements. Elements are matched by their local names, so any version reads."""
 
 import re
-from collections.abc import Iterator
-from decimal import Decimal, InvalidOperation
+from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import Any
 
 from lxml import etree
 
 from moneytrail.loaders.errors import DEEPEST_NESTING, LoadError, NoLedgerError, past_limit
 from moneytrail.loaders.formats import messages
-from moneytrail.loaders.formats.messages import Found, Party, Payment, payments_table
+from moneytrail.loaders.formats.messages import Found, Party, Payment, Warn, clearing_bank, marks, payments_table
 from moneytrail.loaders.sources.files import File
 from moneytrail.loaders.sources.table import Table
 
 _KINDS = {
     "FIToFICstmrCdtTrf": "pacs.008",
+    "FIToFICstmrDrctDbt": "pacs.003",
     "CstmrCdtTrfInitn": "pain.001",
+    "CstmrDrctDbtInitn": "pain.008",
+    "BkToCstmrAcctRpt": "camt.052",
     "BkToCstmrStmt": "camt.053",
+    "BkToCstmrDbtCdtNtfctn": "camt.054",
     "PmtRtr": "pacs.004",
     "FIToFIPmtRvsl": "pacs.007",
+    "FICdtTrf": "pacs.009",
+    "FinInstnCdtTrf": "pacs.009",
     # The first versions name their root after themselves.
     "pacs.008.001.01": "pacs.008",
     "pain.001.001.02": "pain.001",
+    "pain.008.001.01": "pain.008",
+    "BkToCstmrAcctRptV01": "camt.052",
     "BkToCstmrStmtV01": "camt.053",
+    "BkToCstmrDbtCdtNtfctnV01": "camt.054",
 }
-_ROWS = {
+_PAYMENTS = {
     "pacs.008": "CdtTrfTxInf",
     "pain.001": "CdtTrfTxInf",
-    "camt.053": "Ntry",
-    "pacs.004": "TxInf",
-    "pacs.007": "TxInf",
+    "pacs.003": "DrctDbtTxInf",
+    "pain.008": "DrctDbtTxInf",
 }
-_RETURN_CODES = {"RRTN", "ARET", "AREV", "UPDD", "PRDD", "RCDD", "RPCR", "UPCT"}  # bank transaction sub-families
+_ROWS = {*_PAYMENTS.values(), "Ntry", "TxInf"}
+_STATEMENTS = ("Stmt", "Rpt", "Ntfctn")
+# Bank transaction sub-families.
+_RETURN_CODES = {"RRTN", "XRTN", "ARET", "AREV", "UPDD", "PRDD", "RCDD", "RPCR", "UPCT", "UPCQ", "CQRV"}
+_AT_ONCE = "1999-01-01"  # as an order's date, at German banks
+_DETAIL_AMOUNTS = ("Amt", "AmtDtls/TxAmt/Amt", "AmtDtls/CntrValAmt/Amt", "AmtDtls/InstdAmt/Amt", "AmtDtls/PrtryAmt/Amt")
 Element = Any
+Part = tuple[
+    Element, Decimal
+]  # a detail, or None for the rest of an entry; and its amount, which is negative for a debit
 
 
 def read(file: File) -> Table:
     kind = next((_KINDS[name] for name, _ in _elements(file, "start") if name in _KINDS), None)
     if kind is None:
-        raise NoLedgerError(f"{file.name} is XML or HTML, but not a pacs.008, pain.001 or camt.053 message.")
-    return payments_table(file, kind, lambda: _payments(file))
+        named = re.search(rb"xsd:([a-z]{4}\.\d{3})", file.head())
+        what = f"a {named[1].decode()} message" if named else "XML or HTML"
+        raise NoLedgerError(
+            f"{file.name} is {what}, and not a pacs.008, pain.001, camt.053 or like message with payments."
+        )
+    return payments_table(file, kind, lambda warn: _payments(file, warn))
 
 
 def _elements(file: File, wanted: str) -> Iterator[tuple[str, Element]]:
@@ -65,50 +85,97 @@ def _elements(file: File, wanted: str) -> Iterator[tuple[str, Element]]:
                 if event == wanted:
                     yield element.tag, element
         except etree.XMLSyntaxError as error:
+            if error.code == etree.ErrorTypes.ERR_RESOURCE_LIMIT:
+                raise past_limit(
+                    file.name, f"a text is too long, or its nesting more than {DEEPEST_NESTING} levels deep"
+                ) from None
             raise LoadError(f"{file.name} is not well-formed XML: {error.msg}.") from None
 
 
-def _payments(file: File) -> Iterator[Found]:
+def _payments(file: File, warn: Warn) -> Iterator[Found]:
+    rows, total = 0, Decimal()  # of the message, and of its payments or its current statement
     for name, element in _elements(file, "end"):
-        if name not in _ROWS.values():
-            if name in ("PmtInf", "Stmt", "AppHdr", "Document") and element.getparent() is not None:
-                element.getparent().remove(element)
-            continue
         parent = element.getparent()
-        root = next((above for above in element.iterancestors() if above.tag in _KINDS), None)
-        kind = "" if root is None else _KINDS[root.tag]
-        if name != _ROWS.get(kind) or kind in ("pacs.004", "pacs.007"):
-            problem = messages.REVERSAL if name == _ROWS.get(kind) else messages.NO_PAYMENT
-            yield element.sourceline, Party(), Party(), Payment(problem=problem)
-        elif kind == "camt.053":
-            yield from _entry(element, parent)
-        else:
-            yield _credit_transfer(element, parent, root, kind)
-        parent.remove(element)  # so that memory does not grow with the file
+        if name in _ROWS:
+            root = next((above for above in element.iterancestors() if above.tag in _KINDS), None)
+            kind = "" if root is None else _KINDS[root.tag]
+            if name == "Ntry" and kind.startswith("camt"):
+                yield from _entry(element, parent, warn)
+                total += _signed(element, "Amt") if _is_booked(element) else 0
+            elif name == _PAYMENTS.get(kind):
+                yield (found := _payment(element, parent, root, kind))
+                total += _number(found[3].amount)
+            else:
+                problem = messages.REVERSAL if kind in ("pacs.004", "pacs.007") else messages.NO_PAYMENT
+                yield element.sourceline, Party(), Party(), Payment(problem=problem)
+            rows += 1
+        elif name in _STATEMENTS:
+            _check_balances(element, total, warn)
+            total = Decimal()
+        elif name in _KINDS:
+            if _KINDS[name] in _PAYMENTS:
+                _check_control_sums(element, rows, total, warn)
+            total = Decimal()
+        elif name == "Document":
+            if not rows and not any(child.tag in _KINDS for child in element):
+                yield element.sourceline, Party(), Party(), Payment(problem=messages.NO_PAYMENT)
+            rows = 0
+        if parent is not None and name in (*_ROWS, *_STATEMENTS, "PmtInf", "AppHdr", "Document"):
+            parent.remove(element)  # so that memory does not grow with the file
 
 
-def _credit_transfer(transfer: Element, batch: Element, root: Element, kind: str) -> Found:
-    is_order = kind == "pain.001"
-    amount = _first(transfer, "IntrBkSttlmAmt", "Amt/InstdAmt", "Amt/EqvtAmt/Amt")
+def _check_balances(statement: Element, moved: Decimal, warn: Warn) -> None:
+    balances = {_text(one, "Tp/CdOrPrtry/Cd", "Tp/Cd"): _signed(one, "Amt") for one in statement.iterfind("Bal")}
+    opening, closing = balances.get("OPBD", balances.get("PRCD")), balances.get("CLBD")
+    if opening is not None and closing is not None and opening + moved != closing:
+        warn(statement.sourceline, messages.unbalanced(opening, moved, closing))
+
+
+def _check_control_sums(root: Element, rows: int, total: Decimal, warn: Warn) -> None:
+    count, stated = _text(root, "GrpHdr/NbOfTxs"), _text(root, "GrpHdr/CtrlSum", "GrpHdr/TtlIntrBkSttlmAmt")
+    if (count and _number(count) != rows) or (stated and _number(stated) != total):
+        said = " for ".join(filter(None, (count and f"{count} payments", stated)))
+        warn(root.sourceline, f"the header says {said}, and the message holds {rows:,} for {total}.")
+
+
+def _payment(transfer: Element, batch: Element, root: Element, kind: str) -> Found:
+    """A credit transfer or a direct debit. An order names the party that gives it once for the batch."""
+    is_order, message = kind.startswith("pain"), _text(root, "GrpHdr/MsgId")
+    amount = _first(transfer, "IntrBkSttlmAmt", "Amt/InstdAmt", "Amt/EqvtAmt/Amt", "InstdAmt")
+    asked = _text(batch, "ReqdExctnDt/Dt", "ReqdExctnDt/DtTm", "ReqdExctnDt", "ReqdColltnDt").replace(_AT_ONCE, "")
+    uetr, batch_id = _text(transfer, "PmtId/UETR"), _text(batch, "PmtInfId") if is_order else ""
+    own = _text(transfer, "PmtId/EndToEndId") if is_order else _text(transfer, "PmtId/InstrId", "PmtId/TxId")
+    debtor, creditor = (batch if kind == orders else transfer for orders in ("pain.001", "pain.008"))
     payment = Payment(
-        timestamp=_text(transfer, "IntrBkSttlmDt")
-        or _text(batch, "ReqdExctnDt/Dt", "ReqdExctnDt/DtTm", "ReqdExctnDt")
-        or _text(root, "GrpHdr/IntrBkSttlmDt", "GrpHdr/CreDtTm"),
+        timestamp=_day(
+            _text(transfer, "IntrBkSttlmDt")
+            or (asked if asked[:1].isdigit() else "")
+            or _text(root, "GrpHdr/IntrBkSttlmDt", "GrpHdr/CreDtTm")
+        ),
         amount=_text(amount, "."),
         currency="" if amount is None else amount.get("Ccy", ""),
         view=messages.ORDER if is_order else messages.WIRE,
-        # A UETR stays the same from bank to bank, where the other references change.
-        key=_text(transfer, "PmtId/UETR") or " ".join([_text(root, "GrpHdr/MsgId"), *_texts(transfer, "PmtId/*")]),
+        key=uetr or " ".join([message, *_texts(transfer, "PmtId/*")]),
         type=kind,
         reference=_remittance(transfer),
+        marks=marks(
+            (messages.UETR, uetr),
+            (messages.REFERENCE, own),
+            (messages.REFERENCE, message + batch_id + own),
+            (messages.BATCH, batch_id),
+        ),
+        ultimate_sender=_ultimate("Dbtr", transfer) or _ultimate("Dbtr", debtor),
+        ultimate_receiver=_ultimate("Cdtr", transfer) or _ultimate("Cdtr", creditor),
     )
-    debtor = batch if is_order else transfer
-    sender, receiver = _party("Dbtr", debtor, debtor), _party("Cdtr", transfer, transfer)
-    return transfer.sourceline, sender.or_name(), receiver.or_name(), payment
+    sender, receiver = (
+        _party(role, holder, holder).or_name(_text(holder, f"{role}/Id/PrvtId/Othr/Id"))
+        for role, holder in (("Dbtr", debtor), ("Cdtr", creditor))
+    )
+    return transfer.sourceline, sender, receiver, payment
 
 
-def _entry(entry: Element, statement: Element) -> Iterator[Found]:
-    """An entry's payments: its details where they add up to it, or else the entry as one row."""
+def _entry(entry: Element, statement: Element, warn: Warn) -> Iterator[Found]:
+    """An entry's payments: each of its details, and what they leave of it."""
     account, amount = statement.find("Acct"), entry.find("Amt")
     own = Party(
         _text(account, "Id/IBAN", "Id/Othr/Id", "Id/BBAN", "Id/PrtryAcct/Id"),
@@ -117,14 +184,17 @@ def _entry(entry: Element, statement: Element) -> Iterator[Found]:
         _text(account, "Ownr/Nm"),
     )
     currency = _text(account, "Ccy") if amount is None else amount.get("Ccy", "")
-    side = _text(entry, "CdtDbtInd").upper()
+    side, servicer = _text(entry, "CdtDbtInd").upper(), _text(entry, "AcctSvcrRef")
     details = entry.findall("NtryDtls/TxDtls") or entry.findall("TxDtls")
-    parts = [(detail, _text(_first(detail, "Amt", "AmtDtls/TxAmt/Amt"), ".")) for detail in details]
-    count = ""
-    if len(parts) < 2 or not _add_up(parts, _text(amount, "."), side):
-        count = _text(entry, "NtryDtls/Btch/NbOfTxs") or str(len(details) or "")
-        parts = [(details[0] if len(details) == 1 else None, _text(amount, "."))]
-    for detail, part in parts:
+    count = max(sum(int(_number(text)) for text in _texts(entry, "NtryDtls/Btch/NbOfTxs")), len(details))
+    parts = _itemise(entry, details, count, currency) if count > 1 and details else []
+    if count > 1 and details and not parts:
+        warn(entry.sourceline, "this batch's details do not add up to it, so it is one transfer with no other party.")
+    day = _day(_text(entry, "BookgDt/DtTm", "BookgDt/Dt", "ValDt/DtTm", "ValDt/Dt"))
+    batches = [*_texts(entry, "NtryDtls/Btch/PmtInfId"), servicer]
+    whole: list[tuple[Element, Decimal | None]] = [(details[0] if count == 1 and details else None, None)]
+    for detail, part in parts or whole:
+        is_debit = part < 0 if part else side == "DBIT"
         codes = {_text(element, "BkTxCd/Domn/Fmly/SubFmlyCd") for element in (entry, detail)}
         problem = "" if side in ("DBIT", "CRDT") else "neither debit nor credit"
         if (
@@ -133,30 +203,90 @@ def _entry(entry: Element, statement: Element) -> Iterator[Found]:
             or codes & _RETURN_CODES
         ):
             problem = messages.REVERSAL
-        elif _text(entry, "Sts/Cd", "Sts").upper() in ("PDNG", "INFO", "FUTR"):
+        elif not _is_booked(entry):
             problem = messages.NOT_BOOKED
+        parties = _first(detail, "RltdPties")
+        other = _party("Cdtr" if is_debit else "Dbtr", parties, _first(detail, "RltdAgts"))
+        in_batch = [*batches, f"{day}{_text(amount, '.')}"] if parts else _texts(detail, "Refs/PmtInfId")
         payment = Payment(
-            timestamp=_text(entry, "BookgDt/DtTm", "BookgDt/Dt", "ValDt/DtTm", "ValDt/Dt"),
-            amount=part,
+            timestamp=day,
+            amount=_text(amount, ".") if part is None else f"{abs(part):f}",
             currency=currency,
-            view=messages.DEBIT if side == "DBIT" else messages.CREDIT,
+            view=messages.DEBIT if is_debit else messages.CREDIT,
             key=" ".join([*_texts(entry, "AcctSvcrRef"), *_texts(detail, "Refs/*")]),
             type=_text(entry, "BkTxCd/Domn/Fmly/SubFmlyCd", "BkTxCd/Prtry/Cd"),
             reference=_remittance(detail) or _text(entry, "AddtlNtryInf"),
-            payments=count,
+            payments=str(count - len(parts) + 1 if parts else count) if detail is None else "",
+            marks=marks(
+                (messages.UETR, _text(detail, "Refs/UETR")),
+                *(
+                    (messages.REFERENCE, text)
+                    for text in (servicer, *_texts(detail, "Refs/AcctSvcrRef"), *_texts(detail, "Refs/EndToEndId"))
+                ),
+                (messages.ENTRY, _text(entry, "NtryRef")),
+                *((messages.BATCH, text) for text in in_batch),
+                *((messages.LUMP, text) for text in batches if not (parts or other.account)),
+            ),
+            ultimate_sender=_ultimate("Dbtr", parties),
+            ultimate_receiver=_ultimate("Cdtr", parties),
             problem=problem,
         )
-        other = _party("Cdtr" if side == "DBIT" else "Dbtr", _first(detail, "RltdPties"), _first(detail, "RltdAgts"))
-        sender, receiver = (own, other) if side == "DBIT" else (other, own)
-        yield (detail if len(parts) > 1 else entry).sourceline, sender, receiver, payment
+        sender, receiver = (own, other) if is_debit else (other, own)
+        yield (detail if parts and detail is not None else entry).sourceline, sender, receiver, payment
 
 
-def _add_up(parts: list[tuple[Element, str]], total: str, side: str) -> bool:
-    try:
-        one_way = all(_text(detail, "CdtDbtInd") in ("", side) for detail, _ in parts)
-        return one_way and sum(Decimal(amount) for _, amount in parts) == Decimal(total)
-    except InvalidOperation:
-        return False
+def _itemise(entry: Element, details: list[Element], count: int, currency: str) -> list[Part]:
+    """Parts that add up to the entry exactly; none if the details contradict it."""
+    total, side = _signed(entry, "Amt"), _text(entry, "CdtDbtInd")
+    charges = sum(map(_charges, details), Decimal()) or _charges(entry)
+
+    def amounts(is_wanted: Callable[[str], bool]) -> list[Part]:
+        found = []
+        for detail in details:
+            stated = (one for path in _DETAIL_AMOUNTS for one in detail.iterfind(path))
+            if (one := next((one for one in stated if is_wanted(one.get("Ccy", currency))), None)) is not None:
+                found.append(
+                    (detail, _number(one.text) * (-1 if (_text(detail, "CdtDbtInd") or side) == "DBIT" else 1))
+                )
+        return found
+
+    parts = amounts(lambda code: code == currency)
+    if (
+        not parts
+        and len(foreign := {one.get("Ccy") for path in _DETAIL_AMOUNTS for d in details for one in d.iterfind(path)})
+        == 1
+    ):
+        # One exchange for the whole batch: each payment has its share of what was booked.
+        shares = amounts(foreign.__contains__)
+        if len(shares) == count and (whole := sum(part for _, part in shares)):
+            parts = [(detail, ((total + charges) * part / whole).quantize(Decimal("0.01"))) for detail, part in shares]
+            parts[-1] = parts[-1][0], total + charges - sum(part for _, part in parts[:-1])
+    rest = total - sum(part for _, part in parts)
+    is_explained = rest * total >= 0 or rest in (-charges, -_charges(entry))
+    return [*parts, *([(None, rest)] if rest else [])] if parts and is_explained else []
+
+
+def _charges(element: Element) -> Decimal:
+    found = (_texts(element, f"Chrgs/{path}") for path in ("TtlChrgsAndTaxAmt", "Rcrd/Amt", "Amt"))
+    return sum(map(_number, next(filter(None, found), [])), Decimal())
+
+
+def _is_booked(entry: Element) -> bool:
+    return _text(entry, "Sts/Cd", "Sts").upper() not in ("PDNG", "INFO", "FUTR")
+
+
+def _signed(element: Element, path: str) -> Decimal:
+    return _number(_text(element, path)) * (-1 if _text(element, "CdtDbtInd").upper() == "DBIT" else 1)
+
+
+def _number(text: str | None) -> Decimal:
+    """Zero for what is no amount. Such a row is rejected later, with its reason."""
+    return Decimal(text) if text and re.fullmatch(r"\s*(\d{1,18}(\.\d{0,9})?|\.\d{1,9})\s*", text) else Decimal()
+
+
+def _day(text: str) -> str:
+    """An ISO date may carry a zone, which does not change the day."""
+    return re.sub(r"^(\d{4}-\d\d-\d\d)(Z|[+-]\d\d:\d\d)$", r"\1", text)
 
 
 def _party(role: str, parties: Element, agents: Element) -> Party:
@@ -169,12 +299,18 @@ def _party(role: str, parties: Element, agents: Element) -> Party:
     )
 
 
-def _agent(agent: Element) -> tuple[str, str]:
-    """A bank and, unless its BIC says so, its country."""
+def _ultimate(role: str, parties: Element) -> str:
+    return _text(_first(parties, f"Ultmt{role}"), "Nm", "Pty/Nm")
+
+
+def _agent(agent: Element) -> tuple[str, str, str]:
+    """A BIC, or else a bank and its country."""
     bank = _first(agent, "FinInstnId")
     if bic := _text(bank, "BICFI", "BIC"):
-        return bic, ""
-    return _text(bank, "ClrSysMmbId/MmbId", "ClrSysMmbId/Id", "Nm"), _text(bank, "PstlAdr/Ctry")
+        return bic, "", ""
+    member, country = _text(bank, "ClrSysMmbId/MmbId", "ClrSysMmbId/Id"), _text(bank, "PstlAdr/Ctry")
+    name, home = clearing_bank(_text(bank, "ClrSysMmbId/ClrSysId/Cd"), member) if member else (_text(bank, "Nm"), "")
+    return "", name, country or home
 
 
 def _remittance(element: Element) -> str:

@@ -1,29 +1,41 @@
 """What the readers of bank messages share: a payment, and the table that payments make."""
 
+import re
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
+from moneytrail.ledger.identifiers import FILLER
 from moneytrail.loaders.sources.files import File
 from moneytrail.loaders.sources.table import Record, Table
+from moneytrail.runtime.text import name_key
 
 # Where a payment was seen. One transfer may be seen once in each, and they come in this order.
 LEDGER, ORDER, DEBIT, WIRE, CREDIT = VIEWS = ("ledger", "order", "debit", "wire", "credit")
+REACH = 4  # days that a payment may take from one view to the next, as from Thursday to Monday
 REVERSAL = "a reversal or return, not a new payment"
-NOT_BOOKED = "pending or for information, not booked"
+NOT_BOOKED = "not booked: failed, pending or for information"
+NOT_SENT = "a message that the network refused, or one sent again"
 NO_PAYMENT = "a message that is no customer payment"
-LEFT_OUT = (REVERSAL, NOT_BOOKED, NO_PAYMENT)  # by rule, so they say nothing against the file
+# The kinds of a line's marks. A mark is KIND:TEXT.
+UETR = "uetr"  # names a payment along its whole chain
+REFERENCE = "ref"  # names it within one view
+ENTRY = "entry"  # its number on a statement, which some banks count anew in each export
+BATCH, LUMP = "batch", "lump"  # the batch that it is a part of, or the total of
 
 
 class Party(NamedTuple):
     account: str = ""
-    bank: str = ""
+    bic: str = ""
+    bank: str = ""  # where there is no BIC: a clearing code, or else a name
     country: str = ""
     residence: str = ""
     name: str = ""
 
-    def or_name(self) -> "Party":
-        """A payment message may give no account. The name then stands for it, at its bank."""
-        return self._replace(account=self.account or self.name)
+    def or_name(self, identifier: str = "") -> "Party":
+        """A payment message may give no account. A passport's number or the name then stands for it, at its bank."""
+        account = "" if re.fullmatch(FILLER, self.account) else self.account
+        return self._replace(account=account or identifier or self.name)
 
 
 class Payment(NamedTuple):
@@ -35,18 +47,44 @@ class Payment(NamedTuple):
     type: str = ""
     reference: str = ""
     payments: str = ""  # how many the row sums
+    marks: str = ""
+    ultimate_sender: str = ""
+    ultimate_receiver: str = ""
     problem: str = ""
 
 
 Found = tuple[int, Party, Party, Payment]  # line, sender, receiver
+Warn = Callable[[int, str], None]  # takes a line, and what is amiss there
 _COLUMNS = [
     *(side if part == "account" else f"{side}_{part}" for side in ("sender", "receiver") for part in Party._fields),
     *("count" if name == "payments" else name for name in Payment._fields),
 ]
+_MOST_WARNINGS = 5
 
 
-def payments_table(file: File, kind: str, payments: Callable[[], Iterator[Found]]) -> Table:
+def marks(*pairs: tuple[str, str]) -> str:
+    """Each is a kind and a text. What banks write for "none" is no mark."""
+    keys = ((kind, name_key(text)) for kind, text in pairs)
+    return " ".join(f"{kind}:{key}" for kind, key in keys if not re.fullmatch("0*|non?ref|notprovided|unknown|na", key))
+
+
+def clearing_bank(system: str, member: str) -> tuple[str, str]:
+    """A bank by its national code, and its country. The same digits are other banks in other systems."""
+    return (f"{system}-{member}", system[:2]) if re.fullmatch("[A-Z]{5}", system) else (member, "")
+
+
+def unbalanced(opening: Decimal, moved: Decimal, closing: Decimal) -> str:
+    return f"this statement opens with {opening} and moves {moved:+}, but closes with {closing}. Lines may be missing."
+
+
+def payments_table(file: File, kind: str, payments: Callable[[Warn], Iterator[Found]]) -> Table:
+    def warn(line: int, text: str) -> None:
+        note = f"Warning: {file.name}, line {line}: {text}"
+        if note not in table.notes and len(table.notes) < _MOST_WARNINGS:  # the file is read more than once
+            table.notes.append(note + (" There may be more." if len(table.notes) == _MOST_WARNINGS - 1 else ""))
+
     def records() -> Iterator[Record]:
-        return ((line, [*sender, *receiver, *payment]) for line, sender, receiver, payment in payments())
+        return ((line, [*sender, *receiver, *payment]) for line, sender, receiver, payment in payments(warn))
 
-    return Table(file.name, file.sha256, kind, _COLUMNS, records, decimal=".", own_fields=True)
+    table = Table(file.name, file.sha256, kind, _COLUMNS, records, decimal=".", own_fields=True)
+    return table

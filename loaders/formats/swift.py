@@ -1,15 +1,19 @@
-"""SWIFT MT103 payments and MT940 statements, alone or many to a file, with or without their envelopes."""
+"""SWIFT payments and statements, alone or many to a file, with or without their envelopes."""
 
 import logging
 import re
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 import mt940
 
-from moneytrail.loaders.errors import LoadError, NoLedgerError
+from moneytrail.ledger.identifiers import as_iban, ibans_in
+from moneytrail.loaders.errors import LoadError, NoLedgerError, quoted
 from moneytrail.loaders.formats import messages
-from moneytrail.loaders.formats.messages import Found, Party, Payment, payments_table
+from moneytrail.loaders.formats.messages import Found, Party, Payment, Warn, clearing_bank, marks, payments_table
 from moneytrail.loaders.formats.text import lines_of
 from moneytrail.loaders.sources.files import File
 from moneytrail.loaders.sources.table import Table
@@ -22,111 +26,231 @@ _ENVELOPE = re.compile(r"\{1:F01(\w{8})[^{}]*\}\s*\{2:(?:I(\d{3})(\w{8})|O(\d{3}
 _BIC = re.compile(r"[A-Z]{6}[A-Z0-9]{2}([A-Z0-9]{3})?")
 _IBAN = r"[A-Z]{2}\d\d[A-Z0-9]{11,30}"
 _RETURNED = re.compile(r"/(RETN|REJT|RTRN)/")
-_RETURN_CODES = {"108", "109", "159", "181", "184"}  # German business transaction codes
+_RETURN_CODES = {"108", "109", "110", "111", "159", "160", "181", "183", "184"}  # German business transaction codes
 _RETURN_WORDS = re.compile(r"STORNO|RETOURE|RUECK(LASTSCHRIFT|UEBERWEISUNG|BUCHUNG)")
-Field = tuple[int, str, list[str]]  # line, tag, the lines of its text
+_STATEMENTS = ("940", "942", "950")
+_ORDERS, _COLLECTIONS = ("101", "104"), ("104", "107")
+_MULTIPLE = ("101", "102", *_COLLECTIONS)
+# The clearing systems of a party identifier, by their ISO 20022 codes.
+_SYSTEMS = {"AT": "ATBLZ", "AU": "AUBSB", "BL": "DEBLZ", "CC": "CACPA", "CN": "CNAPS", "CP": "USPID", "ES": "ESNCC"}
+_SYSTEMS |= {"FW": "USABA", "HK": "HKNCC", "IE": "IENCC", "IN": "INFSC", "IT": "ITNCC", "NZ": "NZNCC", "PL": "PLKNR"}
+_SYSTEMS |= {"PT": "PTNCC", "RU": "RUCBC", "SC": "GBDSC", "SW": "CHBCC", "ZA": "ZANCC"}
+Texts = dict[str, list[str]]  # by tag, a field's lines
+
+
+class Field(NamedTuple):
+    line: int
+    tag: str
+    lines: list[str]
+
+
+@dataclass
+class Message:
+    envelope: str  # the text before its fields
+    fields: list[Field] = field(default_factory=list)
+    trailer: str = ""
+
+    @property
+    def route(self) -> tuple[str, str, str]:
+        """Its type, and the banks that send and receive it, as far as the envelope says."""
+        ours, kind_in, to, kind_out, origin = (_ENVELOPE.findall(self.envelope) or [("",) * 5])[-1]
+        return (kind_in, ours, to) if kind_in else (kind_out, origin, ours)
+
+    @property
+    def kind(self) -> str:
+        """Without an envelope, the fields show the type."""
+        tags = {one.tag for one in self.fields}
+        signs = (
+            ("n92", {"11S", "11R"}),
+            ("940", {"60F", "60M"}),
+            ("942", {"34F", "90C", "90D"}),
+            ("940", {"61"}),
+            ("101", {"28D"}),
+            ("104" if "30" in tags else "102", {"32B"}),
+            ("202 or a confirmation", set() if "23B" in tags else {"21", "25", "58A", "58D"}),
+        )
+        return self.route[0] or next((kind for kind, own in signs if own & tags), "103")
 
 
 def read(file: File) -> Table:
-    first = next(_messages(file), None)
-    if first is None:
-        raise NoLedgerError(f"{file.name} holds no MT103 or MT940 message.")
-    return payments_table(file, "MT940" if _is_statement(first[1]) else "MT103", lambda: _payments(file))
+    kinds = (message.kind for message in _messages(file))
+    if (first := next(kinds, None)) is None:
+        raise NoLedgerError(f"{file.name} holds no SWIFT message.")
+    kind = next((kind for kind in chain([first], kinds) if kind in ("103", *_MULTIPLE, *_STATEMENTS)), first)
+    return payments_table(file, f"MT{kind}", lambda warn: _payments(file, warn))
 
 
-def _payments(file: File) -> Iterator[Found]:
-    for envelope, fields in _messages(file):
-        yield from _statement(file, fields) if _is_statement(fields) else [_credit_transfer(envelope, fields)]
+def _payments(file: File, warn: Warn) -> Iterator[Found]:
+    sent = set()
+    for message in _messages(file):
+        kind, identity = message.kind, hash((message.route, *(tuple(one.lines) for one in message.fields)))
+        is_refused = re.search(r"\{451:1\}[^$]*$", message.envelope)
+        if is_refused or (identity in sent and re.search(r"\{PD[EM]:", message.trailer)):
+            yield message.fields[0].line, Party(), Party(), Payment(problem=messages.NOT_SENT)
+        elif kind in _STATEMENTS:
+            yield from _statement(file, message, warn)
+        elif kind == "103":
+            yield _credit_transfer(message, message.fields[0].line, _texts(message.fields))
+        elif kind in _MULTIPLE:
+            yield from _transactions(message, warn)
+        else:
+            yield message.fields[0].line, Party(), Party(), Payment(problem=messages.NO_PAYMENT)
+        sent |= set() if is_refused else {identity}
 
 
-def _messages(file: File) -> Iterator[tuple[str, list[Field]]]:
-    """Each message's fields, and the text that stood between it and the one before."""
-    envelope, between, inside = "", "", False
-    fields: list[Field] = []
+def _messages(file: File) -> Iterator[Message]:
+    message, between, inside = Message(""), "", False
     for number, whole in enumerate(lines_of(file), 1):
         before, brace, line = whole.rstrip("\r\n").strip("\x01\x03").rpartition("{4:")
         if brace or line.startswith(("-}", "{", "$")) or line.strip() in ("-", "-XXX"):
             between, inside = between + before, False
-        if tag := _TAG.match(line):
-            if tag[1] == "20":
-                if fields:
-                    yield envelope, fields
-                envelope, between, fields = between, "", []
-            if inside := tag[1] == "20" or bool(fields):
-                fields.append((number, tag[1], [line[tag.end() :]]))
+        last = message.fields[-1] if inside else Field(0, "", [""])
+        if last.tag == "86" and re.search(r"\d\d$", last.lines[-1]) and re.match(r":[0-5]\d:[0-5]\d\b", line):
+            last.lines[-1] += line  # a time of day, wrapped where it looks like a tag
+        elif tag := _TAG.match(line):
+            # A cancellation or a query may copy the original's fields.
+            if tag[1] == "20" and not (inside and any(one.tag in ("11S", "11R") for one in message.fields)):
+                if message.fields:
+                    message.trailer = between.partition("{1:")[0]
+                    yield message
+                message, between = Message(between), ""
+            if inside := tag[1] == "20" or bool(message.fields):
+                message.fields.append(Field(number, tag[1], [line[tag.end() :]]))
         elif inside:
-            fields[-1][2].append(line)
+            last.lines.append(line)
         else:
             between = (between + line)[-4096:]
-    if fields:
-        yield envelope, fields
+    if message.fields:
+        message.trailer = between
+        yield message
 
 
-def _is_statement(fields: list[Field]) -> bool:
-    return any(tag in ("25", "25P", "60F", "60M", "61") for _, tag, _ in fields)
+def _texts(fields: list[Field]) -> Texts:
+    return {tag: [line.strip() for line in lines if line.strip()] for _, tag, lines in fields}
 
 
-def _credit_transfer(envelope: str, fields: list[Field]) -> Found:
-    text = {tag: [line.strip() for line in lines if line.strip()] for _, tag, lines in fields}
-    ours, kind_in, to, kind_out, origin = (_ENVELOPE.findall(envelope) or [("",) * 5])[-1]
-    sending, receiving = (ours, to) if kind_in else (origin, ours)
+def _transactions(message: Message, warn: Warn) -> Iterator[Found]:
+    """Each payment begins with field 21. What they share stands before the first, and their total after the last."""
+    fields = message.fields
+    starts = [place for place, one in enumerate(fields) if one.tag == "21"] or [0]
+    amounts = [place for place in range(starts[-1], len(fields)) if fields[place].tag in ("32A", "32B")]
+    end = amounts[1] if len(amounts) > 1 else len(fields)
+    shared, settlement = _texts(fields[: starts[0]]), _texts(fields[end:])
+    day = "".join(settlement.get("32A") or shared.get("30") or [])[:6]
+    total = Decimal()
+    for start, stop in pairwise([*starts, end]):
+        own = _texts(fields[start:stop])
+        texts = {tag: lines for tag, lines in shared.items() if tag[:2] not in {name[:2] for name in own}} | own
+        texts |= {"32A": [day, *own.get("32B", [])], "20": [*shared.get("20", []), *own.get("21", [])]}
+        yield (found := _credit_transfer(message, fields[start].line, texts))
+        total += _number(found[3].amount)
+    stated = "".join(settlement.get("19") or settlement.get("32A") or settlement.get("32B") or [])
+    if stated and (said := _number(re.sub(r"^\d*[A-Z]{3}", "", stated))) != total:
+        warn(fields[0].line, f"this message's total is {said}, and its payments add up to {total}.")
+
+
+def _number(text: str) -> Decimal:
+    return Decimal(text.replace(",", ".")) if re.fullmatch(r"\d{1,18}([.,]\d{0,9})?", text) else Decimal()
+
+
+def _credit_transfer(message: Message, line: int, text: Texts) -> Found:
+    kind, (_, sending, receiving) = message.kind, message.route
     settled = re.fullmatch(r"(\d\d)(\d\d)(\d\d)([A-Za-z]{3})(.*)", "".join(text.get("32A", [])))
     problem = "" if settled else "no date, currency and amount in field 32A"
-    if (kind_in or kind_out or "103") != "103":
-        problem = messages.NO_PAYMENT
-    elif _RETURNED.match("".join(text.get("72", []))):
+    if _RETURNED.match("".join(text.get("72", []))):
         problem = messages.REVERSAL
     year, month, day, currency, amount = settled.groups() if settled else ("",) * 5
-    uetr = re.findall(r"\{121:([^{}]+)\}", envelope)
+    uetr = "".join(re.findall(r"\{121:([^{}]+)\}", message.envelope)[-1:]) if kind == "103" else ""
+    own = " ".join(text["20"])
     payment = Payment(
         timestamp=f"{'20' if year < '80' else '19'}{year}-{month}-{day}" if settled else "",
         amount=amount.replace(",", ".").removesuffix("."),
         currency=currency,
-        view=messages.WIRE,
-        key=uetr[-1] if uetr else " ".join(text["20"]),
-        type="MT103",
+        view=messages.ORDER if kind in _ORDERS else messages.WIRE,
+        key=uetr or own,
+        type=f"MT{kind}",
         reference=" ".join(text.get("70", [])),
+        marks=marks(
+            (messages.UETR, uetr),
+            (messages.REFERENCE, own),
+            (messages.BATCH, text["20"][0] if kind in _MULTIPLE else ""),
+        ),
         problem=problem,
     )
-    return fields[0][0], _customer(text, "50", "52", sending), _customer(text, "59", "57", receiving), payment
+    ordering = _customer(text, "50", "52", receiving if kind in _ORDERS else sending)
+    other = _customer(text, "59", "57", receiving)
+    return (line, other, ordering, payment) if kind in _COLLECTIONS else (line, ordering, other, payment)
 
 
-def _customer(text: dict[str, list[str]], tag: str, bank_tag: str, default_bank: str) -> Party:
+def _customer(text: Texts, tag: str, bank_tag: str, default_bank: str) -> Party:
     """A customer and their bank. The bank's field is left out where it is the one that sends or gets the message."""
-    option, lines = next(((name[2:], list(lines)) for name, lines in text.items() if name[:2] == tag), ("", []))
+    # Options C and L name who gives the order for the customer.
+    options = (
+        (name[2:], list(lines)) for name, lines in text.items() if name[:2] == tag and name[2:] not in ("C", "L")
+    )
+    option, lines = next(options, ("", []))
     account = lines.pop(0).lstrip("/") if lines and lines[0].startswith("/") else ""
-    name, residence = lines[0] if lines else "", ""
-    if option == "F":  # numbered lines: 1 is the name, and 3 the country and town
+    name, residence, identifier = lines[0] if lines else "", "", ""
+    if option == "F":  # a passport's or other number, and numbered lines: 1 is the name, and 3 the country and town
+        identifier = name if re.match("[A-Z]{4}/", name) else ""
         name = " ".join(line[2:] for line in lines if line.startswith("1/"))
         residence = next((line[2:4] for line in lines if line.startswith("3/")), "")
-    bank = next((lines for name, lines in text.items() if name[:2] == bank_tag), [])
-    bank_name = next((line for line in bank if not line.startswith("/")), bank[0].lstrip("/") if bank else default_bank)
-    return Party(account, bank_name, "", residence, name).or_name()
+    return Party(account, *_bank(text, bank_tag, default_bank), residence, name).or_name(identifier)
 
 
-def _statement(file: File, fields: list[Field]) -> Iterator[Found]:
-    statement = mt940.models.Transactions(options=mt940.Options.all())
+def _bank(text: Texts, tag: str, default: str) -> tuple[str, str, str]:
+    """A BIC, or else a bank and its country. Option A has a BIC, D a name, and B only a branch's town."""
+    option, lines = next(((name[2:], lines) for name, lines in text.items() if name[:2] == tag), ("", []))
+    named = next((line for line in lines if not line.startswith("/")), "")
+    if option == "A" and named:
+        return named, "", ""
+    if code := re.fullmatch(r"//([A-Z]{2}) ?(\w+)", "".join(lines[:1])):
+        return "", *clearing_bank(_SYSTEMS.get(code[1], ""), code[2])
+    return ("", named or lines[0].lstrip("/"), "") if lines and option != "B" else (default, "", "")
+
+
+def _statement(file: File, message: Message, warn: Warn) -> Iterator[Found]:
+    fields, start = message.fields, message.fields[0].line
     # The library would merge a remark on the whole statement into its last line.
-    closing = next((place for place, (_, tag, _) in enumerate(fields) if tag.startswith("62")), None)
-    if closing is None:
-        raise LoadError(
-            f"{file.name}, line {fields[0][0]}: this statement has no closing balance. It may be cut short."
-        )
+    end = next((place for place, one in enumerate(fields) if one.tag[:2] in ("62", "90")), None)
+    if end is None and message.kind != "942":
+        raise LoadError(f"{file.name}, line {start}: this statement has no closing balance. It may be cut short.")
+    fields = fields[: None if end is None else end + 1]
+    entries = [one for one in fields if one.tag == "61"]
+    for entry in entries:
+        if len(entry.lines) > 1:  # the library takes references of any length only on a line that stands alone
+            entry.lines[0] = re.sub(
+                r"(,\d*[A-Z][A-Z0-9 ]{3}(?:(?!//).){0,16})(?:(?!//).)*(//.{0,23})?.*", r"\1\2", entry.lines[0], count=1
+            )
+            entry.lines[1:] = [" ".join(entry.lines[1:])]
+        if not mt940.tags.Statement().re.match("\n".join(entry.lines).strip()):
+            raise LoadError(f"{file.name}, line {entry.line}: this :61: line cannot be read: {quoted(entry.lines[0])}.")
+    statement = mt940.models.Transactions(options=mt940.Options.all())
     try:
-        statement.parse("\n".join(f":{tag}:" + "\n".join(lines) for _, tag, lines in fields[: closing + 1]))
-    except (RuntimeError, ValueError, ArithmeticError, AssertionError, KeyError) as error:
+        statement.parse("\n".join(f":{tag}:" + "\n".join(lines) for _, tag, lines in fields))
+    except (RuntimeError, ValueError, ArithmeticError, AssertionError, KeyError):
         raise LoadError(
-            f"{file.name}, line {fields[0][0]}: this statement is not valid MT940: {str(error)[:200]}"
+            f"{file.name}, line {start}: a date, amount or balance of this statement is not valid."
         ) from None
-    lines = [line for line, tag, _ in fields if tag == "61"]
-    if len(lines) != len(statement):
-        raise LoadError(f"{file.name}, line {fields[0][0]}: not every :61: line of this statement can be read.")
+    if len(entries) != len(statement):
+        raise LoadError(f"{file.name}, line {start}: not every :61: line of this statement can be read.")
+    balances = [
+        _number(parts[2]) * (-1 if parts[1] == "D" else 1)
+        for one in fields
+        if one.tag[:2] in ("60", "62") and (parts := re.match(r"([CD])\d{6}[A-Z]{3}([\d,]+)", one.lines[0]))
+    ]
+    moved = sum((transaction.data["amount"].amount for transaction in statement), Decimal())
+    if len(balances) == 2 and balances[0] + moved != balances[1]:
+        warn(start, messages.unbalanced(balances[0], moved, balances[1]))
     bank, _, number = (statement.data.get("account_identification") or "").strip().rpartition("/")
     if re.fullmatch("[A-Z]{3}", number):  # the account's currency
         bank, _, number = bank.rpartition("/")
-    own = Party(number.removesuffix(statement.currency or "").strip(), bank)
-    for line, transaction in zip(lines, statement, strict=True):
-        yield _statement_line(line, own, transaction.data)
+    currency = statement.currency or "".join(_texts(fields).get("34F", []))[:3]
+    own = Party(number.removesuffix(currency).strip(), bank)
+    for entry, transaction in zip(entries, statement, strict=True):
+        yield _statement_line(
+            entry.line, own, {**transaction.data, "currency": transaction.data.get("currency") or currency}
+        )
 
 
 def _statement_line(line: int, own: Party, data: dict[str, Any]) -> Found:
@@ -139,30 +263,41 @@ def _statement_line(line: int, own: Party, data: dict[str, Any]) -> Found:
         or _RETURNED.search(details)
     )
     payment = Payment(
-        timestamp=(data.get("entry_date") or data["date"]).isoformat(),
+        timestamp=re.sub("^20(?=[89])", "19", (data.get("entry_date") or data["date"]).isoformat()),
         amount=f"{abs(data['amount'].amount):f}",
         currency=data.get("currency") or "",
         view=messages.DEBIT if mark.endswith("D") else messages.CREDIT,
         key=" ".join(filter(None, map(data.get, ("customer_reference", "bank_reference", "end_to_end_reference")))),
         type=data.get("posting_text") or data.get("id") or "",
         reference=data.get("purpose") or details.replace("\n", " "),
+        marks=marks(
+            *((messages.REFERENCE, data.get(name) or "") for name in ("bank_reference", "end_to_end_reference"))
+        ),
         problem=messages.REVERSAL if returned else "",
     )
-    other = _counterparty(data, details.replace("\n", ""))
+    other = _counterparty(data, details.replace("\n", ""), own.account)
     return (line, own, other, payment) if mark.endswith("D") else (line, other, own, payment)
 
 
-def _counterparty(data: dict[str, Any], details: str) -> Party:
-    """The standard has no place for the other party. These are the ones that German and Dutch banks use."""
+def _counterparty(data: dict[str, Any], details: str, own: str) -> Party:
+    """The standard has no place for the other party. These are the ones that banks use."""
     if "posting_text" in data:
         account = data.get("applicant_iban") or data.get("gvc_applicant_iban") or ""
         return Party(account, data.get("applicant_bin") or "", name=data.get("applicant_name") or "")
     if found := re.search(r"/CNTP/([^/]*)/([^/]*)/([^/]*)/", details):
         return Party(found[1], found[2], name=found[3])
-    account = (
-        re.search(rf"(?:/IBAN/|IBAN: ?)({_IBAN})", details)
-        or re.fullmatch(rf"({_IBAN}|P?\d{{7,10}})\s*", data.get("extra_details") or "")
-        or re.match(rf"({_IBAN}|\d{{9,10}})\s", details)
-    )
+    extra = (data.get("extra_details") or "").strip()
+    labelled = re.search(rf"(?:/IBAN/|IBAN: ?)({_IBAN})", details) or re.match(rf"\s*({_IBAN})\s", f"{details} ")
+    # Dutch statements begin with the account's number. Beside an IBAN, ten digits are as likely an invoice's.
+    number = re.match(r"\s*(?:(\d\d?\.\d\d\.\d\d\.\d{3})|GIRO +(\d{1,7})|(P?\d{9,10}))\s", f"{details} ")
+    elsewhere = ibans_in(f"{details} {extra}", checked=True) - {own}
+    if labelled:
+        account = min(ibans_in(labelled[1]), default=labelled[1])  # the next line's first word may have been joined on
+    elif re.fullmatch(rf"{_IBAN}|P?\d{{7,10}}", extra):
+        account = extra
+    elif number and not (number[3] and as_iban(own)):
+        account = "".join(number.groups("")).replace(".", "")
+    else:
+        account = elsewhere.pop() if len(elsewhere) == 1 else ""
     bic, name = re.search(rf"(?:/BIC/|BIC: ?)({_BIC.pattern})", details), re.search(r"/NAME/([^/]*)", details)
-    return Party(account[1] if account else "", bic[1] if bic else "", name=name[1] if name else "")
+    return Party(account, bic[1] if bic else "", name=name[1] if name else "")

@@ -1,30 +1,43 @@
 """Which column of a table is which field: from --map, then a known layout, then usual names."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from itertools import islice
+from typing import NamedTuple
 
-from moneytrail.ledger.identifiers import as_iban
-from moneytrail.loaders.errors import LoadError, NoLedgerError, quoted
+from moneytrail.ledger.identifiers import ibans_in, identify
+from moneytrail.loaders.errors import Choice, LoadError, NoLedgerError, UnclearError, quoted
 from moneytrail.loaders.mapping.headerless import likely_columns
 from moneytrail.loaders.mapping.layouts import Layout, recognise
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, FIELDS, USUAL_NAMES, attribute_names
+from moneytrail.loaders.mapping.words import SCALES, words_in
 from moneytrail.loaders.options import LoadOptions
 from moneytrail.loaders.parsing.currencies import given_currency, known_currency
-from moneytrail.loaders.sources.table import HEAD_ROWS, Table
+from moneytrail.loaders.parsing.zones import ZONES
+from moneytrail.loaders.sources.table import Table
 from moneytrail.runtime.text import name_key
 
 TIME_FIELDS = ("timestamp", "date", "time")
 MONEY_FIELDS = ("amount", "debit", "credit")
 _PARTS = ("", *(f"_{attribute}" for attribute in ATTRIBUTES))
 _STATEMENT_FIELDS = {
-    "debit",
-    "credit",
-    "direction",
+    "balance",
+    "fee",
     *(side + part for side in ("account", "counterparty") for part in _PARTS),
 }
-_UNIT = re.compile(r"(.+?)(?:[\W_]+in)?(?:[\W_]+|(?<=[a-z])(?=[A-Z]))([A-Za-z]{3}|[€$£])\W*", re.S)
+_UNIT = re.compile(r"(.+?)(?:[\W_]+in(?=[ _]))?(?:[\W_]+|(?<=[a-z])(?=[A-Z]))([A-Za-z]{3}|[A-Z]{0,2}[€$£])\W*", re.S)
+_ZONE = re.compile(
+    rf"(?i)(.+?)(?:[\W_]+in)?(?:[\W_]+|(?-i:(?<=[a-z])(?=[A-Z])))((?:UTC|GMT)[ +\d:-]*|{'|'.join(ZONES)})\W*"
+)
+
+
+class Unit(NamedTuple):
+    """A column's name, such as "Amount (EUR)", "time_utc" or "amountInCents", taken apart."""
+
+    key: str
+    currency: str | None = None
+    zone: str | None = None
+    scale: int | str | None = None
 
 
 @dataclass
@@ -32,36 +45,38 @@ class Reading:
     """How a table is understood."""
 
     columns: dict[str, int]  # field -> the column's place
+    options: LoadOptions  # for this table, with what its content has settled
     layout: str | None = None
-    date_format: str | None = None
     currency: str | None = None  # of rows that name none
     value_currency: str | None = None
-    in_utc: bool = False  # the header says so
+    zone: str | None = None  # that the header names
+    scale: int | str | None = None  # that the header names
     is_statement: bool = False
     account: str | None = None  # of a statement without a column for it
-    how: dict[str, str] = field(default_factory=dict)  # field -> how its values were read, in words
+    how: dict[int, str] = field(default_factory=dict)  # place -> how its values were read, in words
 
 
 def understand(table: Table, options: LoadOptions) -> Reading:
     currency = given_currency(options.currency, "--currency")
     if table.own_fields:
-        return Reading({name: place for place, name in enumerate(table.columns)}, currency=currency)
+        return Reading({name: place for place, name in enumerate(table.columns)}, options, currency=currency)
     units = [_unit(column) for column in table.columns]
     layout = recognise({name_key(column) for column in table.columns}) or Layout("", "")
     given = {name: _given_column(table, name, column) for name, column in options.columns.items()}
-    columns = _match(table, given, layout, units)
-    reading = Reading(columns, layout.name or None, options.date_format or layout.date_format)
-    _settle_kind(table, reading, given, options.statement_of)
+    options = replace(options, date_format=options.date_format or layout.date_format)
+    reading = Reading(_match(table, given, layout, units), options, layout.name or None)
+    _settle_kind(table, reading, given)
     columns = reading.columns
     if "sender" in columns and columns["sender"] == columns.get("receiver"):
         raise LoadError(f"{table.name}: --map gives the same column for the sender and the receiver.")
-    named = {name: units[place][1] for name, place in columns.items()}
-    own_currency = next((named[name] for name in MONEY_FIELDS if named.get(name)), None)
+    money = [units[columns[name]] for name in MONEY_FIELDS if name in columns]
+    own_currency = next((unit.currency for unit in money if unit.currency), None)
     if own_currency and "currency" in columns and "currency" not in given:  # amount_eur beside the original currency
         columns["original_currency"] = columns.pop("currency")
     reading.currency = own_currency or currency or layout.currency
-    reading.value_currency = named.get("value")
-    reading.in_utc = any(named.get(name) == "UTC" for name in TIME_FIELDS)
+    reading.value_currency = units[columns["value"]].currency if "value" in columns else None
+    reading.zone = next(filter(None, (units[columns[name]].zone for name in TIME_FIELDS if name in columns)), None)
+    reading.scale = money[0].scale
     if not (reading.currency or "currency" in {*columns, *given}):
         _refuse_unnamed_currencies(table, reading)
     return reading
@@ -69,26 +84,30 @@ def understand(table: Table, options: LoadOptions) -> Reading:
 
 def _refuse_unnamed_currencies(table: Table, reading: Reading) -> None:
     """A column of currencies that goes unnoticed would have dollars added to yen."""
-    head = [cells for _, cells in islice(table.records(), HEAD_ROWS)]
     for place in sorted(set(range(len(table.columns))) - set(reading.columns.values())):
-        values = [cells[place].strip() for cells in head if place < len(cells) and cells[place].strip()]
+        values = list(filter(None, table.sample(place)))
         if values and sum(bool(known_currency(value[:40])) for value in values) > 0.9 * len(values):
-            raise LoadError(
-                f"{table.name}: the column {quoted(table.columns[place])} holds currencies. If they are the amounts', "
-                f"give --map currency={place + 1}. If not, give --currency CODE."
+            raise UnclearError(
+                f"{table.name}: the column {quoted(table.columns[place])} holds currencies.",
+                Choice("they are the amounts'", map=[f"currency={place + 1}"]),
+                Choice("they are not, and then name theirs with --currency CODE", map=["currency="]),
             )
 
 
-def _unit(column: str) -> tuple[str, str | None]:
-    """The key of a name such as "Amount (EUR)" or "time_utc" without its unit, and the unit."""
-    if parts := _UNIT.fullmatch(column[:200]):
-        key, unit = name_key(parts[1]), parts[2].upper()
-        if unit == "UTC":
-            return key, unit
-        is_money = any(key in USUAL_NAMES[name] for name in (*MONEY_FIELDS, "value"))
-        if is_money and unit not in ("ALL", "TOP") and (code := known_currency(unit)):
-            return key, code
-    return name_key(column), None
+def _unit(column: str) -> Unit:
+    column = column[:200]
+    if zoned := _ZONE.fullmatch(column):
+        return Unit(name_key(zoned[1]), zone=zoned[2].strip())
+    words = words_in(column)
+    scale = next((SCALES[word] for word in words if word in SCALES), None)
+    if scale is not None:
+        column = " ".join(word for word in words if word not in (*SCALES, "in", "unit", "units"))
+    if (parts := _UNIT.fullmatch(column)) and parts[2].upper() not in ("ALL", "TOP"):
+        key = name_key(parts[1])
+        is_money = any(key in USUAL_NAMES[name] for name in (*MONEY_FIELDS, "value", "balance", "fee"))
+        if is_money and (code := known_currency(parts[2])):
+            return Unit(key, code, scale=scale)
+    return Unit(name_key(column), scale=scale)
 
 
 def _given_column(table: Table, name: str, column: str) -> int | None:
@@ -98,8 +117,11 @@ def _given_column(table: Table, name: str, column: str) -> int | None:
             f"Did you mean {close[0]}?" if close else "It takes FIELD=COLUMN, with a field such as sender or amount."
         )
         raise LoadError(f"--map: there is no field {name!r}. {advice}")
-    if not column:
-        return None
+    return column_place(table, column, f"--map {name}=") if column else None
+
+
+def column_place(table: Table, column: str, option: str) -> int:
+    """The column with this name or number."""
     if column in table.columns:
         return table.columns.index(column)
     if len(alike := [place for place, own in enumerate(table.columns) if name_key(own) == name_key(column)]) == 1:
@@ -107,12 +129,10 @@ def _given_column(table: Table, name: str, column: str) -> int | None:
     if column.isdecimal() and 1 <= int(column) <= len(table.columns):
         return int(column) - 1
     error = LoadError if _may_be_ledger(table) else NoLedgerError
-    raise error(f"{table.name} has no column {column!r} (--map {name}=).", _its_columns(table))
+    raise error(f"{table.name} has no column {column!r} ({option}).", _its_columns(table))
 
 
-def _match(
-    table: Table, given: dict[str, int | None], layout: Layout, units: list[tuple[str, str | None]]
-) -> dict[str, int]:
+def _match(table: Table, given: dict[str, int | None], layout: Layout, units: list[Unit]) -> dict[str, int]:
     keys = [name_key(column) for column in table.columns]
     chosen = {name: keys.index(key) if key in keys else None for name, key in layout.columns.items()}
     chosen = {name: place for name, place in chosen.items() if place is None or place not in given.values()} | given
@@ -130,23 +150,23 @@ def _match(
         if name in chosen:
             continue
         usual = USUAL_NAMES[name]
-        free = [(usual.index(key), bool(unit), place) for place, (key, unit) in enumerate(units) if key in usual]
+        free = [(usual.index(unit.key), any(unit[1:]), place) for place, unit in enumerate(units) if unit.key in usual]
         free = sorted(entry for entry in free if entry[2] not in chosen.values())
         if free:
             chosen[name] = place = free[0][2]
             twin = f"{table.columns[place]}.1"
             rival = next((table.columns[other[2]] for other in free[1:2] if other[:2] == free[0][:2]), twin)
             if rival in table.columns and name in ("sender", "receiver", "account", "amount", *TIME_FIELDS):
-                raise LoadError(
-                    f"{table.name}: both {table.columns[place]!r} and {rival!r} could be the {name}. "
-                    f"Choose with --map {name}=COLUMN."
+                raise UnclearError(
+                    f"{table.name}: both {table.columns[place]!r} and {rival!r} could be the {name}.",
+                    *(Choice(f"it is {one!r}", map=[f"{name}={one}"]) for one in (table.columns[place], rival)),
                 )
     columns = {name: place for name, place in chosen.items() if place is not None}
     if "counterparty_bank" in columns and "account_bank" not in chosen:
         plain = [place for place, key in enumerate(keys) if key in attribute_names("bank")]
         if plain and plain[0] not in columns.values():
             columns["account_bank"] = plain[0]
-    converted = [place for place, (key, unit) in enumerate(units) if unit and key in USUAL_NAMES["amount"]]
+    converted = [place for place, unit in enumerate(units) if unit.currency and unit.key in USUAL_NAMES["amount"]]
     if "value" not in chosen and len(others := set(converted) - set(columns.values())) == 1:
         columns["value"] = others.pop()
     if "timestamp" in columns and "timestamp" not in given:
@@ -154,14 +174,17 @@ def _match(
     return columns
 
 
-def _settle_kind(table: Table, reading: Reading, given: dict[str, int | None], account: str | None) -> None:
+def _settle_kind(table: Table, reading: Reading, given: dict[str, int | None]) -> None:
     """Decide between a ledger and a statement, and check that what it needs is there."""
     columns = reading.columns
+    has_numbers = "counterparty" in {*columns, *given}
     for side in ("sender", "receiver", "counterparty"):
         if side not in columns and side not in given and f"{side}_name" in columns:
             columns[side] = columns.pop(f"{side}_name")
+    if "account" in columns and "account" not in given:
+        _settle_account_column(table, reading, has_numbers)
     sides = [side for side in ("sender", "receiver") if side in columns]
-    hinted = account or {"debit", "credit", "counterparty"} & {*columns, *given} or (sides and "account" in columns)
+    hinted = reading.options.statement_of or {"debit", "credit", "counterparty", "account"} & {*columns, *given}
     reading.is_statement = bool(hinted) and (len(sides) < 2 or bool({"account", "counterparty"} & given.keys()))
     if reading.is_statement:
         for name in [name for name in columns if name.startswith(("sender", "receiver"))]:
@@ -169,45 +192,87 @@ def _settle_kind(table: Table, reading: Reading, given: dict[str, int | None], a
             columns.setdefault(
                 "counterparty_name" if not part and "counterparty" in columns else f"counterparty{part}", place
             )
-        if {"debit", "credit"} <= columns.keys() and "amount" not in given:
-            columns.pop("amount", None)
-        elif "amount" in columns:
-            reading.columns = columns = {
-                name: place for name, place in columns.items() if name not in ("debit", "credit")
-            }
-    else:
-        reading.columns = columns = {name: place for name, place in columns.items() if name not in _STATEMENT_FIELDS}
+        if given.get("counterparty", 0) is None and "counterparty" in columns:
+            columns["counterparty_name"] = columns.pop("counterparty")
+    two = {"debit", "credit"} & columns.keys()
+    prefers_two = "amount" not in given and (two & given.keys() or (len(two) == 2 and reading.is_statement))
+    unused = {"amount"} if prefers_two else two if "amount" in columns else set()
+    unused |= set() if reading.is_statement else _STATEMENT_FIELDS
+    reading.columns = columns = {name: place for name, place in columns.items() if name not in unused}
     missing = [] if reading.is_statement else [side for side in ("sender", "receiver") if side not in columns]
     missing += [] if columns.keys() & TIME_FIELDS else ["timestamp"]
     missing += [] if columns.keys() & MONEY_FIELDS else ["amount"]
-    if reading.is_statement and "counterparty" not in {*columns, *given}:
+    if lacks_counterparty(reading) and (missing or "account" not in columns):  # a journal needs none: see legs.py
         missing.append("counterparty")
     if missing:
-        raise _missing(table, missing)
+        raise missing_columns(table, missing)
     if reading.is_statement and "account" not in columns:
-        reading.account = account or _account_in_title(table)
+        reading.account = reading.options.statement_of or _account_in_title(table)
+        if not reading.account:
+            raise LoadError(
+                f"{table.name} looks like one account's statement, but does not say whose. "
+                "Give --statement-of ACCOUNT, or --map account=COLUMN."
+            )
 
 
-def _account_in_title(table: Table) -> str:
-    found = re.findall(r"\b[A-Za-z]{2}\d\d(?: ?[A-Za-z0-9]{4}){2,7}(?: ?[A-Za-z0-9]{1,3})?\b", table.title)
-    # The pattern may run on into the next word.
-    ibans = {
-        next(filter(None, (as_iban(text[:end], strict=True) for end in range(len(text), 14, -1))), None)
-        for text in found
-    }
-    if len(ibans := ibans - {None}) != 1:
-        raise LoadError(
-            f"{table.name} looks like one account's statement, but does not say whose. "
-            "Give --statement-of ACCOUNT, or --map account=COLUMN."
+def lacks_counterparty(reading: Reading) -> bool:
+    return reading.is_statement and "counterparty" not in {*reading.columns, *reading.options.columns}
+
+
+def _settle_account_column(table: Table, reading: Reading, has_counterparty: bool) -> None:
+    """A column called "Account" or "IBAN" is the statement's own at some banks, and the other party's at others."""
+    columns, named = reading.columns, reading.options.statement_of
+    place, owner = columns["account"], named or _account_in_title(table)
+    days = table.sample(next((columns[name] for name in TIME_FIELDS if name in columns), place))
+    rows = [row for row, day in enumerate(days) if re.search(r"\d", day)]
+    cells = table.sample(place)
+    accounts = {cells[row] and identify(cells[row]).id for row in rows}
+    if not any(accounts) or (owner and identify(owner).id in accounts):
+        return
+    parties = [columns[name] for name in ("counterparty", "sender", "receiver") if name in columns]
+    names = [tuple(table.sample(party)[row] for party in parties) for row in rows] if len(accounts) > 1 else []
+    has_counterparty = has_counterparty and "counterparty" in columns
+    is_numbered = any(re.search(r"\d{4}", cell) for party in parties for cell in table.sample(party))
+    column = table.columns[place]
+    if owner and len(accounts) > 1 and not (has_counterparty or is_numbered):
+        for name in ("counterparty", "sender", "receiver"):
+            if (party := columns.pop(name, None)) is not None and len(parties) == 1:
+                columns["counterparty_name"] = party
+        columns["counterparty"] = columns.pop("account")
+        table.notes.append(
+            f"Took the column {quoted(column)} for the other party's account, since it is never {owner}."
         )
-    return str(ibans.pop())
+        return
+    follows_names = len({(cells[row], name) for row, name in zip(rows, names, strict=False)}) == len(set(names)) > 1
+    if named and (len(parties) < 2 or not is_numbered):
+        evidence = f"is never {named}, which --statement-of names"
+    elif (
+        len(parties) == 1
+        and follows_names
+        and len(accounts) > len(set(names)) / 2
+        and not (has_counterparty or is_numbered)
+    ):
+        evidence = "changes with the other party's name"
+    else:
+        return
+    raise UnclearError(
+        f"{table.name}: the column {quoted(column)}, with {quoted(max(accounts))}, {evidence}.",
+        Choice("it says whose line each is", map=[f"account={column}"]),
+        Choice("it is the other party's account", map=[f"counterparty={column}"]),
+        Choice("it is neither", map=["account="]),
+    )
 
 
-def _missing(table: Table, missing: list[str]) -> LoadError:
+def _account_in_title(table: Table) -> str | None:
+    ibans = ibans_in(table.title)
+    return ibans.pop() if len(ibans) == 1 else None
+
+
+def missing_columns(table: Table, missing: list[str]) -> LoadError:
     error = LoadError if _may_be_ledger(table) else NoLedgerError
     wanted = " ".join(f"--map {name}=COLUMN" for name in missing)
     if not table.has_header:
-        likely = likely_columns([cells for _, cells in islice(table.records(), HEAD_ROWS) if any(cells)])
+        likely = likely_columns([cells for cells in table.head if any(cells)])
         options = " ".join(f"--map {name}={place + 1}" for name, place in likely.items())
         hint = f" If the payer comes first, that is probably: {options}" if likely else ""
         return error(
@@ -226,10 +291,10 @@ def _may_be_ledger(table: Table) -> bool:
     """Whether a table has dates or amounts in it, so that it must never be passed over."""
     known = {key for name in (*TIME_FIELDS, *MONEY_FIELDS) for key in USUAL_NAMES[name]}
     if len(table.columns) < 4:
-        return len(table.columns) == 3 and sum(_unit(column)[0] in known for column in table.columns) > 1
-    cells = [cell for _, row in islice(table.records(), HEAD_ROWS) for cell in row]
+        return len(table.columns) == 3 and sum(_unit(column).key in known for column in table.columns) > 1
+    cells = [cell for row in table.head for cell in row]
     dated = any(re.match(r"\d+[-/.]\w+[-/.]\d+|\d{10}", cell) for cell in cells)
-    return dated or not table.has_header or any(_unit(column)[0] in known for column in table.columns)
+    return dated or not table.has_header or any(_unit(column).key in known for column in table.columns)
 
 
 def _its_columns(table: Table) -> str:

@@ -15,6 +15,8 @@ class Layout:
 
 _SEPA = "SEPA and SWIFT transfers (amounts in euros)"
 _SEPA_COLUMNS = {"type": "source", "currency": "", "original_currency": "currency"}
+_STEPS = "step nameorig namedest amount"
+_STEP_COLUMNS = {"sender": "nameorig", "receiver": "namedest", "timestamp": "step"}
 LAYOUTS = (
     Layout("SAML-D", "senderaccount receiveraccount paymentcurrency senderbanklocation launderingtype"),
     Layout(
@@ -30,12 +32,12 @@ LAYOUTS = (
     ),
     Layout("AMLSim", "origacct beneacct baseamt trantimestamp"),
     Layout("AMLSim", "txid senderaccountid receiveraccountid txamount timestamp", date_format="days"),
-    Layout(
-        "PaySim",
-        "step nameorig namedest amount",
-        {"sender": "nameorig", "receiver": "namedest", "timestamp": "step"},
-        date_format="hours",
-    ),
+    # Three simulators write nearly the same header, and count their steps differently.
+    Layout("AMLSim or AMLGentex log", f"{_STEPS} alertid", _STEP_COLUMNS, date_format="days"),
+    Layout("AMLSim or AMLGentex log", f"{_STEPS} issar", _STEP_COLUMNS, date_format="days"),
+    Layout("PaySim", f"{_STEPS} oldbalanceorg", _STEP_COLUMNS, date_format="hours"),
+    Layout("PaySim", f"{_STEPS} isfraud", _STEP_COLUMNS, date_format="hours"),
+    Layout("", _STEPS, _STEP_COLUMNS),
     # The payer's columns, and then the beneficiary's under the same names.
     Layout(
         _SEPA,

@@ -51,10 +51,21 @@ _NAMES = {
     "label": "label islaundering isfraud issar issuspicious laundering fraud suspicious",
     "typology": "typology launderingtype alerttype",
     "scheme": "alertid schemeid",
-    "debit": "debit debitamount debits withdrawal withdrawals paidout moneyout out outflow soll",
-    "credit": "credit creditamount credits deposit deposits paidin moneyin in inflow haben",
+    "debit": "debit debitamount debits withdrawal withdrawals paidout moneyout out outflow soll withdrawn debitamt"
+    " withdrawalamt withdrawalamount amountout valueout debet debito uscite addebiti cargo belastung ausgang",
+    "credit": "credit creditamount credits deposit deposits paidin moneyin in inflow haben creditamt depositamt"
+    " depositamount amountin valuein kredit credito entrate accrediti abono gutschrift eingang",
     "direction": "direction debitcredit creditdebit drcr crdr dc cd cdtdbtind creditdebitindicator"
     " debitcreditindicator sollhaben afbij inout",
+    "status": "status transactionstatus paymentstatus transferstatus txstatus txnstatus bookingstatus statuscode sts"
+    " estado statut stato durum",
+    "timezone": "timezone tz utcoffset tzoffset zeitzone fuseauhoraire zonahoraria",
+    "decimals": "decimals tokendecimal tokendecimals decimalplaces exponent currencyexponent minorunit minorunits"
+    " fractiondigits amountscale scale precision",
+    "balance": "balance runningbalance runningbal balanceafter ledgerbalance saldo solde kontostand saldonatrn"
+    " saldonachbuchung",
+    "fee": "fee fees totalfees charges commission gebuhr frais",
+    "uetr": "uetr",
     "account": "auftragskonto accountid accountnumber accountno account acct acctno acctid acc iban konto kontonummer"
     " rekening compte cuenta",
     "counterparty": "gegenkonto tegenrekening kontonummeriban contrepartie",

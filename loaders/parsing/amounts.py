@@ -1,14 +1,17 @@
 """Amounts, however they are spelt, and their exact sums."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from moneytrail.ledger.imports import DECIMALS
-from moneytrail.loaders.errors import LoadError, quoted
+from moneytrail.loaders.errors import Choice, UnclearError, quoted
 from moneytrail.loaders.parsing.currencies import SHARED_SIGNS, known_currency
 from moneytrail.loaders.staging.stage import Stage
 
+_MARKS = {".": "point", ",": "comma"}
+_MANY_TO_ONE = 10
 _PLAIN = r"-?\d+(\.\d\d?)?"
 _DIGITS = r"(^[.,])?\d([\d.,\x27’ \x{202f}\x{2009}]*\d)?([eE][+-]?\d+)?"  # noqa: RUF001
 _GAPS = r"\x27’ \x{202f}\x{2009}"  # noqa: RUF001
@@ -29,7 +32,11 @@ class Amounts:
     marks: str  # the decimal marks that it may use, the preferred one first
     affixes: dict[str, tuple[int, str | None]]  # the text around the digits -> sign and currency
     has_odd: bool
-    how: str
+    is_settled: bool  # whether the file shows its decimal mark
+
+    @property
+    def how(self) -> str:
+        return "decimal comma" if self.marks[0] == "," else "decimal point"
 
     def number(self, column: str) -> str:
         """SQL for the value of a column of text; null where it is no amount."""
@@ -55,27 +62,28 @@ def read_amounts(stage: Stage, columns: Sequence[str], decimal: str | None, plac
     cells = " UNION ALL ".join(f"SELECT rowid AS row, {column} AS text FROM raw" for column in columns)
     shapes = stage.rows(f"""
         SELECT affix, {_fits("digits", ".")}, {_fits("digits", ",")}, regexp_matches(digits, '[.,]'),
-            min(row), arg_min(text, row)
+            min(row), arg_min(text, row), count(*)
         FROM (SELECT row, text, {_digits("text")} AS digits, {_affix("text")} AS affix
             FROM ({cells}) WHERE NOT regexp_full_match(text, '{_PLAIN}') AND strlen(text) < 100)
         GROUP BY ALL ORDER BY count(*) DESC, 1 LIMIT 2000""")
     affixes = {shape[0]: meaning for shape in shapes if (meaning := _meaning(shape[0]))}
     shapes = [shape for shape in shapes if shape[0] in affixes]
-    evidence = {"." if point else "," for _, point, comma, *_ in shapes if point != comma}
-    doubtful = min((shape[4:] for shape in shapes if all(shape[1:4])), default=None)
-    if not decimal and doubtful:
-        if stage.value(
-            f"SELECT 1 FROM ({cells}) WHERE contains(text, '.') AND regexp_full_match(text, '{_PLAIN}') LIMIT 1"
-        ):
-            evidence.add(".")
-        if len(evidence) != 1:
-            row, text = doubtful
-            raise LoadError(
+    evidence = Counter[str]()  # the cells that allow only this mark
+    for _, point, comma, *_, count in shapes:
+        evidence.update({"." if point else ",": count} if point != comma else {})
+    if not decimal and (doubtful := [shape[4:] for shape in shapes if all(shape[1:4])]):
+        plain = f"SELECT count(*) FROM ({cells}) WHERE contains(text, '.') AND regexp_full_match(text, '{_PLAIN}')"
+        evidence += Counter({".": stage.value(plain)})
+        (row, text, _), others = min(doubtful), sum(count for *_, count in doubtful)
+        if len(evidence) != 1 or _MANY_TO_ONE * evidence.total() <= others:
+            few = f" {others:,} amounts are like it, and only {evidence.total():,} would settle them."
+            raise UnclearError(
                 f"{place(row)}: the amount {quoted(text)} is ambiguous: its mark could stand before thousands "
-                "or before decimals. Name the decimal mark with --decimal . or --decimal ,"
+                f"or before decimals.{few if len(evidence) == 1 else ''}",
+                *(Choice(f"the decimal mark is a {name}", decimal=mark) for mark, name in _MARKS.items()),
             )
-    marks = decimal or (",." if evidence == {","} else ".,")
-    return Amounts(stage, marks, affixes, bool(shapes), "decimal comma" if marks[0] == "," else "decimal point")
+    marks = decimal or (",." if set(evidence) == {","} else ".,")
+    return Amounts(stage, marks, affixes, bool(shapes), len(evidence) == 1)
 
 
 def _digits(column: str) -> str:

@@ -5,17 +5,21 @@ from functools import cache
 
 import pandas as pd
 
-from moneytrail.loaders.errors import LoadError
+from moneytrail.loaders.errors import Choice, LoadError, UnclearError
 from moneytrail.loaders.staging.lines import Lines, Source
 from moneytrail.loaders.staging.stage import Stage
+from moneytrail.loaders.staging.tables import TABLES
 
+_FAR, _MOST_OFF = 2, 0.05  # a factor from the ECB's rate, and the share of a currency's money that may be so far off
+# Units for one euro, fixed by law. The ECB does not quote them, or no longer.
+_FIXED = {"EUR": 1.0, "BGN": 1.95583, "BAM": 1.95583, "HRK": 7.5345, "XOF": 655.957, "XAF": 655.957, "CVE": 110.265}
 _ANY_AGE = 100_000  # days
 _BEFORE_FIRST_GIVEN = 31  # days for which a currency's first given rate serves backwards
 _ECB_GAP = 7  # days: weekends and holidays
 _ECB_AFTER_END = 366  # days for which the last rates of the installed history still serve
 
 
-def set_values(lines: Lines, sources: Sequence[Source], base: str) -> None:
+def set_values(lines: Lines, sources: Sequence[Source], base: str, check: bool) -> None:
     """Value the new lines, and record in each source where each currency's values came from."""
     stage = lines.stage
 
@@ -35,8 +39,10 @@ def set_values(lines: Lines, sources: Sequence[Source], base: str) -> None:
         )
     ways: list[Callable[[Lines, str], str]] = [lambda *_: "a column of the file", _by_given, _by_two_sides, _by_ecb]
     for way in ways:
+        if way is _by_ecb and check and any(source.record.rates for source in sources):
+            _check_rates(stage, base, sources)
         if not waiting:
-            return
+            continue
         origin = way(lines, base)
         before, waiting = waiting, count(_unvalued(stage, base))
         for (file, currency), lines_before in before.items():
@@ -101,16 +107,39 @@ def _by_two_sides(lines: Lines, base: str) -> str:
 
 
 def _by_ecb(lines: Lines, base: str) -> str:
-    stage, history = lines.stage, _ecb_history()
-    end = f"{history.index.max():%F}"
-    stage.create("ecb", "currency VARCHAR, day DATE, rate DOUBLE")
-    for currency in stage.values(f"SELECT DISTINCT currency FROM lines WHERE {_unvalued(stage, base)}"):
+    stage, end = lines.stage, f"{_ecb_history().index.max():%F}"
+    _offer_ecb(stage, base, stage.values(f"SELECT DISTINCT currency FROM lines WHERE {_unvalued(stage, base)}"))
+    most_age = f"if(rates.day = {stage.bind(end)}::DATE, {_ECB_AFTER_END}, {_ECB_GAP})"
+    _apply(stage, base, "FROM ecb", most_age)
+    return f"the ECB's reference rates, up to {end}"
+
+
+def _check_rates(stage: Stage, base: str, sources: Sequence[Source]) -> None:
+    """Stop where the values that the files or --rates gave are far from the ECB's, or just their inverse."""
+    _offer_ecb(stage, base, stage.values("SELECT DISTINCT currency FROM new WHERE value NOT NULL"))
+    far = stage.rows(f"""SELECT currency, arg_max((file, own, rate), paid) FROM (
+            SELECT file, currency, "at"::DATE AS day, fsum(amount) AS paid, fsum(value) / paid AS own
+            FROM new WHERE value > 0 AND amount > 0 GROUP BY file, currency, day) AS valued
+        ASOF JOIN ecb USING (currency, day) WHERE valued.day - ecb.day <= {_ECB_AFTER_END} GROUP BY currency
+        HAVING sum(paid) FILTER (abs(ln(own / rate)) > ln({_FAR})) > {_MOST_OFF} * sum(paid)
+            OR bool_and(abs(ln(own / rate)) > 0.1 AND abs(ln(own * rate)) < 0.05) ORDER BY 1""")
+    for currency, (file, own, reference) in far:
+        origins = "; ".join(origin for origin in sources[file].record.rates if origin.startswith(f"{currency}:"))
+        raise UnclearError(
+            f"{sources[file].table.name}: one {currency} would be valued at {own:.6g} {base} ({origins}), and the ECB "
+            f"has {reference:.6g}. A rate in --rates FILE is the value of one {currency} in {base}.",
+            Choice("that value is meant", accept=["rates"]),
+        )
+
+
+def _offer_ecb(stage: Stage, base: str, currencies: list[str]) -> None:
+    history = _ecb_history()
+    stage.create("ecb", TABLES["given_rates"])
+    for currency in currencies:
         if currency in history and base in history:
             rates = (history[base] / history[currency]).dropna()
             days = pd.DatetimeIndex(rates.index).date
             stage.insert("ecb", {"currency": [currency] * len(rates), "day": days, "rate": rates.to_numpy()})
-    _apply(stage, base, "FROM ecb", most_age=f"if(rates.day = {stage.bind(end)}::DATE, {_ECB_AFTER_END}, {_ECB_GAP})")
-    return f"the ECB's reference rates, up to {end}"
 
 
 def _apply(stage: Stage, base: str, rates: str, most_age: str = str(_ANY_AGE), before_first: int = 0) -> None:
@@ -131,4 +160,5 @@ def _ecb_history() -> pd.DataFrame:
     from currency_converter import CURRENCY_FILE  # type: ignore[import-untyped]
 
     history: pd.DataFrame = pd.read_csv(CURRENCY_FILE, index_col="Date", parse_dates=True)
-    return history.assign(EUR=1.0)
+    fixed = {code: history[code].fillna(rate) if code in history else rate for code, rate in _FIXED.items()}
+    return history.assign(**fixed, CNH=history["CNY"], GBX=history["GBP"] * 100)

@@ -40,6 +40,10 @@ _SIGNS = {
     "SFR": "CHF",
 }
 SHARED_SIGNS = {"¥", "KR", "FR", "RS", "R"}  # these settle nothing: a column or --currency must
+_WITHDRAWN = {"191": "HRK", "975": "BGN"}  # ISO numbers that pycountry has dropped
+# The currencies of ISO 4217 that have not two decimals.
+MINOR_DIGITS = dict.fromkeys("BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF".split(), 0)  # noqa: SIM905
+MINOR_DIGITS |= dict.fromkeys(("BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"), 3)
 # Short names, as people and the public data sets use them. The full names come from the Unicode CLDR.
 _SHORT_NAMES = {
     "USD": "dollar americandollar unitedstatesdollar",
@@ -62,10 +66,13 @@ _SHORT_NAMES = {
 @lru_cache(maxsize=4096)
 def known_currency(text: str) -> str | None:
     """The ISO 4217 code of a currency that is certainly one."""
+    if text in ("GBp", "GBX"):
+        return "GBX"  # pence
     if sign := _SIGNS.get(text.strip(" .").upper()):
         return sign
     key = name_key(text)
-    return _codes().get(key) or _codes().get(key.removesuffix("s"))
+    is_ticker = len(key) == 4 and text.isupper()  # USDS is a token, and no plural
+    return _codes().get(key) or (None if is_ticker else _codes().get(key.removesuffix("s")))
 
 
 def currency_code(text: str) -> str | None:
@@ -73,7 +80,7 @@ def currency_code(text: str) -> str | None:
     if re.fullmatch(r"[0-9]{1,3}", text):
         from pycountry import currencies
 
-        return getattr(currencies.get(numeric=text.zfill(3)), "alpha_3", None)
+        return getattr(currencies.get(numeric=text.zfill(3)), "alpha_3", _WITHDRAWN.get(text))
     is_ticker = re.fullmatch(r"(?i)(?!null$|none$|nan$)[a-z][a-z0-9]{2,5}", text, re.ASCII)
     return known_currency(text) or (text.upper() if is_ticker else None)
 

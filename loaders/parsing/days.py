@@ -1,42 +1,61 @@
 """Calendar dates, however they are spelt. A file's spellings are weighed together: one 25/03 settles every 03/04."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cache
 
-from moneytrail.loaders.errors import LoadError, quoted
+from moneytrail.loaders.errors import Choice, UnclearError, quoted
 from moneytrail.runtime.text import name_key
 
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_MANY_TO_ONE = 5
 _LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb")
 _FILLERS = {"of", "de", "st", "nd", "rd", "th", "er", "uhr", "年", "月", "日"}
 
 
 def read_days(
     spellings: list[str], order: str | None, example: Callable[[str], str] = quoted
-) -> tuple[dict[str, date], str]:
-    """The date that each spelling means, and how they were read. Those that are no date are left out."""
+) -> tuple[dict[str, date], str | None]:
+    """The date that each spelling means, and the order if that mattered. Those that are no date are left out."""
     readings = {text: options for text in spellings if (options := _readings(text))}
     open_ones = {text: options for text, options in readings.items() if "fixed" not in options}
-    if open_ones and not order:
-        sure = {next(iter(options)): text for text, options in reversed(open_ones.items()) if len(options) == 1}
-        fitting = [name for name in ORDERS if all(name in options for options in open_ones.values())]
-        if not fitting:
-            both = " and ".join(f"{example(text)} has the {ORDERS[name]}" for name, text in sure.items())
-            raise LoadError(
-                f"The dates are in more than one order: {both}. Say which holds with --date-format dmy or mdy."
-            )
-        doubtful = next((text for text, o in open_ones.items() if len({o[name] for name in fitting}) > 1), None)
-        # No country that writes dots puts the month first.
-        if doubtful and not ("dmy" in fitting and all("." in text for text in open_ones)):
-            meanings = " or ".join(f"{open_ones[doubtful][name]:%d %B %Y}".lstrip("0") for name in fitting)
-            raise LoadError(
-                f"{example(doubtful)} is ambiguous: it could be {meanings}. Give --date-format {' or '.join(fitting)}."
-            )
-        order = fitting[0]
+    order = (order or _order(open_ones, example)) if open_ones else None
     days = {text: day for text, options in readings.items() if (day := options.get("fixed") or options.get(str(order)))}
-    return days, ORDERS[order] if order and open_ones else "dates"
+    return days, order
+
+
+def _order(readings: dict[str, dict[str, date]], example: Callable[[str], str]) -> str:
+    def unclear(evidence: str, orders: Iterable[str]) -> UnclearError:
+        return UnclearError(evidence, *(Choice(f"dates have the {ORDERS[name]}", date_format=name) for name in orders))
+
+    sure = {next(iter(options)): text for text, options in reversed(readings.items()) if len(options) == 1}
+    fitting = [name for name in ORDERS if all(name in options for options in readings.values())]
+    if not fitting:
+        both = " and ".join(f"{example(text)} has the {ORDERS[name]}" for name, text in sure.items())
+        raise unclear(f"The dates are in more than one order: {both}.", ["dmy", "mdy"])
+    # No country that writes dots puts the month first.
+    if "dmy" in fitting and all("." in text for text in readings):
+        return "dmy"
+    if doubtful := next((text for text, own in readings.items() if len({own[name] for name in fitting}) > 1), None):
+        meanings = " or ".join(f"{readings[doubtful][name]:%d %B %Y}".lstrip("0") for name in fitting)
+        raise unclear(f"{example(doubtful)} is ambiguous: it could be {meanings}.", fitting)
+    # One mistyped date must not scatter a fortnight's rows over the year.
+    order, other = fitting[0], "mdy" if fitting[0] == "dmy" else "dmy"
+    odd, rest = (
+        [text for text, own in readings.items() if other not in own],
+        [o for o in readings.values() if other in o],
+    )
+    if 0 < _MANY_TO_ONE * len(odd) <= len(rest):
+        spans = [(max(own[name] for own in rest) - min(own[name] for own in rest)).days + 1 for name in (order, other)]
+        if spans[0] > 2 * spans[1]:
+            raise unclear(
+                f"{example(odd[0])} has the {ORDERS[order]}. Read like it, the {len(rest):,} dates that could be "
+                "either lie "
+                f"within {spans[0]:,} days, and with the {ORDERS[other]} within {spans[1]:,}.",
+                [order, other],
+            )
+    return order
 
 
 def _readings(text: str) -> dict[str, date]:

@@ -39,7 +39,7 @@ def read_rates(stage: Stage, options: LoadOptions) -> None:
     mark = "." if "." in "".join(rates) else ","  # a rate's lone mark is its decimal mark
     number = read_amounts(stage, ["rate"], mark, place).number("rate")
     spelling = read_times(
-        stage, "raw.day", options.date_format if options.date_format in ORDERS else None, "UTC", place
+        stage, "raw.day", options.date_format if options.date_format in ORDERS else None, lambda local: local, place
     )
     stage.run(f"""INSERT INTO given_rates
         SELECT currency, ({spelling.instant})::DATE, {number} FROM raw {spelling.joins} ORDER BY raw.rowid""")

@@ -1,66 +1,112 @@
 """SQL for the money of a row of `raw`: its signed amount, its currency, and its other figures."""
 
-from moneytrail.loaders.errors import LoadError
+import re
+
+from moneytrail.loaders.errors import Choice, LoadError, UnclearError
+from moneytrail.loaders.mapping import words
 from moneytrail.loaders.mapping.columns import MONEY_FIELDS
+from moneytrail.loaders.mapping.meanings import Meanings
 from moneytrail.loaders.parsing.amounts import Amounts, read_amounts
 from moneytrail.loaders.parsing.currencies import SHARED_SIGNS, UNNAMED, currency_code
-from moneytrail.loaders.staging.lines import Source
 from moneytrail.loaders.staging.stage import Stage
 
 UNKNOWN_CURRENCY = "?"
-_DEBITS = "d dr db dbit debit s soll af out outgoing sent withdrawal -"
-_CREDITS = "c cr crdt credit h haben bij in incoming received deposit +"
-_SIGNS = dict.fromkeys(_DEBITS.split(), -1) | dict.fromkeys(_CREDITS.split(), 1)
 
 
-def read_money(stage: Stage, source: Source, given: dict[str, str], decimal: str | None) -> dict[str, str]:
-    """`given` has the SQL of each field that the table has. So has the result, for the columns that it adds."""
-    columns = {name: given[name] for name in (*MONEY_FIELDS, "value", "received_amount") if name in given}
-    spelling = read_amounts(stage, list(columns.values()), source.table.decimal or decimal, source.table.place)
-    source.reading.how |= dict.fromkeys(columns, spelling.how)
-    figures: dict[str, str] = {name: spelling.number(text) for name, text in columns.items()}
-    amount = f"coalesce({', '.join(given[name] for name in MONEY_FIELDS if name in given)})"
-    read = {
-        "has_amount": f"{amount} IS NOT NULL",
-        "signed": figures.get("amount") or _debit_or_credit(stage, given, figures),
-        "currency": _currency(stage, source, given.get("currency"), spelling, amount),
-    }
+def read_money(meanings: Meanings) -> dict[str, str]:
+    """SQL for a row's money, by name.
+
+    On a statement, `signed` is positive for money in. In a ledger it is negative only where the file's figure is.
+    `sign` is there if the file calls rows debits (-1) and credits (1).
+    """
+    stage, table, reading = meanings.stage, meanings.table, meanings.reading
+    meanings.find_second_amount()
+    texts = {name: text for name in (*MONEY_FIELDS, "value", "received_amount") if (text := meanings.column(name))}
+    spelling = read_amounts(stage, list(texts.values()), table.decimal or reading.options.decimal, table.place)
+    reading.how |= {reading.columns[name]: spelling.how for name in texts}
+    if spelling.is_settled:
+        reading.options = reading.options.adding(decimal=spelling.marks[0])
+    figures = {name: spelling.number(text) for name, text in texts.items()}
+    for name in ("balance", "fee"):
+        if text := meanings.column(name):
+            figures[name] = read_amounts(stage, [text], spelling.marks[0], table.place).number(text)
+    amount = f"coalesce({', '.join(texts[name] for name in MONEY_FIELDS if name in texts)})"
+    read = {"has_amount": f"{amount} IS NOT NULL", "currency": _currency(meanings, spelling, amount)}
+    read |= _signed(meanings, texts, figures)
+    read |= {name: figures[name] for name in ("balance", "fee") if name in figures}
+    if decimals := meanings.decimals(amount, read["currency"]):
+        for name in read.keys() & {"signed", "balance", "fee"}:
+            read[name] = f"printf('%.15g', ({read[name]}) / 10 ** ({decimals}))::DOUBLE"
     read |= {name: f"abs({figures[name]})" for name in ("value", "received_amount") if name in figures}
-    read |= {name: _codes(stage, given[name]) for name in ("received_currency", "original_currency") if name in given}
-    if source.reading.is_statement and "amount" in given and (field := _direction_field(stage, given)):
-        read["sign"] = stage.lookup(f"lower({given[field]})", _SIGNS)
-        source.reading.how[field] = "says debit or credit"
-    return read
+    others = {name: meanings.column(name) for name in ("received_currency", "original_currency")}
+    return read | {name: _codes(stage, text) for name, text in others.items() if text}
 
 
-def _direction_field(stage: Stage, given: dict[str, str]) -> str | None:
-    if "direction" in given or "type" not in given:
-        return "direction" if "direction" in given else None
-    share = stage.value(f"SELECT avg((lower({given['type']}) IN {stage.bind(list(_SIGNS))})::INT) FROM raw")
-    return "type" if (share or 0) > 0.9 else None
-
-
-def _debit_or_credit(stage: Stage, given: dict[str, str], figures: dict[str, str]) -> str:
-    """The signed amount of a statement with two columns. Some banks write every debit with a minus."""
-    debit, credit = (
-        f"if(coalesce({given[name]}, '-') = '-', 0, {figures[name]})" if name in given else "0"
-        for name in ("debit", "credit")
+def _signed(meanings: Meanings, texts: dict[str, str], figures: dict[str, str]) -> dict[str, str]:
+    is_statement = meanings.reading.is_statement
+    if "amount" in texts:
+        number, sign = figures["amount"], meanings.direction(figures["amount"])
+        if not is_statement:
+            return {"signed": number} | ({"sign": sign} if sign else {})
+        if not sign:
+            return {"signed": f"-({number})" if _positive_is_out(meanings, number) else number}
+    else:
+        debit, credit = (
+            f"if(coalesce({texts[name]}, '-') = '-', 0, {figures[name]})" if name in texts else "0"
+            for name in ("debit", "credit")
+        )
+        sign = f"if({debit} = 0, 1, -1)"
+        number = f"CASE WHEN {debit} = 0 THEN {credit} WHEN {credit} = 0 THEN {debit} END"
+    # Some banks write every debit, or every credit, with a minus. A figure with the rarer sign is a refund.
+    usual = dict(
+        meanings.stage.rows(f"""SELECT side, if((sum(sign(number)), sum(number)) < (0, 0), -1, 1)
+            FROM (SELECT {sign} AS side, {number} AS number FROM raw) WHERE side NOT NULL AND number <> 0
+                GROUP BY ALL""")
     )
-    turned = -1 if stage.value(f"SELECT sum(sign({debit})) < 0 FROM raw") else 1
-    return f"""CASE WHEN {debit} = 0 AND {credit} >= 0 THEN {credit}
-        WHEN {credit} = 0 AND {turned} * {debit} > 0 THEN -abs({debit}) END"""
+    factors = {side: usual.get(side, 1) * (side if is_statement else 1) for side in (-1, 1)}
+    return {"sign": sign, "signed": f"({number}) * if({sign} = -1, {factors[-1]}, {factors[1]})"}
 
 
-def _currency(stage: Stage, source: Source, column: str | None, spelling: Amounts, amount: str) -> str:
+def _positive_is_out(meanings: Meanings, number: str) -> bool:
+    """A card's statement has its purchases positive. Only the wording of its rows gives that away."""
+    reading, table = meanings.reading, meanings.table
+    if reading.options.positive:
+        return reading.options.positive == "out"
+    places = [place for name, place in reading.columns.items() if name in ("type", "reference", "counterparty")]
+    cells = [f"raw.c{place}" for place in (*places, *meanings.spare)]
+    spends = " OR ".join(["false", *(f"regexp_full_match({cell}, '{words.SPENDING}')" for cell in cells)])
+    repays = " OR ".join(["false", *(f"regexp_matches({cell}, '{words.REPAYMENT}')" for cell in cells)])
+    [(against, agreeing, positive, negative)] = meanings.stage.rows(f"""
+        SELECT count(*) FILTER (says = -sign), count(*) FILTER (says = sign), count(*) FILTER (sign > 0),
+            count(*) FILTER (sign < 0)
+        FROM (SELECT sign({number}) AS sign, CASE WHEN {spends} THEN -1 WHEN {repays} THEN 1 END AS says FROM raw)""")
+    is_card = any(re.search(r"(?i)\bcard", name) for name in table.columns) and not agreeing
+    if against > 1 and not agreeing and negative:
+        reading.options = reading.options.adding(positive="out")
+        table.notes.append("Took positive amounts as money out: purchases are positive here, as on a card's statement.")
+        return True
+    if against > agreeing or (is_card and positive > negative):
+        hint = f"the wording of {against:,} contradicts their sign" if against else "a column names a card"
+        raise UnclearError(
+            f"{table.name} may be a card's statement: {positive:,} of its amounts are positive and {negative:,} "
+            f"negative, and {hint}.",
+            *(Choice(f"a positive amount is money {way}", positive=way) for way in ("out", "in")),
+            *meanings.likely_directions(),
+        )
+    return False
+
+
+def _currency(meanings: Meanings, spelling: Amounts, amount: str) -> str:
     """From beside the digits, from a column, or from the header or --currency."""
-    named, default = _codes(stage, column) if column else "NULL", source.reading.currency
+    stage, column = meanings.stage, meanings.column("currency")
+    named, default = _codes(stage, column) if column else "NULL", meanings.reading.currency
     beside = spelling.currency(amount)
     if not beside:
         return f"coalesce({named}, {stage.bind(default if default or column else UNNAMED)})"
     signs = {sign for _, sign in spelling.affixes.values() if sign}
     if signs & SHARED_SIGNS and not (column or default):
         sign = min(signs & SHARED_SIGNS).lower()
-        raise LoadError(f"{source.table.name}: the sign {sign} stands for several currencies. Give --currency CODE.")
+        raise LoadError(f"{meanings.table.name}: the sign {sign} stands for several currencies. Give --currency CODE.")
     codes = {"USD" if sign == "$" else sign for sign in signs}
     # Where some amounts carry the file's one sign, the bare ones are in that currency too.
     of_bare = default or (codes.pop() if len(codes) == 1 and not column else None)

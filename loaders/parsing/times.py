@@ -8,8 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
-from moneytrail.loaders.errors import LoadError, quoted
+from moneytrail.loaders.errors import Choice, LoadError, UnclearError, quoted
 from moneytrail.loaders.parsing.days import ORDERS, read_days
+from moneytrail.loaders.parsing.zones import ZONES
 from moneytrail.loaders.staging.stage import Stage
 
 STEPS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
@@ -19,9 +20,7 @@ EARLIEST, LATEST = "1970-01-02", "2100-01-01"
 _ISO = r"\d{4}[-/]\d\d?[-/]\d\d?([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?)?"
 _ZONED = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d(:?\d\d)?)"
 _NUMBER = r"\d+([.,]\d+)?([eE]\+?\d+)?"
-# Only abbreviations that mean one thing: IST, BST and CST do not.
-_ZONES = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2}
-_ZONES |= {"eest": 3, "est": -5, "edt": -4, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "jst": 9, "hkt": 8, "sgt": 8}
+_ZONES = ZONES | {"z": 0}
 _CLOCK = (
     r"(?i)^(.*?)(?:[\sT,_:-]+|\sat\s)(\d\d?)[:h](\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.?m\b\.?)?\s*"
     rf"(?:({'|'.join(_ZONES)})\b)?\s*(?:([+-])(\d\d?):?(\d\d)?)?(?:\[.*\])?(\s.*)?$"
@@ -42,6 +41,7 @@ class Times:
     instant: str
     joins: str
     how: str
+    order: str | None = None  # of day and month, where that had to be settled
 
 
 def join_date_and_time(stage: Stage, day: str | None, clock: str | None) -> str:
@@ -66,15 +66,17 @@ def join_date_and_time(stage: Stage, day: str | None, clock: str | None) -> str:
         ELSE {date_alone} || ' ' || regexp_replace({clock}, '^(1899|1900)-\d\d-\d\d[ T]', '') END"""
 
 
-def read_times(stage: Stage, text: str, date_format: str | None, zone: str, place: Callable[[int], str]) -> Times:
-    """Work out how the times in `raw` are spelt. `text` is SQL for a row's time."""
+def read_times(
+    stage: Stage, text: str, date_format: str | None, to_utc: Callable[[str], str], place: Callable[[int], str]
+) -> Times:
+    """Work out how the times in `raw` are spelt. `text` is SQL for a row's time, and `to_utc` wraps local ones."""
     if date_format and "%" in date_format:
-        return _by_pattern(stage, text, date_format, zone)
+        return _by_pattern(stage, text, date_format, to_utc)
     if date_format and date_format not in {*ORDERS, *STEPS}:
         choices = ", ".join([*ORDERS, *STEPS])
         raise LoadError(f"--date-format is {choices} or a pattern such as %d%m%Y, not {date_format!r}.")
     cast = f"""CASE WHEN regexp_full_match({text}, '{_ISO}')
-        THEN {_from_zone(stage, f"TRY_CAST({text} AS TIMESTAMP)", zone)}
+        THEN {to_utc(f"TRY_CAST({text} AS TIMESTAMP)")}
         WHEN regexp_full_match({text}, '{_ZONED}') THEN make_timestamp(epoch_us(TRY_CAST({text} AS TIMESTAMPTZ)))"""
     stage.run(f"""CREATE OR REPLACE TABLE spelt AS SELECT DISTINCT text FROM (SELECT {text} AS text FROM raw)
         WHERE NOT regexp_full_match(text, '{_ISO}|{_ZONED}')""")
@@ -87,20 +89,17 @@ def read_times(stage: Stage, text: str, date_format: str | None, zone: str, plac
         return f"{place(stage.value(first))}: {quoted(day)}"
 
     spellings = "SELECT DISTINCT day FROM split WHERE number IS NULL AND strlen(day) < 60 ORDER BY 1 LIMIT 500000"
-    days, how = read_days(stage.values(spellings), date_format if date_format in ORDERS else None, example)
+    days, order = read_days(stage.values(spellings), date_format if date_format in ORDERS else None, example)
     stage.create("days", "day VARCHAR, date DATE")
     stage.insert("days", {"day": list(days), "date": list(days.values())})
-    number, numbers_are = _numbers(stage, date_format, zone, example)
-    _join_days_and_clocks(stage, number, zone)
-    joins = f"LEFT JOIN instants ON instants.text = {text}"
-    return Times(f"{cast} ELSE instants.instant END", joins, numbers_are or how)
+    number, is_local, numbers_are = _numbers(stage, date_format, example)
+    _join_days_and_clocks(stage, number, is_local)
+    instant = f"{cast} WHEN instants.is_local THEN {to_utc('instants.instant')} ELSE instants.instant END"
+    how = numbers_are or ORDERS.get(order or "", "dates")
+    return Times(instant, f"LEFT JOIN instants ON instants.text = {text}", how, order)
 
 
-def _from_zone(stage: Stage, local: str, zone: str) -> str:
-    return local if zone == "UTC" else f"make_timestamp(epoch_us(timezone({stage.bind(zone)}, {local})))"
-
-
-def _by_pattern(stage: Stage, text: str, pattern: str, zone: str) -> Times:
+def _by_pattern(stage: Stage, text: str, pattern: str, to_utc: Callable[[str], str]) -> Times:
     import duckdb
 
     try:
@@ -108,7 +107,7 @@ def _by_pattern(stage: Stage, text: str, pattern: str, zone: str) -> Times:
     except duckdb.Error:
         raise LoadError(f"--date-format {pattern!r} is no strptime pattern, such as '%d/%m/%Y %H:%M'.") from None
     parsed = f"try_strptime({text}, {stage.bind(pattern)})::TIMESTAMP"
-    return Times(parsed if "%z" in pattern.lower() else _from_zone(stage, parsed, zone), "", f"as {pattern}")
+    return Times(parsed if "%z" in pattern.lower() else to_utc(parsed), "", f"as {pattern}")
 
 
 def _split_off_clocks(stage: Stage) -> None:
@@ -122,12 +121,11 @@ def _split_off_clocks(stage: Stage) -> None:
         FROM (SELECT text, regexp_extract({text}, '{_CLOCK}', {stage.bind(_CLOCK_PARTS)}) AS clock FROM spelt)""")
 
 
-def _join_days_and_clocks(stage: Stage, number: str, zone: str) -> None:
+def _join_days_and_clocks(stage: Stage, number: str, is_local: bool) -> None:
     zone_hours = stage.lookup("lower(clock.zone)", _ZONES)
     stage.run(f"""CREATE OR REPLACE TABLE instants AS
-        SELECT text, CASE WHEN number IS NOT NULL THEN TRY({number})
-            WHEN "offset" IS NULL THEN {_from_zone(stage, "naive", zone)}
-            ELSE naive - to_minutes("offset") END AS instant
+        SELECT text, if(number IS NULL, naive - to_minutes(coalesce("offset", 0)), TRY({number})) AS instant,
+            if(number IS NULL, "offset" IS NULL, {stage.bind(is_local)}) AS is_local
         FROM (SELECT text, number,
             date + CASE WHEN clock.hour = '' THEN TIME '00:00' ELSE TRY_CAST(concat_ws(':',
                 CASE WHEN clock.half = '' OR clock.hour::INT > 12 THEN clock.hour::INT
@@ -139,30 +137,34 @@ def _join_days_and_clocks(stage: Stage, number: str, zone: str) -> None:
     stage.run("DROP TABLE split; DROP TABLE spelt")
 
 
-def _numbers(stage: Stage, date_format: str | None, zone: str, example: Callable[[str], str]) -> tuple[str, str | None]:
-    """SQL for the instant that a bare `number` means, and that in words. The file's middle number decides for all."""
+def _numbers(stage: Stage, date_format: str | None, example: Callable[[str], str]) -> tuple[str, bool, str | None]:
+    """SQL for the time that a bare `number` means, whether that is local, and how it was read in words.
+
+    The file's middle number decides for all.
+    """
     [(middle, least, count, day)] = stage.rows("""
         SELECT quantile_disc(number, 0.5), min(number), count(*), min(day) FROM split WHERE number IS NOT NULL""")
     if date_format in STEPS:
         microseconds = f"(number * {STEPS[date_format] * 10**6}::HUGEINT)::BIGINT"
-        instant = _from_zone(stage, f"TIMESTAMP '{STEP_ZERO}' + to_microseconds({microseconds})", zone)
-        return instant, f"{date_format} since {STEP_ZERO}"
+        instant = f"TIMESTAMP '{STEP_ZERO}' + to_microseconds({microseconds})"
+        return instant, True, f"{date_format} since {STEP_ZERO}"
     if not count:
-        return "NULL::TIMESTAMP", None
+        return "NULL::TIMESTAMP", False, None
     for pattern, clock_digits in (("%Y%m%d", 0), ("%Y%m%d%H%M", 4), ("%Y%m%d%H%M%S", 6)):
         if 1970 <= int(middle) // 10 ** (4 + clock_digits) <= 2099:
-            return _from_zone(stage, f"try_strptime(text, '{pattern}')", zone), f"as {pattern}"
+            return f"try_strptime(text, '{pattern}')", True, f"as {pattern}"
     for power, unit in enumerate(("seconds", "milliseconds", "microseconds", "nanoseconds")):
         if 10**8 * 1000**power <= middle < 42 * 10**8 * 1000**power:
             scaled = f"number * {1000 ** (2 - power)}" if power < 3 else "number::HUGEINT // 1000"
-            return f"make_timestamp(({scaled})::BIGINT)", f"epoch {unit}"
+            return f"make_timestamp(({scaled})::BIGINT)", False, f"epoch {unit}"
     if least > 29_000 and middle < 55_000:  # 1979 to 2050
-        instant = _from_zone(stage, "TIMESTAMP '1899-12-30' + to_seconds(round(number * 86400))", zone)
-        return instant, "spreadsheet day numbers"
+        instant = "TIMESTAMP '1899-12-30' + to_seconds(round(number * 86400))"
+        return instant, True, "spreadsheet day numbers"
     in_rows = stage.value("SELECT count(*) FROM raw")
     if count < min(3, in_rows / 20) or stage.value("SELECT count(*) FROM days"):  # strays among real dates
-        return "NULL::TIMESTAMP", None
-    raise LoadError(
-        f"{example(day)} is a number, and no usual kind of date. If it counts steps, give --date-format "
-        f"{', '.join(STEPS)}; otherwise a pattern, such as --date-format %y%m%d."
+        return "NULL::TIMESTAMP", False, None
+    raise UnclearError(
+        f"{example(day)} is a number, and no usual kind of date.",
+        *(Choice(f"it counts {step}", date_format=step) for step in STEPS),
+        Choice("that, or a like pattern, spells it", date_format="%y%m%d"),
     )

@@ -1,11 +1,9 @@
 """From what a user names to plain files: folders are walked, archives unpacked, and text made UTF-8."""
 
 import bz2
-import codecs
 import gzip
 import hashlib
 import lzma
-import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -16,7 +14,7 @@ from uuid import uuid4
 
 import pyarrow as pa
 
-from moneytrail.loaders.errors import UNPACKED_ALLOWANCE, UNPACKED_RATIO, LoadError, NoLedgerError, past_limit, quoted
+from moneytrail.loaders.errors import UNPACKED_ALLOWANCE, UNPACKED_RATIO, LoadError, NoLedgerError, past_limit
 from moneytrail.settings import FILE_NAME
 
 CHUNK = 2**20
@@ -27,11 +25,12 @@ _DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
     b"\x28\xb5\x2f\xfd": lambda path: pa.input_stream(path, compression="zstd"),
 }
 _DEEPEST_PACKING = 3
+_SAMPLE_LINES = 50
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-# What Windows and Excel save in, the commonest first. Among all code pages, a few accented names fit too many.
-_USUAL_ENCODINGS = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "utf-16", "utf-32"]
-_CLOSE = 0.7  # of the likeliest encoding's confidence
+# What Windows, Excel and old bank software save in. Among all code pages, a few accented names fit too many.
+_USUAL_ENCODINGS = [*(f"cp125{number}" for number in range(8)), "cp850", "mac-roman", "cp932", "gb18030", "cp949"]
+_USUAL_ENCODINGS += ["utf-8", "utf-16", "utf-32"]
 
 
 @dataclass(frozen=True)
@@ -71,9 +70,13 @@ def find_files(path: Path, scratch: Path, named: bool = True) -> Iterator[File]:
 
 def as_utf8(file: File, scratch: Path, encoding: str | None) -> tuple[File, str]:
     """The file as UTF-8 text, and the encoding that it had."""
-    encoding = encoding or _encoding_of(file)
-    if encoding == "utf-8" and _first_non_utf8(file) is None:
-        return file, encoding
+    if not encoding:
+        with file.path.open("rb") as stream:
+            chunks = iter(lambda: stream.read(CHUNK) + stream.readline(CHUNK), b"")
+            sample = next((chunk for chunk in chunks if not chunk.isascii()), None)
+        if sample is None:
+            return file, "utf-8"
+        encoding = _encoding_of(file, sample)
     target = scratch / uuid4().hex
     try:
         with (
@@ -89,43 +92,17 @@ def as_utf8(file: File, scratch: Path, encoding: str | None) -> tuple[File, str]
     return replace(file, path=target), encoding
 
 
-def _encoding_of(file: File) -> str:
-    chunk = _first_non_utf8(file)
-    if chunk is None:
-        return "utf-8"
+def _encoding_of(file: File, sample: bytes) -> str:
     import chardet
 
-    # Digits and ids would drown the few names that tell code pages apart.
-    cells = [cell for cell in dict.fromkeys(re.split(rb"[,;\t\r\n]", chunk)) if not cell.isascii()]
-    if 2 * sum(cell.decode(errors="ignore").encode() == cell for cell in cells) > len(cells):
-        return "utf-8"  # with some damage, which reading it reports
-    sample = b" ".join(cells)
-    guesses = chardet.detect_all(sample, ignore_threshold=True, compat_names=False, include_encodings=_USUAL_ENCODINGS)
-    readings = [(guess, sample.decode(guess["encoding"], "replace")) for guess in guesses if guess["encoding"]]
-    if not readings:
+    # Lines of plain ASCII say nothing, and would drown the few that do.
+    sample = b"".join([line for line in sample.splitlines(keepends=True) if not line.isascii()][:_SAMPLE_LINES])
+    found = chardet.detect(sample, compat_names=False, include_encodings=_USUAL_ENCODINGS)
+    if not found["encoding"]:
         raise NoLedgerError(
-            f"{file.name} is no table or bank message that can be read. If it is text, give --encoding."
+            f"{file.name} is no table or bank message that can be read.", "If it is text, give --encoding."
         )
-    (best, text), *others = readings
-    for rival, other in others if text != sample.decode(_USUAL_ENCODINGS[0], "replace") else ():
-        is_close = rival["confidence"] > _CLOSE * best["confidence"] or sum(not c.isascii() for c in text) < 2
-        if other != text and is_close:
-            raise LoadError(
-                f"{file.name} does not show its encoding: it has {quoted(text)} as {best['encoding']}, and "
-                f"{quoted(other)} as {rival['encoding']}. Name the right one with --encoding."
-            )
-    return str(best["encoding"])
-
-
-def _first_non_utf8(file: File) -> bytes | None:
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    with file.path.open("rb") as stream:
-        while chunk := stream.read(CHUNK):
-            try:
-                decoder.decode(chunk, final=len(chunk) < CHUNK)
-            except UnicodeDecodeError:
-                return chunk
-    return None
+    return found["encoding"]
 
 
 def _unpack(file: File, scratch: Path, allowed: float, depth: int = 0) -> Iterator[File]:

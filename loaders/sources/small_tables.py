@@ -25,13 +25,6 @@ class SmallTable:
     rows: pd.DataFrame  # trimmed text, with "" for a blank; the index is each row's line in the file
 
 
-def read_table(source: Input, expected: Collection[str] = (), *, encoding: str | None = None) -> pd.DataFrame:
-    """Goes once its callers use `read_small_table`."""
-    table = read_small_table(source, expected, encoding=encoding)
-    table.rows.attrs = {"name": table.name, "sha256": table.sha256, "has_header": table.has_header}
-    return table.rows
-
-
 def read_small_table(source: Input, expected: Collection[str] = (), *, encoding: str | None = None) -> SmallTable:
     """Any table as people save it.
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from moneytrail.runtime.text import name_key
 
 Record = tuple[int, list[str]]  # the line on which a row begins, and its cells
 HEAD_ROWS = 100  # a header is looked for among these
+_SAMPLE_ROWS = 1000
 _BATCH, _ROWS = 50_000, pa.list_(pa.string())
 _VALUE = re.compile(r"[-+(]?\W?\d[\d\s.,:/'TZeE+-]*\)?|0x[0-9a-fA-F]+")
 
@@ -41,6 +43,14 @@ class Table:
     own_fields: bool = False  # the columns are fields already, as a message reader names them
     part: str = ""  # tells the sheets of one file apart
     notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def head(self) -> list[list[str]]:
+        return [cells for _, cells in islice(self.records(), _SAMPLE_ROWS)]
+
+    def sample(self, place: int) -> list[str]:
+        """A column's first cells."""
+        return [cells[place].strip() if place < len(cells) else "" for cells in self.head]
 
     def in_batches(self, places: Collection[int]) -> Iterator[Batch]:
         if self.batches:

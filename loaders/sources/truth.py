@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from moneytrail.database import Database
-from moneytrail.ledger.by_id import keys_by_time, stored_transfers
+from moneytrail.ledger.by_id import keys_by_time
+from moneytrail.ledger.transfers import transfer_table
 from moneytrail.loaders.errors import LoadError
 from moneytrail.loaders.formats.patterns import COLUMNS
 from moneytrail.loaders.sources.small_tables import read_small_table
@@ -37,15 +38,10 @@ def read_pattern_truth(db: Database, path: str | Path, timezone: str = "UTC") ->
         rows["receiver_bank"] + "/" + rows["receiver"],
         amount,
     )
-    found = stored_transfers(db, keys_by_time(db, wanted["second"].tolist(), "amount", amount.astype(float).tolist()))
-    stored = (
-        pd.DataFrame(found)
-        .astype({"id": "str", "sender": "str", "receiver": "str", "at": "int64", "amount": "float64"})
-        .sort_values("id")
-    )
-    stored = _keys(stored["at"] // 10**6, stored["sender"], stored["receiver"], stored["amount"]).assign(
-        transaction_id=stored["id"]
-    )
+    keys = keys_by_time(db, wanted["second"].tolist(), "amount", amount.astype(float).tolist())
+    stored = transfer_table(db, keys).sort_values("id")
+    seconds = stored["timestamp"].dt.as_unit("s").astype("int64")
+    stored = _keys(seconds, stored["sender"], stored["receiver"], stored["amount"]).assign(transaction_id=stored["id"])
     matched = wanted.merge(stored, "left", [*_KEYS, "occurrence"]).set_index(rows.index)
     return rows[["scheme", "typology"]].assign(transaction_id=matched["transaction_id"])[
         ["transaction_id", "scheme", "typology"]

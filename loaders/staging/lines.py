@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from moneytrail.ledger.identifiers import GENERATED_ID
 from moneytrail.ledger.imports import Import
 from moneytrail.loaders.mapping.columns import Reading
+from moneytrail.loaders.outcome import Rejected
 from moneytrail.loaders.sources.table import Table
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.loaders.staging.tables import OPTIONAL
@@ -22,18 +23,25 @@ class Source:
     file: int  # its number in the lines
     record: Import  # as this load would store it
     earlier: Import | None = None  # of the same file, by an earlier load
-    causes: dict[str, int] = field(default_factory=dict)  # the rejected rows, by reason
+    is_stored: bool = False  # whole, by that load
+    rejected: list[Rejected] = field(default_factory=list)
 
     @property
-    def is_stored(self) -> bool:
-        """Whether an earlier load has written all of it."""
-        return bool(self.earlier and self.earlier.all_written and not self.earlier.conflicts)
+    def overlap(self) -> str | None:
+        """What the user has said of its rows that resemble other files', now or when it was first loaded."""
+        return self.reading.options.overlap or (self.earlier.overlap if self.earlier else None) or None
+
+    @property
+    def is_reread(self) -> bool:
+        """Whether it now gives other lines than when it was loaded."""
+        return bool(self.earlier and self.earlier.fingerprint != self.record.fingerprint)
 
 
 class Lines:
     """Write to the table `lines`. Read from the view `staged`, which has every optional column, and `id`.
 
-    `accepted` is the lines without a problem, and `new` those of them whose transfer is still to be written.
+    `accepted` is the lines without a problem, `fresh` those of them whose file is not stored whole, and `new` those
+    whose transfer is still to be written. A line's `key` tells it from the others of its view.
     """
 
     def __init__(self, stage: Stage) -> None:
@@ -57,6 +65,9 @@ class Lines:
         absent = "".join(f", NULL::{kind} AS {column}" for column, kind in OPTIONAL.items() if not self.has(column))
         self.stage.run(f"""
             CREATE OR REPLACE VIEW staged AS
-                SELECT *, coalesce(own_id, {GENERATED_ID}) AS id FROM (SELECT rowid AS place, * {absent} FROM lines);
+                SELECT *, coalesce(own_id, {GENERATED_ID}) AS id,
+                    coalesce(same_as, if(view IS NULL, id, lower(hex(digest)) || '-' || occurrence)) AS key
+                FROM (SELECT rowid AS place, * {absent} FROM lines);
             CREATE OR REPLACE VIEW accepted AS FROM staged WHERE problem IS NULL;
+            CREATE OR REPLACE VIEW fresh AS FROM accepted WHERE NOT settled;
             CREATE OR REPLACE VIEW new AS FROM accepted WHERE NOT known""")

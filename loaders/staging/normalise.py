@@ -4,18 +4,31 @@ The table is looked at first, to learn its spellings. One query then converts ev
 values as read, the same turned to run from payer to payee, and the verdict on them.
 """
 
-from dataclasses import replace
+import re
 
-from moneytrail.ledger.identifiers import MAY_BE_IBAN, NO_COUNTERPARTY, Account, identify, names_bics
-from moneytrail.loaders.formats.messages import CREDIT, DEBIT
-from moneytrail.loaders.mapping.columns import MONEY_FIELDS, TIME_FIELDS
+from moneytrail.ledger.identifiers import (
+    FILLER,
+    HEX_ADDRESS,
+    MAY_BE_IBAN,
+    NO_COUNTERPARTY,
+    Account,
+    identify,
+    names_bics,
+)
+from moneytrail.loaders.errors import Choice, UnclearError
+from moneytrail.loaders.formats.messages import CREDIT, DEBIT, NOT_BOOKED
+from moneytrail.loaders.mapping import words
+from moneytrail.loaders.mapping.columns import MONEY_FIELDS, TIME_FIELDS, column_place
+from moneytrail.loaders.mapping.meanings import Meanings, spare_columns
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
 from moneytrail.loaders.options import LoadOptions
 from moneytrail.loaders.parsing import times
 from moneytrail.loaders.parsing.row_money import read_money
+from moneytrail.loaders.staging import legs, proofs
 from moneytrail.loaders.staging.lines import Lines, Source
-from moneytrail.loaders.staging.problems import first_problem
+from moneytrail.loaders.staging.problems import SKIPPED, first_problem
 from moneytrail.loaders.staging.raw import read_raw
+from moneytrail.loaders.staging.rejects import drop_decorations
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.loaders.staging.tables import OPTIONAL
 from moneytrail.runtime.text import counted
@@ -24,43 +37,49 @@ _NOT_LABELLED = ["0", "0.0", "-1", "false", "f", "no", "n", "normal", "legit", "
 # Generated ids are made of these. Any change here would make every stored file look new.
 _HASHED = ("sender", "receiver", 'epoch_us("at")', "amount", "currency")
 _HASHED_IF_THERE = ("type", "reference", "own_id", "view", "key")
-_FIGURES = (*MONEY_FIELDS, *TIME_FIELDS, "value", "received_amount")
-FEW_NEGATIVE = 0.05
+_FIGURES = (*MONEY_FIELDS, *TIME_FIELDS, "value", "received_amount", "balance", "fee")
+_AS_THEY_COME = ("type", "reference", "view", "key", "marks", "ultimate_sender", "ultimate_receiver")
+FEW_NEGATIVE = 0.05  # of a ledger's rows, and of its money
 Columns = dict[str, str]  # name -> SQL
 
 
-def normalise(lines: Lines, source: Source, options: LoadOptions, zone: str) -> None:
+def normalise(lines: Lines, source: Source, zone: str) -> None:
     stage, table, reading = lines.stage, source.table, source.reading
-    figures = [place for name, place in reading.columns.items() if name in _FIGURES]
-    read_raw(stage, table, set(reading.columns.values()), figures)
-    given = {name: f"raw.c{place}" for name, place in reading.columns.items()}
-    zone = "UTC" if reading.in_utc else zone
-    when = times.join_date_and_time(stage, given.get("timestamp") or given.get("date"), given.get("time"))
-    spelling = times.read_times(stage, when, reading.date_format, zone, table.place)
-    reading.how |= dict.fromkeys(TIME_FIELDS, f"{spelling.how}; {zone} unless it says")
-    parties, joins = _parties(stage, source, given)
-    read = {"row": "raw.rowid", "ragged": "ragged", "has_time": f"{when} IS NOT NULL", "at": spelling.instant}
-    read |= parties | read_money(stage, source, given, options.decimal) | _context(stage, given)
-    query = f"raw {spelling.joins} {joins}"
-    if not (options.negative or reading.is_statement):
-        options = replace(
-            options, negative=_negative_rule(stage, source, f"SELECT {read['signed']} AS signed FROM {query}")
-        )
-    turned = _as_they_are(read) | _payer_to_payee(read, reading.is_statement, options)
+    skips = [entry.partition("=")[::2] for entry in reading.options.skip if not table.own_fields]
+    skipped = [(column_place(table, column.strip(), "--skip"), value.strip()) for column, value in skips]
+    meanings = Meanings(stage, table, reading, spare_columns(table, reading))
+    places = {*reading.columns.values(), *meanings.spare, *(place for place, _ in skipped)}
+    read_raw(stage, table, places, [place for name, place in reading.columns.items() if name in _FIGURES])
+    day, clock = meanings.column("timestamp") or meanings.column("date"), meanings.column("time")
+    when = times.join_date_and_time(stage, day, clock)
+    spelling = times.read_times(stage, when, reading.options.date_format, meanings.zone(zone), table.place)
+    how = f"{spelling.how}; {reading.zone or zone} unless it says"
+    reading.how |= {reading.columns[name]: how for name in TIME_FIELDS if name in reading.columns}
+    reading.options = reading.options.adding(date_format=spelling.order or reading.options.date_format)
+    read, joins = _parties(meanings)
+    read |= {"row": "raw.rowid", "ragged": "ragged", "has_time": f"{when} IS NOT NULL", "at": spelling.instant}
+    read |= read_money(meanings) | _context(meanings) | _no_payments(meanings, read, skipped)
+    rows = _select(read, f"raw {spelling.joins} {joins}")
+    if not (reading.options.negative or reading.is_statement):
+        reading.options = reading.options.adding(negative=_negative_rule(stage, source, rows))
+    turned = _as_they_are(read) | _payer_to_payee(read, reading.is_statement, reading.options)
+    nobody = stage.bind(NO_COUNTERPARTY)
     judged = _as_they_are(turned) | {
-        "problem": first_problem(stage, read, reading.is_statement, options),
-        "sender": f"coalesce(sender, {stage.bind(NO_COUNTERPARTY)} || receiver)",
-        "receiver": f"coalesce(receiver, {stage.bind(NO_COUNTERPARTY)} || sender)",
+        "problem": first_problem(stage, read, reading.is_statement, reading.options),
+        "sender": f"coalesce(sender, {nobody} || receiver)",
+        "receiver": f"coalesce(receiver, {nobody} || sender)",
     }
     kept = ["row", "problem", "sender", "receiver", "at", "amount", "currency", *(judged.keys() & OPTIONAL)]
     # What a file lacks and what it leaves blank hash alike.
     hashed = [*_HASHED, *(f"'{name}=' || {name}" for name in _HASHED_IF_THERE if name in judged)]
     digest = f"('0x' || left(sha1(concat_ws(chr(31), {', '.join(hashed)})), 16))::UBIGINT"
-    for layer in (read, turned, judged, _as_they_are(kept) | {"file": stage.bind(source.file), "digest": digest}):
-        selection = ", ".join(f'{expression} AS "{name}"' for name, expression in layer.items())
-        query = f"(SELECT {selection} FROM {query})"
+    last = _as_they_are(kept) | {"file": stage.bind(source.file), "digest": digest}
     lines.add(kept)
-    stage.run(f"INSERT INTO lines BY NAME {query}")
+    stage.run(f"INSERT INTO lines BY NAME {_select(last, _select(judged, _select(turned, rows)))}")
+    if not table.own_fields:
+        summaries = drop_decorations(lines, source)
+        proofs.prove(meanings, source.file, rows, read.keys(), summaries)
+        legs.join_legs(lines, meanings, source.file, read.get("sign"))
     stage.run("DROP TABLE raw; DROP TABLE IF EXISTS instants; DROP TABLE identities")
 
 
@@ -73,78 +92,133 @@ def number_repeats(lines: Lines) -> None:
         WHERE lines.rowid = place AND repeats.number > 1""")
 
 
-def _negative_rule(stage: Stage, source: Source, amounts: str) -> str:
-    """A few negative amounts are refunds and corrections. With many, the sign may mark debits: ask."""
-    [(negative, rows)] = stage.rows(f"SELECT count(*) FILTER (signed < 0), count(*) FROM ({amounts})")
-    if negative > FEW_NEGATIVE * rows:
-        return "reject"
-    if negative:
-        source.table.notes.append(
-            f"Took {counted(negative, 'negative amount')} as money going from the receiver to the sender. "
-            "--negative sets another rule."
+def _negative_rule(stage: Stage, source: Source, rows: str) -> str | None:
+    """A few small negative amounts are refunds. Otherwise the sign may only mark what one account paid."""
+    if not stage.value(f"SELECT 1 FROM {rows} WHERE signed < 0 LIMIT 1"):
+        return None
+    stage.run(f"""CREATE OR REPLACE TABLE signs AS SELECT sender, receiver, currency, signed FROM {rows}
+        WHERE "at" NOT NULL AND isfinite(signed) AND signed <> 0""")
+    [(negative, count, owners, owner, is_paying_only)] = stage.rows("""
+        SELECT count(*) FILTER (signed < 0), count(*), count(DISTINCT if(signed < 0, sender, receiver)),
+            min(if(signed < 0, sender, receiver)),
+            bool_and(sender IN (SELECT receiver FROM signs WHERE signed > 0)
+                AND sender NOT IN (SELECT sender FROM signs WHERE signed > 0 AND sender NOT NULL)) FILTER (signed < 0)
+        FROM signs""")
+    if not negative:
+        return None
+    if owners == 1 and negative < count:
+        source.table.notes.append(f"Negative amounts are those that {owner} paid, so they run from sender to receiver.")
+        return "absolute"
+    share = stage.value("""SELECT max(share) FROM (
+        SELECT sum(-signed) FILTER (signed < 0) / sum(abs(signed)) AS share FROM signs GROUP BY currency)""")
+    if negative > FEW_NEGATIVE * count or share > FEW_NEGATIVE or is_paying_only:
+        raise UnclearError(
+            f"{source.table.name}: {negative:,} of {counted(count, 'amount')} are negative, with {share:.0%} of the "
+            "money"
+            f"{', and all their senders are otherwise only paid' if is_paying_only else ''}. "
+            "If this is a statement, map account and counterparty.",
+            Choice("they run from the receiver to the sender", negative="reverse"),
+            Choice("they run from the sender to the receiver", negative="absolute"),
+            Choice("they are mistakes", negative="reject"),
         )
+    source.table.notes.append(
+        f"Took {counted(negative, 'negative amount')}, with {share:.2%} of the money, as going from the receiver to "
+        "the "
+        "sender. --negative sets another rule."
+    )
     return "reverse"
+
+
+def _select(columns: Columns, rows: str) -> str:
+    return f"""(SELECT {", ".join(f'{expression} AS "{name}"' for name, expression in columns.items())} FROM {rows})"""
 
 
 def _as_they_are(names: Columns | list[str]) -> Columns:
     return {name: f'"{name}"' for name in names}
 
 
-def _parties(stage: Stage, source: Source, given: Columns) -> tuple[Columns, str]:
+def _parties(meanings: Meanings) -> tuple[Columns, str]:
     """The two accounts and what is said of them, and the joins that those need."""
-    table, reading = source.table, source.reading
+    stage, table, reading, column = meanings.stage, meanings.table, meanings.reading, meanings.column
     stage.create("identities", "side VARCHAR, number VARCHAR, given VARCHAR, id VARCHAR, bank VARCHAR, country VARCHAR")
-    read: Columns = {}
+    read: Columns = {"has_filler": "false"}
     joins = ""
     for side in ("account", "counterparty") if reading.is_statement else ("sender", "receiver"):
-        read[side] = number = given.get(side) or stage.bind(reading.account if side == "account" else None)
-        read |= {name: given[name] for name in (f"{side}_{part}" for part in ATTRIBUTES) if name in given}
-        bank = f"coalesce({given.get(f'{side}_bank', 'NULL')}, '')"
-        place = reading.columns.get(f"{side}_bank")
-        are_bics = table.own_fields or (place is not None and names_bics(table.columns[place]))
-        if _identify(stage, side, number, bank, are_bics):
+        read[side] = number = column(side) or stage.bind(reading.account if side == "account" else None)
+        read |= {name: text for name in (f"{side}_{part}" for part in ATTRIBUTES) if (text := column(name))}
+        named, place = column(f"{side}_bank") or "NULL", reading.columns.get(f"{side}_bank")
+        bic = column(f"{side}_bic") or (named if place is not None and names_bics(table.columns[place]) else "NULL")
+        bank = f"coalesce({bic}, {named}, '')"
+        if _identify(stage, side, number, bank, f"{bic} NOT NULL"):
             joins += f""" LEFT JOIN (FROM identities WHERE side = '{side}') AS {side}s
                 ON {side}s.number = {number} AND {side}s.given = {bank}"""
-            read[side] = f"coalesce({side}s.id, {number})"
+            read[side] = f"if({side}s.number IS NULL, {number}, {side}s.id)"
+            read["has_filler"] += f" OR ({side}s.number NOT NULL AND {side}s.id IS NULL)"
             read[f"{side}_bank"] = f"{side}s.bank"
-            read[f"{side}_country"] = f"coalesce({given.get(f'{side}_country', 'NULL')}, {side}s.country)"
-    banks = [name for name in given if name.endswith("_bank")]
-    if len(banks) == 1 and stage.value("SELECT 1 FROM identities WHERE given <> '' AND contains(id, '/') LIMIT 1"):
-        table.notes.append(
-            f"Warning: only one side's numbers come with a bank, so one account may have two ids, such as 123 and "
-            f"BANK/123. Map the other side's bank too, or give --map {banks[0]}= to leave this one out."
-        )
+            read[f"{side}_country"] = f"coalesce({column(f'{side}_country') or 'NULL'}, {side}s.country)"
     return read, joins
 
 
-def _identify(stage: Stage, side: str, number: str, bank: str, are_bics: bool) -> bool:
+def _identify(stage: Stage, side: str, number: str, bank: str, is_bic: str) -> bool:
     """Fill `identities` for the distinct numbers that may not be their own ids, and say whether there were any."""
-    unplain = f"""SELECT DISTINCT {number} AS number, {bank} AS given FROM raw
-        WHERE ({bank} <> '' OR regexp_full_match({number}, {stage.bind(f"{MAY_BE_IBAN}|=.*")})) AND number NOT NULL"""
-    accounts: list[Account] = []
-    for batch in stage.batches(unplain, 200_000):
-        accounts = [identify(*pair, are_bics) for pair in zip(batch["number"], batch["given"], strict=True)]
+    filler = {"account": "", "counterparty": f"{FILLER}|0+"}.get(side, FILLER)
+    unplain = f"""SELECT {number} AS number, {bank} AS given, bool_or({is_bic}) AS is_bic FROM raw
+        WHERE ({bank} <> '' OR regexp_full_match({number}, $odd)) AND {number} NOT NULL GROUP BY 1, 2"""
+    odd = "|".join(f"(?:{pattern})" for pattern in (MAY_BE_IBAN, HEX_ADDRESS, filler, "=.*"))
+    accounts: list[tuple[str | None, ...]] = []
+    is_filler = re.compile(filler).fullmatch
+    for batch in stage.batches(unplain, 200_000, odd=odd):
+        accounts = [(None,) * 3 if is_filler(one[0]) else identify(*one) for one in zip(*batch.values(), strict=True)]
         found = dict(zip(Account._fields, zip(*accounts, strict=True), strict=True))
-        stage.insert("identities", batch | found | {"side": [side] * len(accounts)})
+        stage.insert(
+            "identities", found | {"number": batch["number"], "given": batch["given"], "side": [side] * len(accounts)}
+        )
     return bool(accounts)
 
 
-def _context(stage: Stage, given: Columns) -> Columns:
-    names = {"type": "type", "reference": "reference", "view": "view", "key": "key", "id": "own_id", "problem": "said"}
-    read = {name: given[field] for field, name in names.items() if field in given}
-    if count := given.get("count"):
+def _context(meanings: Meanings) -> Columns:
+    column = meanings.column
+    read = {name: text for name in _AS_THEY_COME if (text := column(name))}
+    if own_id := column("id"):
+        read["own_id"] = own_id
+    if count := column("count"):
         read["payments"] = f"CASE WHEN TRY_CAST({count} AS INTEGER) > 1 THEN TRY_CAST({count} AS INTEGER) END"
-    if label := given.get("label"):
-        read["label"] = is_set = f"{label} <> '0' AND lower({label}) NOT IN {stage.bind(_NOT_LABELLED)}"
-        read |= {name: f"CASE WHEN {is_set} THEN {given[name]} END" for name in ("typology", "scheme") if name in given}
+    if label := column("label"):
+        read["label"] = is_set = f"{label} <> '0' AND lower({label}) NOT IN {meanings.stage.bind(_NOT_LABELLED)}"
+        read |= {
+            name: f"CASE WHEN {is_set} THEN {text} END" for name in ("typology", "scheme") if (text := column(name))
+        }
     return read
+
+
+def _no_payments(meanings: Meanings, parties: Columns, skipped: list[tuple[int, str]]) -> Columns:
+    """`said` is why the file itself, or the user, leaves a row out. `is_summary` marks a balance or a total."""
+    stage, column = meanings.stage, meanings.column
+    if meanings.table.own_fields:
+        return {"said": column("problem") or "NULL", "is_summary": "false"}
+    reasons = {f"coalesce(raw.c{place}, '') = {stage.bind(value)}": SKIPPED for place, value in skipped}
+    reasons[meanings.not_booked() or "false"] = NOT_BOOKED
+    if meanings.reading.is_statement and (day := column("timestamp") or column("date")):
+        undated = stage.values(f"SELECT DISTINCT {day} FROM raw WHERE NOT {meanings.is_dated} LIMIT 100")
+        if pending := [text for text in undated if words.is_booked(text) is False]:  # written in place of the date
+            reasons[f"{day} IN {stage.bind(pending)}"] = NOT_BOOKED
+    sides = [side for side in ("counterparty", "sender", "receiver") if side in parties]
+    texts = [*filter(None, map(column, (*sides, "reference", "type"))), *(f"raw.c{place}" for place in meanings.spare)]
+    summary, lacks_party = stage.bind(words.SUMMARY), " OR ".join(f"{parties[side]} IS NULL" for side in sides)
+    says = " OR ".join(["false", *(f"regexp_full_match({text}, {summary})" for text in texts)])
+    named = f"regexp_full_match({parties['counterparty']}, {summary})" if "counterparty" in parties else "false"
+    return {
+        "said": f"CASE {' '.join(f'WHEN {test} THEN {stage.bind(why)}' for test, why in reasons.items())} END",
+        "is_summary": f"CASE WHEN {lacks_party} THEN {says} ELSE {named} END",
+    }
 
 
 def _payer_to_payee(read: Columns, is_statement: bool, options: LoadOptions) -> Columns:
     turned = {"amount": "abs(signed)"}
     sides, swapped = ("sender", "receiver"), "signed < 0" if options.negative == "reverse" else "false"
     if is_statement:
-        sides, swapped = ("account", "counterparty"), "sign > 0" if "sign" in read else "signed >= 0"
+        sides = ("account", "counterparty")
+        swapped = "signed > 0 OR (signed = 0 AND sign > 0)" if "sign" in read else "signed >= 0"
         turned["view"] = f"if({swapped}, '{CREDIT}', '{DEBIT}')"
 
     def said_of(side: str, part: str) -> str:

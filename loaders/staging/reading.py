@@ -1,17 +1,18 @@
 """The first half of a load, which needs no database: every file read, understood and checked."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 
 import pandas as pd
 
 from moneytrail.ledger.imports import TRANSFERS, Import
 from moneytrail.loaders.accounts import aliases
 from moneytrail.loaders.accounts.accounts_file import AccountsFile, read_accounts
-from moneytrail.loaders.errors import LoadError, NoLedgerError
+from moneytrail.loaders.errors import LoadError, NoLedgerError, UnclearError
 from moneytrail.loaders.formats import tables_in
-from moneytrail.loaders.mapping.columns import Reading, understand
+from moneytrail.loaders.mapping.columns import understand
+from moneytrail.loaders.mapping.saved_layouts import SavedLayout, options_for
 from moneytrail.loaders.options import Input, LoadOptions
 from moneytrail.loaders.outcome import ColumnReading
 from moneytrail.loaders.parsing.given_rates import read_rates
@@ -19,7 +20,6 @@ from moneytrail.loaders.sources.files import File
 from moneytrail.loaders.sources.table import Table
 from moneytrail.loaders.staging.lines import Lines, Source
 from moneytrail.loaders.staging.normalise import normalise, number_repeats
-from moneytrail.loaders.staging.rejects import drop_decorations
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted
@@ -46,6 +46,7 @@ def read_files(
     zone: str,
     known: Collection[str] = (),
     notices: Notices = SILENT,
+    layouts: Sequence[SavedLayout] = (),
 ) -> Files:
     """A file whose SHA-256 is `known` is not read."""
     files = Files(Lines(stage))
@@ -62,7 +63,7 @@ def read_files(
         aliases.resolve([], files.alias_file)
     read_rates(stage, options)
     seen: dict[tuple[str, str], str] = {}
-    expected = list(options.columns.values())
+    expected = [*options.columns.values(), *(name for layout in layouts for name in layout.header)]
     for given in inputs:
         passed_over: list[NoLedgerError] = []
         usable, unread = False, len(files.unread)
@@ -70,7 +71,8 @@ def read_files(
             if files.accounts_file and table.sha256 == files.accounts_file.sha256 and not is_named:
                 continue
             try:
-                reading = understand(table, options)
+                with _asking_about(table):
+                    reading = understand(table, options_for(table, options, layouts))
             except NoLedgerError as error:
                 if is_named:
                     raise
@@ -83,12 +85,14 @@ def read_files(
                 )
                 continue
             seen[table.sha256, table.part] = table.name
-            files.sources.append(source := Source(table, reading, len(files.sources), _record(table, reading, zone)))
+            files.sources.append(
+                source := Source(table, reading, len(files.sources), Import(0, TRANSFERS, table.name, table.sha256))
+            )
             if table.title:
                 table.notes.append(f"Passed over {counted(len(table.title.splitlines()), 'line')} above the header.")
-            with notices.step(f"Reading {table.name}"):
-                normalise(files.lines, source, options, zone)
-                drop_decorations(stage, source)
+            with notices.step(f"Reading {table.name}"), _asking_about(table):
+                normalise(files.lines, source, zone)
+            _describe(source, zone)
         if not usable and len(files.unread) == unread:
             raise LoadError(
                 f"{given} holds no transfers that can be read. {' '.join(map(str, passed_over[:3]))}".strip()
@@ -102,26 +106,36 @@ def read_files(
     return files
 
 
-def _record(table: Table, reading: Reading, zone: str) -> Import:
+@contextmanager
+def _asking_about(table: Table) -> Iterator[None]:
+    """An answer holds for the tables with the same header."""
+    try:
+        yield
+    except UnclearError as question:
+        question.header = () if any("quotes" in choice.options for choice in question.choices) else tuple(table.columns)
+        raise
+
+
+def _describe(source: Source, zone: str) -> None:
+    table, reading, record = source.table, source.reading, source.record
     kind = "statement" if reading.is_statement else reading.layout
-    record = Import(0, TRANSFERS, table.name, table.sha256, part=table.part, timezone=zone)
+    record.part, record.timezone = table.part, zone
     record.format = f"{table.format}: {kind}" if kind else table.format
     mapped = [f"{name}={table.columns[place]}" for name, place in reading.columns.items()]
     record.columns = [table.format] if table.own_fields else mapped
-    return record
 
 
 def column_readings(source: Source) -> list[ColumnReading]:
     """How each column was understood."""
     table, reading = source.table, source.reading
-    first = [cells for _, cells in islice((record for record in table.records() if any(record[1])), SAMPLES)]
+    first = [cells for cells in table.head if any(cells)][:SAMPLES]
     columns = []
     for place, column in enumerate(table.columns):
         fields = [name for name, own in reading.columns.items() if own == place]
         labels = "kept apart from detection" if {"label", "typology", "scheme"} & set(fields) else ""
-        how = next((reading.how[name] for name in fields if name in reading.how), labels)
+        how = reading.how.get(place, labels)
         samples = [cells[place][:40] for cells in first if place < len(cells)]
-        columns.append(ColumnReading(column, ", ".join(fields) or "(not used)", how, samples))
+        columns.append(ColumnReading(column, ", ".join(fields) or ("status" if how else "(not used)"), how, samples))
     return columns
 
 

@@ -1,14 +1,21 @@
 """Rows that are not loaded: which of them are no data at all, and how many of the others a file may have."""
 
 import re
+from collections import defaultdict
+from typing import NamedTuple
 
+from moneytrail.ledger.imports import Sum
 from moneytrail.loaders.errors import LoadError, quoted
-from moneytrail.loaders.formats.messages import LEFT_OUT
-from moneytrail.loaders.mapping.columns import TIME_FIELDS
-from moneytrail.loaders.mapping.vocabulary import SIDES
-from moneytrail.loaders.staging.lines import Source
-from moneytrail.loaders.staging.problems import ADVICE, SUMMARY, SUMMARY_WORDS
+from moneytrail.loaders.mapping import words
+from moneytrail.loaders.mapping.columns import MONEY_FIELDS, TIME_FIELDS
+from moneytrail.loaders.mapping.vocabulary import SIDES, is_known
+from moneytrail.loaders.outcome import Rejected
+from moneytrail.loaders.parsing.amounts import EXACT_SUM
+from moneytrail.loaders.parsing.row_money import UNKNOWN_CURRENCY
+from moneytrail.loaders.staging.lines import Lines, Source
+from moneytrail.loaders.staging.problems import ADVICE, BY_RULE, NO_AMOUNT, SUMMARY
 from moneytrail.loaders.staging.stage import Stage
+from moneytrail.model.money import Money
 from moneytrail.runtime.text import counted, name_key
 
 _COMMENT_MARKS = ("# ", "//", "```")
@@ -17,39 +24,93 @@ _REMARK = rf"{_LABEL}|[=-]|\D+[ :]"
 _MOST_DECORATIONS = 200_000
 
 
-def drop_decorations(stage: Stage, source: Source) -> None:
-    """Take out what is no row of data: blank rows, repeated headers, totals, balances and footers."""
+class Summary(NamedTuple):
+    """A row that states a balance or a total."""
+
+    row: int
+    line: int
+    words: str
+
+
+def drop_decorations(lines: Lines, source: Source) -> list[Summary]:
+    """Take out what is no row of data: blank rows, repeated headers, totals, balances, footers and run-on text."""
+    stage, table = lines.stage, source.table
     mine = f"file = {stage.bind(source.file)}"
-    suspects = (
-        f'{mine} AND problem NOT IN {stage.bind(list(LEFT_OUT))} AND ("at" IS NULL OR problem = {stage.bind(SUMMARY)})'
-    )
-    rows = dict(stage.rows(f"SELECT row, problem FROM lines WHERE {suspects} ORDER BY row LIMIT {_MOST_DECORATIONS}"))
-    if not rows or source.table.own_fields:
-        return
+    suspects = f"""SELECT row, problem FROM lines WHERE {mine} AND problem NOT IN $by_rule
+        AND ("at" IS NULL OR problem IN $idle) ORDER BY row LIMIT {_MOST_DECORATIONS}"""
+    rows = dict(stage.rows(suspects, by_rule=BY_RULE, idle=[SUMMARY, NO_AMOUNT]))
+    if not rows:
+        return []
     [(first, last)] = stage.rows(f'SELECT min(row), max(row) FROM lines WHERE {mine} AND "at" IS NOT NULL')
-    dropped, named = [], []
-    for row, (line, cells) in source.table.locate(rows):
+    dropped, named, summaries = set(), [], []
+    run_on: dict[int, list[str]] = defaultdict(list)
+    for row, (line, cells) in table.locate(rows):
         cells = [cell.strip() for cell in cells]
         is_blank, is_above, is_below = not any(cells), bool(first and row < first), last is not None and row > last
-        if is_blank or rows[row] == SUMMARY or _is_decoration(source, cells, is_above, is_below):
-            dropped.append(row)
-            named += [] if is_blank else [str(line)]
-    if dropped:
-        stage.run(f"DELETE FROM lines WHERE {mine} AND row IN (SELECT unnest($rows))", rows=dropped)
+        _refuse_another_header(source, line, cells)
+        if label := next((cell for cell in cells if re.fullmatch(words.SUMMARY, cell)), None):
+            summaries.append(Summary(row, line, label))
+        if not (is_blank or rows[row] == SUMMARY or _is_decoration(source, cells, is_above, is_below)):
+            if is_above or first is None or not _runs_on(source, cells):
+                continue
+            above = next(number for number in range(row - 1, -2, -1) if number not in dropped)
+            run_on[above] += [] if rows[row] == NO_AMOUNT else [_holds(source, cells, ("reference",))]
+        dropped.add(row)
+        named += [] if is_blank else [str(line)]
+    stage.run(f"DELETE FROM lines WHERE {mine} AND row IN (SELECT unnest($rows::INTEGER[]))", rows=list(dropped))
+    if run_on and lines.has("reference"):
+        stage.run(
+            f"""UPDATE lines SET reference = nullif(trim(concat_ws(' ', reference, more)), '')
+            FROM (SELECT unnest($rows) AS above, unnest($texts) AS more) WHERE {mine} AND row = above""",
+            rows=list(run_on),
+            texts=[" ".join(texts) for texts in run_on.values()],
+        )
     if named:
         listed = ", ".join(named[:8]) + (", ..." if len(named) > 8 else "")
-        source.table.notes.append(
-            f"Passed over {counted(len(named), 'line')} with totals, headings or remarks: {listed}."
-        )
+        table.notes.append(f"Passed over {counted(len(named), 'line')} with totals, headings or remarks: {listed}.")
+    return [summary for summary in summaries if summary.row in dropped]
+
+
+def _holds(source: Source, cells: list[str], fields: tuple[str, ...]) -> str:
+    places = (source.reading.columns.get(name, len(cells)) for name in fields)
+    return "".join(cells[place] for place in places if place < len(cells))
+
+
+def _refuse_another_header(source: Source, line: int, cells: list[str]) -> None:
+    """The rows under a header with other columns would be read by the first one's."""
+    keys, own = list(map(name_key, cells)), [name_key(name) for name in source.table.columns]
+    familiar = [place for place, key in enumerate(keys) if key and (key in own or is_known(key))]
+    if len(familiar) >= 3 and not any(map(str.isdigit, "".join(set(keys) - set(own)))) and source.table.has_header:
+        moved = [
+            place
+            for place in familiar
+            if keys[place] not in (name.rstrip("0123456789") for name in own[place : place + 1])
+        ]
+        if moved := [place for place in moved if keys[place] != "".join(own[place : place + 1])]:
+            raise LoadError(
+                f"{source.table.name}, line {line}: another header begins here, with {quoted(cells[moved[0]])} as "
+                "column "
+                f"{moved[0] + 1}. Save each table as a file of its own."
+            )
+
+
+def _runs_on(source: Source, cells: list[str]) -> bool:
+    """Whether a row has only more of the text of the row above, or a remark without any money."""
+    if any(cells[len(source.table.columns) :]) or _holds(source, cells, (*MONEY_FIELDS, "sender", "receiver")):
+        return False
+    known = {place for name, place in source.reading.columns.items() if name in (*TIME_FIELDS, "account", "balance")}
+    rest = [cell for place, cell in enumerate(cells) if cell and place not in known] or list(filter(None, cells))
+    has_date = any(map(str.isdigit, _holds(source, cells, TIME_FIELDS))) and len(cells) - cells.count("") > 1
+    if has_date and (len(cells) < len(source.table.columns) or _holds(source, cells, ("counterparty", "id"))):
+        return False  # a payment that has lost its amount
+    return all(any(map(str.isalpha, cell)) for cell in rest) or (
+        not has_date and rest == [_holds(source, cells, ("reference",))]
+    )
 
 
 def _is_decoration(source: Source, cells: list[str], is_above: bool, is_below: bool) -> bool:
     """A row above the first row of data, or below the last, is more readily taken for one."""
     filled, is_outside = [cell for cell in cells if cell], is_above or is_below
-
-    def holds(fields: tuple[str, ...]) -> str:
-        places = (source.reading.columns.get(name, len(cells)) for name in fields)
-        return "".join(cells[place] for place in places if place < len(cells))
 
     if len(filled) == 1 and filled[0].startswith(_COMMENT_MARKS):
         return True
@@ -57,27 +118,58 @@ def _is_decoration(source: Source, cells: list[str], is_above: bool, is_below: b
         return False
     if is_outside and len(filled) <= 3 and re.match(_REMARK if len(filled) == 1 else _LABEL, filled[0]):
         return True
-    if re.search(r"\d", holds(TIME_FIELDS)):  # a date that is wrong, in a row that is meant
+    if re.search(r"\d", _holds(source, cells, TIME_FIELDS)):  # a date that is wrong, in a row that is meant
         return False
-    if name_key(filled[0]) == name_key(source.table.columns[0]) or re.fullmatch(SUMMARY_WORDS, filled[0]):
+    if name_key(filled[0]) == name_key(source.table.columns[0]) or any(
+        re.fullmatch(words.SUMMARY, cell) for cell in filled
+    ):
         return True
-    are_units, are_sums = not re.search(r"\d", "".join(filled)), not holds((*SIDES, "id"))
+    are_units, are_sums = not re.search(r"\d", "".join(filled)), not _holds(source, cells, (*SIDES, "id"))
     return (is_above and are_units) or (is_outside and are_sums)
 
 
+def rejected_rows(stage: Stage, source: Source) -> list[Rejected]:
+    """The commonest reason first."""
+    found = stage.rows(
+        f"""SELECT problem, currency, count(*), {EXACT_SUM}
+        FROM (SELECT problem, currency, if(amount < 1e15, amount, NULL) AS amount FROM lines
+            WHERE file = $file AND problem NOT NULL) GROUP BY problem, currency ORDER BY 3 DESC, 1, 2""",
+        file=source.file,
+    )
+    return [
+        Rejected(why, code, rows, None if units is None else Sum(rows, int(units)).total)
+        for why, code, rows, units in found
+    ]
+
+
 def check_rejects(stage: Stage, source: Source, most_percent: float) -> None:
-    """Refuse a file without rows, or with too many bad ones."""
-    causes = stage.rows(f"""SELECT problem, count(*), min(row) FROM lines WHERE file = {stage.bind(source.file)}
-        GROUP BY ALL ORDER BY 2 DESC, 1""")
-    rows = sum(count for _, count, _ in causes)
-    causes = [cause for cause in causes if cause[0] and cause[0] not in LEFT_OUT]
-    bad = sum(count for _, count, _ in causes)
-    if 100 * bad > most_percent * rows:
-        cause, count, row = causes[0]
-        [(_, (line, cells))] = source.table.locate({row})
-        shown = ", ".join(quoted(cell) for cell in cells[:12] if cell)
-        raise LoadError(
-            f"Nothing was loaded: {bad:,} of {counted(rows, 'row')} in {source.table.name} would be rejected, "
-            f"more than {most_percent:g}%. The commonest cause ({count:,}) is {cause}, first on line {line}: {shown}. "
-            f"{ADVICE.get(cause, 'Mend those rows.')} To load the other rows, raise --max-rejected."
-        )
+    """Refuse a file in which too many rows are bad, or too much of a currency's money."""
+    bad = "file = $file AND problem NOT IN $by_rule"
+    values = {"file": source.file, "by_rule": BY_RULE}
+    parts = stage.rows(
+        f"""SELECT currency, count(*), count(*) FILTER ({bad}), fsum(money), coalesce(fsum(money) FILTER ({bad}), 0)
+        FROM (SELECT *, if(amount < 1e15, amount, 0) AS money FROM lines WHERE file = $file) GROUP BY 1 ORDER BY 1""",
+        **values,
+    )
+    rows, count = (sum(part[place] for part in parts) for place in (1, 2))
+    costly = [
+        part for part in parts if part[0] not in (None, UNKNOWN_CURRENCY) and 100 * part[4] > most_percent * part[3]
+    ]
+    if 100 * count > most_percent * rows:
+        share, weight = f"{count:,} of {counted(rows, 'row')}", "1"
+    elif costly:
+        currency, _, count, total, lost = costly[0]
+        lost, total = (Money.of(round(figure, 2), currency) for figure in (lost, total))
+        share = f"{counted(count, 'row')} with {lost} of {total}"
+        weight = f"if(currency = {stage.bind(currency)} AND amount < 1e15, amount, 0)"
+    else:
+        return
+    causes = f"SELECT problem, count(*), min(row) FROM lines WHERE {bad} GROUP BY 1 ORDER BY sum({weight}) DESC, 1"
+    cause, count, row = stage.rows(causes, **values)[0]
+    [(_, (line, cells))] = source.table.locate({row})
+    shown = ", ".join(quoted(cell) for cell in cells[:12] if cell)
+    raise LoadError(
+        f"Nothing was loaded: {share} in {source.table.name} would be rejected, more than {most_percent:g}%. "
+        f"The main cause ({count:,}) is {cause}, first on line {line}: {shown}. "
+        f"{ADVICE.get(cause, 'Correct those rows.')} To load the other rows, raise --max-rejected."
+    )

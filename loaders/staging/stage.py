@@ -1,8 +1,9 @@
 """The scratch DuckDB in which files are checked and prepared. It spills to disk, so a file may be of any size."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +73,9 @@ class Stage:
         self._connection.register("offered", data)
         return "offered"
 
+    def offer_rows(self, names: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+        return self.offer(pa.table(dict(zip(names, zip(*rows, strict=True), strict=True))))
+
     def create(self, table: str, columns: str | None = None) -> None:
         """Make an empty table: one of `TABLES`, or a step's own with these columns."""
         self.run(f"CREATE OR REPLACE TABLE {table} ({columns or TABLES[table]})")
@@ -88,6 +92,11 @@ class Stage:
     def _parameters(self, sql: str, values: dict[str, Any]) -> dict[str, Any] | None:
         bound = {f"v{number}": self._bound[int(number)] for number in re.findall(r"\$v(\d+)", sql)}
         return bound | values or None
+
+
+def query(name: str) -> str:
+    """One of the longer queries, from sql/."""
+    return (files("moneytrail.loaders.staging") / "sql" / f"{name}.sql").read_text("utf-8")
 
 
 @contextmanager

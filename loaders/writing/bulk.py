@@ -10,13 +10,13 @@ from moneytrail.database import Database
 from moneytrail.database.server.local import LocalServer
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
 from moneytrail.loaders.staging.lines import Lines, Source
+from moneytrail.loaders.staging.sightings import SEPARATOR
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.loaders.writing.writer import OPTIONAL_PROPERTIES, import_of
 
 WORTH_A_RESTART = 250_000  # transfers; fewer are written sooner in batches
 _HEADERS = {"value": "value:double", "payments": "payments:long", "sighting": "sightings:string[]"}
 _KINDS = {bool: "boolean", int: "long", float: "double", str: "string"}
-_ITEM_SEPARATOR = "\x1f"
 
 
 def can_bulk_import(server: LocalServer | None, db: Database | None, transfers: int) -> bool:
@@ -74,7 +74,7 @@ def _node(folder: Path, number: int, properties: Mapping[str, Any]) -> Path:
         if value is not None and value != []:
             items = value if isinstance(value, list) else [value]
             header.append(f"{name}:{_KINDS[type(items[0])]}{'[]' if isinstance(value, list) else ''}")
-            row.append(_ITEM_SEPARATOR.join(map(str, items)).replace("\n", " ").replace("\r", " "))
+            row.append(SEPARATOR.join(map(str, items)).replace("\n", " ").replace("\r", " "))
     path = folder / f"node-{number}.csv"
     with path.open("w", encoding="utf-8", errors="replace", newline="") as out:
         csv.writer(out, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows([header, row])

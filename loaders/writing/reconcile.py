@@ -7,14 +7,14 @@ from moneytrail.ledger.imports import COMPLETE, LOADING, Sum, Totals, holdings, 
 from moneytrail.loaders.errors import LoadError
 from moneytrail.loaders.parsing.amounts import EXACT_SUM
 from moneytrail.loaders.staging.lines import SECOND, Lines, Source
-from moneytrail.loaders.staging.problems import CONFLICT
+from moneytrail.loaders.staging.problems import BATCH_TOTAL, CONFLICT
+from moneytrail.loaders.staging.rejects import rejected_rows
 
 
 def tally(lines: Lines, sources: Sequence[Source]) -> None:
     """Put each file's side of the reconciliation in its record."""
-    causes = "SELECT file, problem, count(*) FROM lines WHERE problem NOT NULL GROUP BY ALL ORDER BY 3 DESC, 2"
-    for file, problem, count in lines.stage.rows(causes):
-        sources[file].causes[problem] = count
+    for file in lines.stage.values("SELECT DISTINCT file FROM lines WHERE problem NOT NULL"):
+        sources[file].rejected = rejected_rows(lines.stage, sources[file])
     for file, known, repeated, currency, count, units, first, last, sighted in lines.stage.rows(f"""
         SELECT file, known, repeated, currency, count(*), {EXACT_SUM}, min({SECOND}), max({SECOND}),
             bool_or(sighting NOT NULL)
@@ -28,8 +28,15 @@ def tally(lines: Lines, sources: Sequence[Source]) -> None:
             record.file_totals[currency] = record.file_totals.get(currency, Sum()).plus(Sum(count, int(units)))
     for source in sources:
         record = source.record
-        record.rejected, record.conflicts = sum(source.causes.values()), source.causes.get(CONFLICT, 0)
-        record.rows = record.written + record.already_there + record.rejected
+        record.rejected = sum(one.rows for one in source.rejected)
+        record.conflicts = sum(one.rows for one in source.rejected if one.reason in (CONFLICT, BATCH_TOTAL))
+        record.rows, record.overlap = record.written + record.already_there + record.rejected, source.overlap or ""
+        if source.earlier and source.is_stored:  # it gives the same lines as then, which were matched then
+            record.file_totals, record.first, record.last = (
+                source.earlier.file_totals,
+                source.earlier.first,
+                source.earlier.last,
+            )
 
 
 def reconcile(db: Database, sources: Sequence[Source]) -> None:
@@ -37,10 +44,10 @@ def reconcile(db: Database, sources: Sequence[Source]) -> None:
     stored = holdings(db, [source.record.span for source in sources])
     wrong = []
     for source in sources:
-        own = source.record.file_totals
-        held = source.record.database_totals = stored.held[source.record.id]
         record = source.earlier if source.earlier and source.is_stored else source.record
-        record.file_totals, record.database_totals, record.own_totals = own, held, stored.owned[record.id]
+        own, held = record.file_totals, stored.held[record.id]
+        source.record.file_totals, source.record.database_totals = own, held
+        record.database_totals, record.own_totals = held, stored.owned[record.id]
         record.status, record.all_written = COMPLETE if held == own else LOADING, held == own
         save_import(db, record)
         if held != own:

@@ -16,8 +16,13 @@ from moneytrail.runtime.text import spreadsheet_text
 def write(workspace: Path, stage: Stage, source: Source) -> tuple[str | None, str | None]:
     """Gives the paths of the rejected rows and of the labels, where there are any."""
     table, labels = source.table, None
+    if source.is_stored:  # its lines have not been given their stored ids this time
+        paths = (_path(workspace, kind, table.name, table.sha256) for kind in ("rejects", "labels"))
+        rejects, labels = (str(path) if path.exists() else None for path in paths)
+        if (rejects or not source.rejected) and (labels or "label" not in source.reading.columns):
+            return rejects, labels
     remove(workspace, table.name, table.sha256)
-    rejects = str(write_rejects(workspace, stage, source)) if source.causes else None
+    rejects = str(write_rejects(workspace, stage, source)) if source.rejected else None
     if "label" in source.reading.columns:
         labelled = stage.rows(f"""SELECT DISTINCT id, coalesce(scheme, ''), coalesce(typology, '') FROM accepted
             WHERE file = {stage.bind(source.file)} AND label ORDER BY ALL""")

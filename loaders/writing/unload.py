@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from moneytrail.database import Database
 from moneytrail.errors import ConflictError, NotFoundError
@@ -17,8 +16,9 @@ from moneytrail.ledger.imports import (
     stored_imports,
 )
 from moneytrail.loaders.accounts import accounts_file, aliases
+from moneytrail.loaders.accounts.spellings import Spellings, store_spellings, stored_spellings, with_spellings
 from moneytrail.loaders.writing import side_files
-from moneytrail.runtime.notices import SILENT, Notices
+from moneytrail.runtime.notices import Notices
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Unloaded:
     accounts_removed: int
 
 
-def take_back(db: Database, folder: Path | None, which: int | str | Path, notices: Notices = SILENT) -> Unloaded:
+def take_back(db: Database, folder: Path, which: int | str | Path, notices: Notices) -> Unloaded:
     """Remove the import with this number, or of the file with this name. The caller holds the workspace's lock."""
     records = stored_imports(db)
     record = _find(records, str(which))
@@ -46,30 +46,26 @@ def take_back(db: Database, folder: Path | None, which: int | str | Path, notice
         if record.kind == ACCOUNTS:
             accounts_file.take_back(db, record)
         elif record.kind == ALIASES:
-            joined = aliases.resolve(records)
-            aliases.move_transfers(db, aliases.resolve(others), (joined.get(alias, alias) for alias in record.aliases))
+            implied = stored_spellings(db)
+            joined, rest = (with_spellings(aliases.resolve(files), implied) for files in (records, others))
+            aliases.move_transfers(db, rest, (joined.get(alias, alias) for alias in record.aliases))
         elif record.span:
             first, last = record.span
             db.auto("loaders/release_transfers", number=record.id, start=first, end=last + 1)
             _count_again(db, [one for one in others if one.span and first <= one.span[1] and one.span[0] <= last])
+        if unnamed := set(db.read("loaders/accounts_only_implied")[0]["ids"]):
+            implied = stored_spellings(db)
+            kept = {id: account for id, account in implied.items() if account not in unnamed}
+            store_spellings(db, aliases.resolve(others), Spellings(kept, implied))
         db.auto("loaders/remove_unused_accounts")
         db.write("loaders/remove_import", number=record.id)
-    if folder:
-        side_files.remove(folder, record.file, record.sha256)
+    side_files.remove(folder, record.file, record.sha256)
     [after] = db.read("ledger/extent")
     removed = before["transfers"] - after["transfers"]
     held = 0 if record.status == REMOVING else sum(one.transfers for one in record.database_totals.values())
     return Unloaded(
         record.id, record.file, removed, max(held - removed, 0), max(before["accounts"] - after["accounts"], 0)
     )
-
-
-def find_import(db: Database, which: int | str | Path) -> dict[str, Any]:  # goes once Workspace calls take_back
-    return _find(stored_imports(db), str(which)).recorded()
-
-
-def unload(db: Database, record: dict[str, Any]) -> dict[str, Any]:  # the same
-    return vars(take_back(db, None, record["id"]))
 
 
 def _find(records: list[Import], text: str) -> Import:

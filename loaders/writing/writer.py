@@ -1,5 +1,6 @@
 """Writing to a running database, in batches. Each batch is whole or absent, and a repeated load writes the rest."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,9 +9,12 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from moneytrail.database import Database
+from moneytrail.ledger.imports import Import, holdings, save_import
 from moneytrail.loaders.formats.messages import LEDGER
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
+from moneytrail.loaders.staging.duplicates import Replaced
 from moneytrail.loaders.staging.lines import SECOND, Lines, Source
+from moneytrail.loaders.staging.sightings import SEPARATOR
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.runtime.notices import Notices
 from moneytrail.runtime.threads import side_by_side
@@ -26,6 +30,8 @@ OPTIONAL_PROPERTIES = (
     "original_currency",
     "sender_as",
     "receiver_as",
+    "ultimate_sender",
+    "ultimate_receiver",
     "sighting",
 )
 
@@ -80,19 +86,39 @@ def _transfer_batches(lines: Lines, sources: Sequence[Source]) -> Iterator[dict[
 
 
 def _create(db: Database, transfers: dict[str, list[Any]]) -> int:
-    db.write("loaders/create_transfers", **(dict.fromkeys(OPTIONAL_PROPERTIES) | transfers))
+    db.write("loaders/create_transfers", apart=SEPARATOR, **(dict.fromkeys(OPTIONAL_PROPERTIES) | transfers))
     return len(transfers["id"])
 
 
 def hold_known(lines: Lines, sources: Sequence[Source], db: Database, notices: Notices) -> None:
     """Let each transfer that was there already know the further imports that hold it, and its further sightings."""
     stage = lines.stage
-    fresh = stage.bind([source.file for source in sources if not source.is_stored])
     held = f"""SELECT id, any_value({SECOND}) AS second, list(DISTINCT {import_of(stage, sources)}) AS imports,
-            coalesce(list(DISTINCT sighting) FILTER (sighting NOT NULL), []) AS sightings
-        FROM accepted WHERE known AND file IN {fresh} GROUP BY id ORDER BY second"""
+            list_distinct(flatten(list(string_split(sighting, {stage.bind(SEPARATOR)})))) AS sightings
+        FROM fresh WHERE known GROUP BY id ORDER BY second"""
     with notices.step("Marking transfers that were there"):
         for batch in stage.batches(held, 5 * BATCH):
             places = {transfer_id: place for place, transfer_id in enumerate(batch.pop("id"))}
             seconds = list(dict.fromkeys(batch.pop("second")))
             db.write("loaders/hold_transfers", places=places, seconds=seconds, ledger=f"{LEDGER}:", **batch)
+
+
+def improve_stored(stage: Stage, db: Database, totals: Sequence[Replaced], records: Sequence[Import]) -> None:
+    """Give stored transfers the parties that this load names, and take out the totals whose payments it brings."""
+    changes = stage.frame(f"SELECT id, {SECOND} AS second, sender, receiver FROM stored WHERE moved").to_dict("records")
+    changes += [{"id": total.id, "second": total.second} for total in totals]
+    lost = Counter(number for total in totals for number in total.imports)
+    holders = [record for record in records if record.id in lost]
+    for record in holders:  # from here on, loading its file again judges each line anew
+        record.conflicts += lost[record.id]
+        save_import(db, record)
+    if changes:
+        db.write("loaders/replace_transfers", transfers=changes)
+        db.auto("loaders/remove_unused_accounts")
+    held = holdings(db, [record.span for record in holders])
+    for record in holders:
+        record.file_totals = record.database_totals = held.held[record.id]
+        record.own_totals, record.rejected = held.owned[record.id], record.rejected + lost[record.id]
+        record.written = max(record.written - lost[record.id], 0)
+        record.already_there = record.rows - record.written - record.rejected
+        save_import(db, record)

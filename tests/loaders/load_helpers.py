@@ -2,11 +2,34 @@
 
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from moneytrail.loaders.options import LoadOptions
+from moneytrail.loaders.pipeline import plan_load
 from moneytrail.loaders.staging.reading import read_files
 from moneytrail.loaders.staging.rejects import check_rejects
 from moneytrail.loaders.staging.stage import staging
+from moneytrail.runtime.notices import SILENT
+from moneytrail.settings import Settings
+
+CASES = Path(__file__).parent / "cases"
+
+
+class Planned(NamedTuple):
+    transfers: list
+    left_out: list
+    notes: str
+
+
+def planned(*sources, columns="sender, receiver, amount", zone="UTC", **options):
+    """What one load into an empty ledger would write, sorted, and the reasons for the rest. It needs no database."""
+    chosen = LoadOptions(**options)
+    with tempfile.TemporaryDirectory() as folder, staging(Path(folder)) as stage:
+        files = read_files(stage, sources, chosen, zone)
+        plan_load(None, files, chosen, Settings(timezone=zone), None, SILENT)
+        notes = [*files.notes, *(note for source in files.sources for note in source.table.notes)]
+        reasons = stage.values("SELECT problem FROM lines WHERE problem NOT NULL ORDER BY file, row")
+        return Planned(stage.rows(f"SELECT {columns} FROM new ORDER BY ALL"), reasons, " ".join(notes))
 
 
 def staged(source, columns, view="accepted", zone="UTC", **options):

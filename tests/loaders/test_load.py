@@ -16,7 +16,8 @@ from moneytrail import Workspace
 from moneytrail.database import Database
 from moneytrail.errors import ConflictError
 from moneytrail.ledger.imports import ledger_totals, require_whole
-from moneytrail.loaders import LoadError, find_transfers
+from moneytrail.ledger.transfers import transfers_named
+from moneytrail.loaders import LoadError
 from moneytrail.loaders.writing import bulk, writer
 
 HEADER = "sender,receiver,timestamp,amount\n"
@@ -79,11 +80,11 @@ def test_rejected_rows_are_listed_with_line_and_reason(workspace, write):
 
 
 def test_a_few_negative_amounts_run_the_other_way_and_many_stop_the_load(workspace, write):
-    usual, refund = "a,b,2024-01-01,1\n" * 19, "a,b,2024-01-02,-7\n"
+    usual, refund = "a,b,2024-01-01,10\n" * 19, "a,b,2024-01-02,-7\n"
     with pytest.raises(LoadError, match="--negative"):
         workspace.load(write(HEADER + usual + refund * 2, "signed.csv"))
     assert "1 negative amount" in workspace.load(write(HEADER + usual + refund))["notes"][0][0]
-    assert set(stored(workspace, "a.id, b.id, t.amount")) == {("a", "b", 1), ("b", "a", 7)}
+    assert set(stored(workspace, "a.id, b.id, t.amount")) == {("a", "b", 10), ("b", "a", 7)}
 
 
 def test_one_bad_file_stops_the_whole_load(workspace, write):
@@ -95,12 +96,12 @@ def test_one_bad_file_stops_the_whole_load(workspace, write):
     assert counts(workspace.load(bad, max_rejected=20)) == [(8, 0, 1)]
 
 
-def test_the_same_id_with_other_content_is_a_conflict(workspace, write):
+def test_a_corrected_row_with_a_taken_id_is_a_conflict(workspace, write):
     assert counts(workspace.load(write(WITH_IDS + "007,a,b,2024-01-01,1\n" * 2 + "7,a,b,2024-01-01,1\n"))) == [
         (2, 1, 0)
     ]
     later = write(
-        WITH_IDS + "007,a,b,2025-06-01,1\n7,a,b,2024-01-01,1\n8,a,b,2024-01-01,2\n8,a,b,2024-01-01,3\n", "later.csv"
+        WITH_IDS + "007,a,b,2024-01-02,1\n7,a,b,2024-01-01,1\n8,a,b,2024-01-01,2\n8,a,b,2024-01-01,3\n", "later.csv"
     )
     with pytest.raises(LoadError, match=r"conflict.*--map id="):
         workspace.load(later)
@@ -155,10 +156,9 @@ def test_totals_are_exact(workspace):
 def test_transfers_are_found_by_own_and_generated_ids(workspace, write):
     workspace.load(write(WITH_IDS + "x1,a,b,2024-01-01 10:00:00.25,1\n" + ",a,b,1975-01-01 10:00:00.5,2\n" * 2))
     ids = [row[0] for row in stored(workspace, "t.id")][::-1]
-    found = find_transfers(workspace.db, [*ids, "nothing"])
-    assert found[["id", "amount"]].to_numpy().tolist() == [[ids[0], 1], [ids[1], 2], [ids[2], 2]]
-    assert found["timestamp"][0] == datetime(2024, 1, 1, 10, 0, 0, 250_000, UTC)
-    assert find_transfers(workspace.db, []).empty
+    found = transfers_named(workspace.db, [*ids, "nothing"])
+    assert [(one.id, one.amount) for one in found] == [(ids[0], 1), (ids[1], 2), (ids[2], 2)]
+    assert found[0].timestamp == datetime(2024, 1, 1, 10, 0, 0, 250_000, UTC)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from load_helpers import staged
+from load_helpers import planned, staged
 
 from moneytrail.loaders import LoadError
 from moneytrail.loaders.sources.small_tables import read_small_table
@@ -123,13 +123,12 @@ def test_a_short_file_in_a_code_page_keeps_its_names(write, encoding, names):
     assert core(write(f"{HEADER}{','.join(names)},2024-03-14,5\n".encode(encoding)))[0][:2] == names
 
 
-def test_a_code_page_that_the_file_does_not_show_is_asked_for(write):
-    path = write(f"{HEADER}à la carte,b,2024-03-14,5\n".encode("cp1252"))
-    with pytest.raises(LoadError, match=r"'à la carte' as cp1252.*--encoding"):
-        core(path)
-    assert core(path, encoding="cp1252")[0][0] == "à la carte"
+def test_a_guessed_code_page_is_shown_and_can_be_overruled(write):
+    path = write(f"{HEADER}Müller,b,2024-03-14,5\n".encode("cp1252"))
+    assert "Read as cp1252: 'Müller'" in planned(path).notes
+    assert core(path, encoding="cp1253")[0][0] == "Mόller"
     with pytest.raises(LoadError, match="--encoding"):
-        core(write((CLEAN * 9).replace("0010", "Jürgen Bäcker Köln").encode() + b"a,\xff,2024-03-14,5\n"))
+        core(write((CLEAN * 30).replace("0010", "Jürgen Bäcker Köln").encode() + b"a,\xff,2024-03-14,5\n"))
 
 
 def test_times_are_read_however_they_are_spelt(write):
@@ -169,7 +168,7 @@ def test_a_column_for_the_time_of_day(clocks):
 
 
 def test_the_order_of_day_and_month_is_never_guessed(write):
-    with pytest.raises(LoadError, match=r"line 2: '03/04/2024' is ambiguous.*--date-format dmy or mdy"):
+    with pytest.raises(LoadError, match=r"line 2: '03/04/2024' is ambiguous.*--date-format dmy.*--date-format mdy"):
         one_column(write, "timestamp", ["03/04/2024", "05/06/2024"])
     with pytest.raises(LoadError, match="more than one order"):
         one_column(write, "timestamp", ["13/04/2024", "04/13/2024"])
@@ -200,7 +199,7 @@ def test_amounts_are_read_however_they_are_spelt(write):
     assert one_column(write, "amount", spellings) == [1234.5] * len(spellings)
     assert one_column(write, "amount", ["12,34,567.00", "Fr. 12.-", ".5"], currency="CHF") == [1234567, 12, 0.5]
     negative = ["-5", "(5.00)", "5.00-", "\u22125", "5.00 DR", "-$5", "$ (5)"]
-    assert one_column(write, "amount", negative, max_rejected=100) == []
+    assert one_column(write, "amount", negative, negative="reject", max_rejected=100) == []
     assert one_column(write, "amount", negative, negative="absolute") == [5] * len(negative)
     assert (
         one_column(write, "amount", ["5k", "1.2.3", "1,23,4", "12 34", "nan", "1e999", "0x10", "1_0"], max_rejected=100)

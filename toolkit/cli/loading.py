@@ -1,9 +1,6 @@
 """`load`, `imports` and `unload`, and the options that `run` shares with `load`."""
 
-import inspect
 import sys
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,12 +8,14 @@ import typer
 from typer.core import TyperCommand
 
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import print_rows
+from moneytrail.cli.output import print_rows, tell
 from moneytrail.errors import InputError
 from moneytrail.runtime.text import counted, printable
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from moneytrail.loaders.errors import Choice, UnclearError
 
 app = typer.Typer()
 Text = str | None
@@ -39,6 +38,10 @@ def _loading_options(
     ] = None,
     accounts: Annotated[
         File, _option("--accounts", "FILE", "A table with a column `account`. Its other columns become properties.")
+    ] = None,
+    watchlist: Annotated[
+        list[Path] | None,
+        _option("--watchlist", "FILE", "Names to screen: a table, or an OpenSanctions file. Repeat it."),
     ] = None,
     aliases: Annotated[
         File, _option("--aliases", "FILE", "A table with `alias` and `account`, which joins ids of one account.")
@@ -69,6 +72,35 @@ def _loading_options(
     negative: Annotated[
         Text, _option("--negative", "RULE", "A ledger's negative amounts: reverse the direction, absolute or reject.")
     ] = None,
+    positive: Annotated[
+        Text, _option("--positive", "WAY", "Whether a statement's positive amounts are money in or out.")
+    ] = None,
+    debit_words: Annotated[
+        Texts, _option("--debit-word", "WORD", "A direction that means money out. Repeat it.")
+    ] = None,
+    credit_words: Annotated[
+        Texts, _option("--credit-word", "WORD", "A direction that means money in. Repeat it.")
+    ] = None,
+    booked_words: Annotated[
+        Texts, _option("--booked-word", "WORD", "A status that means that money moved. Repeat it.")
+    ] = None,
+    scale: Annotated[
+        int | None, _option("--scale", "N", "How many of an amount's digits are decimals: 2 for cents.")
+    ] = None,
+    skip: Annotated[Texts, _option("--skip", "COLUMN=VALUE", "Leave out the rows with this value. Repeat it.")] = None,
+    quotes: Annotated[
+        Text, _option("--quotes", "RULE", "Whether quotation marks enclose cells (csv) or are text.")
+    ] = None,
+    overlap: Annotated[
+        Text, _option("--overlap", "RULE", "Whether rows like another file's are the same payments or separate.")
+    ] = None,
+    accept: Annotated[
+        Texts, _option("--accept", "CHECK", "Load although the balances or the rates do not fit.")
+    ] = None,
+    layout: Annotated[File, _option("--layout", "FILE", "Read tables with this saved layout.")] = None,
+    save_layout: Annotated[
+        Text, _option("--save-layout", "NAME", "Keep this reading for every table with the same header.")
+    ] = None,
     keep_one_sided: Annotated[
         bool, _option("--keep-one-sided", None, "Keep rows that lack a sender or a receiver, as cash, fees or cards.")
     ] = False,
@@ -93,21 +125,17 @@ class LoadingCommand(TyperCommand):
 
 
 def loading_keywords(context: typer.Context) -> dict[str, Any]:
-    return dict(context.meta.get("loading", {}))
+    """At a terminal they include `ask`, so that what is unclear is a question and not the end of the load."""
+    keywords = dict(context.meta.get("loading", {}))
+    return keywords | {"ask": _ask} if sys.stdin.isatty() and sys.stderr.isatty() else keywords
 
 
-def takes_load_options(command: Callable[..., None]) -> Callable[..., None]:  # goes once `run` is a LoadingCommand
-    @wraps(command)
-    def with_options(context: typer.Context, **arguments: Any) -> None:
-        own = {name: value for name, value in arguments.items() if name in inspect.signature(command).parameters}
-        command(**own, loading=loading_keywords(context))
-
-    first, *_ = inspect.signature(_keep).parameters.values()
-    parameters = [first, *list(inspect.signature(command).parameters.values())[1:]]
-    parameters += inspect.signature(_loading_options).parameters.values()
-    vars(with_options)["__signature__"] = inspect.Signature(parameters)
-    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_options
+def _ask(question: "UnclearError") -> "Choice | None":
+    tell(question.cause)
+    for number, choice in enumerate(question.choices, 1):
+        tell(f"  {number}  {choice.meaning[0].upper()}{choice.meaning[1:]}  ({choice.flags})")
+    answer = typer.prompt("Which is it? A number, or Enter to stop", default="", show_default=False, err=True)
+    return {str(number): choice for number, choice in enumerate(question.choices, 1)}.get(answer.strip())
 
 
 @app.command(cls=LoadingCommand)
@@ -126,15 +154,15 @@ def load(
     moneytrail load statements/ --timezone Europe/Berlin
     """
     loading = loading_keywords(context)
-    if not files and not loading.keys() & {"accounts", "aliases", "pseudo_accounts"}:
+    if not files and not loading.keys() & {"accounts", "aliases", "watchlist", "pseudo_accounts"}:
         raise InputError("Name the files to load, as in `moneytrail load ledger.csv`.")
-    print_load(open_workspace().load(*files or [], **loading), format)
+    print_load(open_workspace(context).load(*files or [], **loading), format)
 
 
 @app.command()
-def imports(format: FormatOption = Format.TABLE, limit: LimitOption = 0) -> None:
+def imports(context: typer.Context, format: FormatOption = Format.TABLE, limit: LimitOption = 0) -> None:
     """List what has been loaded, with each file's reconciliation."""
-    rows = open_workspace().imports()
+    rows = open_workspace(context).imports()
     print_rows(
         rows.tail(limit or len(rows)), format, [name for name in rows.columns if name not in ("rates", "sha256")]
     )
@@ -142,11 +170,12 @@ def imports(format: FormatOption = Format.TABLE, limit: LimitOption = 0) -> None
 
 @app.command()
 def unload(
+    context: typer.Context,
     which: Annotated[str, typer.Argument(metavar="IMPORT", help="Its id, as `imports` lists it, or its file.")],
     format: FormatOption = Format.TABLE,
 ) -> None:
     """Take an import back. Transfers that another import also holds stay."""
-    print_rows(open_workspace().unload(which), format)
+    print_rows(open_workspace(context).unload(which), format)
 
 
 def print_load(outcome: "pd.DataFrame", format: Format = Format.TABLE) -> None:
@@ -165,7 +194,7 @@ def print_load(outcome: "pd.DataFrame", format: Format = Format.TABLE) -> None:
         if not pd.isna(row["written"]):
             counts += f" = {row['written']:,.0f} {'to write' if is_dry else 'written'}"
             counts += f" + {row['already_there']:,.0f} already there + {row['rejected']:,.0f} rejected"
-        details = [counts, *(f"  {count:,} rejected: {cause}" for cause, count in row["causes"].items())]
+        details = [counts, *map(_rejected, row["rejected_totals"])]
         details += [_total(total) for total in row["totals"]] + [f"Rate of {origin}" for origin in row["rates"]]
         paths = (("Rejected rows", row["rejects_file"]), ("Labels, kept apart from detection", row["labels_file"]))
         for line in details + [f"{what}: {path}" for what, path in paths if isinstance(path, str)]:
@@ -173,7 +202,7 @@ def print_load(outcome: "pd.DataFrame", format: Format = Format.TABLE) -> None:
     if format != Format.TABLE:
         print_rows(outcome, format)
     for text in (text for notes in outcome["notes"] for text in notes):
-        print(printable(text, keep_lines=True), file=sys.stderr)
+        tell(text)
     if "problem" in outcome and len(problems := outcome["problem"].dropna()):
         raise InputError(problems.iloc[0])
 
@@ -181,6 +210,11 @@ def print_load(outcome: "pd.DataFrame", format: Format = Format.TABLE) -> None:
 def _in_full(cell: Any) -> Any:
     """A table would round an amount, and here each digit is the point."""
     return f"{cell:.15g}" if isinstance(cell, float) else cell
+
+
+def _rejected(part: dict[str, Any]) -> str:
+    money = "" if part["total"] is None else f", {part['total']:,f} {part['currency'] or ''}".rstrip()
+    return f"  {part['rows']:,} rejected{money}: {part['reason']}"
 
 
 def _total(total: dict[str, Any]) -> str:

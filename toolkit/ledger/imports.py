@@ -69,6 +69,7 @@ class Import:
     last: int | None = None
     sighted: bool = False  # some of its lines were seen on a statement or in a message
     conflicts: int = 0  # rows left out because of another import, which may since have been taken back
+    overlap: str = ""  # what --overlap said
     all_written: bool = False
     rates: list[str] = field(default_factory=list)  # where each currency's rate came from
     file_totals: Totals = field(default_factory=dict)
@@ -86,6 +87,11 @@ class Import:
     @property
     def span(self) -> tuple[int, int] | None:
         return None if self.first is None or self.last is None else (self.first, self.last)
+
+    @property
+    def is_ledger(self) -> bool:
+        """Whether it is a table with a sender and a receiver, and no statement or message."""
+        return any(column.startswith("sender=") for column in self.columns)
 
     def recorded(self) -> dict[str, Any]:
         """The node's properties. Totals are lists parallel to `currencies`, with sums as text to keep them exact."""
@@ -118,10 +124,6 @@ class Holdings(NamedTuple):
 def stored_imports(db: Database) -> list[Import]:
     """Oldest first."""
     return [Import.from_record(row["import"]) for row in db.read("ledger/imports")]
-
-
-def read_imports(db: Database) -> list[dict[str, Any]]:  # goes once its callers use stored_imports
-    return [record.recorded() for record in stored_imports(db)]
 
 
 def save_import(db: Database, record: Import) -> None:

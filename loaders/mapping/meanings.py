@@ -1,0 +1,271 @@
+"""Columns that could change what a row means: a direction, status, zone, scale or second amount.
+
+Each is found by its name or by its values, over the whole of `raw`. It is then understood, or it stops the load.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+
+from moneytrail.loaders.errors import Choice, UnclearError, quoted
+from moneytrail.loaders.mapping import words
+from moneytrail.loaders.mapping.columns import MONEY_FIELDS, TIME_FIELDS, Reading
+from moneytrail.loaders.mapping.vocabulary import USUAL_NAMES
+from moneytrail.loaders.parsing.currencies import MINOR_DIGITS
+from moneytrail.loaders.parsing.zones import Zone, read_zones, to_utc
+from moneytrail.loaders.sources.table import Table
+from moneytrail.loaders.staging.stage import Stage
+from moneytrail.runtime.text import name_key
+
+_FEW = 30  # different values; a column with more in its first rows is no code
+_MOST = 600  # as many as there are zones
+_FIGURE = r"\D{0,5}\d[\d\s.,\x27eE+-]*\D{0,5}|-"
+
+
+def spare_columns(table: Table, reading: Reading) -> list[int]:
+    """The unused columns to look at. Of a long ledger, only those that its first rows show could matter."""
+    unused = [place for place in range(len(table.columns)) if place not in reading.columns.values()]
+    amounts = [table.sample(reading.columns[name]) for name in MONEY_FIELDS if name in reading.columns]
+    if reading.is_statement or (unused and not all(re.search("[1-9]", cell) for cell in amounts[0])):
+        return unused
+    return [place for place in unused if len(set(table.sample(place))) <= _FEW]
+
+
+def _by_zone(stage: Stage, column: str, zones: dict[str, Zone], usual: Zone, local: str) -> str:
+    cases = " ".join(f"WHEN {stage.bind(text)} THEN {to_utc(stage, local, zone)}" for text, zone in zones.items())
+    return f"CASE {column} {cases} ELSE {to_utc(stage, local, usual)} END"
+
+
+@dataclass
+class Meanings:
+    """Each method gives SQL over `raw`, and records in the reading what it has found."""
+
+    stage: Stage
+    table: Table
+    reading: Reading
+    spare: list[int]
+    _values: dict[int, list[str]] = field(default_factory=dict)
+
+    def column(self, name: str) -> str | None:
+        return f"raw.c{self.reading.columns[name]}" if name in self.reading.columns else None
+
+    @property
+    def is_dated(self) -> str:
+        """Repeated headers and footers must not pass for values."""
+        return f"regexp_matches({next(filter(None, map(self.column, TIME_FIELDS)))}, '[0-9]')"
+
+    def values(self, place: int) -> list[str]:
+        """A column's values, commonest first; none if it has too many to be a code."""
+        if place not in self._values:
+            found = self.stage.values(f"""SELECT c{place} FROM raw WHERE c{place} NOT NULL AND {self.is_dated}
+                GROUP BY ALL ORDER BY count(*) DESC, 1 LIMIT {_MOST + 1}""")
+            self._values[place] = found if len(found) <= _MOST else []
+        return self._values[place]
+
+    def evidence(self, place: int, values: Iterable[str]) -> str:
+        shown = ", ".join(map(quoted, list(values)[:6]))
+        return f"{self.table.name}: the column {quoted(self.table.columns[place])} holds {shown}"
+
+    def _candidates(self, name: str, *also: str) -> list[int]:
+        """The field's own column, and unless the user has spoken, any that might be it."""
+        columns = self.reading.columns
+        own = [columns[name]] if name in columns else []
+        if name in self.reading.options.columns or self.table.own_fields:
+            return own
+        columns.pop(name, None)  # until its values bear its name out
+        return [*own, *(columns[other] for other in also if other in columns), *self.spare]
+
+    def is_named(self, name: str, place: int | None = None) -> bool:
+        """Whether the user or the header says that a column, by default the field's own, is that field."""
+        if (place := self.reading.columns.get(name) if place is None else place) is None:
+            return False
+        return name in self.reading.options.columns or name_key(self.table.columns[place]) in USUAL_NAMES[name]
+
+    def _take(self, name: str, place: int, how: str) -> None:
+        self.reading.columns.setdefault(name, place)
+        self.reading.how[place] = how
+
+    def zone(self, default: str) -> Callable[[str], str]:
+        """What wraps the SQL of a local time to give its instant."""
+        header, stage = self.reading.zone, self.stage
+        usual = read_zones([header], default).get(header, default) if header else default
+        for place in self._candidates("timezone"):
+            values = self.values(place)
+            zones = read_zones(values, default)
+            unknown, is_named = [value for value in values if value not in zones], self.is_named("timezone", place)
+            if unknown and is_named:
+                raise UnclearError(
+                    f"{self.evidence(place, unknown)}, which is not one certain time zone.",
+                    Choice("the times are in the zone that --timezone names", map=["timezone="]),
+                )
+            # By its values alone, "+1", "Z" or "West" could be anything.
+            if zones and not unknown and (is_named or all(re.search("(?i)/|:|t", v) and v != "West" for v in values)):
+                self._take("timezone", place, "each row's time zone")
+                return partial(_by_zone, stage, f"raw.c{place}", zones, usual)
+        return lambda local: to_utc(stage, local, usual)
+
+    def not_booked(self) -> str | None:
+        """Whether a row is failed, cancelled or pending."""
+        conditions, doubts = [], []
+        booked = set(map(name_key, self.reading.options.booked_words))
+        for place in self._candidates("status", "type", "balance"):
+            name, values = self.table.columns[place], self.values(place)
+            is_given = "status" in self.reading.options.columns
+            if not values or (words.OTHER_STATUS.search(name_key(name)) and not is_given):
+                continue
+            is_status = self.is_named("status", place) or "status" in name_key(name)
+            flags = [words.TRUTH.get(name_key(value)) for value in values]
+            if None not in flags and (means := words.is_booked(name)) is not None:  # as in isError or success
+                states = {value: flag == means for value, flag in zip(values, flags, strict=True)}
+            else:
+                said = {value: name_key(value) in booked or words.is_booked(value, is_status) for value in values}
+                is_complete = booked and (is_status or any(name_key(value) in booked for value in values))
+                states = {value: bool(state) for value, state in said.items() if state is not None or is_complete}
+            unbooked = [value for value, state in states.items() if not state]
+            unknown = [value for value in values if value not in states]
+            is_mapped = place in self.reading.columns.values() and not is_given
+            if unknown and not is_mapped and (unbooked or (is_status and (states or self._varies(place)))):
+                doubts.append((place, unknown, bool(states)))
+            elif unbooked or (states and not unknown and not is_mapped):
+                conditions.append(f"raw.c{place} IN {self.stage.bind(unbooked)}" if unbooked else "false")
+                if not is_mapped:
+                    self._take("status", place, f"not booked: {', '.join(unbooked)}" if unbooked else "all booked")
+        for place, unknown, is_partly_known in doubts:
+            if is_partly_known or not conditions:  # a code beside a status in words adds nothing
+                own = f"status={self.table.columns[place]}"
+                known = [value for value in self.values(place) if words.is_booked(value, True)]
+                raise UnclearError(
+                    f"{self.evidence(place, unknown)}, and it is not clear whether money moved in those rows. "
+                    "With --booked-word, which can be repeated, every other unknown status is left out.",
+                    *(Choice(f"{quoted(word)} is booked", map=[own], booked_words=[word]) for word in unknown[:3]),
+                    *(Choice("none of these is", map=[own], booked_words=[word]) for word in known[:1]),
+                    Choice("that column does not matter", map=["status="]),
+                )
+        return " OR ".join(conditions) or None
+
+    def _varies(self, place: int) -> bool:
+        is_blank = f"SELECT 1 FROM raw WHERE c{place} IS NULL AND {self.is_dated} LIMIT 1"
+        return len(self.values(place)) > 1 or bool(self.stage.value(is_blank))
+
+    def direction(self, number: str) -> str | None:
+        """-1 for a row that a column calls a debit, and 1 for a credit. `number` is the row's amount."""
+        options, stage = self.reading.options, self.stage
+        given = {word.casefold(): -1 for word in options.debit_words} | {w.casefold(): 1 for w in options.credit_words}
+        is_signed = None
+        for place in self._candidates("direction", "type"):
+            values, is_named = self.values(place), self.is_named("direction", place)
+            if len(values) > _FEW and not is_named:
+                continue
+            said = {value: given[value.casefold()] for value in values if value.casefold() in given}
+            if not (is_named or said or words.directions(values, in_phrases=True)):
+                continue
+            if is_signed is None:
+                is_signed = bool(stage.value(f"SELECT 1 FROM raw WHERE {number} < 0 AND {self.is_dated} LIMIT 1"))
+            signs = words.directions(values, in_phrases=self.reading.is_statement and not is_signed) | said
+            if len(values) == 2 and not signs and is_named and not self.reading.is_statement:
+                signs = {values[0]: -1}  # between a sender and a receiver, the words only tell two legs apart
+            if len(values) == 2 and len(signs) == 1 and (is_named or said):
+                signs = dict.fromkeys(values, -sum(signs.values())) | signs
+            sign = stage.lookup(f"raw.c{place}", signs)
+            share = stage.value(
+                f"SELECT avg(({sign} NOT NULL)::INT) FROM raw WHERE c{place} NOT NULL AND {self.is_dated}"
+            )
+            # Any column may say "debit" throughout, or "C".
+            is_telling = len(set(signs.values())) == 2 or (not is_signed and all(len(value) > 1 for value in signs))
+            if signs and share > 0.9 and (is_named or said or is_telling):
+                debits = [value for value in signs if signs[value] < 0]
+                self._take("direction", place, f"debit: {', '.join(debits) or 'none'}")
+                return sign
+            if (
+                values
+                and self.reading.is_statement
+                and ("direction" in options.columns or (is_named and not is_signed))
+            ):
+                unknown = [value for value in values if value not in signs]
+                raise UnclearError(
+                    f"{self.evidence(place, unknown)}, which is neither clearly debit nor credit.",
+                    *(Choice(f"{quoted(word)} is money out", debit_words=[word]) for word in unknown[:2]),
+                    Choice(f"{quoted(unknown[0])} is money in", credit_words=unknown[:1]),
+                    Choice("that column does not matter", map=["direction="]),
+                )
+        return None
+
+    def likely_directions(self) -> list[Choice]:
+        """For a statement whose amounts all have one sign: each column with two values could say which way."""
+        places = [place for place in (*self.spare, self.reading.columns.get("type")) if place is not None]
+        pairs = [(self.table.columns[place], self.values(place)) for place in places if len(self.values(place)) == 2]
+        return [
+            Choice(f"{quoted(word)} is money out", map=[f"direction={name}"], debit_words=[word])
+            for name, values in sorted(pairs, key=lambda pair: len("".join(pair[1])))[:2]
+            for word in values
+        ]
+
+    def decimals(self, amount: str, currency: str) -> str | None:
+        """How many of an amount's last digits are decimals."""
+        stage, options = self.stage, self.reading.options
+
+        def digits(scale: int | str) -> str:
+            is_minor = scale == words.MINOR_UNITS
+            return f"coalesce({stage.lookup(currency, MINOR_DIGITS)}, 2)" if is_minor else stage.bind(scale)
+
+        if options.scale is not None:
+            return digits(options.scale) if options.scale else None
+        for place in self._candidates("decimals"):
+            values, is_named = self.values(place), self.is_named("decimals", place)
+            scales = {v: words.SCALES[key] for v in values for key in words.words_in(v)[:1] if key in words.SCALES}
+            is_unit = bool(scales) and bool(re.search("unit|denom|scale", name_key(self.table.columns[place])))
+            if is_named:
+                scales |= {v: abs(int(v)) for v in values if re.fullmatch(r"-?[012]?\d", v)}
+            if not values or not (is_named or is_unit):
+                continue
+            if unknown := [value for value in values if value not in scales]:
+                raise UnclearError(
+                    f"{self.evidence(place, unknown)}, which may be the scale of the amounts.",
+                    Choice("they are whole units", scale=0),
+                    Choice("they are hundredths", scale=2),
+                )
+            has_fractions = f"SELECT 1 FROM raw WHERE regexp_matches({amount}, '[.,]\\d\\d?$|\\.\\d{{4,}}$') LIMIT 1"
+            if not is_unit and "decimals" not in options.columns and stage.value(has_fractions):
+                continue  # the export has applied them already
+            self._take("decimals", place, "the scale of the amounts")
+            cases = " ".join(f"WHEN {stage.bind(text)} THEN {digits(scale)}" for text, scale in scales.items())
+            return f"CASE raw.c{place} {cases} ELSE 0 END"
+        return None if self.reading.scale is None else digits(self.reading.scale)
+
+    def find_second_amount(self) -> None:
+        """A column that has figures only where the amount has none is the other half of the money."""
+        columns, names = self.reading.columns, self.table.columns
+        [own, *more] = [name for name in MONEY_FIELDS if name in columns]
+        other = "credit" if own == "debit" else "debit"
+        if more or not self.spare or other in self.reading.options.columns:
+            return
+        has_amount = f"coalesce(regexp_matches(c{columns[own]}, '[1-9]'), false)"
+        if not self.stage.value(f"SELECT 1 FROM raw WHERE NOT {has_amount} AND {self.is_dated} LIMIT 1"):
+            return
+        filled = {
+            place: self.stage.value(f"""SELECT count(*) FROM raw WHERE regexp_matches(c{place}, '[1-9]')
+                AND {self.is_dated}
+                HAVING bool_and(NOT {has_amount} AND regexp_full_match(c{place}, '{_FIGURE}'))""")
+            for place in self.spare
+            if words.is_booked(names[place]) is None
+        }
+        found = [place for place, rows in filled.items() if rows and rows == max(filter(None, filled.values()))]
+        if not found:
+            return
+        if len(found) == 1 and own != "amount":
+            self.reading.columns[other] = found[0]
+            self.table.notes.append(
+                f"Took the column {quoted(names[found[0]])} for {other}s: it has the other amounts."
+            )
+            return
+        mine = f"{'credit' if own == 'amount' else own}={names[columns[own]]}"
+        raise UnclearError(
+            f"{self.evidence(found[0], self.values(found[0]))}, in rows where {quoted(names[columns[own]])} has "
+            "nothing.",
+            *(
+                Choice(f"{quoted(names[place])} has the {other}s", map=[mine, f"{other}={names[place]}"])
+                for place in found
+            ),
+            Choice("those are no payments' amounts", map=[f"{other}="]),
+        )

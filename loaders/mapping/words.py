@@ -1,0 +1,118 @@
+"""What banks write in cells to say debit or credit, booked or not, a scale, or a balance."""
+
+import re
+from collections.abc import Collection
+
+from moneytrail.runtime.text import name_key
+
+
+def _keys(words: str) -> set[str]:
+    return {name_key(word) or word for word in words.split()}
+
+
+_DEBITS = _keys(
+    "- dr db dbt dbit deb debit debet debets debito débiteur soll af out outgoing outflow outbound sent send withdrawal"
+    " expense paidout moneyout ausgang ausgabe belastung lastschrift dare addebito uscita debe cargo salida egreso"
+    " saída sortie dépense uit ut wn obciążenie terhelés borç дебет дт расход списание 借 借方 支出 出金 출금"
+)
+_CREDITS = _keys(
+    "+ cr crd cred crdt credit kredit kreditas kreedit credito créditeur haben bij in incoming inflow inbound received"
+    " receive deposit income paidin moneyin eingang einnahme gutschrift avere accredito entrata haber abono entrada"
+    " ingreso entrée recette ma uznanie jóváírás alacak кредит кт приход зачисление 贷 貸 贷方 貸方 收入 入金 입금"
+)
+# A letter means nothing alone: D is a debit beside C, and a deposit beside W. The debit comes first.
+_LETTERS = ("dc", "dk", "sh", "dh", "da", "wd", "oi", "tj", "дк")
+_IN_A_PHRASE = _keys("in out incoming outgoing inbound outbound sent received withdrawal deposit")
+
+_BOOKED = _keys(
+    "completed complete booked book posted settled success successful succeeded executed processed cleared paid done ok"
+    " confirmed finished accepted approved captured sent received reconciled acsc accc gebucht ausgeführt abgeschlossen"
+    " erfolgreich exécuté effectué terminé comptabilisé validé completado completada realizada ejecutada liquidado"
+    " concluído eseguito contabilizzato completato geboekt voltooid uitgevoerd bokförd utförd bogført udført bokført"
+    " zrealizowana zaksięgowana выполнен выполнено исполнен проведен успешно 成功 交易成功 完了"
+)
+_NOT_BOOKED = _keys(
+    "failed fail failure declined denied rejected refused cancelled canceled void voided expired error aborted reverted"
+    " reversed returned bounced unsuccessful unpaid incomplete pending processing scheduled initiated queued held hold"
+    " blocked reserved authorised authorized authorisation authorization unconfirmed pdng rjct canc vorgemerkt offen"
+    " ausstehend abgelehnt storniert fehlgeschlagen refusé rejeté annulé échoué attente pendiente rechazado rechazada"
+    " cancelado cancelada fallido anulado pendente recusado annullato rifiutato fallito geweigerd geannuleerd mislukt"
+    " gereserveerd reserverat reservert afventer oczekująca odrzucona blokada отклонен отменен ошибка 失败 交易关闭"
+)
+_AROUND_A_STATUS = _keys("is has on en transaction payment transfer umsatz flag by user bank")
+_NEGATIONS = _keys("not no non nicht niet")
+# A status of something other than the payment.
+OTHER_STATUS = re.compile(
+    "kyc|aml|alert|case|review|screen|sanction|sar|customer|client|account|marital|employ|reconcil|dispute|risk|fraud"
+    "|sender|receiver|payer|payee|address|verif|tax|flagged"
+)
+TRUTH = dict.fromkeys(_keys("1 true t yes y x ja j"), True) | dict.fromkeys(_keys("0 false f no n nein"), False)
+
+MINOR_UNITS = "minor"  # as many decimals as the currency has
+SCALES: dict[str, int | str] = {
+    **dict.fromkeys(("cent", "cents", "centavos", "pence", "pennies", "kobo", "paise", "minor"), MINOR_UNITS),
+    **dict.fromkeys(("sat", "sats", "satoshi", "satoshis"), 8),
+    **dict.fromkeys(("thousand", "thousands", "000", "000s", "tsd", "teur", "keur"), -3),
+    **dict.fromkeys(("million", "millions", "mio"), -6),
+    "micros": 6,
+    "gwei": 9,
+    "lamports": 9,
+    "wei": 18,
+}
+
+# These say that a positive amount is money spent, as on a card's statement.
+SPENDING = r"(?i)((card|pos|debit|retail)[ _])?purchases?|(atm |cash )?withdrawal|cash advance|achat|compra|einkauf"
+REPAYMENT = (
+    r"(?i)payment.{0,20}thank you|thank you.{0,20}payment|payments? and credits|payment received|autopay payment"
+)
+
+_BALANCE = "balance|saldo|solde|kontostand|bestand|atlikums|likutis|остаток"
+OPENING = (
+    r"(opening|starting|start|beginning|initial|previous|old|anfangs|alter|begin|ingående|ancien|sākuma|alg|pradžios"
+    rf"|входящий) ?({_BALANCE})|({_BALANCE}) (b/?f|brought forward|forward|anterior|inicial|initial|iniziale|précédent"
+    r"|precedente|początkowe)|brought forward|saldovortrag"
+)
+CLOSING = (
+    r"(closing|ending|end|final|new|schluss|neuer|eind|utgående|nouveau|beigu|lõpp|pabaigos|исходящий)"
+    rf" ?({_BALANCE})|({_BALANCE}) (c/?f|carried forward|finale?|atual|końcowe)|carried forward"
+)
+TOTAL = (
+    r"((grand|sub|debit|credit)[ -]?)?(totals?|turnovers?)( (of )?(debits?|credits?|amount|deposits|withdrawals|in|out"
+    r"|for (the )?\w+))?|sum|summe( soll| haben)?|gesamt|gesamtsumme|totale|totaal|suma|somme"
+    r"|apgrozījums|käive|apyvarta|obroty|обороты?|итого"
+)
+SUMMARY = (
+    rf"(?i)({TOTAL}|((daily|available|current) )?({_BALANCE})( do dia)?):?|({OPENING}|{CLOSING})([\s:(].*)?"
+    rf"|({_BALANCE}) (as of|at|on|am|per|au|al|em) \d.*"
+)
+
+
+def words_in(text: str) -> list[str]:
+    """The keys of the words in "amountInCents" or "Umsatz vorgemerkt"."""
+    return [name_key(word) for word in re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))]
+
+
+def directions(values: Collection[str], in_phrases: bool = False) -> dict[str, int]:
+    """-1 for each of a column's values that means a debit, and 1 for a credit."""
+    keys = {value: name_key(value) or value for value in values}
+    letters = {key for key in keys.values() if len(key) == 1} - _DEBITS - _CREDITS
+    pair = max(_LETTERS, key=lambda pair: len(letters & set(pair)))
+    if len(letters & set(pair)) < 2 and not (len(letters) == 1 and letters <= set("dcksh")):
+        pair = "\0\0"
+    known = dict.fromkeys([*_DEBITS, pair[0]], -1) | dict.fromkeys([*_CREDITS, pair[1]], 1)
+    found = {}
+    for value, key in keys.items():
+        words = _IN_A_PHRASE.intersection(words_in(value)) if in_phrases and key not in known else {key}
+        if len(signs := {known[word] for word in words if word in known}) == 1:
+            found[value] = signs.pop()
+    return found
+
+
+def is_booked(value: str, is_status: bool = False) -> bool | None:
+    """None if it does not say. In a column that is known to hold statuses, "Failed: no funds" is understood too."""
+    words = {word for word in words_in(value) if word not in _AROUND_A_STATUS and not word.isdigit()}
+    if not words or not (is_status or words <= _BOOKED | _NOT_BOOKED | _NEGATIONS):
+        return None
+    if words & _NOT_BOOKED:
+        return None if words & _NEGATIONS else False
+    return not words & _NEGATIONS if words & _BOOKED and words <= _BOOKED | _NEGATIONS else None

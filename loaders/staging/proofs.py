@@ -1,0 +1,156 @@
+"""A table's reading, held against what the table says of itself: running balances, opening and closing, and totals."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from moneytrail.loaders.errors import Choice, UnclearError, quoted
+from moneytrail.loaders.formats.messages import NOT_BOOKED
+from moneytrail.loaders.mapping import words
+from moneytrail.loaders.mapping.meanings import Meanings
+from moneytrail.loaders.staging.rejects import Summary
+
+_ROUNDING = 0.005
+_OWNER = ["account", "currency"]
+_ACCEPT = Choice("rows are missing on purpose, or those figures mean something else", accept=["balances"])
+
+
+def prove(meanings: Meanings, file: int, rows: str, columns: Collection[str], summaries: Sequence[Summary]) -> None:
+    """`rows` is SQL for the values as read, which has these `columns`."""
+    reading, stage = meanings.reading, meanings.stage
+    if not (reading.is_statement or summaries):
+        return
+    absent = {"account": "''", "counterparty": "''", "balance": "NULL::DOUBLE", "fee": "0"}
+    added = "".join(f", {sql} AS {name}" for name, sql in absent.items() if name not in columns)
+    frame = stage.frame(
+        f"""SELECT row, account, coalesce(currency, '') AS currency, "at"::DATE AS day, signed, balance,
+            abs(coalesce(fee, 0)) AS fee, counterparty IS NULL AS alone, coalesce(said = $pending, false) AS pending,
+            row IN (SELECT row FROM lines WHERE file = $file) AS is_data
+        FROM (SELECT * {added} FROM {rows})
+        ORDER BY row""",
+        pending=NOT_BOOKED,
+        file=file,
+    ).set_index("row")
+    data = frame[frame["is_data"] & frame["signed"].notna() & frame["account"].notna()]
+    is_by_sign = reading.is_statement and "sign" not in columns and not reading.options.positive
+    booked = data[~data["pending"]]
+    is_proven = False
+    if "balances" not in reading.options.accept and len(booked):
+        is_proven = _check_running_balance(meanings, data, is_by_sign)
+        if len(data.drop_duplicates(_OWNER)) == 1:
+            _check_summaries(meanings, frame, data, summaries)
+            if reading.is_statement and not summaries:
+                _refuse_unlabelled_summaries(meanings, booked)
+    if is_by_sign and not is_proven and (data["signed"] > 0).any() and not (data["signed"] < 0).any():
+        raise UnclearError(
+            f"{meanings.table.name} would be a statement with only money in: no amount is negative, and no column is "
+            "known to say debit or credit.",
+            *meanings.likely_directions(),
+            *(Choice(f"all of it is money {way}", positive=way) for way in ("in", "out")),
+        )
+
+
+def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: bool) -> bool:
+    """Whether the balances bear out the amounts and their directions. Stops where they contradict them."""
+    table = meanings.table
+    if not data[data["balance"].notna()].duplicated(_OWNER).any():
+        return False
+    column = quoted(table.columns[meanings.reading.columns["balance"]])
+    fewest = data.index
+    # A balance may be what is owed, may take a fee with each row, and may count what is pending.
+    for sign, fees, rows in product((1, -1), (0, 1), (data[~data["pending"]], data)):
+        for breaks in _breaks(rows, sign * (rows["signed"] - fees * rows["fee"])):
+            if len(breaks):
+                fewest = min(fewest, breaks, key=len)
+            elif sign < 0 and is_by_sign:
+                raise UnclearError(
+                    f"{table.name}: the balance in {column} falls by each positive amount, and rises by each "
+                    "negative one.",
+                    Choice("a positive amount is money out", positive="out"),
+                    Choice("the balance is what is owed", positive="in"),
+                )
+            else:
+                table.notes.append(f"The running balance in {column} agrees with every row.")
+                return True
+    row = data.loc[fewest[0]]
+    raise UnclearError(
+        f"{table.place(int(fewest[0]))}: the balance {row['balance']:,.2f} in {column} does not follow from the "
+        "amount, "
+        f"read as {row['signed']:+,.2f}. That is so in {len(fewest):,} of {len(data):,} rows. "
+        "Rows are missing, or amounts or directions are misread.",
+        *(meanings.likely_directions() if is_by_sign else ()),
+        _ACCEPT,
+    )
+
+
+def _breaks(rows: pd.DataFrame, moves: pd.Series) -> Iterator["pd.Index[int]"]:
+    """The rows whose balance does not follow from the one before: oldest first, newest first, and in any order."""
+    for ordered in (rows, rows[::-1]):
+        owners = [ordered[name] for name in _OWNER]
+        # Some banks give the day's last balance on each of its rows.
+        is_repeated = ordered.duplicated([*_OWNER, "day", "balance"], keep="last")
+        offset = (ordered["balance"].mask(is_repeated) - moves[ordered.index].groupby(owners).cumsum()).dropna()
+        yield offset.index[offset.groupby([owner[offset.index] for owner in owners]).diff().abs() > _ROUNDING]
+    after, before = (
+        pd.MultiIndex.from_frame(rows[_OWNER].assign(balance=balance.round(4)))
+        for balance in (rows["balance"], rows["balance"] - moves)
+    )
+    loose = rows[~before.isin(after) | rows["balance"].isna()]
+    yield loose.index[loose.duplicated(_OWNER) | loose["balance"].isna()]  # the oldest row has none before it
+
+
+def _check_summaries(meanings: Meanings, frame: pd.DataFrame, data: pd.DataFrame, summaries: Sequence[Summary]) -> None:
+    figures = frame["balance"].fillna(frame["signed"]).abs()
+
+    def stated(pattern: str) -> list[Summary]:
+        return [one for one in summaries if re.match(f"(?i){pattern}", one.words) and pd.notna(figures[one.row])]
+
+    moves = [data["signed"], data["signed"][~data["pending"]], (data["signed"] - data["fee"])[~data["pending"]]]
+    opening, closing, totals = stated(words.OPENING), stated(words.CLOSING), stated(words.TOTAL)
+    checks: list[tuple[Summary, float, list[float]]] = []  # a row, its figure, and what that may rightly be
+    if len(opening) == len(closing) == 1 and meanings.reading.is_statement:
+        start = figures[opening[0].row]  # its sign is often lost, or said in words
+        ends = [own.sum() + sign * start for own in moves for sign in (1, -1)]
+        checks.append((closing[0], figures[closing[0].row], ends))
+    if len(totals) <= 2 and not any(
+        data.index[0] < one.row < data.index[-1] for one in totals
+    ):  # else they are subtotals
+        sums = [part.sum() for own in moves for part in (own.abs(), own, own[own < 0], own[own > 0])]
+        checks += [(one, abs(frame["signed"][one.row]), sums) for one in totals if pd.notna(frame["signed"][one.row])]
+    for summary, figure, sums in checks:
+        # A hand-made total sums unrounded figures.
+        if figure and not np.isclose(np.abs(sums), figure, rtol=1e-9, atol=_ROUNDING * np.sqrt(len(data))).any():
+            raise UnclearError(
+                f"{meanings.table.name}, line {summary.line}: {quoted(summary.words)} is {figure:,.2f}, and the rows "
+                f"give {abs(sums[0]):,.2f}. Rows are missing, or amounts or directions are misread.",
+                _ACCEPT,
+            )
+
+
+def _refuse_unlabelled_summaries(meanings: Meanings, data: pd.DataFrame) -> None:
+    """Balances and turnovers in words that we do not know: rows at the edges that name no party, and sum the others."""
+    signed, alone = data["signed"].to_numpy(), data["alone"].to_numpy()
+    for head, tail in product((0, 1), (1, 2, 3)):
+        body, edge = signed[head:-tail], signed[-tail:]
+        if len(body) < 2 or not (alone[:head].all() and alone[-tail:].all()):
+            continue
+        is_closing = head and np.isclose(signed[0] + body.sum(), edge[-1], rtol=0, atol=_ROUNDING)
+        sides = [body[body < 0], body[body > 0]]
+        found = [
+            len(side) for side in sides if len(side) and np.isclose(edge, side.sum(), rtol=0, atol=_ROUNDING).any()
+        ]
+        if is_closing or sum(found) > 1:
+            row, columns = int(data.index[-1]), meanings.reading.columns
+            place = columns.get("reference", columns.get("type", next(iter(meanings.spare), 0)))
+            edges = meanings.table.locate({*data.index[:head], *data.index[-tail:]})
+            skips = sorted(
+                {f"{meanings.table.columns[place]}={''.join(cells[place : place + 1])}" for _, (_, cells) in edges}
+            )
+            raise UnclearError(
+                f"{meanings.table.place(row)}: the last rows name no other party, and are sums of the rows above.",
+                Choice("they are balances or totals", skip=skips),
+                Choice("they are payments", accept=["balances"]),
+            )

@@ -1,0 +1,18 @@
+"""Ids that format 1 took for different accounts."""
+
+from moneytrail.ledger.accounts import accounts_named, find_account
+
+ADDRESS = "0x52908400098527886E0F7030069857D2E4169EE7"
+ODD = "MATCH (a)-[t:TRANSFER]->(b) WHERE t.id STARTS WITH 'X' RETURN t.id, a.id, b.id ORDER BY t.id"
+
+
+def test_the_spellings_of_an_account_become_one_node_and_still_lead_to_it(upgraded):
+    assert upgraded.db.query(ODD).to_numpy().tolist() == [
+        ["X1", "ALFADEFF/1001", "ALFADEFF/1002"],
+        ["X2", "ALFADEFF/1002", "ALFADEFF/1003"],
+        ["X3", "ALFADEFF/1003", ADDRESS.lower()],
+        ["X4", ADDRESS.lower(), "ALFADEFF/1001"],
+    ]
+    old = {"1002": "ALFADEFF/1002", "alfadeff/1003": "ALFADEFF/1003", ADDRESS: ADDRESS.lower()}
+    assert {id: account.id for id, account in accounts_named(upgraded.db, old).items()} == old
+    assert {id: find_account(upgraded.db, id).id for id in old} == old
