@@ -1,13 +1,14 @@
 """A run, top to bottom: from the stored ledger to the results that everyone sees."""
 
 from contextlib import nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from moneytrail import runs, shifts
 from moneytrail.audit.log import as_json
 from moneytrail.cases.run_entry import enter_run
 from moneytrail.customers.link_store import store_links
 from moneytrail.customers.scope import store_scope
+from moneytrail.flows.parameters import FlowParameters
 from moneytrail.learning.model import Model
 from moneytrail.ledger.arrays import read_ledger
 from moneytrail.model.records import properties_of
@@ -25,6 +26,7 @@ from moneytrail.queue.group_shifts import shift_findings
 from moneytrail.queue.own_signals import read_signal
 from moneytrail.queue.risk import store_risk
 from moneytrail.queue.store import StoredQueue, store_queue
+from moneytrail.queue.summaries import read_history, store_history
 from moneytrail.runtime.memory import give_memory_back
 from moneytrail.runtime.notices import Notices
 from moneytrail.runtime.text import counted, few
@@ -38,10 +40,10 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
     model, signals = Model.read(session.folder / inputs.MODEL_FILE), inputs.signal_files(session.folder)
 
     with Cluster(scheduler) if scheduler else nullcontext() as cluster:
-        # 1. The ledger as arrays, and what is known of the customers.
+        # 1. The ledger as arrays, what is known of the customers, and the summaries of the past.
         db.write("runs/begin", run=properties_of(run))
         ledger = read_ledger(db, notices)
-        background = read_background(session, ledger)
+        background = replace(read_background(session, ledger), history=read_history(session.folder, ledger))
 
         # 2. The detectors. Python follows the money while the server works on the windows, if there is room for both.
         search = in_background(lambda: detect(ledger, settings, background, notices))
@@ -83,12 +85,13 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
             stored = store_queue(db, writer, queue, facts, run.revision)
             windows.publish(writer.run, queue.memberships)
             rank_shifts.publish(writer.run)
-            enter_run(db, writer, run.id, stored.alerts)
+            enter_run(db, writer, run.id, stored.alerts, as_json(FlowParameters().recorded()))
             for withdrawal in stored.withdrawals:
                 writer.append(withdrawal)
 
     # 6. What no reader has to wait for.
     windows.finish(db, notices)
+    store_history(session.folder, ledger, detected.flows.history)
     if detected.our_bank and not settings.our_bank:
         notices.note(f"This is read as an export of the bank {detected.our_bank}, so only its customers are ranked.")
     _tell(notices, facts, stored)

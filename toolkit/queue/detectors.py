@@ -10,6 +10,7 @@ from moneytrail import flows, scenarios
 from moneytrail.customers.links import Links, find_links
 from moneytrail.customers.own_bank import recognise_bank
 from moneytrail.customers.profiles import profiles
+from moneytrail.flows.history import History
 from moneytrail.ledger import Ledger
 from moneytrail.model.customers import Link
 from moneytrail.model.findings import Finding
@@ -29,6 +30,7 @@ class Background:
     judged: Sequence[Link] = ()  # the links that people have confirmed or undone
     watchlist: Sequence[Listed] = ()
     profiles: pd.DataFrame | None = None  # by account; where they are ready, `properties` is not read
+    history: History | None = None  # of the flow signals, where the settled rows are still those that it was made from
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ def detect(ledger: Ledger, settings: Settings, background: Background, notices: 
     links = find_links(ledger, known, background.judged)
     ours = known.ours.to_numpy(bool)
     settings = settings.changed(our_bank=settings.our_bank or recognise_bank(ledger, known.in_file.to_numpy(bool)))
-    by_flow = flows.detect(ledger, settings)
+    earlier = history if (history := background.history) and history.fits(ledger, settings) else None
+    by_flow = flows.detect(ledger, settings, earlier, notices=notices)
     by_scenario = scenarios.detect(ledger, settings, known, links, background.texts)
 
     findings, unexplained = list(by_scenario.findings), np.ones(len(ours))
