@@ -50,7 +50,7 @@ def load(
         for file in lists:
             session.notices.note(f"{file.name} is a watchlist of {counted(len(file.entries), 'entry', 'entries')}.")
         db = session.db if session.has_database else None
-        return pipeline.preview(db, inputs, chosen, settings, notices=session.notices)
+        return pipeline.preview(db, inputs, chosen, settings, workspace=session.folder, notices=session.notices)
     with session.exclusive():
         _keep_apart_from_demo(session, inputs)
         outcome = pipeline.load(session, inputs, chosen, settings, recheck, notices=session.notices)

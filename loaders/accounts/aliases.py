@@ -81,7 +81,9 @@ def move_transfers(db: Database, aliases: dict[str, str], touched: Iterable[str]
     """Put the stored transfers of the `touched` accounts on the accounts that `aliases` now gives them."""
     # Seeking an id that is absent locks it, and the query's own batches would wait for ever to create it.
     [found] = db.read("loaders/account_properties", ids=sorted(set(touched)), names=[])
-    db.auto("loaders/move_transfers", accounts=[id for [id] in found["accounts"]], aliases=aliases, pseudo=OBVIOUS_PSEUDO)
+    db.auto(
+        "loaders/move_transfers", accounts=[id for [id] in found["accounts"]], aliases=aliases, pseudo=OBVIOUS_PSEUDO
+    )
     db.auto("loaders/remove_unused_accounts")
 
 

@@ -22,26 +22,19 @@ FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, 
 LimitOption = Annotated[int, typer.Option("--limit", min=0, metavar="N", help="The most rows to print; 0 is all.")]
 
 
-def open_workspace(context: typer.Context | None = None) -> "Workspace":
+def open_workspace(context: typer.Context) -> "Workspace":
     """The workspace that this command line names. It is closed when the command ends."""
-    from moneytrail.runtime import progress
+    from moneytrail.runtime.terminal import Terminal
     from moneytrail.workspace import Workspace
 
-    context = context or _contexts[-1]
-    progress.show()
-    context.call_on_close(lambda: progress.show(False))
-    return context.with_resource(
-        Workspace(context.meta.get("workspace"), uri=context.meta.get("uri"), notices=progress.TERMINAL)
-    )
+    folder, uri = context.meta.get("workspace"), context.meta.get("uri")
+    return context.with_resource(Workspace(folder, uri=uri, notices=Terminal()))
 
 
 def workspace_option(context: typer.Context) -> str:
     """What a suggested command needs at its end to reach the same workspace."""
     folder = context.meta.get("workspace")
     return f" --workspace {shlex.quote(str(folder))}" if folder else ""
-
-
-_contexts: list[typer.Context] = []
 
 
 def add_workspace_options(command: Any) -> None:
@@ -56,7 +49,6 @@ def add_workspace_options(command: Any) -> None:
 
 
 def _keep(context: typer.Context, parameter: typer.CallbackParam, value: Any) -> None:
-    _contexts[:] = [context]
     if value is not None:
         context.meta[str(parameter.name)] = value
 

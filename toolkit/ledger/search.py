@@ -8,8 +8,9 @@ import pandas as pd
 from moneytrail.database import Database
 from moneytrail.database.connection import EVERY_ROW
 from moneytrail.errors import InputError, LimitError, NotFoundError
-from moneytrail.ledger.accounts import account_ids, accounts_named, find_account
+from moneytrail.ledger.accounts import accounts_named, find_account
 from moneytrail.ledger.extent import read_extent
+from moneytrail.ledger.identifiers import candidate_ids
 from moneytrail.ledger.imports import stored_imports
 from moneytrail.ledger.spelling import is_spelling, spellings, spellings_in_parts, words
 from moneytrail.ledger.transfers import transfers_at, transfers_named
@@ -65,7 +66,7 @@ def find(
 
 def find_accounts(db: Database, text: str) -> list[tuple[Account, str]]:
     """Each with the field that matched, the closest first."""
-    spelt = set(account_ids(text))
+    spelt = set(candidate_ids(text))
     # Part of an IBAN, as it is printed, has spaces that its id lacks.
     in_groups = re.fullmatch(r"(?=.*\d)(\w{1,4} )+\w{1,4}", text)
     ids = [*spelt]

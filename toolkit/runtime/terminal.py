@@ -15,23 +15,23 @@ WORTH_A_LINE = 1.0  # seconds; quicker steps leave no trace
 
 
 class Terminal(Notices):
-    def __init__(self, quiet: bool = False) -> None:
-        self.console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, emoji=False)
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
         self._bars = Progress(
-            *columns, console=self.console, transient=True, redirect_stdout=False, refresh_per_second=4
+            *columns, console=self._console, transient=True, redirect_stdout=False, refresh_per_second=4
         )
         self._lock = Lock()
 
     def note(self, message: str) -> None:
-        self.console.print(printable(message, keep_lines=True), soft_wrap=True)
+        self._console.print(printable(message, keep_lines=True), soft_wrap=True)
 
     @contextmanager
     def step(self, description: str, total: float | None = None) -> Iterator[Advance]:
         began, bars = perf_counter(), self._bars
         with self._lock:
             task = bars.add_task(printable(description), total=total)
-            if self.console.is_terminal and not self.console.quiet:
+            if self._console.is_terminal:
                 bars.start()
         try:
             yield lambda amount: bars.advance(task, amount)
