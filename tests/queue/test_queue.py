@@ -174,34 +174,40 @@ def test_labels_that_cannot_be_learnt_from_say_why(ran, tmp_path, text, cause):
         ran.learn(text and tmp_path / "labels.csv")
 
 
-def test_the_desk_works_by_keyboard_offline_and_runs_none_of_the_ledgers_text(ran, tmp_path):
+def test_the_report_works_by_keyboard_offline_and_runs_none_of_the_ledgers_text(ran, tmp_path):
     playwright = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium")):
         pytest.skip("Chromium is not installed")
     queue, loop, requests, errors = ran.alerts(), ring(ran, "P001"), [], []
     ran.show(loop.id, report=tmp_path / "alert.html")
     with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1440, "height": 900})
+        page = driver.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1280, "height": 720})
         page.context.set_offline(True)
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
         page.goto((ran.folder / "report.html").as_uri())
         shown = page.locator(".alert:visible")
-        assert shown.get_attribute("id") == queue.id[0]
-        assert shown.bounding_box()["y"] + shown.bounding_box()["height"] <= 900
+        assert shown.get_attribute("data-id") == queue.id[0]
+        assert page.locator(".flow .pane").evaluate("pane => pane.scrollWidth <= pane.clientWidth")
         for key, place in (("j", 1), ("ArrowDown", 2), ("k", 1)):
             page.keyboard.press(key)
-            assert shown.get_attribute("id") == queue.id[place]
-        for _ in range(2):
-            page.locator("[data-by=amount]").press("Enter")
-        assert page.locator("#queue tbody tr").first.get_attribute("data-id") == queue.id[queue.amount.idxmin()]
+            assert shown.get_attribute("data-id") == queue.id[place]
+        for place in (0, 2):
+            page.locator("#queue a").nth(place).click()
+        page.go_back()
+        playwright.expect(shown).to_have_attribute("data-id", queue.id[0])
+        page.evaluate("location.hash = 'A-0000000000'")
+        playwright.expect(page.locator("#chosen")).to_contain_text("Not on this page")
+        page.select_option("#order", "amount")
+        assert page.locator("#queue li").first.get_attribute("data-id") == queue.id[queue.amount.idxmax()]
         page.select_option("#typology", "fan-in")
-        assert shown.get_attribute("id") == ring(ran, "P020").id
+        assert shown.get_attribute("data-id") == ring(ran, "P020").id
         page.select_option("#typology", "")
+        page.click("h1")
         page.keyboard.press("/")
-        page.keyboard.type("<script>WINDOW.broken")
-        assert (page.locator("#queue tbody tr:visible").count(), shown.get_attribute("id")) == (1, loop.id)
-        assert HOSTILE in shown.text_content()
+        page.keyboard.type("<script>WÍNDOW.broken")
+        assert (page.locator("#queue li:visible").count(), shown.get_attribute("data-id")) == (1, loop.id)
+        assert (HOSTILE in shown.text_content(), page.url.endswith(loop.id)) == (True, True)
         page.emulate_media(media="print")
         assert shown.locator(".pane").evaluate_all("all => all.every(one => one.scrollHeight <= one.clientHeight + 1)")
         assert page.evaluate("window.broken") is None

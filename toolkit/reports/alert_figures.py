@@ -1,74 +1,57 @@
 """An alert's two figures: where the money went, and when."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
 from markupsafe import Markup
 
 from moneytrail.model.transfers import Transfer, total
-from moneytrail.reports.charts import COLOURS
 from moneytrail.reports.drawing import Arrow, Box, draw
+from moneytrail.reports.html import COLOURS
 from moneytrail.views.alert import AlertView
 
-ALIKE, MOST_ARROWS = 10, 48  # boxes with the same neighbours; arrows
-HOPS_A_LINE, NAME_LETTERS, BARS = 3, 14, 36
-GAPS = (0.35, 1.7, 0.5, 0.3)  # inches between columns, by the number of hops, so that a drawing fills its place
+ALIKE, MOST_ARROWS = 8, 40  # boxes with the same neighbours; arrows
+BARS = 36
 _ON_THE_WAY = ("source", "intermediary", "destination")
 
 
 def flow(view: AlertView) -> tuple[Markup, int]:
     """The drawing, and the number of flows too small to be in it. The lesser part of a wide fan is one box."""
-    roles, names = view.alert.role_of, {member.account.id: member.account.name for member in view.members}
+    roles, suspects = view.alert.role_of, set(view.alert.suspects)
+    boxes: dict[str, Box] = {}
+
+    def key_of(id: str, way: str) -> str:
+        account, role = view.accounts[id], roles.get(id, "")
+        key = f"{way if account.pseudo else 'account'} {id}"  # cash that is paid in is not the cash that is paid out
+        is_marked = id in suspects if suspects else role not in ("", *_ON_THE_WAY)
+        boxes.setdefault(key, Box.of_account(id, account.name, role, is_marked))
+        return key
+
+    ends = [(key_of(one.sender, "from"), key_of(one.receiver, "to")) for one in view.evidence]
     neighbours, moved = defaultdict[str, set[tuple[str, str]]](set), defaultdict[str, float](float)
-    for transfer in view.evidence:
-        for own, other, way in (
-            (transfer.sender, transfer.receiver, "to"),
-            (transfer.receiver, transfer.sender, "from"),
-        ):
+    for (payer, payee), transfer in zip(ends, view.evidence, strict=True):
+        for own, other, way in ((payer, payee, "to"), (payee, payer, "from")):
             neighbours[own].add((way, other))
             moved[own] += transfer.value
     alike = defaultdict(list)
-    for account in sorted(moved, key=lambda account: -moved[account]):
-        alike[frozenset(neighbours[account])].append(account)
+    for key in sorted(moved, key=lambda key: -moved[key]):
+        alike[frozenset(neighbours[key])].append(key)
 
-    box_of = {account: account for account in moved}
-    boxes = {account: _box(account, names.get(account), roles.get(account, "")) for account in moved}
-    for rest in (group[ALIKE - 1 :] for group in alike.values() if len(group) > ALIKE):
+    box_of = {key: key for key in moved}
+    most = ALIKE if len(moved) <= 2 * ALIKE else ALIKE // 2 if len(alike) <= 6 else 2
+    for rest in (group[most - 1 :] for group in alike.values() if len(group) > most):
         box_of |= dict.fromkeys(rest, rest[0])
-        boxes[rest[0]] = Box(f"{len(rest)} more accounts", roles.get(rest[0], ""))
+        boxes[rest[0]] = Box(f"{len(rest)} more accounts", marked=any(boxes[key].marked for key in rest))
 
     flows = defaultdict(list)
-    for transfer in view.evidence:
-        flows[box_of[transfer.sender], box_of[transfer.receiver]].append(transfer)
+    for (payer, payee), transfer in zip(ends, view.evidence, strict=True):
+        flows[box_of[payer], box_of[payee]].append(transfer)
     arrows = [Arrow(*pair, _label(part), sum(one.value for one in part)) for pair, part in flows.items()]
     largest = set(sorted(arrows, key=lambda arrow: -arrow.weight)[:MOST_ARROWS])
     drawn = [arrow for arrow in arrows if arrow in largest]  # in time order, which puts the first payer on the left
-    boxes, drawn, hops = _in_lines(boxes, drawn)
-    gaps = GAPS[min(hops, HOPS_A_LINE)], 0.3 if hops > HOPS_A_LINE and len(drawn) < 16 else 0.08
-    return draw(f"The flow of money in this {view.alert.typology}", boxes, drawn, gaps), len(arrows) - len(drawn)
-
-
-def _box(account: str, name: object, role: str) -> Box:
-    note = f"{str(name)[:NAME_LETTERS]}, {role}" if name else role
-    return Box(account, note, marked=role not in ("", *_ON_THE_WAY))
-
-
-def _in_lines(boxes: dict[str, Box], arrows: list[Arrow]) -> tuple[dict[str, Box], list[Arrow], int]:
-    """A long flow wraps as text does: the account that ends a line stands again at the start of the next."""
-    hops: dict[str, int] = {}
-    for arrow in arrows:
-        hops.setdefault(arrow.target, hops.setdefault(arrow.source, 0) + 1)
-    per_line = HOPS_A_LINE if max(hops.values()) > HOPS_A_LINE else len(hops)
-    placed, seen, wrapped = dict[str, Box](), set[str](), []
-    for arrow in sorted(arrows, key=lambda arrow: hops[arrow.source] // per_line):
-        source, target = (f"{hops[arrow.source] // per_line} {end}" for end in (arrow.source, arrow.target))
-        for key, account in ((source, arrow.source), (target, arrow.target)):
-            placed.setdefault(key, replace(boxes[account], note="(as above)") if account in seen else boxes[account])
-            seen.add(account)
-        wrapped.append(replace(arrow, source=source, target=target))
-    # Graphviz stacks the lines from the bottom up.
-    return dict(sorted(placed.items(), key=lambda item: -int(item[0].split()[0]))), wrapped, max(hops.values())
+    shown = {key: boxes[key] for arrow in drawn for key in (arrow.source, arrow.target)}
+    return draw(f"The flow of money in this {view.alert.typology}", shown, drawn), len(arrows) - len(drawn)
 
 
 @dataclass(frozen=True)
@@ -89,7 +72,7 @@ def timeline(view: AlertView) -> Timeline:
     heights, blocks = defaultdict[int, float](float), []
     for transfer in evidence:
         bar = round((transfer.timestamp - first) / (last - first) * (BARS - 1)) if last > first else BARS // 2
-        role = roles.get(transfer.sender, transfer.sender)
+        role = roles.get(transfer.sender, "cash and the like")
         colour = colours.setdefault(role, COLOURS[len(colours) % len(COLOURS)])
         heights[bar] += abs(transfer.value)
         blocks.append((bar, heights[bar], abs(transfer.value), colour, transfer))

@@ -1,30 +1,38 @@
 """The report's queue, and each alert on one screen. Its size does not depend on the ledger's."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
-import pandas as pd
 from markupsafe import Markup
 
 from moneytrail.alerts import listing
+from moneytrail.alerts.stored import alerts_of, evidence_of
 from moneytrail.browser.queries import browser_link, query_for
 from moneytrail.database import Database
 from moneytrail.database.server.home import Ports
 from moneytrail.database.server.local import Address
+from moneytrail.ledger.accounts import accounts_named
+from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import Alert
+from moneytrail.model.time_range import last_day
 from moneytrail.model.transfers import Transfer
 from moneytrail.reports import alert_figures
+from moneytrail.reports.drawing import LONGEST_ID
 from moneytrail.reports.html import Section, render, write_page
 from moneytrail.runs import read_queue
 from moneytrail.settings import Settings
 from moneytrail.views.alert import AlertView, alert_views
 
-LISTED, DETAILED, ROWS_A_TABLE = 1_000, 300, 100
+LISTED, DETAILED, RELATED, ROWS_A_TABLE = 1_000, 300, 20, 100
+LONGEST_TERM = 500
 ALL_ROWS = 12_000  # of the detailed alerts' tables together
+OPENING = 200  # letters of a reason that are shown at once, and on to the end of that sentence
 SCRIPT = "queue.js"
 
 
@@ -33,6 +41,7 @@ class Card:
     alert: Alert
     view: AlertView | None  # None far down the queue
     link: str | None  # into Browser
+    terms: list[str]  # the ids, names and references that a search finds it by, shown or not
 
 
 def section(db: Database, settings: Settings) -> Markup:
@@ -43,32 +52,74 @@ def section(db: Database, settings: Settings) -> Markup:
     cards = _cards(db, settings, wanted, detailed=min(sum(count <= ALL_ROWS for count in rows), DETAILED))
     cards.sort(key=lambda card: card.alert.rank or 0)
     facts = {"total": everything.total, "due": due, "made_with": read_queue(db), "most_rows": ROWS_A_TABLE}
-    return render("queue.html", cards=cards, **facts, **helpers(settings))
+    return render("queue.html", cards=cards, href=_anchors(cards), **facts, **helpers(settings))
 
 
 def write_alert(db: Database, settings: Settings, alert: Alert, path: Path) -> Path:
-    """One alert as a page of its own, with all of its evidence."""
-    body = render("alert_page.html", cards=_cards(db, settings, [alert], 1), most_rows=None, **helpers(settings))
+    """One alert as a page of its own, with all of its evidence. The alerts that it refers to follow it."""
+    related = [other for other in alerts_of(db, alert.accounts) if other.id != alert.id][:RELATED]
+    cards = _cards(db, settings, [alert, *related], 1 + RELATED)
+    body = render("alert_page.html", cards=cards, href=_anchors(cards), most_rows=ROWS_A_TABLE, **helpers(settings))
     return write_page(path, f"Alert {alert.id}", "", [Section("alert", "", body)])
 
 
 def helpers(settings: Settings) -> dict[str, Any]:
     """What the template of an alert calls."""
+    zone = ZoneInfo(settings.timezone)
 
     def when(at: datetime, form: str = "%Y-%m-%d") -> str:
-        return pd.Timestamp(at).tz_convert(settings.timezone).strftime(form)
+        return at.astimezone(zone).strftime(form)
 
-    figures = {"flow": alert_figures.flow, "timeline": alert_figures.timeline}
-    return {"when": when, "written": _written, "timezone": settings.timezone, **figures}
+    return {
+        "when": when,
+        "last_day": lambda end: last_day(end, settings.timezone),
+        "written": _written,
+        "in_parts": _in_parts,
+        "with_accounts": _with_accounts,
+        "timezone": settings.timezone,
+        "flow": alert_figures.flow,
+        "timeline": alert_figures.timeline,
+    }
 
 
 def _cards(db: Database, settings: Settings, alerts: Sequence[Alert], detailed: int) -> list[Card]:
-    views, link = {view.alert.id: view for view in alert_views(db, alerts[:detailed])}, _linker(db, settings)
-    return [Card(alert, views.get(alert.id), link(alert.id)) for alert in alerts]
+    views, link, others = alert_views(db, alerts[:detailed]), _linker(db, settings), alerts[detailed:]
+    accounts = accounts_named(db, (id for alert in others for id in alert.accounts))
+    cards = [Card(one.alert, one, link(one.alert.id), _terms(one.alert, one.accounts, one.evidence)) for one in views]
+    return cards + [
+        Card(alert, None, link(alert.id), _terms(alert, accounts, evidence))
+        for alert, evidence in zip(others, evidence_of(db, others), strict=True)
+    ]
+
+
+def _terms(alert: Alert, accounts: Mapping[str, Account], evidence: Sequence[Transfer]) -> list[str]:
+    holders = (text for id in alert.accounts if (one := accounts.get(id)) for text in (one.name, one.owner))
+    references = (one.reference and one.reference[:LONGEST_TERM] for one in evidence)
+    terms = [*alert.names, alert.typology, *holders, *alert.accounts, *references, *alert.transfers]
+    return list(dict.fromkeys(filter(None, terms)))
+
+
+def _anchors(cards: Sequence[Card]) -> Callable[[str, str], str | None]:
+    """A written page leads only to the alerts that it holds."""
+    held = {name: f"#{card.alert.id}" for card in cards for name in card.alert.names}
+    return lambda kind, id: held.get(id) if kind == "alert" else None
 
 
 def _written(transfer: Transfer) -> str:
     return f"{transfer.money} in {transfer.payments:,} payments" if transfer.payments > 1 else str(transfer.money)
+
+
+def _in_parts(reason: str) -> tuple[str, str]:
+    """The first sentences of a long reason, and the rest."""
+    end = re.compile(r"(?<=\.) (?=[A-Z0-9])").search(reason, OPENING)
+    return (reason[: end.start()], reason[end.end() :]) if end and len(reason) > 2 * OPENING else (reason, "")
+
+
+def _with_accounts(text: str, accounts: Mapping[str, Account]) -> list[str | Account]:
+    """A text in pieces, with a named account in the place of its id. A short id might be a word or an amount."""
+    ids = [id for id, account in accounts.items() if account.name and len(id) > LONGEST_ID and id in text]
+    pieces = re.split(rf"(?<!\w)({'|'.join(map(re.escape, ids))})(?!\w)", text) if ids else [text]
+    return [accounts[piece] if place % 2 else piece for place, piece in enumerate(pieces)]
 
 
 def _linker(db: Database, settings: Settings) -> Callable[[str], str | None]:

@@ -14,6 +14,9 @@ from markupsafe import Markup
 from moneytrail.runtime.files import replacing
 from moneytrail.runtime.text import counted, pattern_name
 
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c8c8c")
+FILTERS: dict[str, Any] = {"counted": counted, "pattern_name": pattern_name, "number": "{:,.0f}".format}
 _templates = Environment(
     loader=PackageLoader("moneytrail.reports"),
     autoescape=True,
@@ -21,7 +24,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters |= {"counted": counted, "pattern_name": pattern_name, "number": "{:,.0f}".format}
+_templates.filters |= FILTERS
 
 
 @dataclass(frozen=True)

@@ -22,19 +22,22 @@ Pair = tuple[str, str]
 
 
 def write_trace(db: Database, trace: Trace, path: Path) -> Path:
+    title = "Where the money came from" if trace.request.backward else "Where the money went"
+    return write_page(path, "Trace", trace.headline(), [Section("trace", title, section(db, trace))])
+
+
+def section(db: Database, trace: Trace) -> Markup:
     holders = sorted(trace.walk.holders.items(), key=lambda item: (-item[1].held, item[1].hops, item[0]))
     transfers = trace.transfers(db, ROWS)
     transfers["written"] = [str(Money.sum([pair])) for pair in zip(transfers.amount, transfers.currency, strict=True)]
     transfers["traced"] = [str(Money.of(part, trace.currency)) for part in transfers.traced]
-    body = render(
+    return render(
         "trace.html",
         trace=trace,
         drawing=_drawing(trace),
         holders=holders[:ROWS],
         transfers=transfers.to_dict("records"),
     )
-    title = "Where the money came from" if trace.request.backward else "Where the money went"
-    return write_page(path, "Trace", trace.headline(), [Section("trace", title, body)])
 
 
 def _drawing(trace: Trace) -> Markup:
@@ -89,4 +92,4 @@ def _largest_connected(onward: dict[str, list[tuple[int, str]]], starts: list[st
 def _box(trace: Trace, account: str) -> Box:
     holder, outcome = trace.walk.holders[account], trace.outcomes[account]
     note = "" if outcome == PASSED else f"{outcome}: {trace.money(holder.held)}"
-    return Box(trace.names.get(account, account), note, marked=account in trace.walk.seeds)
+    return Box.of_account(account, trace.names.get(account), note, marked=account in trace.walk.seeds)

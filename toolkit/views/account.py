@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from moneytrail.alerts.rankings import account_reason
 from moneytrail.alerts.stored import alerts_of
-from moneytrail.cases.stored import read_summaries
 from moneytrail.database import Database
 from moneytrail.ledger.transfers import transfers_at
 from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import Alert
 from moneytrail.model.cases import CaseSummary
 from moneytrail.model.transfers import Transfer
+from moneytrail.views.record import cases_on
 
 
 @dataclass(frozen=True)
@@ -32,5 +32,5 @@ def account_view(db: Database, account: Account, most: int) -> AccountView:
     [row] = db.read("alerts/account", id=account.id, limit=most)
     alerts = alerts_of(db, [account.id])
     evidence, reason = transfers_at(db, row.pop("keys")), account_reason(account.id, alerts, row.pop("signal"))
-    cases = [case for case in read_summaries(db) if account.id in case.accounts]
+    cases = cases_on(db, [account.id])
     return AccountView(account, **row, reason=reason, alerts=alerts, cases=cases, evidence=evidence)

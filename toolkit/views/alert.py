@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 from moneytrail.alerts.rankings import by_account
 from moneytrail.alerts.stored import alerts_of, evidence_of
-from moneytrail.audit.log import read_entries
-from moneytrail.cases.stored import read_summaries
 from moneytrail.database import Database
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import Activity, Alert
 from moneytrail.model.cases import CaseSummary
-from moneytrail.model.entries import Decision
+from moneytrail.model.entries import Decision, Suppression
 from moneytrail.model.records import record_of
-from moneytrail.model.transfers import Transfer
+from moneytrail.model.transfers import Transfer, parties
+from moneytrail.views.record import cases_on, rulings_on
 
 
 @dataclass(frozen=True)
@@ -36,16 +35,26 @@ class AlertView:
     alert: Alert
     evidence: list[Transfer]  # those that the ledger still holds
     members: list[Member]
+    accounts: dict[str, Account]  # its members, and all other parties to its evidence
     decisions: list[Decision]  # on it, or on any of its accounts
+    suppressions: list[Suppression]  # those in force on it, or on any of its accounts
     related: list[Related]  # the other alerts on its accounts
     cases: list[CaseSummary]  # that hold it, or any of its accounts
+
+    @property
+    def verdicts(self) -> list[Decision]:
+        """Its own, the oldest first. The last one stands."""
+        return [one for one in self.decisions if not set(self.alert.names).isdisjoint(one.names)]
 
 
 def alert_views(db: Database, alerts: Sequence[Alert]) -> list[AlertView]:
     everyone = {account for alert in alerts for account in alert.accounts}
-    accounts, places = accounts_named(db, everyone), by_account(alerts_of(db, everyone))
+    ids, evidences = [name for alert in alerts for name in alert.names], evidence_of(db, alerts)
+    accounts, places = accounts_named(db, everyone.union(*map(parties, evidences))), by_account(alerts_of(db, everyone))
     involved = {(row["alert"], row["account"]): row for row in db.read("alerts/members", ids=[a.id for a in alerts])}
-    decisions, cases = read_entries(db, Decision), read_summaries(db)
+    rulings, cases = rulings_on(db, everyone, ids), cases_on(db, everyone, ids)
+    decisions = [one for one in rulings if isinstance(one, Decision)]
+    suppressions = [one for one in rulings if isinstance(one, Suppression)]
 
     def member(alert: Alert, id: str, role: str) -> Member:
         row = involved.get((alert.id, id), {"risk": 0.0, "activity": {}})
@@ -58,7 +67,9 @@ def alert_views(db: Database, alerts: Sequence[Alert]) -> list[AlertView]:
             alert,
             evidence,
             [member(alert, *pair) for pair in alert.role_of.items()],
+            {id: accounts.get(id, Account(id)) for id in own | parties(evidence)},
             [one for one in decisions if names.intersection(one.names) or own.intersection(one.accounts)],
+            [one for one in suppressions if (names if one.scope == "alert" else own).intersection(one.names)],
             [
                 Related(other, len(own.intersection(other.accounts)))
                 for other in sorted(others.values(), key=lambda other: other.rank or 0)
@@ -66,4 +77,4 @@ def alert_views(db: Database, alerts: Sequence[Alert]) -> list[AlertView]:
             [one for one in cases if names.intersection(one.alerts) or own.intersection(one.accounts)],
         )
 
-    return list(map(view, alerts, evidence_of(db, alerts)))
+    return list(map(view, alerts, evidences))

@@ -34,12 +34,12 @@ class Jar:
         return file.is_file() and hashlib.sha256(file.read_bytes()).hexdigest() == self.sha256
 
 
-def locked_jars() -> list[Jar]:
-    lines = files("moneytrail.database.server").joinpath("jars.lock").read_text("utf-8").splitlines()
+def locked_jars(package: str = "moneytrail.database.server") -> list[Jar]:
+    lines = files(package).joinpath("jars.lock").read_text("utf-8").splitlines()
     return [Jar(*line.split()) for line in lines if not line.startswith("#")]
 
 
-def install(jars: list[Jar] | None = None, notices: Notices = SILENT) -> Path:
+def install(jars: list[Jar] | None = None, notices: Notices = SILENT, what: str = "Neo4j, GDS and Browser") -> Path:
     """The folder that holds lib/, plugins/ and web/. Whatever is missing or damaged there is fetched first."""
     jars = jars or locked_jars()
     cache = Path(os.environ.get("MONEYTRAIL_CACHE") or user_cache_path("moneytrail", appauthor=False)).absolute()
@@ -48,7 +48,7 @@ def install(jars: list[Jar] | None = None, notices: Notices = SILENT) -> Path:
     with FileLock(root / "install.lock"), ThreadPoolExecutor(DOWNLOADS_AT_ONCE) as pool:
         whole = pool.map(lambda jar: jar.matches(jar.path(root)), jars)
         if missing := [jar for jar, is_whole in zip(jars, whole, strict=True) if not is_whole]:
-            with notices.step("Fetching Neo4j, GDS and Browser (once a machine)", total=len(missing)) as advance:
+            with notices.step(f"Fetching {what} (once a machine)", total=len(missing)) as advance:
                 for _ in pool.map(lambda jar: _fetch(jar, root), missing):
                     advance(1)
     return root
@@ -79,5 +79,7 @@ def _fetch(jar: Jar, root: Path) -> None:
             problem = "its SHA-256 is not the expected one"
     raise ServerError(
         f"{jar.coordinates} could not be fetched: {problem}. Repeat the command when the network is back, "
-        "set MONEYTRAIL_MAVEN_MIRROR to a Maven repository that you can reach, or give --uri."
+        "or set MONEYTRAIL_MAVEN_MIRROR to a Maven repository that you can reach."
+        + " With --uri, a server of your own takes the place of this one."
+        * (jar.folder != "desk")
     )

@@ -1,0 +1,21 @@
+"""What people have already done about some accounts and alerts."""
+
+from collections.abc import Iterable
+
+from moneytrail.audit.log import entry_of, stored_entries
+from moneytrail.database import Database
+from moneytrail.model.cases import CaseSummary
+from moneytrail.model.entries import Entry
+from moneytrail.model.records import record_of
+
+
+def rulings_on(db: Database, accounts: Iterable[str], alerts: Iterable[str] = ()) -> list[Entry]:
+    """All verdicts, and the suppressions in force, the oldest first."""
+    rows = db.read("views/rulings", accounts=list(accounts), alerts=list(alerts))
+    return list(map(entry_of, stored_entries(db, rows, evidence=False)))
+
+
+def cases_on(db: Database, accounts: Iterable[str], alerts: Iterable[str] = ()) -> list[CaseSummary]:
+    """The oldest first."""
+    rows = db.read("views/cases", accounts=list(accounts), alerts=list(alerts))
+    return [record_of(CaseSummary, row["summary"]) for row in rows]
