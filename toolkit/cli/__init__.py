@@ -15,6 +15,7 @@ from moneytrail.cli import (
     customers,
     database,
     decisions,
+    desk,
     evaluate,
     exports,
     learning,
@@ -38,7 +39,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # a pretty traceback can print the ledger's values
 )
-_DAILY_WORK = (analysis, loading, alerts, customers, search, screening, shifts, tracing, decisions, cases)
+_DAILY_WORK = (analysis, desk, loading, alerts, customers, search, screening, shifts, tracing, decisions, cases)
 for area in (*_DAILY_WORK, learning, training, evaluate, exports, browser, database):
     app.add_typer(area.app)
 

@@ -1,0 +1,1 @@
+"""The desk: an investigator's day in the browser, as a thin layer over `Workspace`."""

@@ -1,0 +1,183 @@
+"""The queue beside one alert, and what can be done to alerts: one at a time or several."""
+
+from dataclasses import dataclass, replace
+
+from flask import Blueprint, request, url_for
+from werkzeug import Response
+
+from moneytrail.alerts import listing
+from moneytrail.alerts.stored import typologies
+from moneytrail.cases.approvals import awaited
+from moneytrail.desk.roles import Right, needs
+from moneytrail.desk.visit import (
+    argument,
+    carried,
+    done,
+    field,
+    go,
+    looked_at,
+    notes,
+    own_path,
+    page,
+    page_number,
+    reading,
+    seat,
+    workspace,
+)
+from moneytrail.errors import InputError, NotFoundError
+from moneytrail.model.alerts import VERDICTS
+from moneytrail.model.time_range import today
+from moneytrail.runs import read_queue
+from moneytrail.runtime.text import counted
+from moneytrail.views.alert import alert_views
+from moneytrail.views.lookup import find_alert
+
+pages = Blueprint("alerts", __name__)
+A_PAGE, ROWS = 50, 200
+SHELVES = {
+    "due": "To look at",
+    "mine": "Mine",
+    "nobodys": "Nobody's",
+    "new": "New or grown",
+    "late": "Overdue",
+    "waiting": "Waiting for an answer",
+    "proposed": "Awaiting approval",
+    **{status: status.capitalize() for status in listing.STATUSES[1:]},
+    listing.ALL: "All",
+}
+ORDERS = dict(zip(listing.SORTS, ("By rank", "Largest", "Latest", "Oldest", "First due"), strict=True))
+
+
+@dataclass(frozen=True)
+class Queue:
+    """One page of it."""
+
+    shelf: str
+    found: listing.Page
+    number: int
+
+    @property
+    def first(self) -> int:
+        return (self.number - 1) * A_PAGE
+
+    @property
+    def has_more(self) -> bool:
+        return self.first + A_PAGE < self.found.total
+
+
+@pages.get("/")
+@needs(Right.READ)
+def home() -> Response:
+    return go(url_for(".queue"))
+
+
+@pages.get("/alerts")
+@needs(Right.READ)
+def queue() -> Response | str:
+    """The address always names the alert that is shown."""
+    found = reading(_queue)
+    if found.found.alerts:
+        return go(url_for(".alert", **carried(id=found.found.alerts[0].id)))
+    if found.number > 1:
+        return go(url_for(".queue", **carried(page=None)))
+    return _page(found, view=None)
+
+
+@pages.get("/alerts/<id>")
+@needs(Right.READ)
+def alert(id: str) -> str:
+    db = workspace().db
+    found, views = reading(lambda: (_queue(), alert_views(db, [one] if (one := find_alert(db, id)) else [])))
+    if not views:
+        raise NotFoundError(f"There is no alert {id}, and there never was one in this workspace.")
+    [view] = views
+    looked_at("alert", view.alert.id, view.accounts)
+    ids = [one.id for one in found.found.alerts]
+    place = ids.index(view.alert.id) if view.alert.id in ids else None
+    following = ids[place + 1 : place + 2] if place is not None else [view.alert.id]
+    after = url_for(".alert", **carried(id=following[0])) if following else url_for(".queue", **carried())
+    return _page(found, view=view, after=after, most_rows=None if argument("rows") else ROWS)
+
+
+@pages.post("/alerts")
+@needs(Right.WORK)
+def act() -> Response:
+    """The button that was pressed says what to do."""
+    verbs, ids, action, note = workspace(), _chosen(), field("action"), field("note")
+    which = ids[0] if len(ids) == 1 else counted(len(ids), "alert")
+    match action:
+        case _ if action in VERDICTS:
+            verbs.decide(ids, action, note)
+            return done(f"{which}: {action}.")
+        case "suppress":
+            verbs.suppress(ids, note, field("until") or "90d")
+        case "unsuppress":
+            verbs.unsuppress(ids[0], note)
+        case "assign" | "take":
+            name = seat().actor.name if action == "take" else field("assignee")
+            verbs.assign(ids, name, due=field("due") or None, note=note)
+        case "wait":
+            verbs.wait(ids, note, due=field("due") or "14d")
+        case "resume":
+            verbs.resume(ids, note)
+        case "reject":
+            verbs.reject(ids, note)
+        case "add":
+            verbs.add_to_case(field("case"), ids, reason=note)
+        case "case":
+            case = verbs.open_case(ids, note=note).id.iloc[0]
+            return done(f"{case} is open.", url_for("cases.case", id=case))
+        case _:
+            raise InputError("Press one of the form's buttons.")
+    return done(None if notes() else f"{which}: saved.", own_path(request.form.get("back")))
+
+
+@pages.get("/approvals")
+@needs(Right.READ)
+def approvals() -> str:
+    return page("approvals.html", awaited=reading(lambda: awaited(workspace().session)))
+
+
+@pages.post("/approvals")
+@needs(Right.APPROVE)
+def approve() -> Response:
+    workspace().approve(_chosen(), note=field("note"))
+    return done("Approved.")
+
+
+def _chosen() -> list[str]:
+    if not (ids := request.form.getlist("alert")):
+        raise InputError("Tick the alerts first.")
+    return ids
+
+
+def _queue() -> Queue:
+    verbs, text, number = workspace(), argument("q"), page_number()
+    shelf = argument("show") or (listing.ALL if text else "due")  # a search also looks among the decided
+    if shelf not in SHELVES:
+        raise InputError(f"The queue has no part called {shelf!r}.")
+    wanted = listing.Filter(
+        status=shelf if shelf in (*listing.STATUSES, listing.ALL) else None,
+        typology=argument("typology"),
+        band=argument("band"),
+        assignee={"mine": seat().actor.name, "nobodys": ""}.get(shelf, argument("assignee")),
+        new=shelf == "new",
+        waiting=shelf == "waiting",
+        proposed=shelf == "proposed",
+        due_before=today(verbs.settings) if shelf == "late" else None,
+        text=text,
+        sort=argument("sort") or "rank",
+    )
+    found = listing.select(verbs.db, wanted, A_PAGE, (number - 1) * A_PAGE)
+    if text and not found.total and not found.others:  # perhaps a reference, a phone, or a name the other way round
+        hits = verbs.find(text)
+        accounts, transfers = (hits.id[hits.kind == kind].tolist() for kind in ("account", "transfer"))
+        wanted = replace(wanted, accounts=accounts, transfers=transfers)
+        found = listing.select(verbs.db, wanted, A_PAGE, (number - 1) * A_PAGE)
+    return Queue(shelf, found, number)
+
+
+def _page(queue: Queue, **chosen: object) -> str:
+    db = workspace().db
+    choices = {"shelves": SHELVES, "orders": ORDERS, "typologies": typologies(db)}
+    return page("alerts.html", queue=queue, made_with=read_queue(db), **choices, **chosen)

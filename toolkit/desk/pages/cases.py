@@ -1,0 +1,194 @@
+"""A case, from its opening to its filing."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, g, request, url_for
+from werkzeug import Response
+
+from moneytrail.audit.log import head
+from moneytrail.cases.four_eyes import hands_in, objection
+from moneytrail.cases.stored import require_case, select_cases
+from moneytrail.desk.roles import Right, needs, takes
+from moneytrail.desk.visit import (
+    argument,
+    attachment,
+    done,
+    download,
+    field,
+    looked_at,
+    page,
+    page_number,
+    reading,
+    seat,
+    workspace,
+)
+from moneytrail.errors import InputError
+from moneytrail.model.cases import STATUSES, Case
+from moneytrail.model.transfers import in_order
+from moneytrail.reports.dossier import narrative_html
+
+pages = Blueprint("cases", __name__, url_prefix="/cases")
+A_PAGE, ROWS = 100, 500
+LARGEST_ATTACHMENT = 21 * 2**20
+
+
+@pages.get("")
+@needs(Right.READ)
+def cases() -> str:
+    found = reading(lambda: select_cases(workspace().db, argument("status"), argument("assignee")))
+    last = page_number() * A_PAGE
+    paging = {"number": page_number(), "has_more": len(found) > last}
+    return page("cases.html", cases=found[last - A_PAGE : last], total=len(found), statuses=STATUSES, **paging)
+
+
+@pages.get("/<id>")
+@needs(Right.READ)
+def case(id: str) -> str:
+    found = _read(id)
+    db, verbs = workspace().db, workspace()
+    checks = {"missing": verbs.check_case(found.id), "objection": objection(db, seat().actor, hands_in(db, found))}
+    return page("case_overview.html", case=found, summary=found.summary(), **checks)
+
+
+@pages.get("/<id>/transfers")
+@needs(Right.READ)
+def transfers(id: str) -> str:
+    found, last = _read(id), page_number() * ROWS
+    selection = found.selection()
+    return page(
+        "case_transfers.html",
+        case=found,
+        summary=found.summary(),
+        shown=selection[last - ROWS : last],
+        first=last - ROWS + 1,
+        excluded=[one for one in in_order(found.gathered.values()) if found.exclusion(one)],
+        number=page_number(),
+        has_more=len(selection) > last,
+    )
+
+
+@pages.get("/<id>/narrative")
+@needs(Right.READ)
+def narrative(id: str) -> str:
+    found = _read(id)
+    text = workspace().narrative(found.id, redraft=bool(argument("redraft")))
+    shown = {"narrative": text, "prose": narrative_html(text.text, text.groups), "shown": found.selection()[:ROWS]}
+    return page("case_narrative.html", case=found, summary=found.summary(), **shown)
+
+
+@pages.post("")
+@needs(Right.WORK)
+def gather() -> Response:
+    """Open a case with what was chosen on some page, or add that to one."""
+    verbs, ids, case = workspace(), [one for one in request.form.getlist("id") if one.strip()], field("case")
+    wanted: dict[str, Any] = {
+        "transfers": _chosen_transfers(),
+        "since": field("since") or None,
+        "until": field("until") or None,
+    }
+    if "traced" in request.form or "traced_transfer" in request.form:
+        start, rule = request.form.getlist("traced"), field("rule")
+        options: dict[str, Any] = {
+            "transfer": request.form.getlist("traced_transfer"),
+            "backward": bool(field("backward")),
+        }
+        wanted["trace"] = verbs.trace(start, rule=rule, since=wanted["since"], until=wanted["until"], **options)
+        g.notices.notes.clear()
+    if case:
+        verbs.add_to_case(case, ids, reason=field("note"), **wanted)
+        return done(f"Added to {case}.")
+    case = verbs.open_case(ids, title=field("title") or None, note=field("note"), **wanted).id.iloc[0]
+    return done(f"{case} is open.", url_for(".case", id=case))
+
+
+@pages.post("/<id>")
+@needs(Right.WORK)
+def act(id: str) -> Response:
+    """The button that was pressed says what to do."""
+    verbs, note = workspace(), field("note")
+    id = require_case(verbs.db, id).id
+    match field("action"):
+        case "note":
+            verbs.note_case(id, note)
+        case "update":
+            verbs.update_case(id, **{name: field(name) or None for name in ("title", "assignee", "due")})
+        case "exclude":
+            verbs.exclude_from_case(id, request.form.getlist("id"), transfers=_chosen_transfers(), reason=note)
+        case "subject" | "no subject" as action:
+            verbs.name_subject(id, field("who"), remove=action != "subject")
+        case "victim" | "no victim" as action:
+            verbs.name_victim(id, field("who"), remove=action != "victim")
+        case "narrative":
+            verbs.write_narrative(id, field("text"))
+        case "detach":
+            verbs.detach(id, field("file"), reason=note)
+        case "suspicious" | "dismissed" | "inconclusive" as verdict:
+            verbs.decide(id, verdict, note)
+        case "file":
+            filing = {"reference": field("reference"), "on": field("on") or "today", "note": note}
+            verbs.file_case(id, alone=bool(field("alone")), **filing)
+        case "close":
+            verbs.close_case(id, reason=note, alone=bool(field("alone")))
+        case "reopen":
+            verbs.reopen_case(id, reason=note)
+        case _:
+            raise InputError("Press one of the form's buttons.")
+    return done("Saved.")
+
+
+@pages.post("/<id>/approval")
+@needs(Right.APPROVE)
+def review(id: str) -> Response:
+    id = require_case(workspace().db, id).id
+    if field("action") == "reject":
+        workspace().reject(id, field("note"))
+        return done("Sent back.")
+    workspace().approve_case(id, note=field("note"))
+    return done("Approved.")
+
+
+@pages.post("/<id>/attachments")
+@needs(Right.WORK)
+@takes(LARGEST_ATTACHMENT)
+def attach(id: str) -> Response:
+    if not (file := request.files.get("file")):
+        raise InputError("Choose a file first.")
+    workspace().attach(id, file.read(), name=file.filename, note=field("note"))
+    return done("Attached.")
+
+
+@pages.get("/<id>/attachments/<digest>")
+@needs(Right.READ)
+def attached(id: str, digest: str) -> Response:
+    content, found = workspace().attachment(id, digest), require_case(workspace().db, id)
+    name = found.attachments[digest].name if digest in found.attachments else digest
+    looked_at(f"attachment {name}", found.id)
+    return attachment(content, name)
+
+
+@pages.post("/<id>/dossier")
+@needs(Right.WORK)
+def dossier(id: str) -> Response:
+    name = require_case(workspace().db, id).id
+    return download(
+        lambda folder: Path(shutil.make_archive(str(folder / name), "zip", workspace().dossier(name, folder / name)))
+    )
+
+
+def _read(id: str) -> Case:
+    g.head = head(workspace().db)
+    found = require_case(workspace().db, id)
+    looked_at("case", found.id, found.accounts)
+    return found
+
+
+def _chosen_transfers() -> list[str]:
+    """A flow stands for all of its transfers."""
+    try:
+        flows = [str(id) for flow in request.form.getlist("flow") for id in json.loads(flow)]
+    except (ValueError, TypeError, RecursionError):
+        raise InputError("This form is damaged. Load the page again.") from None
+    return [*request.form.getlist("transfer"), *flows]

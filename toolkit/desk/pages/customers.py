@@ -1,0 +1,114 @@
+"""The customers by risk, one customer in full, and an account that has no holder."""
+
+from pathlib import Path
+
+from flask import Blueprint, request, url_for
+from werkzeug import Response
+
+from moneytrail.customers.link_store import read_links
+from moneytrail.customers.reading import holder_of
+from moneytrail.desk.picture import is_within
+from moneytrail.desk.roles import Right, needs
+from moneytrail.desk.visit import argument, done, download, field, go, looked_at, page, page_number, reading, workspace
+from moneytrail.errors import InputError, NotFoundError
+from moneytrail.ledger.accounts import accounts_named, find_account
+from moneytrail.model.customers import Customer
+from moneytrail.model.time_range import TimeRange
+from moneytrail.model.transfers import in_order, parties
+from moneytrail.patterns.listing import read_communities
+from moneytrail.patterns.records import Flows
+from moneytrail.views.account import account_view
+from moneytrail.views.customer import customer_view
+from moneytrail.views.customer_ranking import list_customers
+from moneytrail.views.record import rulings_on
+
+pages = Blueprint("customers", __name__)
+A_PAGE, COMMUNITIES = 50, 3
+
+
+@pages.get("/customers")
+@needs(Right.READ)
+def customers() -> str:
+    last = page_number() * A_PAGE
+    rows = reading(lambda: list_customers(workspace().db, last + 1))
+    shown = rows.iloc[last - A_PAGE : last].to_dict("records")
+    return page("customers.html", rows=shown, number=page_number(), has_more=len(rows) > last)
+
+
+@pages.get("/customer")
+@needs(Right.READ)
+def customer() -> str:
+    if (found := holder_of(workspace().db, id := request.args.get("id", ""))) is None:
+        raise NotFoundError(f"There is no customer {id!r}.")
+    return reading(lambda: _customer_page(found))
+
+
+@pages.get("/account")
+@needs(Right.READ)
+def account() -> Response | str:
+    """Its holder's page, where it has one."""
+    db, id = workspace().db, request.args.get("id", "")
+    if (found := find_account(db, id)) is None:
+        raise NotFoundError(f"The ledger has no account {id!r}.")
+    if not found.pseudo:
+        owners = db.read("customers/owner", account=found.id)
+        if owners:
+            return go(url_for(".customer", id=owners[0]["id"]))
+        return reading(lambda: _customer_page(Customer(found.id, (found.id,), {"name": found.name or found.id})))
+    view = reading(lambda: account_view(db, found, A_PAGE))
+    looked_at("account", found.id, [found.id])
+    return page("account.html", view=view, accounts=accounts_named(db, parties(view.evidence)))
+
+
+@pages.get("/links")
+@needs(Right.READ)
+def links() -> str:
+    last = page_number() * A_PAGE
+    rows = reading(lambda: read_links(workspace().db, status=argument("status"), most=last + 1))
+    shown = rows.iloc[last - A_PAGE : last].to_dict("records")
+    return page("links.html", rows=shown, number=page_number(), has_more=len(rows) > last)
+
+
+@pages.post("/links")
+@needs(Right.WORK)
+def judge_link() -> Response:
+    verbs = {"confirm": workspace().confirm_link, "undo": workspace().undo_link}
+    if field("action") not in verbs:
+        raise InputError("Press one of the form's buttons.")
+    verbs[field("action")](field("link"), field("note"))
+    return done("Saved. The next run goes by it.")
+
+
+@pages.post("/statement")
+@needs(Right.WORK)
+def statement() -> Response:
+    def write(folder: Path) -> Path:
+        during = {name: field(name) or None for name in ("since", "until")}
+        workspace().statement(request.form.getlist("who"), output=(path := folder / "statement.xlsx"), **during)
+        return path
+
+    return download(write)
+
+
+def _customer_page(customer: Customer) -> str:
+    session, own = workspace().session, customer.accounts
+    db, view = session.db, customer_view(session, customer)
+    during, last = TimeRange.given(session.settings, argument("since"), argument("until")), page_number() * A_PAGE
+    wanted = [one for one in in_order(view.evidence)[::-1] if is_within(one, during)]
+    shown = wanted[last - A_PAGE : last]
+    looked_at("customer", customer.id, own)
+    return page(
+        "customer.html",
+        view=view,
+        transfers=shown,
+        matching=len(wanted),
+        number=page_number(),
+        has_more=len(wanted) > last,
+        accounts=accounts_named(db, parties(shown)),
+        rulings=rulings_on(db, own),
+        communities=[
+            one
+            for id in own[:COMMUNITIES]
+            for one in read_communities(db, account=id, limit=COMMUNITIES, flows=Flows.UNUSUAL)
+        ],
+    )

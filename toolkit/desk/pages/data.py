@@ -1,0 +1,95 @@
+"""Dropping files, seeing how they are read, loading them, and watching the run."""
+
+from operator import methodcaller
+from pathlib import Path
+
+from flask import Blueprint, request, url_for
+from werkzeug import Response
+
+from moneytrail.desk.roles import Right, needs, takes
+from moneytrail.desk.uploads import KINDS, Reading, Upload
+from moneytrail.desk.visit import argument, desk, done, field, page, seat, workspace
+from moneytrail.errors import InputError
+from moneytrail.ledger.imports import stored_imports
+from moneytrail.loaders.mapping.vocabulary import FIELDS
+from moneytrail.runtime.text import few
+from moneytrail.status import read_status
+from moneytrail.workspace import Workspace
+
+pages = Blueprint("data", __name__, url_prefix="/data")
+LARGEST_UPLOAD = 4 * 2**30
+OPTIONS = ("currency", "date_format", "decimal", "encoding", "sheet", "statement_of", "timezone", "base_currency")
+
+
+@pages.get("")
+@needs(Right.READ)
+def data() -> str:
+    session = workspace().session
+    if desk().jobs.running or not session.has_database:  # a first load restarts the server
+        return page("data.html", status=None, imports=[])
+    return page("data.html", status=read_status(session), imports=stored_imports(session.db)[::-1], name_of=_name_of)
+
+
+@pages.get("/progress")
+@needs(Right.READ)
+def progress() -> Response | str:
+    return page("progress.html") if desk().jobs.running else done(then=url_for(".data"))
+
+
+@pages.post("/uploads")
+@needs(Right.ADMINISTER)
+@takes(LARGEST_UPLOAD)
+def receive() -> Response:
+    upload = Upload.receive(desk().folder, {kind: list(filter(None, request.files.getlist(kind))) for kind in KINDS})
+    return done(then=url_for(".preview", id=upload.folder.name))
+
+
+@pages.get("/uploads/<id>")
+@needs(Right.ADMINISTER)
+def preview(id: str) -> str:
+    """The corrections and answers are in the address."""
+    reading, files, problem = _reading(id), [], None
+    try:
+        files = reading.preview(workspace()).to_dict("records")
+        problem = next((one["problem"] for one in files if isinstance(one["problem"], str)), None)
+    except InputError as error:
+        problem = str(error)
+    found = {"reading": reading, "files": files, "problem": problem}
+    return page("preview.html", id=id, **found, fields=FIELDS, name_of=_name_of)
+
+
+@pages.post("/uploads/<id>")
+@needs(Right.ADMINISTER)
+def load(id: str) -> Response:
+    reading = _reading(id)
+    if field("action") == "discard":
+        reading.upload.remove()
+    else:
+        desk().jobs.start(f"Loading {few([file.name for file in reading.upload.files()])}", seat().actor, reading)
+    return done(then=url_for(".data"))
+
+
+@pages.post("/run")
+@needs(Right.ADMINISTER)
+def run() -> Response:
+    desk().jobs.start("A run", seat().actor, Workspace.run)
+    return done(then=url_for(".data"))
+
+
+@pages.post("/unload")
+@needs(Right.ADMINISTER)
+def unload() -> Response:
+    if not (number := request.form.get("import", type=int)):
+        raise InputError("Choose the import to take back.")
+    desk().jobs.start(f"Taking back import {number}", seat().actor, methodcaller("unload", number))
+    return done(then=url_for(".data"))
+
+
+def _reading(id: str) -> Reading:
+    options: dict[str, object] = {name: value for name in OPTIONS if (value := argument(name))}
+    options["map"] = [entry for entry in request.args.getlist("map") if entry]
+    return Reading(Upload.named(desk().folder, id), options, request.args.getlist("answer"))
+
+
+def _name_of(file: str) -> str:
+    return Path(file).name

@@ -1,0 +1,43 @@
+"""The live graph, and a trace in full."""
+
+from flask import Blueprint, request
+
+from moneytrail.desk.picture import Wanted, picture_of
+from moneytrail.desk.roles import Right, needs
+from moneytrail.desk.visit import argument, looked_at, page, reading, workspace
+from moneytrail.model.time_range import TimeRange
+from moneytrail.reports import trace as trace_page
+from moneytrail.tracing.request import Request
+from moneytrail.tracing.result import Trace
+from moneytrail.tracing.rules import Rule
+
+pages = Blueprint("graph", __name__)
+
+
+@pages.get("/graph")
+@needs(Right.READ)
+def graph() -> str:
+    starts = argument("alert"), argument("case"), argument("community")
+    wanted = Wanted(_each("open"), *starts, _each("forward"), _each("backward"), _each("between"), _during())
+    picture = reading(lambda: picture_of(workspace().session, wanted))
+    if picture.accounts:
+        looked_at("graph", next(filter(None, starts), next(iter(picture.accounts))), picture.accounts)
+    return page("graph.html", picture=picture, wanted=wanted)
+
+
+@pages.get("/trace")
+@needs(Right.READ)
+def trace() -> str:
+    db, rule = workspace().db, Rule.named(argument("rule") or Rule.PRO_RATA)
+    wanted = Request(_each("account"), _each("transfer"), bool(argument("backward")), rule, _during())
+    found = reading(lambda: Trace.of(db, wanted, workspace().settings.our_bank))
+    looked_at("trace", [*wanted.accounts, *wanted.transfers][0], found.request.accounts)
+    return page("traced.html", trace=found, body=trace_page.section(db, found), rules=list(Rule))
+
+
+def _each(name: str) -> tuple[str, ...]:
+    return tuple(filter(str.strip, request.args.getlist(name)))
+
+
+def _during() -> TimeRange:
+    return TimeRange.given(workspace().settings, argument("since"), argument("until"))

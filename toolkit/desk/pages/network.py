@@ -1,0 +1,78 @@
+"""Communities and changed roles: the report's own sections, and the whole list behind the first."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from flask import Blueprint
+from markupsafe import Markup
+
+from moneytrail.database import Database
+from moneytrail.desk.roles import Right, needs
+from moneytrail.desk.visit import argument, looked_at, page, page_number, reading, workspace
+from moneytrail.errors import NotFoundError
+from moneytrail.ledger.accounts import accounts_named
+from moneytrail.model.transfers import parties
+from moneytrail.patterns.listing import find_community, read_communities
+from moneytrail.patterns.records import Flows
+from moneytrail.patterns.shapes import PATTERNS
+from moneytrail.reports import communities as communities_report
+from moneytrail.reports import shifts as shifts_report
+from moneytrail.runs import read_state
+from moneytrail.settings import Settings
+from moneytrail.views.community import community_view
+
+pages = Blueprint("network", __name__)
+A_PAGE, ROWS = 50, 200
+Section = Callable[[Database, Settings], Markup]
+
+
+@pages.get("/communities")
+@needs(Right.READ)
+def communities() -> str:
+    db, last, flows = workspace().db, page_number() * A_PAGE, Flows.given(argument("flows") or Flows.UNUSUAL)
+    found = reading(lambda: read_communities(db, argument("pattern"), limit=last + 1, flows=flows))
+    shown = found[last - A_PAGE : last]
+    return page(
+        "community_list.html",
+        communities=shown,
+        accounts=accounts_named(db, (one.lead for one in shown if one.lead)),
+        flows=flows,
+        patterns=PATTERNS,
+        number=page_number(),
+        has_more=len(found) > last,
+    )
+
+
+@pages.get("/communities/overview")
+@needs(Right.READ)
+def overview() -> str:
+    return page("section.html", title="Communities at a glance", body=_section(communities_report.section))
+
+
+@pages.get("/communities/<id>")
+@needs(Right.READ)
+def community(id: str) -> str:
+    db = workspace().db
+    view = reading(lambda: (found := find_community(db, id)) and community_view(db, found, ROWS))
+    if not view:
+        raise NotFoundError(f"There is no community {id!r}. A later run may have drawn its window anew.")
+    accounts = accounts_named(db, {*(one.account for one in view.members), *parties(view.evidence)})
+    looked_at("community", view.community.id, accounts)
+    return page("community.html", view=view, accounts=accounts)
+
+
+@pages.get("/shifts")
+@needs(Right.READ)
+def shifts() -> str:
+    looked_at("changed roles", "")
+    return page("section.html", title="Changed roles", body=_section(shifts_report.section))
+
+
+def _section(write: Section) -> Markup:
+    return reading(lambda: _of_run(write, read_state(workspace().db).require_results().id))
+
+
+@lru_cache(maxsize=4)
+def _of_run(write: Section, run: str) -> Markup:
+    """Charts take seconds to draw, and change only with the run."""
+    return write(workspace().db, workspace().settings)

@@ -1,0 +1,199 @@
+"""What the graph page draws. All of it follows from the page's address, so Back and a copied link both work."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from moneytrail.alerts.stored import evidence_of
+from moneytrail.cases.stored import require_case
+from moneytrail.database import Database
+from moneytrail.errors import LimitError, NotFoundError
+from moneytrail.ledger.accounts import accounts_named
+from moneytrail.ledger.search import require_accounts
+from moneytrail.ledger.transfers import transfers_at, transfers_named
+from moneytrail.model.accounts import Account
+from moneytrail.model.money import Money
+from moneytrail.model.time_range import ALL_TIME, TimeRange
+from moneytrail.model.transfers import Transfer, in_order, parties, total
+from moneytrail.patterns.listing import find_community, payments
+from moneytrail.reports.drawing import Box, positions
+from moneytrail.runtime.text import counted
+from moneytrail.session import Session
+from moneytrail.tracing.request import Request
+from moneytrail.tracing.result import Trace
+from moneytrail.views.lookup import find_alert
+
+A_STEP = 6  # payers, and payees, that each opening of an account adds
+TRACED, MOST_FLOWS, OF_A_FLOW, MOST_OPENINGS, OF_A_COMMUNITY = 40, 120, 300, 60, 2_000
+GAPS = (130, 14)  # pixels: a label fits between two columns
+
+
+@dataclass(frozen=True)
+class Wanted:
+    opened: Sequence[str] = ()  # accounts; each time that one is named, more of its counterparties show
+    alert: str | None = None
+    case: str | None = None
+    community: str | None = None
+    forward: Sequence[str] = ()  # accounts whose money is followed
+    backward: Sequence[str] = ()
+    between: Sequence[str] = ()  # two accounts
+    during: TimeRange = ALL_TIME
+
+
+@dataclass(frozen=True)
+class Flow:
+    """What one account paid another, in time order."""
+
+    transfers: list[Transfer]
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.transfers[0].sender, self.transfers[0].receiver
+
+    @property
+    def total(self) -> Money:
+        return total(self.transfers)
+
+    @property
+    def value(self) -> float:
+        return sum(one.value for one in self.transfers)
+
+
+@dataclass
+class Picture:
+    flows: list[Flow] = field(default_factory=list)  # by their first transfer
+    accounts: dict[str, Account] = field(default_factory=dict)
+    marked: set[str] = field(default_factory=set)
+    others: dict[tuple[str, bool], int] = field(default_factory=dict)  # not drawn, by account and whether it pays them
+    chains: list[list[Transfer]] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    def elements(self) -> list[dict[str, Any]]:
+        """As Cytoscape takes them, with the money running from left to right."""
+        key = {id: f"a{number}" for number, id in enumerate(self.accounts)}
+        boxes = {key[id]: Box.of_account(id, one.name) for id, one in self.accounts.items()}
+        kinds = {key[id]: "marked" * (id in self.marked) or "cash" * one.pseudo for id, one in self.accounts.items()}
+        heaviest = max((abs(flow.value) for flow in self.flows), default=0) or 1
+        edges = [
+            {"id": f"f{number}", "source": key[flow.ends[0]], "target": key[flow.ends[1]], "label": _label(flow)}
+            | {"width": 1 + 4 * (abs(flow.value) / heaviest) ** 0.5}
+            for number, flow in enumerate(self.flows)
+        ]
+        for (id, is_out), count in self.others.items():
+            rest = f"{key[id]}-{'out' if is_out else 'in'}"
+            boxes[rest], kinds[rest] = Box(counted(count, f"more pay{'ee' if is_out else 'er'}")), "rest"
+            source, target = (key[id], rest) if is_out else (rest, key[id])
+            edges.append({"id": f"to-{rest}", "source": source, "target": target, "label": "", "width": 1})
+        sizes = {id: (box.size[0] + 8, box.size[1] + 6) for id, box in boxes.items()}
+        at = positions(sizes, [(str(edge["source"]), str(edge["target"])) for edge in edges], GAPS) if boxes else {}
+        nodes = [
+            {"id": id, "label": f"{box.shown_name}\n{box.note}".strip(), "w": sizes[id][0], "h": sizes[id][1]}
+            for id, box in boxes.items()
+        ]
+        return [
+            {"data": node, "classes": kinds[id], "position": dict(zip("xy", at[id], strict=True))}
+            for id, node in zip(boxes, nodes, strict=True)
+        ] + [{"data": edge} for edge in edges]
+
+
+def picture_of(session: Session, wanted: Wanted) -> Picture:
+    db, picture, during = session.db, Picture(), wanted.during
+    if len(wanted.opened) + 10 * (len(wanted.forward) + len(wanted.backward)) > MOST_OPENINGS:
+        raise LimitError(
+            "This picture has had all the steps that it can take. Begin a new one from one of its accounts."
+        )
+    opened = Counter(id for who in wanted.opened for id in _accounts(db, who))
+    picture.marked |= set(opened)
+    # What was asked for last is the least likely to be cut.
+    parts = [_between(db, wanted, picture)]
+    for starts, is_backward in ((wanted.forward, False), (wanted.backward, True)):
+        parts += [_traced(session, Request((id,), (), is_backward, during=during), picture) for id in starts]
+    parts += [_around(db, id, times, during, picture) for id, times in reversed(opened.items())]
+    parts.append(_starting_point(db, wanted, picture))
+
+    flows = defaultdict[tuple[str, str], dict[str, Transfer]](dict)
+    for part in parts:
+        for one in sorted(part, key=lambda one: -one.value):
+            if is_within(one, during):
+                flows[one.sender, one.receiver][one.id] = one
+    if len(flows) > MOST_FLOWS:
+        picture.remarks.append(f"{counted(len(flows) - MOST_FLOWS, 'flow')} not drawn. Narrow the time to see them.")
+    kept = [Flow(in_order(flow.values())) for flow in list(flows.values())[:MOST_FLOWS]]
+    picture.flows = sorted(kept, key=lambda flow: flow.transfers[0].timestamp)
+    ids = dict.fromkeys([*opened, *(id for flow in picture.flows for id in flow.ends)])
+    ids |= dict.fromkeys(parties(hop for chain in picture.chains for hop in chain))
+    known = accounts_named(db, ids)
+    picture.accounts = {id: known.get(id, Account(id)) for id in ids}
+    return picture
+
+
+def _starting_point(db: Database, wanted: Wanted, picture: Picture) -> list[Transfer]:
+    if wanted.alert:
+        if (alert := find_alert(db, wanted.alert)) is None:
+            raise NotFoundError(f"There is no alert {wanted.alert!r}.")
+        picture.marked.update(alert.suspects)
+        return evidence_of(db, [alert])[0]
+    if wanted.case:
+        case = require_case(db, wanted.case)
+        picture.marked.update(*case.named_subjects().values())
+        return case.selection()
+    if wanted.community:
+        if (community := find_community(db, wanted.community)) is None:
+            raise NotFoundError(f"There is no community {wanted.community!r}.")
+        picture.marked.update(filter(None, [community.lead]))
+        if len(found := payments(db, community, OF_A_COMMUNITY)) == OF_A_COMMUNITY:
+            picture.remarks.append(f"Only the community's {OF_A_COMMUNITY:,} largest transfers are counted.")
+        return found
+    return []
+
+
+def _around(db: Database, id: str, times: int, during: TimeRange, picture: Picture) -> list[Transfer]:
+    rows = db.read("desk/neighbours", id=id, start=during.start, end=during.end, most=A_STEP * times, each=OF_A_FLOW)
+    picture.others |= {(id, row["is_out"]): row["others"] for row in rows if row["others"]}
+    if cut := sum(row["cut"] for row in rows):
+        picture.remarks.append(
+            f"Each flow of {id} counts its latest {OF_A_FLOW} transfers, which leaves out {cut:,}. Narrow the time."
+        )
+    return transfers_at(db, (key for row in rows for key in row["keys"]))
+
+
+def _traced(session: Session, request: Request, picture: Picture) -> list[Transfer]:
+    trace = Trace.of(session.db, request, session.settings.our_bank)
+    carried = Counter[tuple[str, str]]()
+    for flow in trace.walk.flows:
+        carried[flow.payer, flow.payee] += flow.traced
+    largest = {pair for pair, _ in carried.most_common(TRACED)}
+    cut = f" The {TRACED} largest of its {len(carried):,} flows are drawn." * (len(carried) > TRACED)
+    picture.remarks.append(f"{trace.headline()}{cut} Arrows show whole transfers, not only the traced part.")
+    picture.marked.update(request.accounts)
+    return transfers_at(session.db, (flow.key for flow in trace.walk.flows if (flow.payer, flow.payee) in largest))
+
+
+def _between(db: Database, wanted: Wanted, picture: Picture) -> list[Transfer]:
+    if len(wanted.between) != 2:
+        return []
+    one, other = (_accounts(db, who)[0] for who in wanted.between)
+    rows = db.read("browser/paths", account=one, other=other)
+    routes = [[hop["id"] for hop in row["shown"].relationships] for row in rows if row["in_time_order"]]
+    hops = {hop.id: hop for hop in transfers_named(db, (id for route in routes for id in route))}
+    chains = ([hops[id] for id in route] for route in routes)
+    picture.chains = [chain for chain in chains if all(is_within(hop, wanted.during) for hop in chain)]
+    picture.marked.update((one, other))
+    if not picture.chains:
+        picture.remarks.append(f"No chain of transfers in time order was found between {one} and {other}.")
+    return [hop for chain in picture.chains for hop in chain]
+
+
+def _accounts(db: Database, who: str) -> list[str]:
+    return [id for ids in require_accounts(db, [who]).values() for id in ids]
+
+
+def is_within(transfer: Transfer, during: TimeRange) -> bool:
+    return (during.start or transfer.timestamp) <= transfer.timestamp and not (
+        during.end and during.end <= transfer.timestamp
+    )
+
+
+def _label(flow: Flow) -> str:
+    return str(flow.total) + f" ({len(flow.transfers)})" * (len(flow.transfers) > 1)

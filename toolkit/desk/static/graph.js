@@ -1,0 +1,73 @@
+// The graph's canvas. The server has placed the accounts, and each step is a link that it has written.
+(() => {
+  const container = document.getElementById("graph");
+  if (!container) return;
+  const pick = document.getElementById("pick");
+  const colour = (name) => getComputedStyle(container).getPropertyValue(`--${name}`);
+  const SMALLEST = 0.7; // zoom at which the names can still be read
+  const text = { "font-family": "system-ui, sans-serif", color: colour("ink"), "min-zoomed-font-size": 4 };
+  const style = {
+    node: {
+      ...text,
+      shape: "round-rectangle", width: "data(w)", height: "data(h)", label: "data(label)", "font-size": 11, "line-height": 1.2,
+      "text-wrap": "wrap", "text-valign": "center", "background-color": colour("shade"), "border-width": 1, "border-color": colour("edge"),
+    },
+    ".marked": { "background-color": colour("warm"), "border-color": colour("mark") },
+    ".cash": { shape: "rectangle", "border-style": "double", "border-width": 3 },
+    ".rest": { "background-color": colour("card"), "border-style": "dashed", color: colour("accent") },
+    edge: {
+      ...text,
+      width: "data(width)", label: "data(label)", "font-size": 10.5, "curve-style": "bezier", "control-point-step-size": 30,
+      "target-arrow-shape": "triangle", "line-color": colour("edge"), "target-arrow-color": colour("edge"),
+      "text-background-color": colour("card"), "text-background-opacity": 0.9, "text-background-padding": 1,
+    },
+    ".ticked": { "line-color": colour("mark"), "target-arrow-color": colour("mark") },
+    "node:selected": { "border-width": 3, "border-color": colour("accent") },
+    "edge:selected": { "underlay-color": colour("accent"), "underlay-opacity": 0.25, "underlay-padding": 5 },
+    ".faint": { opacity: 0.3 },
+  };
+  const cy = cytoscape({
+    container,
+    elements: JSON.parse(container.dataset.elements),
+    style: Object.entries(style).map(([selector, style]) => ({ selector, style })),
+    layout: { name: "preset", padding: 16 },
+    maxZoom: 1.5,
+    minZoom: 0.05,
+    boxSelectionEnabled: false,
+  });
+  const panel = (id) => document.querySelector(`[data-about="${id}"]`);
+
+  function show(element) {
+    const id = element && panel(element.id()) ? element.id() : "";
+    for (const other of document.querySelectorAll("[data-about]")) other.hidden = other !== panel(id);
+    pick.value = element?.isNode() ? id : "";
+    cy.elements().unselect().removeClass("faint");
+    if (!id) return;
+    element.select();
+    cy.elements().not(element.isNode() ? element.closedNeighborhood() : element.union(element.connectedNodes())).addClass("faint");
+  }
+
+  // A box of "more payers" has the id of its account before a dash.
+  const open = (node) => panel(node.id().split("-")[0]).querySelector("[data-opens]").click();
+  cy.on("tap", ({ target }) => (target !== cy && target.hasClass("rest") ? open(target) : show(target === cy ? null : target)));
+  cy.on("dbltap", "node", ({ target }) => open(target));
+  pick.addEventListener("change", () => {
+    const node = pick.value ? cy.$id(pick.value) : null;
+    show(node);
+    if (node) cy.center(node);
+  });
+  document.addEventListener("change", () => {
+    cy.edges().forEach((edge) => void edge.toggleClass("ticked", !!document.getElementById(`tick-${edge.id()}`)?.checked));
+  });
+  for (const button of document.querySelectorAll("[data-zoom]")) {
+    const middle = () => ({ x: cy.width() / 2, y: cy.height() / 2 });
+    const factor = Number(button.dataset.zoom);
+    button.addEventListener("click", () => (factor ? cy.zoom({ level: cy.zoom() * factor, renderedPosition: middle() }) : cy.fit(16)));
+  }
+  window.addEventListener("beforeprint", () => cy.resize().fit(16));
+
+  if (cy.zoom() < SMALLEST * 0.7) {
+    cy.zoom(SMALLEST);
+    cy.center(cy.$(".marked").nonempty() ? cy.$(".marked").max((node) => node.degree()).ele : cy.nodes());
+  }
+})();

@@ -1,0 +1,182 @@
+"""What a view has to hand during one request."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+from flask import current_app, g, redirect, render_template, request, send_file, url_for
+from werkzeug import Response
+
+from moneytrail.audit.log import head
+from moneytrail.browser.queries import browser_link, query_for
+from moneytrail.cases.decisions import expire_suppressions
+from moneytrail.cases.stored import select_cases
+from moneytrail.desk.door import Seat
+from moneytrail.desk.roles import Right
+from moneytrail.desk.state import Desk
+from moneytrail.desk.wording import without_commands
+from moneytrail.errors import ConflictError, InputError
+from moneytrail.model.cases import CaseSummary
+from moneytrail.model.entries import Shown
+from moneytrail.model.time_range import today
+from moneytrail.reports.alerts import helpers
+from moneytrail.runs import read_state
+from moneytrail.runtime.notices import Collected
+from moneytrail.runtime.text import printable
+from moneytrail.workspace import Workspace
+
+Result = TypeVar("Result")
+PAGES = {
+    "alert": "alerts.alert",
+    "case": "cases.case",
+    "account": "customers.account",
+    "customer": "customers.customer",
+    "transfer": "search.transfer",
+    "community": "network.community",
+}
+
+
+class NoResultsError(ConflictError):
+    """The workspace has not had a whole run."""
+
+
+def desk() -> Desk:
+    found: Desk = current_app.extensions["desk"]
+    return found
+
+
+def seat() -> Seat:
+    found: Seat = g.seat
+    return found
+
+
+def workspace() -> Workspace:
+    """It acts as the visitor, and refuses to change what has changed since their page was drawn."""
+    if "workspace" not in g:
+        g.notices = Collected()
+        g.workspace = desk().workspace(replace(seat().actor, saw=_shown()), g.notices)
+    found: Workspace = g.workspace
+    return found
+
+
+def notes() -> list[str]:
+    return list(dict.fromkeys(map(without_commands, g.notices.notes))) if "notices" in g else []
+
+
+def reading(read: Callable[[], Result]) -> Result:
+    """Read the last whole run's results, for a page whose forms then say how far the log had come."""
+    session = workspace().session
+    if not session.has_database or read_state(session.db).shown is None:
+        raise NoResultsError
+    if not desk().has_sealed:  # sign-ins from before the first load must count before anyone decides
+        desk().seal()
+    expire_suppressions(session)
+    g.head = head(session.db)
+    return session.reading(read)
+
+
+def page(template: str, **values: Any) -> str:
+    messages, seat().messages = seat().messages, []
+    shared = helpers(workspace().settings) | {
+        "messages": messages,
+        "notes": notes(),
+        "today": today(workspace().settings),
+    }
+    return render_template(template, **shared, **values)
+
+
+def done(message: str | None = None, then: str | None = None) -> Response:
+    """After a form: go on to `then`, or to where the form says, and say there what happened."""
+    if g.get("seat"):
+        seat().messages = [*filter(None, [message]), *notes()]
+    return go(then or own_path(request.form.get("next")))
+
+
+def go(address: str) -> Response:
+    return Response(headers={"HX-Redirect": address}) if is_htmx() else redirect(address, 303)
+
+
+def is_htmx() -> bool:
+    return "HX-Request" in request.headers
+
+
+def own_path(given: str | None) -> str:
+    """An address that a visitor gave, if it stays on this desk."""
+    return given if given and re.fullmatch(r"/(?![/\\])[^\x00-\x20\x7f]*", given) else "/"
+
+
+def field(name: str) -> str:
+    return request.form.get(name, "").replace("\r\n", "\n").strip()
+
+
+def argument(name: str) -> str | None:
+    return request.args.get(name, "").strip() or None
+
+
+def page_number() -> int:
+    return min(max(request.args.get("page", 1, int), 1), 1_000_000)
+
+
+def looked_at(what: str, about: str, accounts: Iterable[str] = ()) -> None:
+    desk().journal.note_look(seat().actor.name, what, about, accounts)
+
+
+def href(kind: str, id: str) -> str:
+    return url_for(PAGES[kind], id=id)
+
+
+def here(**changes: Any) -> str:
+    """This page's address, with some arguments changed. None takes one out."""
+    return url_for(str(request.endpoint), **carried(**(request.view_args or {}), **changes))
+
+
+def carried(**changes: Any) -> dict[str, Any]:
+    """Only plain names go on, because `url_for` takes orders from the others."""
+    given = {
+        name: values for name, values in request.args.lists() if re.fullmatch("[a-z][a-z_]*", name) and any(values)
+    }
+    return {name: value for name, value in (given | changes).items() if name not in ("endpoint", "self")}
+
+
+def browser(kind: str, id: str) -> str | None:
+    """A link into Neo4j Browser, for those who run the machine. Colleagues never hold the database's password."""
+    server = workspace().server
+    if server is None or not seat().may(Right.ADMINISTER) or request.remote_addr not in ("127.0.0.1", "::1"):
+        return None
+    return browser_link(server.start(), query_for(kind, id))
+
+
+def colleagues() -> list[str]:
+    """Who can be given work."""
+    able = [one.name for one in desk().people.all() if not one.disabled and Right.WORK in one.rights]
+    return sorted(able, key=str.casefold) or [seat().actor.name]
+
+
+def open_cases() -> list[CaseSummary]:
+    return select_cases(workspace().db, None, None)
+
+
+def download(write: Callable[[Path], Path]) -> Response:
+    """The file that `write` makes in a scratch folder."""
+    with TemporaryDirectory(prefix=".download-", dir=desk().folder) as folder:
+        path = write(Path(folder))
+        return attachment(path.read_bytes(), path.name)
+
+
+def attachment(content: bytes, name: str) -> Response:
+    """Whatever it holds, it is never shown as a page of the desk."""
+    return send_file(BytesIO(content), "application/octet-stream", as_attachment=True, download_name=printable(name))
+
+
+def _shown() -> Shown | None:
+    if "saw" not in request.form:
+        return None
+    try:
+        versions = (text.rpartition(" ") for text in request.form.getlist("version"))
+        return Shown(min(map(int, request.form.getlist("saw"))), {id: int(number) for id, _, number in versions})
+    except ValueError:
+        raise InputError("This form is damaged. Load the page again.") from None
