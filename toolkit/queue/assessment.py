@@ -71,9 +71,10 @@ def assess(
         for end in ledger.ends:
             np.maximum.at(account_score, end[scored], score[scored])
 
-    risk, account_risk = _as_risk(score), _as_risk(account_score) * (1 if further else detected.unexplained)
-    if not further:
-        account_risk = np.minimum(account_risk, _ceilings(detected, findings))
+    risk, account_risk = _as_risk(score), _as_risk(account_score)
+    if not model:  # what the user's own signals mark is not lowered
+        lowered = np.minimum(account_risk * detected.unexplained, _ceilings(detected, findings))
+        account_risk = np.where(account_score > by_flow.account_score, account_risk, lowered)
     account_signal = _strongest_signals(ledger, signals)
     by_scenario = detected.scenarios.account_score / TOP * (not model)
     account_signal = np.where(by_scenario > account_risk, detected.scenarios.account_scenario, account_signal)

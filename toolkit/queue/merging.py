@@ -69,7 +69,7 @@ def _is_slight(finding: Finding, lead: Finding) -> bool:
     return lead.detector == "scenarios" and finding.detector == "flows" and finding.score < COMPARABLE * lead.score
 
 
-def _teller(lead: Finding, others: Sequence[Finding]) -> Finding:
+def _teller(ledger: Ledger, lead: Finding, others: Sequence[Finding]) -> Finding:
     """The finding that names the alert and is told first.
 
     A scenario says what people do, and flows say what shape the money takes. The first is the more use to a reader,
@@ -80,7 +80,8 @@ def _teller(lead: Finding, others: Sequence[Finding]) -> Finding:
     if not shape or not conduct or lead not in (shape, conduct):
         return lead
     is_whole_ring = shape.typology in RINGS and len(set(shape.rows) & set(conduct.rows)) >= 0.6 * len(conduct.rows)
-    if is_whole_ring and len(shape.suspects) > 2 and shape.score >= COMPARABLE * conduct.score:
+    of_customers = len(shape.suspects) > 2 or ledger.accounts.owner.iloc[list(shape.accounts)].notna().mean() > 0.7
+    if is_whole_ring and of_customers and shape.score >= COMPARABLE * conduct.score:
         return shape
     return conduct if conduct.score >= COMPARABLE * shape.score else shape
 
@@ -94,7 +95,7 @@ def _joined(ledger: Ledger, lead: Finding, *others: Finding) -> Finding:
     gains = shared_out(gain, {name: one.score for one in best for name in list(one.breakdown)[:1] if one.score > 0})
     parts = {**lead.breakdown, **{name: round(lead.breakdown.get(name, 0) + part, 3) for name, part in gains.items()}}
 
-    teller = _teller(lead, others)
+    teller = _teller(ledger, lead, others)
     everything = (teller, *(one for one in (lead, *others) if one is not teller))
     suspects = tuple(
         dict.fromkeys(account for one in everything if not _is_slight(one, lead) for account in one.suspects)

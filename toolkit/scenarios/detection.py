@@ -19,12 +19,11 @@ from moneytrail.scenarios.explanations import Explainer, Explanation, Texts
 from moneytrail.scenarios.following import rest_of
 from moneytrail.scenarios.library import BUILT_IN, configured
 from moneytrail.scenarios.rings import Ring, rings_of
-from moneytrail.scenarios.scenario import FAINT
 from moneytrail.scenarios.suspects import Suspect, suspects_of
 from moneytrail.settings import Settings
 
 LOWEST_RAISED = 20.0
-# A shape in the flows counts for less if the scenarios have nothing against this share of its customers.
+# A shape in the flows counts for less unless the scenarios raise at least this share of its customers.
 CORROBORATED, UNCORROBORATED = 0.4, 0.5
 MOST_EXPLAINED = 3  # suspects: more people than this are not one household's house move
 
@@ -54,7 +53,7 @@ class ScenarioResult:
             found = [self._explainer.any(one, _places(book, one, finding.rows)) for one in customers.tolist()]
             if all(found):
                 return max(filter(None, found), key=lambda one: one.factor)
-        suspected = self.account_score[book.who.account[customers]] >= FAINT
+        suspected = self.account_score[book.who.account[customers]] >= LOWEST_RAISED
         if book.who.described[customers].all() and suspected.mean() < CORROBORATED:
             most = "most of the" if suspected.any() else "the"
             whom = f"{most} customers' profiles, pasts" if len(customers) > 1 else "the customer's profile, past"
