@@ -1,8 +1,10 @@
 """How well the flow signals find laundering with no labels and one set of defaults.
 
-    python benchmarks/detection.py [PART ...] [--data FOLDER] [--seed N]
+    python benchmarks/detection.py FOLDER [PART ...] [--seed N]
 
 simulated  AMLGentex and Tide, looking back over the whole ledger
+dodges     the same, when the launderers warm their links up, repeat their schemes, or slow them down
+tokens     connected AMLworld schemes of ordinary size among the active accounts of two real tokens
 real       AMLworld's schemes planted in Bitcoin-OTC
 planted    150 of AMLworld's attempts planted in AMLGentex's innocent rows
 bank       each of Tide's banks, from only the rows that touch it
@@ -16,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from detection_ledgers import Labelled, attempts, bitcoin, planted, simulated
+from detection_ledgers import COLUMNS, DODGES, Labelled, attempts, bitcoin, is_connected, planted, simulated
 from sklearn.metrics import average_precision_score
 
 from moneytrail.flows import detect
@@ -37,10 +39,10 @@ def by_account(ledger: Ledger, score: np.ndarray) -> np.ndarray:
 
 
 def precision(labelled: Labelled, score: np.ndarray, settings: Settings = DEFAULTS) -> tuple[float, float]:
-    """Account average precision from a score for each row, and what chance gives."""
+    """Account average precision from a score for each account, and what chance gives."""
     ranked = labelled.ledger.ours(settings.our_bank)
     guilty = by_account(labelled.ledger, 1.0 * (labelled.scheme >= 0))[ranked] > 0
-    return average_precision_score(guilty, by_account(labelled.ledger, score)[ranked]), guilty.mean()
+    return average_precision_score(guilty, score[ranked]), guilty.mean()
 
 
 def main_scheme(labelled: Labelled, finding: Finding) -> int:
@@ -54,12 +56,46 @@ def look_back(data: Path, _: int) -> None:
         labelled = Labelled.of(simulated(data / name))
         found = detect(labelled.ledger, DEFAULTS)
         true = [scheme for finding in found.findings[:top] if (scheme := main_scheme(labelled, finding)) >= 0]
-        average, chance = precision(labelled, found.score)
+        average, chance = precision(labelled, found.account_score)
         print(
             f"{name}: account AP {average:.3f} (target {targets[0]}, chance {chance:.2f}); of the top {top} of "
             f"{len(found.findings)} findings {len(true)} are mostly laundering (target {targets[1]}), "
             f"from {len(set(true))} different schemes"
         )
+
+
+def dodges(data: Path, seed: int) -> None:
+    for name in ("amlgentex", "tide"):
+        rows, figures = simulated(data / name), {}
+        for dodge, apply in DODGES.items():
+            changed = apply(rows, np.random.default_rng(seed))
+            labelled = Labelled.of(changed[changed.timestamp.between(rows.timestamp.min(), rows.timestamp.max())])
+            figures[dodge] = precision(labelled, detect(labelled.ledger, DEFAULTS).account_score)[0]
+        shares = (f"{dodge} {figure:.3f} ({figure / figures['as it is']:.0%})" for dodge, figure in figures.items())
+        print(f"{name}, account AP: {'; '.join(shares)}", flush=True)
+
+
+def tokens(data: Path, seed: int) -> None:
+    """A scheme is found if one of the top 50 findings holds at least half of its transfers."""
+    schemes = attempts(data / "amlworld" / ("LI-Small_Patterns.txt" if seed else "HI-Small_Patterns.txt"))
+    schemes = [scheme for scheme in schemes if is_connected(scheme)]
+    for path in sorted((data / "tokens").glob("*.parquet")):
+        rows, found = pd.read_parquet(path).astype({"sender": str, "receiver": str}).reindex(columns=COLUMNS), []
+        for run in range(3 * seed, 3 * seed + 3):
+            labelled = Labelled.of(planted(rows, schemes, 20, run, "active", passed_on=True))
+            found.append(len(held_by(labelled, detect(labelled.ledger, DEFAULTS).findings[:50])) / 20)
+        print(
+            f"{path.stem}, 3 runs of 20 schemes: {np.mean(found):.0%} in the top 50 findings (target 70%)", flush=True
+        )
+
+
+def held_by(labelled: Labelled, findings: list[Finding]) -> dict[int, Finding]:
+    """For each scheme, the best finding with at least half of its transfers."""
+    size, best = Counter(labelled.scheme), {}
+    for finding in reversed(findings):
+        held = Counter(labelled.scheme[list(finding.rows)])
+        best |= {scheme: finding for scheme in held if scheme >= 0 and 2 * held[scheme] >= size[scheme]}
+    return best
 
 
 def real(data: Path, seed: int) -> None:
@@ -68,7 +104,7 @@ def real(data: Path, seed: int) -> None:
         figures = []
         for run in range(10 * seed, 10 * seed + 10):
             labelled = Labelled.of(planted(bitcoin(data / "bitcoin-otc", run), schemes, 20, run, among))
-            figures.append(precision(labelled, detect(labelled.ledger, DEFAULTS).score))
+            figures.append(precision(labelled, detect(labelled.ledger, DEFAULTS).account_score))
         average, chance = np.array(figures).T
         print(
             f"Bitcoin-OTC, 20 schemes among {among} accounts, 10 runs: account AP {average.mean():.3f}, "
@@ -82,10 +118,10 @@ def attempts_found(data: Path, seed: int) -> None:
     results = []
     for run in range(3 * seed, 3 * seed + 3):
         labelled = Labelled.of(planted(rows[rows.scheme.isna()], schemes, 150, run, "any"))
-        size, named = Counter(labelled.scheme), {}
-        for finding in detect(labelled.ledger, DEFAULTS).findings[299::-1]:
-            held = Counter(labelled.scheme[list(finding.rows)])
-            named |= {scheme: finding.typology for scheme in held if 2 * held[scheme] >= size[scheme]}
+        named = {
+            scheme: one.typology
+            for scheme, one in held_by(labelled, detect(labelled.ledger, DEFAULTS).findings[:300]).items()
+        }
         for scheme in range(150):
             truth = labelled.typology[np.argmax(labelled.scheme == scheme)]
             results.append((truth, scheme in named, named.get(scheme) == SAME_TYPOLOGY.get(truth, truth)))
@@ -104,7 +140,7 @@ def bank_view(data: Path, _: int) -> None:
         settings = Settings(our_bank=bank)
         ours = whole.ledger.ours(bank)
         seen = whole.take(ours[whole.ledger.sender] | ours[whole.ledger.receiver])
-        figures.append(precision(seen, detect(seen.ledger, settings).score, settings))
+        figures.append(precision(seen, detect(seen.ledger, settings).account_score, settings))
     average, chance = np.array(figures).T
     print(
         f"Tide, {len(figures)} banks: account AP {average.mean():.3f}, from {average.min():.2f} to {average.max():.2f} "
@@ -122,20 +158,30 @@ def innocent(data: Path, seed: int) -> None:
 
 def past_only(data: Path, _: int) -> None:
     """A transfer keeps the score that it had at the end of its own week."""
-    for name, target in (("amlgentex", 0.40), ("tide", 0.90)):
+    for name, target in (("amlgentex", 0.55), ("tide", 0.90)):
         labelled = Labelled.of(simulated(data / name))
-        ledger, score = labelled.ledger, np.zeros(len(labelled.ledger))
+        ledger, score, history = labelled.ledger, np.zeros(len(labelled.ledger)), None
         for span in spans(ledger.at, "week"):
             start, end = np.searchsorted(ledger.at, [span.start.asm8, span.end.asm8])
-            score[start:end] = detect(ledger.take(slice(end)), DEFAULTS).score[start:]
-        print(f"{name}, from each week's past alone: account AP {precision(labelled, score)[0]:.3f} (target {target})")
+            found = detect(ledger.take(slice(end)), DEFAULTS, history)
+            score[start:end], history = found.score[start:], found.history
+        average, _ = precision(labelled, by_account(ledger, score))
+        print(f"{name}, from each week's past alone: account AP {average:.3f} (target {target})")
 
 
 if __name__ == "__main__":
-    quick = {"simulated": look_back, "real": real, "planted": attempts_found, "bank": bank_view, "innocent": innocent}
+    quick = {
+        "simulated": look_back,
+        "dodges": dodges,
+        "tokens": tokens,
+        "real": real,
+        "planted": attempts_found,
+        "bank": bank_view,
+        "innocent": innocent,
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="holds amlgentex/, tide/, amlworld/, tokens/ and bitcoin-otc/")
     parser.add_argument("parts", nargs="*", default=list(quick))
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--seed", type=int, default=0, help="other plantings; in Bitcoin-OTC, also other attempts")
     arguments = parser.parse_args()
     for part in arguments.parts:

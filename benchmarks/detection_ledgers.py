@@ -1,10 +1,12 @@
 """The labelled ledgers of benchmarks/detection.py, and schemes planted into them."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import DisjointSet
 
 from moneytrail.ledger import Ledger
 
@@ -55,10 +57,13 @@ def attempts(path: Path) -> list[pd.DataFrame]:
     return found
 
 
-def planted(rows: pd.DataFrame, schemes: list[pd.DataFrame], count: int, seed: int, among: str) -> pd.DataFrame:
+def planted(
+    rows: pd.DataFrame, schemes: list[pd.DataFrame], count: int, seed: int, among: str, passed_on: bool = False
+) -> pd.DataFrame:
     """Plant schemes at the times of random transfers. Each amount is a random transfer's, so amounts tell nothing.
 
     `among` says who takes part: "any" account; those "active" within 30 days; or "busy" ones, by their traffic then.
+    With `passed_on`, a scheme starts with amounts from the ledger's middle half, and each party passes on what it got.
     """
     random = np.random.default_rng(seed)
     ends, ids = pd.factorize(pd.concat([rows.sender, rows.receiver]))
@@ -80,5 +85,52 @@ def planted(rows: pd.DataFrame, schemes: list[pd.DataFrame], count: int, seed: i
         if whole_days:
             timestamp = (timestamp + pd.Timedelta(days=random.random())).dt.normalize()
         amount = random.choice(rows.amount, len(scheme))
+        if passed_on:
+            amount = _passed_on(scheme, rows.amount.quantile(random.uniform(0.25, 0.75)), random)
         parts.append(scheme.assign(sender=sender, receiver=receiver, timestamp=timestamp, amount=amount, scheme=number))
     return pd.concat(parts, ignore_index=True)
+
+
+def is_connected(scheme: pd.DataFrame) -> bool:
+    parties = DisjointSet([*scheme.sender, *scheme.receiver])
+    for sender, receiver in zip(scheme.sender, scheme.receiver, strict=True):
+        parties.merge(sender, receiver)
+    return parties.n_subsets == 1
+
+
+def _passed_on(scheme: pd.DataFrame, size: float, random: np.random.Generator) -> pd.Series:
+    """Each payer shares out what it holds, less 2%, among the payments that it has still to make."""
+    held, left, amounts = defaultdict(float), Counter(scheme.sender), {}
+    for row in scheme.sort_values("timestamp").itertuples():
+        share = held[row.sender] / left[row.sender]
+        amounts[row.Index] = round(0.98 * share or size * random.uniform(0.7, 1.3), 4)
+        held[row.sender] -= share
+        held[row.receiver] += amounts[row.Index]
+        left[row.sender] -= 1
+    return pd.Series(amounts)
+
+
+def _warmed_up(rows: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
+    """Each link also gets an innocent payment of 1 to 20, from 25 to 50 days earlier (later, at the ledger's start)."""
+    links = rows[rows.scheme.notna() & ~rows[["sender", "receiver"]].eq("CASH").any(axis=1)]
+    links = links.drop_duplicates(["sender", "receiver"])
+    lead = pd.to_timedelta(random.integers(25, 50, len(links)), "D")
+    lead = lead * np.where(links.timestamp - lead < rows.timestamp.min(), -1, 1)
+    amount = random.uniform(1, 20, len(links)).round(2)
+    return pd.concat([rows, links.assign(timestamp=links.timestamp - lead, amount=amount, scheme=None)])
+
+
+def _repeated(rows: pd.DataFrame, _: np.random.Generator) -> pd.DataFrame:
+    """Two more rounds, 30 days apart and each a tenth larger: later where the ledger has room, else earlier."""
+    bad, month = rows[rows.scheme.notna()], pd.Timedelta(days=30)
+    way = np.where(bad.groupby("scheme").timestamp.transform("max") + 2 * month > rows.timestamp.max(), -1, 1)
+    rounds = (bad.assign(timestamp=bad.timestamp + n * way * month, amount=bad.amount * (1 + n / 10)) for n in (1, 2))
+    return pd.concat([rows, *rounds])
+
+
+def _slowed(rows: pd.DataFrame, _: np.random.Generator) -> pd.DataFrame:
+    began = rows.groupby("scheme").timestamp.transform("min").fillna(rows.timestamp)
+    return rows.assign(timestamp=began + 4 * (rows.timestamp - began))
+
+
+DODGES = {"as it is": lambda rows, _: rows, "warmed up": _warmed_up, "repeated": _repeated, "slowed": _slowed}

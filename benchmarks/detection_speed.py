@@ -1,6 +1,6 @@
 """Processor time of the flow signals: against IBM's Graph Feature Preprocessor, by ledger size, and on a hub.
 
-    python benchmarks/detection_speed.py [snapml] [growth] [hub] [--data FOLDER]
+    python benchmarks/detection_speed.py FOLDER [snapml] [growth] [day] [hub]
 
 `snapml` is proprietary and no dependency: install it yourself. It gets 14-day windows, one thread, and batches of
 128 transfers. Both sides start from arrays in memory, with code that is already compiled.
@@ -81,6 +81,20 @@ def growth(data: Path) -> None:
         print(f"{len(ledger):,} transfers: {seconds(findings, ledger) / len(ledger) * 1e6:.2f} s a million", flush=True)
 
 
+def last_day(data: Path) -> None:
+    """A year of Tide at once, and then only its last day with the history of the day before."""
+    ledger = Labelled.of(simulated(data / "tide")).ledger
+    whole = seconds(findings, ledger)
+    history = detect(ledger.take(ledger.at < ledger.at[-1] - np.timedelta64(1, "D")), Settings()).history
+    recent = ledger.take(ledger.at >= np.datetime64(history.reads_from.replace(tzinfo=None)))
+    began = time.process_time()
+    detect(recent, Settings(), history)
+    print(
+        f"Tide: {whole:.1f} s for all; {time.process_time() - began:.1f} s for one more day, from "
+        f"{len(recent) / len(ledger):.0%} of the rows and {len(history.to_bytes()) / 1e6:.0f} MB of history"
+    )
+
+
 def hub(_: Path) -> None:
     """One account is at one end of every transfer, as an exchange is."""
     random, count = np.random.default_rng(0), 1_000_000
@@ -92,10 +106,10 @@ def hub(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"snapml": against_snapml, "growth": growth, "hub": hub}
+    parts = {"snapml": against_snapml, "growth": growth, "day": last_day, "hub": hub}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["growth", "hub"], help=", ".join(parts))
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("data", type=Path, help="holds amlgentex/ and tide/")
+    parser.add_argument("parts", nargs="*", default=["growth", "day", "hub"], help=", ".join(parts))
     arguments = parser.parse_args()
     for part in arguments.parts:
         parts[part](arguments.data)

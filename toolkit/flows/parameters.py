@@ -66,7 +66,7 @@ class FlowParameters:
     # Rates of new relationships
     horizon: int = _is(14, "days", TRIED, "What lies this near a transfer may be the same scheme")
     slow_scheme: float = _is(8.0, "openings", TRIED, "With quiet strangers, further off in the window, that may be too")
-    popular: int = _is(5, "openings", JUDGEMENT, "The fewest of a popular party")
+    popular: int = _is(12, "openings", JUDGEMENT, "The fewest of a popular party: more than a scheme gives it")
     popular_quantile: float = _is(0.75, "share", TRIED, "Of openings, that are with less popular parties")
     state_prior: float = _is(5.0, "openings", JUDGEMENT, "That a state must show to outweigh the wider estimate")
     recruits_active: float = _is(0.5, "share", JUDGEMENT, "Of a scheme's parties, that are any active ones")
@@ -142,6 +142,7 @@ class FlowParameters:
     cycle_branching: int = _is(1_000, "paths", BOUND, "The product of the choices along a cycle")
     longest_loop: int = _is(12, "transfers", BOUND, "In any other loop")
     loop_branching: int = _is(200, "paths", BOUND, "The product of the choices along a loop")
+    steeper: float = _is(0.7, "nats", BOUND, "By which a path must do better with each link, to be followed")
     another_link: float = _is(0.6, "probability", JUDGEMENT, "That a loop has one more link")
     in_order: float = _is(0.75, "share", JUDGEMENT, "Of a loop's go-betweens, that are paid before they pay")
     in_web: float = _is(-3.0, "log-odds", TRIED, "From which a loop joins those that it shares a link with")

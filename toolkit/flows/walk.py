@@ -41,7 +41,7 @@ def walk(scope: Scope, dated: range, resume: tuple[Position, Summary, Marks] | N
 
     suspect(marks)
     for step in steps(scope.ledger.at, dated, position, scope.settings.longest_search, scope.parameters):
-        traffic = Traffic.of(scope, step, past, 1 - suspicion[step.window].astype(float))
+        traffic = Traffic.of(scope, step, past, ~suspicion[step.window])
         baseline = Baseline.of(traffic)
         found, own = (
             search(traffic, baseline),
@@ -49,6 +49,6 @@ def walk(scope: Scope, dated: range, resume: tuple[Position, Summary, Marks] | N
         )
         suspect(marks := Marks.of(traffic, baseline, found, own))
         if step.next_start > step.start:
-            past = traffic.summarised(step.next_start, 1 - suspicion[traffic.row].astype(float))
+            past = traffic.summarised(step.next_start, ~suspicion[traffic.row])
         yield Judged(step, traffic, baseline, found, own, marks, past)
         del traffic, baseline, found  # or two windows would be in memory

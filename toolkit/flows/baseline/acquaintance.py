@@ -21,6 +21,9 @@ def affinity(traffic: Traffic) -> tuple[Floats, Floats]:
 
     That is 1 - a + a r. r is the chance of reaching one party from the other in two random steps, over the chance of
     picking it by its degree. a, the share of pairs that met through a third party, is fitted by EM.
+
+    The first result counts only common partners that are old or popular, and so no part of the same scheme. The
+    second counts all.
     """
     p, past = traffic.p, traffic.past
     opened = np.bincount(traffic.pair[traffic.opens], minlength=len(traffic.pairs)) > 0
@@ -29,7 +32,12 @@ def affinity(traffic: Traffic) -> tuple[Floats, Floats]:
     one, other = pair_ends(np.concatenate([traffic.pairs, past.pair[gone]]))
     apart = traffic.intermediary | (np.arange(traffic.parties) == CASH)
     usable, asked = ~apart[one] & ~apart[other], np.append(opened, np.zeros(gone.sum(), bool))
-    ratios = _through_others(one, other, usable, asked, traffic.parties, p.widest_circle, p.introducer)
+    ratios, pair = np.zeros((2, len(one))), np.flatnonzero(usable)
+    near, pair = np.append(one[pair], other[pair]), np.tile(pair, 2)
+    order = np.sort(near << 32 | np.arange(len(near))).astype(np.int32)
+    start, pair = np.append(0, np.cumsum(np.bincount(near, minlength=traffic.parties))), pair[order]
+    partner = (one[pair] + other[pair] - near[order]).astype(np.int32)
+    _through_others(start, partner, pair, ~asked[pair], p.widest_circle, p.introducer, ratios)
     return _mixed(ratios[0, traffic.pair[traffic.opens]]), _mixed(ratios[1, traffic.pair[traffic.opens]])
 
 
@@ -43,36 +51,24 @@ def _mixed(ratio: Floats) -> Floats:
 
 @compiled
 def _through_others(
-    one: Ints, other: Ints, usable: Mask, asked: Mask, parties: int, widest: int, popular: int
-) -> Floats:
-    """r for the pairs that are asked about. Two pairs that are both in question introduce nobody."""
-    start = np.zeros(parties + 2, np.int64)
-    for pair in np.nonzero(usable)[0]:
-        start[one[pair] + 2] += 1
-        start[other[pair] + 2] += 1
-    start = np.cumsum(start)
-    partner, pair_of, old = np.empty(start[-1], np.int32), np.empty(start[-1], np.int32), np.empty(start[-1], np.int8)
-    for pair in np.nonzero(usable)[0]:
-        for near, far in ((one[pair], other[pair]), (other[pair], one[pair])):
-            entry = start[near + 1]
-            partner[entry], pair_of[entry], old[entry] = far, pair, not asked[pair]
-            start[near + 1] += 1
-    ratio, known = np.zeros((2, len(one))), np.full(parties, -2, np.int8)
-    for party in range(parties):
+    start: Ints, partner: Ints, pair: Ints, old: Mask, widest: int, popular: int, ratio: Floats
+) -> None:
+    """Writes both kinds of r for each pair that opens. The arrays hold each party's partners, from `start`."""
+    known = np.zeros(len(start), np.int8)  # 1 for the party's new partners, and 2 for its old ones
+    for party in range(len(start) - 1):
         degree = start[party + 1] - start[party]
         for entry in range(start[party], start[party + 1]):
-            known[partner[entry]] = old[entry]
+            known[partner[entry]] = 1 + old[entry]
         for entry in range(start[party], start[party + 1]):
             low, high = start[partner[entry]], start[partner[entry] + 1]
             if not old[entry] and high - low <= min(degree, widest):
                 outside = anyone = 0.0
                 for far in range(low, high):
-                    if known[partner[far]] >= 0:
+                    if known[partner[far]]:
                         circle = start[partner[far] + 1] - start[partner[far]]
                         anyone += 1 / (circle - 1)
-                        outside += (known[partner[far]] or old[far] or circle > popular) / (circle - 1)
+                        outside += (known[partner[far]] == 2 or old[far] or circle > popular) / (circle - 1)
                 scale = len(partner) / (degree * (high - low))
-                ratio[0, pair_of[entry]], ratio[1, pair_of[entry]] = outside * scale, anyone * scale
+                ratio[0, pair[entry]], ratio[1, pair[entry]] = outside * scale, anyone * scale
         for entry in range(start[party], start[party + 1]):
-            known[partner[entry]] = -2
-    return ratio
+            known[partner[entry]] = 0

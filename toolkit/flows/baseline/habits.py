@@ -8,7 +8,7 @@ import numpy as np
 from moneytrail.flows.baseline.amounts import BIN
 from moneytrail.flows.baseline.timeline import DAY, Timeline
 from moneytrail.flows.baseline.traffic import Traffic
-from moneytrail.runtime.arrays import Floats, Ints
+from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.compiled import compiled
 
 _REACH = round(0.5 / BIN)  # amounts within a factor of e^0.5 are of one size, so a size is one nat wide
@@ -38,10 +38,11 @@ class Habits:
 
 @compiled
 def _precedents(
-    party: Ints, second: Ints, bins: Ints, clean: Floats, first: int, last: int, early: int, gap: int, most: int
+    party: Ints, second: Ints, bins: Ints, clean: Mask, first: int, last: int, early: int, gap: int, most: int
 ) -> tuple[Ints, Floats, Floats, Floats]:
     """Only about the `most` nearest are read, and transfers of one instant stay together."""
-    ranges, (count, alike, days) = np.zeros((len(party), 4), np.int32), np.zeros((3, len(party)))
+    ranges = np.zeros((len(party), 4), np.int32)
+    count, alike, days = np.zeros(len(party)), np.zeros(len(party)), np.zeros(len(party))
     start = end = oldest = before = after = furthest = 0
     for i in range(len(party)):
         if i == end:
@@ -63,8 +64,10 @@ def _precedents(
                 furthest += 1
             ranges[i, 2], ranges[i, 3] = after, furthest
             days[i] += max(limit - second[i] - gap, 0) / DAY
+        precedents = similar = 0
         for run in (0, 2):
-            for j in range(ranges[i, run], ranges[i, run + 1]):
-                count[i] += clean[j]
-                alike[i] += clean[j] * (abs(bins[j] - bins[i]) <= _REACH)
+            for j in range(np.uint32(ranges[i, run]), np.uint32(ranges[i, run + 1])):
+                precedents += clean[j]
+                similar += clean[j] & (abs(bins[j] - bins[i]) <= _REACH)
+        count[i], alike[i] = precedents, similar
     return ranges, count, alike, days

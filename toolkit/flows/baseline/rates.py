@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from moneytrail.flows.baseline.acquaintance import affinity
 from moneytrail.flows.baseline.summary import NEVER
@@ -18,7 +19,8 @@ from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.runtime.compiled import compiled
 
 _SAMPLES = 200_000  # (party, moment) pairs that measure how long parties spend in each state
-_LEVELS = 16  # of each count in a state, on a logarithmic scale
+_LEVELS = 16  # of each count in a state, on a logarithmic scale: one hexadecimal digit
+_LEVEL = np.minimum(1.5 * np.log2(np.arange(1, 1_100)), _LEVELS - 1).astype(np.int64)  # by count
 _ROUNDS = 3  # of iterative proportional fitting
 # A state: openings as payer and as payee at other times; those with popular parties just then; other transfers just
 # then and in all; whether the party is ours, and known from before. The model has an effect for each of these pairs.
@@ -77,7 +79,7 @@ class Baseline:
             # One burst must not teach the fit that its own state is a busy one.
             room = 2 + 2 * guesses[side] * near
             weight = np.minimum([(room + p.burst_size) / nearby, room / nearby], 1)
-            factor = _fit(sampled, exposures[side] / moments, seen, weight, _INTERACTIONS, p.state_prior)
+            factor = _fit(sampled, exposures[side] / moments, seen, weight, p.state_prior)
             # A party that is seen only now was at no risk before, which leaves its state without a bound on its rate.
             expected = np.minimum(guesses[side] * factor, np.maximum((nearby + 2) / near, 2 * guesses[side]))
             rate, share, oddness = _zeros(traffic), _zeros(traffic), _zeros(traffic)
@@ -132,11 +134,10 @@ class _States:
 
 @compiled
 def _states(
-    party: Ints, low: Ints, high: Ints, first: Ints, before: Floats, past: Floats, own: Floats, side: int,
+    party: Ints, low: Ints, high: Ints, first: Ints, before: Floats, past: Floats, own: Mask, side: int,
     elsewhere: Floats, kind: Ints, slack: float,
 ) -> tuple[Ints, Floats]:  # fmt: skip
-    state, guess, counts = np.empty((len(party), 7), np.int8), np.empty((2, len(party))), np.zeros(6)
-    level = np.minimum(1.5 * np.log2(np.arange(1.0, 1_100)), _LEVELS - 1).astype(np.int8)
+    state, guess, counts = np.zeros(len(party), np.int64), np.zeros((2, len(party))), np.zeros(_KIND)
     for i in range(len(party)):
         start, end = first[party[i]], first[party[i] + 1]
         for way in range(2):
@@ -148,44 +149,39 @@ def _states(
             guess[way, i] = 1 + counts[_OUT + way] + counts[_OUT_NOW + way]
         counts[_OTHER_NOW] = before[high[i], 4] - before[low[i], 4]
         counts[_OTHER] = before[end, 4] - before[start, 4] + past[party[i], 2]
-        for digit in range(6):
-            state[i, digit] = level[min(int(counts[digit] + 0.499), len(level) - 1)]
-        state[i, _KIND] = kind[i]
+        state[i] = kind[i] << 4 * _KIND
+        for digit in range(_KIND):
+            state[i] += _LEVEL[min(int(counts[digit] + 0.499), len(_LEVEL) - 1)] << 4 * digit
     return state, guess
 
 
-@compiled
-def _fit(sampled: Ints, exposure: Floats, seen: Ints, weight: Floats, interactions: Ints, prior: float) -> Floats:
+def _fit(sampled: Ints, exposure: Floats, seen: Ints, weight: Floats, prior: float) -> Floats:
     """Poisson regression by iterative proportional fitting: for each opening, the factor that corrects the first guess.
 
     Each effect is (observed + k) / (expected + k), the mean under a gamma prior of k openings. `weight` says how far
     each opening counts, and how far it is an observation of its own: a group whose openings come in a few bursts has
     shown less than their number.
     """
-    cells = _LEVELS * _LEVELS
-    overall = weight[0].sum() / exposure.sum()
-    observed, separate = np.zeros((len(interactions), cells)), np.zeros((len(interactions), cells))
-    for i in range(len(seen)):
-        for group in range(len(interactions)):
-            cell = _LEVELS * seen[i, interactions[group, 0]] + seen[i, interactions[group, 1]]
-            observed[group, cell] += weight[0, i]
-            separate[group, cell] += weight[1, i]
-    strength, effect, fitted = prior * (observed + 1) / (separate + 1), np.ones(observed.shape), exposure * overall
-    for _ in range(_ROUNDS):
-        for group in range(len(interactions)):
-            one, other, expected = interactions[group, 0], interactions[group, 1], np.zeros(cells)
-            for i in range(len(sampled)):
-                expected[_LEVELS * sampled[i, one] + sampled[i, other]] += fitted[i]
-            change = (observed[group] + strength[group]) / (expected + strength[group] * effect[group])
-            for cell in range(cells):
-                effect[group, cell] *= change[cell]
-            for i in range(len(sampled)):
-                fitted[i] *= change[_LEVELS * sampled[i, one] + sampled[i, other]]
-    factor = np.full(len(seen), overall)
-    for i in range(len(seen)):
-        for group in range(len(interactions)):
-            factor[i] *= effect[group, _LEVELS * seen[i, interactions[group, 0]] + seen[i, interactions[group, 1]]]
-    return factor
+    cells, overall = _LEVELS * _LEVELS, weight[0].sum() / exposure.sum()
+    (sampled, state), (seen, own) = _distinct(sampled), _distinct(seen)
+    fitted, counts = np.bincount(state, exposure) * overall, [np.bincount(own, column) for column in weight]
+    groups = []
+    for one, other in _INTERACTIONS:
+        cell = _LEVELS * seen[one] + seen[other]
+        observed, separate = (np.bincount(cell, count, cells) for count in counts)
+        strength = prior * (observed + 1) / (separate + 1)
+        groups.append((_LEVELS * sampled[one] + sampled[other], cell, observed, strength, np.ones(cells)))
+    for exposed, _, observed, strength, effect in groups * _ROUNDS:
+        change = (observed + strength) / (np.bincount(exposed, fitted, cells) + strength * effect)
+        effect *= change
+        fitted *= change[exposed]
+    return np.asarray(overall * np.prod([effect[cell] for _, cell, _, _, effect in groups], axis=0)[own])
+
+
+def _distinct(states: Ints) -> tuple[Ints, Ints]:
+    """The digits of each distinct state, and each state's place among those."""
+    place, distinct = pd.factorize(states)
+    return distinct // _LEVELS ** np.arange(_KIND + 1)[:, None] % _LEVELS, place
 
 
 def _zeros(traffic: Traffic) -> Floats:

@@ -17,7 +17,7 @@ def novelty(
     link: Ints,
     second: Ints,
     value: Floats,
-    clean: Floats,
+    clean: Mask,
     earlier: Floats,
     unseen_until: int,
     episode: int,
@@ -58,6 +58,16 @@ def novelty(
             if other >= 0 and second[i] - second[other] <= episode:
                 answered[i] = answered[other] = True
     return known_share, opens, answered
+
+
+def superseded(openings: Ints, pair: Ints, second: Ints, value: Floats, times: float) -> Ints:
+    """The openings that are mere tokens beside a later one of their pair. They say nothing of their parties' habits."""
+    openings = openings[np.bincount(pair[openings])[pair[openings]] > 1]
+    pairs, own = np.unique(pair[openings], return_inverse=True)
+    largest, when = np.zeros(len(pairs)), np.zeros(len(pairs), np.int64)
+    np.maximum.at(largest, own, value[openings])
+    np.maximum.at(when, own, second[openings] * (value[openings] == largest[own]))
+    return np.asarray(openings[(value[openings] * times < largest[own]) & (second[openings] < when[own])])
 
 
 def in_a_pay_run(line: Timeline, opens: Mask, established: Mask, days: float, p: FlowParameters) -> Ints:

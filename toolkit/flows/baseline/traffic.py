@@ -41,7 +41,7 @@ class Traffic:
     second: Ints  # since `start`, ascending
     value: Floats
     bin: Ints  # its `amount_bin`
-    clean: Floats  # the probability of its innocence where that is settled, else 1
+    clean: Mask  # no earlier step found it suspect
     cash: Mask
     new: Mask  # it goes beyond what the two parties have established
     outgrown: Mask  # it is new, but more than a token was established
@@ -51,7 +51,7 @@ class Traffic:
     received: Timeline
 
     @classmethod
-    def of(cls, scope: Scope, step: Step, past: Summary, clean: Floats) -> Self:
+    def of(cls, scope: Scope, step: Step, past: Summary, clean: Mask) -> Self:
         """`clean` is by row of the window."""
         p, (source, target), value = scope.parameters, scope.ends(step.window), scope.ledger.value[step.window]
         left_out = absurd(value, p)
@@ -88,6 +88,7 @@ class Traffic:
         )
         new = (known * p.outgrown < 1) & ~cash
         opens &= ~apart[source] & ~apart[target]
+        opens[relationships.superseded(np.flatnonzero(opens), pair, second, value, p.slight)] = False
         last = second.max(initial=0)
         routine = [
             *(relationships.in_a_pay_run(line, opens, ~new & ~cash, last / DAY + 1, p) for line in (sent, received)),
@@ -181,17 +182,17 @@ class Traffic:
         seconds[early] += np.maximum(self.second[-1] - second[early] - gap, 0)
         return count, seconds / DAY
 
-    def summarised(self, until: int, clean: Floats) -> Summary:
+    def summarised(self, until: int, clean: Mask) -> Summary:
         """The past of a window that starts at `until`. `clean` is by transfer, and settled up to then."""
         past, p = self.past, self.p
         old = slice(int(self.second.searchsorted(until - self.start)))
         source, target, value, clean = self.source[old], self.target[old], self.value[old], clean[old]
         at, fading = self.second[old] + self.start, 0.5 ** ((until - self.start) / DAY / p.memory)
-        opened, usual = clean * self.opens[old], clean * ~self.opens[old]
+        opened, usual = clean & self.opens[old], clean & ~self.opens[old]
         last, largest = past.last.copy(), past.largest.copy()
         for end in (source, target):
             np.maximum.at(last, end, at)
-            np.maximum.at(largest, end, value * (clean > 0.5))
+            np.maximum.at(largest, end, value * clean)
         pair_last = np.full(len(self.pairs), NEVER)
         np.maximum.at(pair_last, self.pair[old], at)
         seen = pair_last > NEVER
@@ -202,7 +203,7 @@ class Traffic:
         pair_last = np.maximum.reduceat(np.concatenate([past.pair_last, pair_last[seen]])[order], first)
         alive = pair_last >= until - p.forgetting * DAY
 
-        def counted(before: Floats, weight: Floats, *ends: Ints) -> Floats:
+        def counted(before: Floats, weight: Mask, *ends: Ints) -> Floats:
             return np.asarray(fading * before + sum(np.bincount(end, weight, len(before)) for end in ends))
 
         return Summary(

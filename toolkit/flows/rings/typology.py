@@ -69,13 +69,14 @@ def go_betweens(ring: Ring) -> set[int]:
 
 def client_account(ring: Ring) -> int | None:
     """The party that the ring turns on, if it passes each sum on whole, for other people each time, weeks apart."""
-    for party in go_betweens(ring):
+    transfers = Counter([*ring.source.tolist(), *ring.target.tolist()])
+    for party in (one for one in go_betweens(ring) if transfers[one] >= _NEARLY_ALL * len(ring.row)):
         got, paid = ring.target == party, ring.source == party
         sums = Counter(ring.value[got].tolist()) & Counter(ring.value[paid].tolist())
         clients = {*ring.source[got].tolist(), *ring.target[paid].tolist()} - {CASH}
         if (
             len(sums) > 1
-            and 2 * sums.total() >= _NEARLY_ALL * (got | paid).sum() >= _NEARLY_ALL**2 * len(ring.row)
+            and 2 * sums.total() >= _NEARLY_ALL * (got | paid).sum()
             and len(clients) >= _NEARLY_ALL * (got | paid).sum()
             and np.ptp(ring.second[got]) >= _CLIENTS_APART * (got.sum() - 1)
         ):

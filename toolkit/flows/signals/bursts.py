@@ -47,6 +47,10 @@ def bursts(
     low, high, expected, surprise = _scan(
         line.key, rates, (windows * DAY).astype(int), traffic.tick * DAY, p.rate_shape
     )
+    # Most ranges stay faint whatever their entries' weights.
+    bound = np.append(0, np.cumsum(np.log(np.maximum(weights.max(axis=0), 1))))
+    lively = surprise + oddness[low] + bound[high] - bound[low] + start > FAINT
+    low, high, expected, surprise = low[lively], high[lively], expected[lively], surprise[lively]
     excess = high - low - expected
     part = excess / (high - low)
     surprise += oddness[low] - excess / p.burst_size + (sittings[high] - sittings[low + 1]) * part
@@ -141,15 +145,19 @@ def _habit(party: Ints, odds: Floats, clean: Mask, without_past: Mask, habit: in
 
     Bursts come in order of party and time. Those that were suspect are no precedent.
     """
-    excuse, first, last = np.zeros(len(party)), 0, 0
+    excuse, strongest, first, last = np.zeros(len(party)), np.zeros(habit), 0, 0
     for i in range(len(party)):
         if i == last:
             first = i
             while last < len(party) and party[last] == party[i]:
                 last += 1
-        others = [odds[j] for j in range(first, last if without_past[i] else i) if j != i and clean[j]]
-        if len(others) >= habit:
-            excuse[i] = sorted(others)[-habit] - FAINT
+        for place in range(habit):
+            strongest[place] = FAINT
+        for j in range(first, last if without_past[i] else i):
+            other = odds[j] if j != i and clean[j] else FAINT
+            for place in range(habit):
+                strongest[place], other = max(strongest[place], other), min(strongest[place], other)
+        excuse[i] = strongest[habit - 1] - FAINT
     return excuse
 
 
@@ -159,7 +167,9 @@ def _weighed(low: Ints, high: Ints, part: Floats, weight: Floats, most: int) -> 
 
     One of over `most` entries gets a lower bound by Jensen's inequality, and no gain.
     """
-    out, logs = np.zeros(len(low)), np.append(0, np.cumsum(np.log(weight)))
+    out, logs = np.zeros(len(low)), np.zeros(len(weight) + 1)
+    for entry in range(len(weight)):
+        logs[entry + 1] = logs[entry] + math.log(weight[entry])
     for i in range(len(low)):
         if high[i] - low[i] <= most:
             for entry in range(low[i], high[i]):

@@ -128,30 +128,31 @@ def _forward_backward(first: Ints, then: Ints, gain: Floats, start: Floats, end:
     return before, after
 
 
-@compiled
 def _best_paths(
     first: Ints, then: Ints, gain: Floats, before: Floats, after: Floats, start: Floats, end: Floats
 ) -> tuple[Floats, Floats, Ints]:
     """For each node: the best chain that it lies on or beside, the margin for it there, and who acts."""
-    through = before + after
-    lively = np.nonzero(before[first] + gain + after[then] > FAINT)[0]
-    peak, margin = through.copy(), np.full(len(start), np.inf)
-    for _ in range(_ROUNDS):
-        changed = False
-        for hop in np.concatenate((lively, lively[::-1])):
-            i, j, step = first[hop], then[hop], gain[hop]
-            joined = before[i] + step + after[j] + 1e-6
-            if joined >= through[j]:
-                changed |= peak[i] > peak[j]
-                peak[j], margin[j] = max(peak[j], peak[i]), min(margin[j], step + after[j] - end[i])
-            if joined >= through[i]:
-                changed |= peak[j] > peak[i]
-                peak[i], margin[i] = max(peak[i], peak[j]), min(margin[i], before[i] + step - start[j])
-        if not changed:
-            break
-    for i in range(len(start)):
-        if margin[i] == np.inf and start[i] > -np.inf:  # it is better off alone: no chain
-            peak[i] = -np.inf
-        elif peak[i] > through[i] + 1e-6:
-            margin[i] = min(margin[i], through[i] - peak[i])
+    through, joined = before + after, before[first] + gain + after[then] + 1e-6
+    # A node leans on the neighbour that its own best chain goes through.
+    back, forth = (np.flatnonzero((joined > FAINT) & (joined >= through[node])) for node in (then, first))
+    margin = np.full(len(start), np.inf)
+    np.minimum.at(margin, then[back], gain[back] + after[then[back]] - end[first[back]])
+    np.minimum.at(margin, first[forth], before[first[forth]] + gain[forth] - start[then[forth]])
+    peak = _highest_reached(
+        np.append(first[back], then[forth][::-1]), np.append(then[back], first[forth][::-1]), through
+    )
+    beside = np.flatnonzero(peak > through + 1e-6)
+    margin[beside] = np.minimum(margin[beside], through[beside] - peak[beside])
+    peak[(margin == np.inf) & (start > -np.inf)] = -np.inf  # it is better off alone: no chain
     return peak, margin, SENDER * (before > start) + RECEIVER * (after > end)
+
+
+@compiled
+def _highest_reached(source: Ints, target: Ints, value: Floats) -> Floats:
+    highest, changed = value.copy(), True
+    while changed:
+        changed = False
+        for link in range(len(source)):
+            if highest[source[link]] > highest[target[link]]:
+                highest[target[link]], changed = highest[source[link]], True
+    return highest

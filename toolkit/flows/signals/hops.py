@@ -47,9 +47,10 @@ class Hops:
         densities = [share * 1.5 / mean / (1 + lag / (2 * mean)) ** 4 for mean, share in p.waits]
         timing = p.goes_on * np.sum(densities, axis=0)
         bands = np.array([[round(np.log(edge) / BIN) for edge in band] for band in p.kept])
-        columns = traffic.second, traffic.bin, traffic.opens, traffic.source, traffic.target, traffic.clean
+        of_payments = sent.second, traffic.bin[sent.row], opens, traffic.target[sent.row], traffic.clean[sent.row]
         arrival, then, time, match = _hops(
-            (receipts.row, low, high), (sent.row, weight, habits.ranges, habits.count, habits.alike), columns,
+            (receipts.row, low, high), (sent.row, weight, habits.ranges, habits.count, habits.alike),
+            (traffic.second, traffic.bin, traffic.opens, traffic.source), of_payments,
             timing, bands, traffic.amounts.below, p.own_prior, np.exp(p.hopeless),
         )  # fmt: skip
 
@@ -65,15 +66,17 @@ class Hops:
 @compiled
 def _hops(
     receipts: tuple[Ints, Ints, Ints], payments: tuple[Ints, Floats, Ints, Floats, Floats],
-    columns: tuple[Ints, Ints, Mask, Ints, Ints, Floats], timing: Floats, bands: Ints, below: Floats, own_prior: float,
+    of_receipts: tuple[Ints, Ints, Mask, Ints], of_payments: tuple[Ints, Ints, Mask, Ints, Mask],
+    timing: Floats, bands: Ints, below: Floats, own_prior: float,
     hopeless: float,
 ) -> tuple[Ints, Ints, Floats, Floats]:  # fmt: skip
     """The hops worth weighing: the receipt's entry, the payment, and the ratios of the time and of the amount."""
     (received, low, high), (paid, weight, ranges, count, alike) = receipts, payments
-    second, bins, opens, source, target, clean = columns
-    paid_at, paid_bin, paid_opens = second[paid], bins[paid], opens[paid]
+    (second, bins, opens, source), (paid_at, paid_bin, paid_opens, payee, paid_clean) = of_receipts, of_payments
     arrivals, thens, times, matches = [0][:0], [0][:0], [0.0][:0], [0.0][:0]
-    least, most = bands[:, 0].min(), bands[:, 1].max()
+    least = most = 0
+    for band in range(len(bands)):
+        least, most = min(least, bands[band, 0]), max(most, bands[band, 1])
     for entry, i in enumerate(received):
         for j in range(low[entry], high[entry]):
             change, strangers = paid_bin[j] - bins[i], opens[i] and paid_opens[j]
@@ -86,10 +89,10 @@ def _hops(
                     own = alike[j] * (top - bottom) * BIN
                     for earlier in range(ranges[j, 0], ranges[j, 1]):
                         if bottom <= paid_bin[earlier] < top:
-                            own += clean[paid[earlier]]
+                            own += paid_clean[earlier]
                     anyone = (below[top] - below[bottom] + 1) / (below[-1] + 1)
                     match += (count[j] + own_prior) / (own + own_prior * anyone) / len(bands)
-            refund = target[paid[j]] == source[i] and source[i] > 0
+            refund = payee[j] == source[i] and source[i] > 0
             if time * (match + strangers) > hopeless and not refund:
                 arrivals.append(entry)
                 thens.append(paid[j])

@@ -61,7 +61,7 @@ def loops(traffic: Traffic, baseline: Baseline) -> dict[str, Scores]:
     ratio, kind, loop, part = _loops(
         first, links.ends.sum(axis=0)[link] - line.party, link, links.day[link],
         (links.gain + links.picks.mean(axis=0))[link], links.ends[0][link] == line.party,
-        p.longest_loop, p.loop_branching, p.hopeless, FAINT - start - daily, p.in_order,
+        p.longest_loop, p.loop_branching, (p.hopeless, p.steeper), FAINT - start - daily, p.in_order,
     )  # fmt: skip
 
     def calibrated(log_ratio: Floats) -> Floats:
@@ -130,7 +130,8 @@ def _course(path: Ints, pays: Mask, day: Floats) -> tuple[int, int]:
 @compiled
 def _loops(
     first: Ints, other: Ints, link: Ints, day: Floats, gain: Floats, pays: Mask, longest: int, widest: int,
-    hopeless: float, least: float, in_order: float,
+    hopeless: tuple[float, float],
+    least: float, in_order: float,
 ) -> tuple[Floats, Ints, Ints, Ints]:  # fmt: skip
     """Each loop's log-likelihood ratio and kind, and for each of its links the loop and the link.
 
@@ -141,6 +142,7 @@ def _loops(
     back, on_path = np.full(len(first), -1), np.zeros(len(first), np.bool_)
     path, at, end = np.zeros(longest + 1, np.int64), np.zeros(longest, np.int64), np.zeros(longest, np.int64)
     total, latest, branching = np.zeros(longest), np.zeros(longest), np.ones(longest)
+    logs = [math.log(1 + quarter / 4) for quarter in range(int(4 * day.max()) + 1)]  # by quarter of a day
     for goal in range(len(first) - 1):
         degree = first[goal + 1] - first[goal]
         if degree < 2:
@@ -187,7 +189,8 @@ def _loops(
                         ratios.append(ratio)
                         gathered = turns == 2 and size > 3 and not late
                         kinds.append(_BIPARTITE if turns == size else _SCATTER_GATHER if gathered else _WEB)
-                if size < longest and reached - (depth + 2) * math.log(last - began + 1) > hopeless:
+                bar = hopeless[0] + min(depth, 6) * hopeless[1]
+                if size < longest and reached - (depth + 2) * logs[int((last - began) * 4)] > bar:
                     depth, arrived = depth + 1, True
                     path[depth], total[depth], latest[depth] = entry, reached, last
         on_path[goal] = False
