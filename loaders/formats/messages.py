@@ -13,6 +13,7 @@ from moneytrail.runtime.text import name_key
 # Where a payment was seen. One transfer may be seen once in each, and they come in this order.
 LEDGER, ORDER, DEBIT, WIRE, CREDIT = VIEWS = ("ledger", "order", "debit", "wire", "credit")
 REACH = 4  # days that a payment may take from one view to the next, as from Thursday to Monday
+LEAST_KEPT = 0.9  # of a payment, after the fees of the banks on its way
 REVERSAL = "a reversal or return, not a new payment"
 NOT_BOOKED = "not booked: failed, pending or for information"
 NOT_SENT = "a message that the network refused, or one sent again"

@@ -114,5 +114,5 @@ def is_booked(value: str, is_status: bool = False) -> bool | None:
     if not words or not (is_status or words <= _BOOKED | _NOT_BOOKED | _NEGATIONS):
         return None
     if words & _NOT_BOOKED:
-        return None if words & _NEGATIONS else False
+        return None if words_in(value)[0] in _NEGATIONS else False
     return not words & _NEGATIONS if words & _BOOKED and words <= _BOOKED | _NEGATIONS else None

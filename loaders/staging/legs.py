@@ -2,7 +2,7 @@
 
 from moneytrail.ledger.identifiers import NO_COUNTERPARTY
 from moneytrail.loaders.errors import Choice, UnclearError
-from moneytrail.loaders.formats.messages import CREDIT, REACH
+from moneytrail.loaders.formats.messages import CREDIT, LEAST_KEPT, REACH
 from moneytrail.loaders.mapping.columns import lacks_counterparty, missing_columns
 from moneytrail.loaders.mapping.meanings import Meanings
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
@@ -24,8 +24,8 @@ def join_legs(lines: Lines, meanings: Meanings, file: int, sign: str | None) -> 
     if uetr := meanings.column("uetr"):  # it names one payment from bank to bank, though fees come off on the way
         lines.stage.run(
             f"""UPDATE lines SET problem = $leg WHERE rowid IN (SELECT lines.rowid {_LEGS} AND strlen({uetr}) = 36
-                QUALIFY row_number() OVER payment > 1 AND amount >= 0.9 * first_value(amount) OVER payment
-                WINDOW payment AS (PARTITION BY lower({uetr}), view, currency ORDER BY amount DESC, "at", digest))""",
+                WINDOW payment AS (PARTITION BY lower({uetr}), view, currency ORDER BY amount DESC, "at", digest)
+                QUALIFY row_number() OVER payment > 1 AND amount >= {LEAST_KEPT} * first_value(amount) OVER payment)""",
             leg=OTHER_LEG,
             file=file,
         )

@@ -15,7 +15,7 @@ from operator import attrgetter, itemgetter
 
 from moneytrail.ledger.identifiers import NO_COUNTERPARTY
 from moneytrail.loaders.errors import Choice, UnclearError, quoted
-from moneytrail.loaders.formats.messages import CREDIT, DEBIT, ENTRY, LEDGER, REACH, REFERENCE, UETR, VIEWS
+from moneytrail.loaders.formats.messages import CREDIT, DEBIT, ENTRY, LEAST_KEPT, LEDGER, REACH, REFERENCE, UETR, VIEWS
 from moneytrail.loaders.staging.lines import Lines, Source
 from moneytrail.loaders.staging.stage import Stage, query
 from moneytrail.loaders.staging.stored import local_time
@@ -27,7 +27,6 @@ SAME_OR_SEPARATE = (
     Choice("they are other ones", overlap="separate"),
 )
 _CHANCE = 0.05  # the share of two files' rows that may be alike by chance
-_LEAST_KEPT = 0.9  # of a payment, after the fees of its chain
 _MOST_TRIED = 50  # candidates for one line
 _FIELDS = """place, number, rank, layout, view, key, id, own_id, sender, receiver, "at", amount, currency, type,
     reference, marks, imports"""
@@ -137,7 +136,7 @@ def _legs(group: list[Seen], sources: dict[int, Source]) -> Iterator[Pair]:
     in_view = {first.view: first}
     for line in others:
         is_near = abs(line.at - first.at) <= timedelta(days=REACH)
-        is_as_much = line.currency != first.currency or min(line.amount, first.amount) >= _LEAST_KEPT * max(
+        is_as_much = line.currency != first.currency or min(line.amount, first.amount) >= LEAST_KEPT * max(
             line.amount, first.amount
         )
         shares_party = line.sender == first.sender or line.receiver == first.receiver

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.loaders.errors import Choice, UnclearError, quoted
-from moneytrail.loaders.formats.messages import NOT_BOOKED
 from moneytrail.loaders.mapping import words
 from moneytrail.loaders.mapping.meanings import Meanings
 from moneytrail.loaders.staging.rejects import Summary
@@ -27,16 +26,15 @@ def prove(meanings: Meanings, file: int, rows: str, columns: Collection[str], su
     added = "".join(f", {sql} AS {name}" for name, sql in absent.items() if name not in columns)
     frame = stage.frame(
         f"""SELECT row, account, coalesce(currency, '') AS currency, "at"::DATE AS day, signed, balance,
-            abs(coalesce(fee, 0)) AS fee, counterparty IS NULL AS alone, coalesce(said = $pending, false) AS pending,
+            abs(coalesce(fee, 0)) AS fee, counterparty IS NULL AS alone, said NOT NULL AS left_out,
             row IN (SELECT row FROM lines WHERE file = $file) AS is_data
         FROM (SELECT * {added} FROM {rows})
         ORDER BY row""",
-        pending=NOT_BOOKED,
         file=file,
     ).set_index("row")
     data = frame[frame["is_data"] & frame["signed"].notna() & frame["account"].notna()]
     is_by_sign = reading.is_statement and "sign" not in columns and not reading.options.positive
-    booked = data[~data["pending"]]
+    booked = data[~data["left_out"]]
     is_proven = False
     if "balances" not in reading.options.accept and len(booked):
         is_proven = _check_running_balance(meanings, data, is_by_sign)
@@ -60,8 +58,8 @@ def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: b
         return False
     column = quoted(table.columns[meanings.reading.columns["balance"]])
     fewest = data.index
-    # A balance may be what is owed, may take a fee with each row, and may count what is pending.
-    for sign, fees, rows in product((1, -1), (0, 1), (data[~data["pending"]], data)):
+    # A balance may be what is owed, may take a fee with each row, and may count what is pending or skipped.
+    for sign, fees, rows in product((1, -1), (0, 1), (data[~data["left_out"]], data)):
         for breaks in _breaks(rows, sign * (rows["signed"] - fees * rows["fee"])):
             if len(breaks):
                 fewest = min(fewest, breaks, key=len)
@@ -108,7 +106,7 @@ def _check_summaries(meanings: Meanings, frame: pd.DataFrame, data: pd.DataFrame
     def stated(pattern: str) -> list[Summary]:
         return [one for one in summaries if re.match(f"(?i){pattern}", one.words) and pd.notna(figures[one.row])]
 
-    moves = [data["signed"], data["signed"][~data["pending"]], (data["signed"] - data["fee"])[~data["pending"]]]
+    moves = [data["signed"], data["signed"][~data["left_out"]], (data["signed"] - data["fee"])[~data["left_out"]]]
     opening, closing, totals = stated(words.OPENING), stated(words.CLOSING), stated(words.TOTAL)
     checks: list[tuple[Summary, float, list[float]]] = []  # a row, its figure, and what that may rightly be
     if len(opening) == len(closing) == 1 and meanings.reading.is_statement:

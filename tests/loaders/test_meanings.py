@@ -1,0 +1,147 @@
+"""What could change a row's meaning is understood, or stops the load with an option that settles it."""
+
+import csv
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from load_helpers import planned
+
+from moneytrail import Workspace
+from moneytrail.loaders import UnclearError
+from moneytrail.loaders.accounts.spellings import implied_aliases
+from moneytrail.loaders.mapping.words import directions, is_booked
+from moneytrail.loaders.sources.small_tables import read_small_table
+
+RIGHT = [("A", "B", 5), ("C", "A", 7)]
+
+
+def statement(columns, out, received, *more):
+    """A pays B, and C pays A."""
+    rows = [f"account,counterparty,date,{columns}", f"A,B,2024-01-01,{out}", f"A,C,2024-01-02,{received}", *more]
+    return "\n".join(rows)
+
+
+def ledger(columns, first, second, *more):
+    return "\n".join([f"from,to,date,{columns}", f"A,B,2024-01-01,{first}", f"C,A,2024-01-02,{second}", *more])
+
+
+UNDERSTOOD = {
+    "words in any column": statement("amount,Verso", "5,Dare", "7,Avere"),
+    "a pair of letters": statement("amount,Kind", "5,W", "7,D"),
+    "phrases": statement("amount,type", "5,Transfer out", "7,Transfer in"),
+    "credits with a minus": statement("debit,credit", "5,", ",-7"),
+    "the other half": statement("Paid in,Spent", ",5", "7,"),
+    "cents": statement("amountInCents", "-500", "700"),
+    "a column of units": ledger("amount,unit", "500,cents", "700,cents"),
+    "a flag for errors": ledger("amount,isError", "5,0", "7,0", "A,D,2024-01-03,9,1"),
+    "a status in one row": ledger("amount,Status", "5,", "7,", "A,D,2024-01-03,9,Error(0)"),
+    "a status of something else": ledger("amount,kyc_status,state", "5,pending,NY", "7,rejected,CA"),
+    "a status for a date": statement("amount", "-5", "7", "A,D,offen,-9"),
+    "newest first": statement("amount,balance", "-5,12", "7,17"),
+    "balances in French": statement("amount,memo", "-5,", "7,", "A,,2024-01-31,2,Solde final"),
+    "a total that agrees": ledger("amount", "5", "7", "Total,,,12"),
+    "a quoted word": ledger("memo,amount", '"Best" shop,5', '"a "b", c",7'),
+    "one UETR twice": ledger("amount,uetr", f"5,{'a' * 36}", f"7,{'b' * 36}", f"A,B,2024-01-02,4.9,{'a' * 36}"),
+    "a signed journal": "line,voucher,account,date,amount\n1,V1,A,2024-01-01,-5\n2,V1,B,2024-01-01,5\n"
+    "3,V2,A,2024-01-01,7\n4,V2,C,2024-01-01,-7",
+    "legs in two columns": ledger("debit,credit", "5,", "7,", "A,B,2024-01-01,,5", "C,A,2024-01-03,,7"),
+}
+
+
+@pytest.mark.parametrize("name", UNDERSTOOD)
+def test_what_is_safe_to_understand_needs_no_option(write, name):
+    assert planned(write(UNDERSTOOD[name])).transfers == RIGHT
+
+
+UNCLEAR = {
+    "only money in": (statement("amount,Code", "5,1", "7,2"), "--map direction=Code --debit-word 1"),
+    "neither clearly": (statement("amount,direction", "5,B", "7,A"), "--debit-word B"),
+    "whether money moved": (
+        ledger("amount,status", "5,00", "7,00", "A,D,2024-01-03,9,51"),
+        "--map status=status --booked-word 00",
+    ),
+    "not one certain time zone": (ledger("amount,timezone", "5,IST", "7,IST"), "--map timezone="),
+    "has nothing": (statement("amount,Other", ",5", "7,"), "--map credit=amount --map debit=Other"),
+    "falls by each positive": (statement("amount,balance", "5,15", "-7,22"), "--positive out"),
+    "does not follow": (statement("amount,balance", "-5,15", "7,122"), "--accept balances"),
+    "'Total' is 112.00": (ledger("amount", "5", "7", "Total,,,112"), "--accept balances"),
+    "sums of the rows above": (
+        statement("amount,memo", "-5,x", "7,y", "A,,2024-01-31,-5,Forgalom", "A,,2024-01-31,7,Forgalom"),
+        "--skip memo=Forgalom",
+    ),
+}
+
+
+@pytest.mark.parametrize("evidence", UNCLEAR)
+def test_what_is_not_stops_with_an_option_that_gives_the_right_transfers(write, evidence):
+    text, flags = UNCLEAR[evidence]
+    with pytest.raises(UnclearError, match=evidence) as stop:
+        planned(write(text))
+    [choice] = [choice for choice in stop.value.choices if choice.flags == flags]
+    assert planned(write(text), **choice.options).transfers == RIGHT
+
+
+def test_one_leg_against_several_and_a_fee_with_its_payments_id(write):
+    journal = "id,account,date,debit,credit\nJ,A,2024-01-01,12,\nJ,B,2024-01-01,,10\nJ,F,2024-01-01,,2"
+    assert planned(write(journal)).transfers == [("A", "B", 10), ("A", "F", 2)]
+    fee = "id,from,to,date,amount,type\n1,A,B,2024-01-01,10,Payment\n1,A,B,2024-01-01,2,Fee"
+    assert planned(write(fee), columns="amount, id = '1'").transfers == [(2, False), (10, True)]
+
+
+def test_a_zone_in_a_column_or_in_the_header(write):
+    rows = "from,to,amount,time,Where\na,b,1,2024-07-01 12:00,Asia/Tokyo\na,b,2,2024-07-01 12:00,UTC+05:30\n"
+    rows += "a,b,3,2024-07-01 12:00,BST\na,b,4,2024-01-01 12:00,GMT\na,b,5,2024-07-01T12:00:00Z,Asia/Tokyo"
+    clocks = [clock for _, clock in planned(write(rows), columns='amount, "at"::TIME::VARCHAR').transfers]
+    assert clocks == ["03:00:00", "06:30:00", "11:00:00", "12:00:00", "12:00:00"]
+    header = write("from,to,amount,Date (UTC+8)\na,b,1,2024-07-01 12:00")
+    assert planned(header, columns='hour("at")').transfers == [(4,)]
+
+
+def test_words_are_never_taken_for_more_than_they_say():
+    assert directions(["D", "C", "X"]) == {"D": -1, "C": 1}
+    assert directions(["A", "B"]) == directions(["Debit card refund"], in_phrases=True) == {}
+    said = ["Umsatz gebucht", "Not completed", "Failed: no funds", "Not cancelled", "Partially paid"]
+    assert [is_booked(text, is_status=True) for text in said] == [True, False, False, None, None]
+    assert is_booked("Cancelled order 17") is None
+
+
+def test_an_answer_is_asked_for_once_and_a_saved_layout_is_known_by_its_header(workspace, write):
+    asked = []
+
+    def ask(question):
+        asked.append(question)
+        return question.choices[0]
+
+    first = write(statement("amount,Code", "500,1", "700,2"))
+    assert workspace.load(first, scale=2, ask=ask, save_layout="bank")["written"].tolist() == [2]
+    workspace.load(write("account,counterparty,date,amount,Code\nA,D,2024-02-01,900,1", "later.csv"), ask=ask)
+    found = workspace.db.query("MATCH (a)-[t:TRANSFER]->(b) RETURN a.id, b.id, t.amount ORDER BY t.at")
+    assert found.to_numpy().tolist() == [["A", "B", 5], ["C", "A", 7], ["A", "D", 9]]
+    assert len(asked) == 1
+    shared = Workspace(first.parent / "colleague").load(
+        first, layout=workspace.folder / "layouts/bank.toml", dry_run=True
+    )
+    assert [row["amount"] for row in shared["sample"][0]] == [5, 7]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.lists(st.text('ab ,;"\n', min_size=1, max_size=6), min_size=3, max_size=3), min_size=1, max_size=4))
+def test_any_well_formed_text_keeps_its_cells(tmp_path_factory, rows):
+    text = io.StringIO()
+    csv.writer(text).writerows([["account", "name", "owner", "id"], *(["7", *row] for row in rows)])
+    (path := tmp_path_factory.mktemp("csv") / "table.csv").write_text(text.getvalue())
+    assert read_small_table(path).rows.to_numpy().tolist() == [["7", *map(str.strip, row)] for row in rows]
+
+
+@given(
+    st.lists(st.sampled_from(["", "AAAADEFF", "aaaadeff", "AAAADEFF001", "AAAADEFF002", "B", "GBDSC-B"]), unique=True)
+)
+def test_a_spelling_never_leads_to_another_spelling_or_between_two_banks(banks):
+    found = implied_aliases(banks, "1")
+    assert found == implied_aliases(banks[::-1], "1")
+    assert not found.keys() & found.values()
+    assert not found.keys() & {"AAAADEFF001/1", "AAAADEFF002/1", "GBDSC-B/1"}
+    if len({bank.upper()[-1:] for bank in banks} & {"1", "2", "B"}) > 1:
+        assert "1" not in found
