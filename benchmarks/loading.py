@@ -214,7 +214,7 @@ XML_AMOUNT = r"""\s+Ccy=["'](?P<code>\w+)["']>(?P<sum>[\d.]+)"""
 LEDGERS: dict[str, tuple[Callable[[Path], Amounts], dict[str, object]]] = {
     "fincen/*.csv": (in_table("amount_transactions", needs="begin_date"), {"map": FINCEN}),
     "laundernet/*/flow_records.csv": (in_table("Value_in_USD"), {}),
-    "weirdnodes/*/transfers.csv": (in_text(r"(?m),(?P<sum>[\d.]+)\r?$"), {}),
+    "weirdnodes/*/transfers.csv": (in_text(r"(?m),-?(?P<sum>[\d.]+)\r?$"), {}),
     "paysim/*.csv": (in_table("amount"), {}),
     "saml-d/SAML*.csv": (in_table("Amount", "Payment_currency"), RATES),
     "amlworld/*head.csv": (in_table("Amount Paid", "Payment Currency"), RATES),

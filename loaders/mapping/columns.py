@@ -26,8 +26,9 @@ _STATEMENT_FIELDS = {
     *(side + part for side in ("account", "counterparty") for part in _PARTS),
 }
 _UNIT = re.compile(r"(.+?)(?:[\W_]+in(?=[ _]))?(?:[\W_]+|(?<=[a-z])(?=[A-Z]))([A-Za-z]{3}|[A-Z]{0,2}[€$£])\W*", re.S)
+_AREA = r"(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+"
 _ZONE = re.compile(
-    rf"(?i)(.+?)(?:[\W_]+in)?(?:[\W_]+|(?-i:(?<=[a-z])(?=[A-Z])))((?:UTC|GMT)[ +\d:-]*|{'|'.join(ZONES)})\W*"
+    rf"(?i)(.+?)(?:[\W_]+in)?(?:[\W_]+|(?-i:(?<=[a-z])(?=[A-Z])))((?:UTC|GMT)[ +\d:-]*|{_AREA}|{'|'.join(ZONES)})\W*"
 )
 
 
@@ -76,7 +77,10 @@ def understand(table: Table, options: LoadOptions) -> Reading:
     reading.currency = own_currency or currency or layout.currency
     reading.value_currency = units[columns["value"]].currency if "value" in columns else None
     reading.zone = next(filter(None, (units[columns[name]].zone for name in TIME_FIELDS if name in columns)), None)
-    reading.scale = money[0].scale
+    if said := re.search(r"(?i)(?:time ?zone|times(?: are)? in)\W+([\w/+:-]+)", table.title):
+        reading.zone = reading.zone or said[1]
+    said = re.search(r"(?i)(?:amounts|figures|values)(?: are)? in (?:[A-Z]{3} )?'?(\w+)", table.title)
+    reading.scale = money[0].scale or (SCALES.get(said[1].lower()) if said else None)
     if not (reading.currency or "currency" in {*columns, *given}):
         _refuse_unnamed_currencies(table, reading)
     return reading
@@ -98,7 +102,7 @@ def _unit(column: str) -> Unit:
     column = column[:200]
     if zoned := _ZONE.fullmatch(column):
         return Unit(name_key(zoned[1]), zone=zoned[2].strip())
-    words = words_in(column)
+    words = words_in(re.sub("(?i)(base|smallest|sub).?units?", " minor ", column))
     scale = next((SCALES[word] for word in words if word in SCALES), None)
     if scale is not None:
         column = " ".join(word for word in words if word not in (*SCALES, "in", "unit", "units"))
@@ -177,7 +181,8 @@ def _match(table: Table, given: dict[str, int | None], layout: Layout, units: li
 def _settle_kind(table: Table, reading: Reading, given: dict[str, int | None]) -> None:
     """Decide between a ledger and a statement, and check that what it needs is there."""
     columns = reading.columns
-    has_numbers = "counterparty" in {*columns, *given}
+    # Against --statement-of, only the user's word makes a column of names the counterparty.
+    has_numbers = "counterparty" in (given if reading.options.statement_of else columns)
     for side in ("sender", "receiver", "counterparty"):
         if side not in columns and side not in given and f"{side}_name" in columns:
             columns[side] = columns.pop(f"{side}_name")

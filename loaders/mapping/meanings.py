@@ -114,7 +114,7 @@ class Meanings:
             is_given = "status" in self.reading.options.columns
             if not values or (words.OTHER_STATUS.search(name_key(name)) and not is_given):
                 continue
-            is_status = self.is_named("status", place) or "status" in name_key(name)
+            is_status = self.is_named("status", place) or "status" in name_key(name) or bool(words.FAILURE.search(name_key(name)))
             flags = [words.TRUTH.get(name_key(value)) for value in values]
             if None not in flags and (means := words.is_booked(name)) is not None:  # as in isError or success
                 states = {value: flag == means for value, flag in zip(values, flags, strict=True)}
@@ -124,17 +124,20 @@ class Meanings:
                 states = {value: bool(state) for value, state in said.items() if state is not None or is_complete}
             unbooked = [value for value, state in states.items() if not state]
             unknown = [value for value in values if value not in states]
+            is_half_known = len(states) >= len(unknown)
             is_mapped = place in self.reading.columns.values() and not is_given
-            if unknown and not is_mapped and (unbooked or (is_status and (states or self._varies(place)))):
+            if unknown and not is_mapped and (unbooked or is_half_known or (is_status and self._varies(place))):
                 doubts.append((place, unknown, bool(states)))
             elif unbooked or (states and not unknown and not is_mapped):
                 conditions.append(f"raw.c{place} IN {self.stage.bind(unbooked)}" if unbooked else "false")
                 if not is_mapped:
                     self._take("status", place, f"not booked: {', '.join(unbooked)}" if unbooked else "all booked")
+        if not conditions:
+            self._refuse_pending_references()
         for place, unknown, is_partly_known in doubts:
             if is_partly_known or not conditions:  # a code beside a status in words adds nothing
                 own = f"status={self.table.columns[place]}"
-                known = [value for value in self.values(place) if words.is_booked(value, True)]
+                known = [*(value for value in self.values(place) if words.is_booked(value, True)), ""]
                 raise UnclearError(
                     f"{self.evidence(place, unknown)}, and it is not clear whether money moved in those rows. "
                     "With --booked-word, which can be repeated, every other unknown status is left out.",
@@ -143,6 +146,20 @@ class Meanings:
                     Choice("that column does not matter", map=["status="]),
                 )
         return " OR ".join(conditions) or None
+
+    def _refuse_pending_references(self) -> None:
+        """Some banks put the status before the description. But payers write there too, so no row goes on its word."""
+        text, options = self.column("reference"), self.reading.options
+        if not (text and self.reading.is_statement) or "status" in options.columns or options.skip:
+            return
+        pattern = r"(?i)^\W?(pending|vorgemerkt|declined|failed)\b"
+        if found := self.stage.values(f"SELECT DISTINCT {text} FROM raw WHERE regexp_matches({text}, $p) ORDER BY 1", p=pattern):
+            place = self.reading.columns["reference"]
+            raise UnclearError(
+                f"{self.evidence(place, found)}.",
+                Choice("those rows are not booked", skip=[f"{self.table.columns[place]}={one}" for one in found]),
+                Choice("they are", map=["status="]),
+            )
 
     def _varies(self, place: int) -> bool:
         is_blank = f"SELECT 1 FROM raw WHERE c{place} IS NULL AND {self.is_dated} LIMIT 1"
@@ -238,7 +255,8 @@ class Meanings:
         columns, names = self.reading.columns, self.table.columns
         [own, *more] = [name for name in MONEY_FIELDS if name in columns]
         other = "credit" if own == "debit" else "debit"
-        if more or not self.spare or other in self.reading.options.columns:
+        places = [*self.spare, *(columns[name] for name in ("received_amount", "value") if name in columns)]
+        if more or not places or other in self.reading.options.columns:
             return
         has_amount = f"coalesce(regexp_matches(c{columns[own]}, '[1-9]'), false)"
         if not self.stage.value(f"SELECT 1 FROM raw WHERE NOT {has_amount} AND {self.is_dated} LIMIT 1"):
@@ -247,7 +265,7 @@ class Meanings:
             place: self.stage.value(f"""SELECT count(*) FROM raw WHERE regexp_matches(c{place}, '[1-9]')
                 AND {self.is_dated}
                 HAVING bool_and(NOT {has_amount} AND regexp_full_match(c{place}, '{_FIGURE}'))""")
-            for place in self.spare
+            for place in places
             if words.is_booked(names[place]) is None
         }
         found = [place for place, rows in filled.items() if rows and rows == max(filter(None, filled.values()))]

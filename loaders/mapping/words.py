@@ -37,7 +37,8 @@ _NOT_BOOKED = _keys(
     " blocked reserved authorised authorized authorisation authorization unconfirmed pdng rjct canc vorgemerkt offen"
     " ausstehend abgelehnt storniert fehlgeschlagen refusé rejeté annulé échoué attente pendiente rechazado rechazada"
     " cancelado cancelada fallido anulado pendente recusado annullato rifiutato fallito geweigerd geannuleerd mislukt"
-    " gereserveerd reserverat reservert afventer oczekująca odrzucona blokada отклонен отменен ошибка 失败 交易关闭"
+    " gereserveerd reserverat reserveret varaus"
+    " reservert afventer oczekująca odrzucona blokada отклонен отменен ошибка 失败 交易关闭"
 )
 _AROUND_A_STATUS = _keys("is has on en transaction payment transfer umsatz flag by user bank")
 _NEGATIONS = _keys("not no non nicht niet")
@@ -46,11 +47,14 @@ OTHER_STATUS = re.compile(
     "kyc|aml|alert|case|review|screen|sanction|sar|customer|client|account|marital|employ|reconcil|dispute|risk|fraud"
     "|sender|receiver|payer|payee|address|verif|tax|flagged"
 )
+# A column that is filled where something went wrong.
+FAILURE = re.compile("fail|^err|error|declin|reject|cancel|void|^resp(onse)?code$|^result(code)?$|^outcome$")
 TRUTH = dict.fromkeys(_keys("1 true t yes y x ja j"), True) | dict.fromkeys(_keys("0 false f no n nein"), False)
 
 MINOR_UNITS = "minor"  # as many decimals as the currency has
 SCALES: dict[str, int | str] = {
     **dict.fromkeys(("cent", "cents", "centavos", "pence", "pennies", "kobo", "paise", "minor"), MINOR_UNITS),
+    **dict.fromkeys(("centimes", "ore", "øre", "grosze", "kopecks", "fen"), MINOR_UNITS),
     **dict.fromkeys(("sat", "sats", "satoshi", "satoshis"), 8),
     **dict.fromkeys(("thousand", "thousands", "000", "000s", "tsd", "teur", "keur"), -3),
     **dict.fromkeys(("million", "millions", "mio"), -6),
@@ -66,7 +70,7 @@ REPAYMENT = (
     r"(?i)payment.{0,20}thank you|thank you.{0,20}payment|payments? and credits|payment received|autopay payment"
 )
 
-_BALANCE = "balance|saldo|solde|kontostand|bestand|atlikums|likutis|остаток"
+_BALANCE = "balance|saldo|s a l d o|solde|kontostand|bestand|atlikums|likutis|остаток"
 OPENING = (
     r"(opening|starting|start|beginning|initial|previous|old|anfangs|alter|begin|ingående|ancien|sākuma|alg|pradžios"
     rf"|входящий) ?({_BALANCE})|({_BALANCE}) (b/?f|brought forward|forward|anterior|inicial|initial|iniziale|précédent"

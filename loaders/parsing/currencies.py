@@ -41,9 +41,9 @@ _SIGNS = {
 }
 SHARED_SIGNS = {"¥", "KR", "FR", "RS", "R"}  # these settle nothing: a column or --currency must
 _WITHDRAWN = {"191": "HRK", "975": "BGN"}  # ISO numbers that pycountry has dropped
-# The currencies of ISO 4217 that have not two decimals.
+# The currencies that have not two decimals.
 MINOR_DIGITS = dict.fromkeys("BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF".split(), 0)  # noqa: SIM905
-MINOR_DIGITS |= dict.fromkeys(("BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"), 3)
+MINOR_DIGITS |= dict.fromkeys(("BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"), 3) | {"BTC": 8, "ETH": 18}
 # Short names, as people and the public data sets use them. The full names come from the Unicode CLDR.
 _SHORT_NAMES = {
     "USD": "dollar americandollar unitedstatesdollar",

@@ -9,6 +9,7 @@ from moneytrail.loaders.mapping.meanings import Meanings
 from moneytrail.loaders.parsing.amounts import Amounts, read_amounts
 from moneytrail.loaders.parsing.currencies import SHARED_SIGNS, UNNAMED, currency_code
 from moneytrail.loaders.staging.stage import Stage
+from moneytrail.runtime.text import name_key
 
 UNKNOWN_CURRENCY = "?"
 
@@ -57,14 +58,30 @@ def _signed(meanings: Meanings, texts: dict[str, str], figures: dict[str, str]) 
         )
         sign = f"if({debit} = 0, 1, -1)"
         number = f"CASE WHEN {debit} = 0 THEN {credit} WHEN {credit} = 0 THEN {debit} END"
-    # Some banks write every debit, or every credit, with a minus. A figure with the rarer sign is a refund.
-    usual = dict(
-        meanings.stage.rows(f"""SELECT side, if((sum(sign(number)), sum(number)) < (0, 0), -1, 1)
-            FROM (SELECT {sign} AS side, {number} AS number FROM raw) WHERE side NOT NULL AND number <> 0
-                GROUP BY ALL""")
-    )
+    usual = _usual_signs(meanings, sign, number)
+    if is_statement and meanings.reading.options.negative == "absolute":
+        number, usual = f"abs({number})", {}
     factors = {side: usual.get(side, 1) * (side if is_statement else 1) for side in (-1, 1)}
     return {"sign": sign, "signed": f"({number}) * if({sign} = -1, {factors[-1]}, {factors[1]})"}
+
+
+def _usual_signs(meanings: Meanings, sign: str, number: str) -> dict[int, int]:
+    """Some banks write every debit, or every credit, with a minus. A figure with the other sign is a refund."""
+    found = meanings.stage.rows(f"""SELECT side, count(*) FILTER (number < 0), count(*) FILTER (number > 0), sum(number)
+        FROM (SELECT {sign} AS side, {number} AS number FROM raw WHERE {meanings.is_dated})
+        WHERE side NOT NULL AND number <> 0 GROUP BY ALL ORDER BY side""")
+    usual: dict[int, int] = {}
+    for side, negative, positive, total in found:
+        usual[side] = -1 if (negative, -total) > (positive, 0) and (side < 0 or not positive) else 1
+        if (side, negative, positive, usual.get(-1)) == (1, 1, 0, 1) and meanings.reading.is_statement:
+            if not meanings.reading.options.negative:
+                raise UnclearError(
+                    f"{meanings.table.name}: its only credit is negative, {total:,.2f}.",
+                    Choice("that is money in", negative="absolute"),
+                    Choice("it takes a credit back", negative="reverse"),
+                )
+            usual[side] = 1
+    return usual
 
 
 def _positive_is_out(meanings: Meanings, number: str) -> bool:
@@ -80,13 +97,14 @@ def _positive_is_out(meanings: Meanings, number: str) -> bool:
         SELECT count(*) FILTER (says = -sign), count(*) FILTER (says = sign), count(*) FILTER (sign > 0),
             count(*) FILTER (sign < 0)
         FROM (SELECT sign({number}) AS sign, CASE WHEN {spends} THEN -1 WHEN {repays} THEN 1 END AS says FROM raw)""")
-    is_card = any(re.search(r"(?i)\bcard", name) for name in table.columns) and not agreeing
+    kinds = {name_key(kind) for kind in meanings.values(reading.columns["type"])} if "type" in reading.columns else set()
+    is_card = any(re.search(r"(?i)\bcard", name) for name in table.columns) or bool("payment" in kinds and kinds & {"sale", "charge"})
     if against > 1 and not agreeing and negative:
         reading.options = reading.options.adding(positive="out")
         table.notes.append("Took positive amounts as money out: purchases are positive here, as on a card's statement.")
         return True
-    if against > agreeing or (is_card and positive > negative):
-        hint = f"the wording of {against:,} contradicts their sign" if against else "a column names a card"
+    if against > agreeing or (is_card and not agreeing and positive > negative):
+        hint = f"the wording of {against:,} contradicts their sign" if against else "its columns or types are a card's"
         raise UnclearError(
             f"{table.name} may be a card's statement: {positive:,} of its amounts are positive and {negative:,} "
             f"negative, and {hint}.",

@@ -21,6 +21,8 @@ def join_legs(lines: Lines, meanings: Meanings, file: int, sign: str | None) -> 
             raise missing_columns(meanings.table, ["counterparty"])
     elif sign:
         _pair_rows(meanings, file, sign)
+    elif "direction" not in meanings.reading.options.columns:
+        _refuse_unnamed_legs(meanings, file)
     if uetr := meanings.column("uetr"):  # it names one payment from bank to bank, though fees come off on the way
         lines.stage.run(
             f"""UPDATE lines SET problem = $leg WHERE rowid IN (SELECT lines.rowid {_LEGS} AND strlen({uetr}) = 36
@@ -29,6 +31,21 @@ def join_legs(lines: Lines, meanings: Meanings, file: int, sign: str | None) -> 
             leg=OTHER_LEG,
             file=file,
         )
+
+
+def _refuse_unnamed_legs(meanings: Meanings, file: int) -> None:
+    """Every payment twice, once under each of a column's two values."""
+    stage, kind = meanings.stage, meanings.reading.columns.get("type")
+    for place in (*meanings.spare, *([] if kind is None else [kind])):
+        if len(values := meanings.values(place)) == 2:
+            surplus = f"SELECT 1 {_LEGS} GROUP BY {{}} HAVING sum(if(c{place} = $value, 1, -1)) <> 0 LIMIT 1"
+            groups = ("file", "lines.sender, lines.receiver, amount")  # the cheap test first
+            if not any(stage.value(surplus.format(group), file=file, value=values[0]) for group in groups):
+                raise UnclearError(
+                    f"{meanings.evidence(place, values)}, and each payment has one row with each.",
+                    Choice("those are its two legs", map=[f"direction={meanings.table.columns[place]}"]),
+                    Choice("they are two payments", map=["direction="]),
+                )
 
 
 def _pair_rows(meanings: Meanings, file: int, sign: str) -> None:

@@ -8,7 +8,7 @@ import re
 
 from moneytrail.ledger.identifiers import (
     FILLER,
-    HEX_ADDRESS,
+    CASELESS,
     MAY_BE_IBAN,
     NO_COUNTERPARTY,
     Account,
@@ -161,10 +161,10 @@ def _parties(meanings: Meanings) -> tuple[Columns, str]:
 
 def _identify(stage: Stage, side: str, number: str, bank: str, is_bic: str) -> bool:
     """Fill `identities` for the distinct numbers that may not be their own ids, and say whether there were any."""
-    filler = {"account": "", "counterparty": f"{FILLER}|0+"}.get(side, FILLER)
+    filler = {"account": "", "counterparty": f"{FILLER}|0[0 ./-]*|/0+"}.get(side, FILLER)
     unplain = f"""SELECT {number} AS number, {bank} AS given, bool_or({is_bic}) AS is_bic FROM raw
         WHERE ({bank} <> '' OR regexp_full_match({number}, $odd)) AND {number} NOT NULL GROUP BY 1, 2"""
-    odd = "|".join(f"(?:{pattern})" for pattern in (MAY_BE_IBAN, HEX_ADDRESS, filler, "=.*"))
+    odd = "|".join(f"(?:{pattern})" for pattern in (MAY_BE_IBAN, CASELESS, filler, "=.*"))
     accounts: list[tuple[str | None, ...]] = []
     is_filler = re.compile(filler).fullmatch
     for batch in stage.batches(unplain, 200_000, odd=odd):

@@ -26,7 +26,9 @@ def prove(meanings: Meanings, file: int, rows: str, columns: Collection[str], su
     added = "".join(f", {sql} AS {name}" for name, sql in absent.items() if name not in columns)
     frame = stage.frame(
         f"""SELECT row, account, coalesce(currency, '') AS currency, "at"::DATE AS day, signed, balance,
-            abs(coalesce(fee, 0)) AS fee, counterparty IS NULL AS alone, said NOT NULL AS left_out,
+            abs(coalesce(fee, 0)) AS fee, coalesce(counterparty = account, true) AS alone,
+            NOT regexp_matches(coalesce(counterparty, ''), '[0-9]{{4}}|-[0-9]') AS unnumbered,
+            said NOT NULL AS left_out,
             row IN (SELECT row FROM lines WHERE file = $file) AS is_data
         FROM (SELECT * {added} FROM {rows})
         ORDER BY row""",
@@ -130,17 +132,17 @@ def _check_summaries(meanings: Meanings, frame: pd.DataFrame, data: pd.DataFrame
 
 def _refuse_unlabelled_summaries(meanings: Meanings, data: pd.DataFrame) -> None:
     """Balances and turnovers in words that we do not know: rows at the edges that name no party, and sum the others."""
-    signed, alone = data["signed"].to_numpy(), data["alone"].to_numpy()
+    signed, alone, unnumbered = (data[name].to_numpy() for name in ("signed", "alone", "unnumbered"))
     for head, tail in product((0, 1), (1, 2, 3)):
         body, edge = signed[head:-tail], signed[-tail:]
-        if len(body) < 2 or not (alone[:head].all() and alone[-tail:].all()):
+        if len(body) < 2 or not all((alone | unnumbered)[[*range(head), *range(-tail, 0)]]):
             continue
         is_closing = head and np.isclose(signed[0] + body.sum(), edge[-1], rtol=0, atol=_ROUNDING)
         sides = [body[body < 0], body[body > 0]]
         found = [
             len(side) for side in sides if len(side) and np.isclose(edge, side.sum(), rtol=0, atol=_ROUNDING).any()
         ]
-        if is_closing or sum(found) > 1:
+        if is_closing or (sum(found) > 1 and alone[-tail:].all()):
             row, columns = int(data.index[-1]), meanings.reading.columns
             place = columns.get("reference", columns.get("type", next(iter(meanings.spare), 0)))
             edges = meanings.table.locate({*data.index[:head], *data.index[-tail:]})
@@ -148,7 +150,7 @@ def _refuse_unlabelled_summaries(meanings: Meanings, data: pd.DataFrame) -> None
                 {f"{meanings.table.columns[place]}={''.join(cells[place : place + 1])}" for _, (_, cells) in edges}
             )
             raise UnclearError(
-                f"{meanings.table.place(row)}: the last rows name no other party, and are sums of the rows above.",
+                f"{meanings.table.place(row)}: the last rows name no other account, and are sums of the rows above.",
                 Choice("they are balances or totals", skip=skips),
                 Choice("they are payments", accept=["balances"]),
             )

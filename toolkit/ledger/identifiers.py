@@ -17,10 +17,11 @@ OBVIOUS_PSEUDO = (
 )
 # What an export writes where it has no account or bank.
 FILLER = (
-    r"(?i:([a-z]{2})?(0[ .-]?){6,}|9{7,}|[x*]{4,}|\.+|non?ref|notavail|n\.a\.?|n\.?v\.?t\.?|k\. ?a\.?|unbekannt"
+    r"(?i:([a-z]{2})?(0[ .-]?){6,}|9{7,}|[x*]{3,}|\.+|non?ref|notavail|n\.a\.?|n\.?v\.?t\.?|k\. ?a\.?|unbekannt"
     r"|onbekend|inconnu|desconocido|not applicable)"
 )
-HEX_ADDRESS = r"0[xX][0-9a-fA-F]{40,64}"  # its capitals are only a checksum
+# Ids whose capitals mean nothing: hexadecimal and Bech32 addresses, and e-mail addresses.
+CASELESS = r"(?i:0x[0-9a-f]{40,64}|(bc|ltc)1[0-9a-z]{25,87}|[\w.+-]+@[\w-]+(\.[\w-]+)+)"
 MAY_BE_IBAN = r"(?i)(iban:? ?)?[a-z]{2} ?\d\d[a-z0-9 -]{11,44}"
 GENERATED_SHAPE = r"t([0-9a-f]{5,8})-[0-9a-f]{15}(-\d+)?"
 # The transfer's second, so that the index on time finds it; 15 digits of a hash, since with 16 an id would take a
@@ -49,10 +50,10 @@ def identify(number: str, bank: str | None = None, bank_is_bic: bool = False) ->
     """An account's id, and what its BIC and IBAN say of it.
 
     An IBAN stands alone, in capitals and without spaces. Any other number is joined with its bank, if it has one.
-    A hexadecimal address is in lower case.
+    A wallet's or an e-mail address is in lower case.
     """
     number = number[2:-1] if number.startswith('="') and number.endswith('"') else number
-    number = number.lower() if re.fullmatch(HEX_ADDRESS, number) else number
+    number = number.lower() if re.fullmatch(CASELESS, number) else number
     bank, country = _bank(bank, bank_is_bic) if bank else (None, None)
     if iban := as_iban(number):
         return Account(iban, bank or _bank_of_iban(iban[:2], iban[4:16], len(iban)), country or iban[:2])

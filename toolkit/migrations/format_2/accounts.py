@@ -7,7 +7,7 @@ from pathlib import Path
 from moneytrail.database import Database
 from moneytrail.ledger.identifiers import (
     FILLER,
-    HEX_ADDRESS,
+    CASELESS,
     MAY_BE_IBAN,
     NO_COUNTERPARTY,
     as_iban,
@@ -25,7 +25,7 @@ _FILLER_ID = f"([^/]*/)?(?:{FILLER})"
 
 
 def migrate(db: Database, folder: Path, notices: Notices) -> None:
-    pattern = "|".join(f"(?:{one})" for one in (f".*{HEX_ADDRESS}", _FILLER_ID, MAY_BE_IBAN))
+    pattern = "|".join(f"(?:{one})" for one in (f"(.*[/:])?{CASELESS}", _FILLER_ID, MAY_BE_IBAN))
     accounts = db.read("migrations/account_spellings", pattern=pattern)[0]["accounts"]
     renamed = {id: new for id, *_ in accounts if (new := _respelt(id)) != id}
     fillers = [
@@ -61,7 +61,7 @@ def migrate(db: Database, folder: Path, notices: Notices) -> None:
 
 
 def _respelt(id: str) -> str:
-    return re.sub(f"(?<![^/:]){HEX_ADDRESS}$", lambda address: address[0].lower(), id)
+    return re.sub(f"(?<![^/:]){CASELESS}$", lambda address: address[0].lower(), id)
 
 
 def _corrected_bank(id: str, bank: str | None, country: str | None, is_described: bool) -> list[str | None] | None:
