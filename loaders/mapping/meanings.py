@@ -114,7 +114,11 @@ class Meanings:
             is_given = "status" in self.reading.options.columns
             if not values or (words.OTHER_STATUS.search(name_key(name)) and not is_given):
                 continue
-            is_status = self.is_named("status", place) or "status" in name_key(name) or bool(words.FAILURE.search(name_key(name)))
+            is_status = (
+                self.is_named("status", place)
+                or "status" in name_key(name)
+                or bool(words.FAILURE.search(name_key(name)))
+            )
             flags = [words.TRUTH.get(name_key(value)) for value in values]
             if None not in flags and (means := words.is_booked(name)) is not None:  # as in isError or success
                 states = {value: flag == means for value, flag in zip(values, flags, strict=True)}
@@ -153,7 +157,9 @@ class Meanings:
         if not (text and self.reading.is_statement) or "status" in options.columns or options.skip:
             return
         pattern = r"(?i)^\W?(pending|vorgemerkt|declined|failed)\b"
-        if found := self.stage.values(f"SELECT DISTINCT {text} FROM raw WHERE regexp_matches({text}, $p) ORDER BY 1", p=pattern):
+        if found := self.stage.values(
+            f"SELECT DISTINCT {text} FROM raw WHERE regexp_matches({text}, $p) ORDER BY 1", p=pattern
+        ):
             place = self.reading.columns["reference"]
             raise UnclearError(
                 f"{self.evidence(place, found)}.",

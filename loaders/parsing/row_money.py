@@ -97,8 +97,12 @@ def _positive_is_out(meanings: Meanings, number: str) -> bool:
         SELECT count(*) FILTER (says = -sign), count(*) FILTER (says = sign), count(*) FILTER (sign > 0),
             count(*) FILTER (sign < 0)
         FROM (SELECT sign({number}) AS sign, CASE WHEN {spends} THEN -1 WHEN {repays} THEN 1 END AS says FROM raw)""")
-    kinds = {name_key(kind) for kind in meanings.values(reading.columns["type"])} if "type" in reading.columns else set()
-    is_card = any(re.search(r"(?i)\bcard", name) for name in table.columns) or bool("payment" in kinds and kinds & {"sale", "charge"})
+    kinds = (
+        {name_key(kind) for kind in meanings.values(reading.columns["type"])} if "type" in reading.columns else set()
+    )
+    is_card = any(re.search(r"(?i)\bcard", name) for name in table.columns) or bool(
+        "payment" in kinds and kinds & {"sale", "charge"}
+    )
     if against > 1 and not agreeing and negative:
         reading.options = reading.options.adding(positive="out")
         table.notes.append("Took positive amounts as money out: purchases are positive here, as on a card's statement.")

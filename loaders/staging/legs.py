@@ -24,9 +24,10 @@ def join_legs(lines: Lines, meanings: Meanings, file: int, sign: str | None) -> 
     elif "direction" not in meanings.reading.options.columns:
         _refuse_unnamed_legs(meanings, file)
     if uetr := meanings.column("uetr"):  # it names one payment from bank to bank, though fees come off on the way
+        view = "view, " if lines.has("view") else ""
         lines.stage.run(
             f"""UPDATE lines SET problem = $leg WHERE rowid IN (SELECT lines.rowid {_LEGS} AND strlen({uetr}) = 36
-                WINDOW payment AS (PARTITION BY lower({uetr}), view, currency ORDER BY amount DESC, "at", digest)
+                WINDOW payment AS (PARTITION BY lower({uetr}), {view}currency ORDER BY amount DESC, "at", digest)
                 QUALIFY row_number() OVER payment > 1 AND amount >= {LEAST_KEPT} * first_value(amount) OVER payment)""",
             leg=OTHER_LEG,
             file=file,

@@ -7,8 +7,8 @@ values as read, the same turned to run from payer to payee, and the verdict on t
 import re
 
 from moneytrail.ledger.identifiers import (
-    FILLER,
     CASELESS,
+    FILLER,
     MAY_BE_IBAN,
     NO_COUNTERPARTY,
     Account,

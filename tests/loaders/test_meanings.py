@@ -64,9 +64,18 @@ UNCLEAR = {
     ),
     "not one certain time zone": (ledger("amount,timezone", "5,IST", "7,IST"), "--map timezone="),
     "only credit is negative": (statement("debit,credit", "5,", ",-7"), "--negative absolute"),
-    "'No funds'": (ledger("amount,failure_reason", "5,", "7,", "A,D,2024-01-03,9,No funds"), "--map status=failure_reason --booked-word ''"),
-    "'PENDING Shop'": (statement("amount,memo", "-5,", "7,", "A,D,2024-01-03,-9,PENDING Shop"), "--skip 'memo=PENDING Shop'"),
-    "one row with each": (ledger("amount,leg", "5,1", "7,1", "A,B,2024-01-01,5,2", "C,A,2024-01-02,7,2"), "--map direction=leg"),
+    "'No funds'": (
+        ledger("amount,failure_reason", "5,", "7,", "A,D,2024-01-03,9,No funds"),
+        "--map status=failure_reason --booked-word ''",
+    ),
+    "'PENDING Shop'": (
+        statement("amount,memo", "-5,", "7,", "A,D,2024-01-03,-9,PENDING Shop"),
+        "--skip 'memo=PENDING Shop'",
+    ),
+    "one row with each": (
+        ledger("amount,leg", "5,1", "7,1", "A,B,2024-01-01,5,2", "C,A,2024-01-02,7,2"),
+        "--map direction=leg",
+    ),
     "has nothing": (statement("amount,Other", ",5", "7,"), "--map credit=amount --map debit=Other"),
     "falls by each positive": (statement("amount,balance", "5,15", "-7,22"), "--positive out"),
     "does not follow": (statement("amount,balance", "-5,15", "7,122"), "--accept balances"),

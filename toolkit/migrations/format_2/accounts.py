@@ -6,8 +6,8 @@ from pathlib import Path
 
 from moneytrail.database import Database
 from moneytrail.ledger.identifiers import (
-    FILLER,
     CASELESS,
+    FILLER,
     MAY_BE_IBAN,
     NO_COUNTERPARTY,
     as_iban,
