@@ -42,6 +42,7 @@ class Ending:
 class Job:
     title: str
     by: str
+    back: str | None  # the page on which to mend what stopped it
     steps: dict[str, Step] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     ending: Ending | None = None
@@ -59,7 +60,7 @@ class Jobs:
     def running(self) -> Job | None:
         return self.last if self.last and not self.last.ending else None
 
-    def start(self, title: str, actor: Actor, work: Work) -> None:
+    def start(self, title: str, actor: Actor, work: Work, back: str | None = None) -> None:
         with self._starting:
             if other := self.running:
                 raise ConflictError(f"{other.by} has begun other work ({other.title}). Wait until it ends.")
@@ -68,7 +69,7 @@ class Jobs:
             self._process = context.Process(target=_work, args=(self._folder, actor, work, sender))
             self._process.start()
             sender.close()
-            self.last = Job(title, actor.name)
+            self.last = Job(title, actor.name, back)
             threading.Thread(target=_follow, args=(self.last, receiver, self._process), daemon=True).start()
 
     def stop(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from moneytrail.alerts.stored import evidence_of
 from moneytrail.cases.stored import require_case
 from moneytrail.database import Database
-from moneytrail.errors import LimitError, NotFoundError
+from moneytrail.errors import InputError, LimitError, NotFoundError
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.ledger.search import require_accounts
 from moneytrail.ledger.transfers import transfers_at, transfers_named
@@ -103,7 +103,7 @@ def picture_of(session: Session, wanted: Wanted) -> Picture:
         raise LimitError(
             "This picture has had all the steps that it can take. Begin a new one from one of its accounts."
         )
-    opened = Counter(id for who in wanted.opened for id in _accounts(db, who))
+    opened = Counter(id for who in wanted.opened for id in _accounts(db, who, picture))
     picture.marked |= set(opened)
     # What was asked for last is the least likely to be cut.
     parts = [_between(db, wanted, picture)]
@@ -159,7 +159,11 @@ def _around(db: Database, id: str, times: int, during: TimeRange, picture: Pictu
 
 
 def _traced(session: Session, request: Request, picture: Picture) -> list[Transfer]:
-    trace = Trace.of(session.db, request, session.settings.our_bank)
+    try:
+        trace = Trace.of(session.db, request, session.settings.our_bank)
+    except InputError as error:  # there is nothing to follow
+        picture.remarks.append(str(error))
+        return []
     carried = Counter[tuple[str, str]]()
     for flow in trace.walk.flows:
         carried[flow.payer, flow.payee] += flow.traced
@@ -171,11 +175,11 @@ def _traced(session: Session, request: Request, picture: Picture) -> list[Transf
 
 
 def _between(db: Database, wanted: Wanted, picture: Picture) -> list[Transfer]:
-    if len(wanted.between) != 2:
+    if len(ends := [id for who in wanted.between for id in _accounts(db, who, picture)[:1]]) != 2:
         return []
-    one, other = (_accounts(db, who)[0] for who in wanted.between)
+    one, other = ends
     rows = db.read("browser/paths", account=one, other=other)
-    routes = [[hop["id"] for hop in row["shown"].relationships] for row in rows if row["in_time_order"]]
+    routes = [[hop["id"] for hop in row["shown"].relationships] for row in rows]
     hops = {hop.id: hop for hop in transfers_named(db, (id for route in routes for id in route))}
     chains = ([hops[id] for id in route] for route in routes)
     picture.chains = [chain for chain in chains if all(is_within(hop, wanted.during) for hop in chain)]
@@ -185,8 +189,13 @@ def _between(db: Database, wanted: Wanted, picture: Picture) -> list[Transfer]:
     return [hop for chain in picture.chains for hop in chain]
 
 
-def _accounts(db: Database, who: str) -> list[str]:
-    return [id for ids in require_accounts(db, [who]).values() for id in ids]
+def _accounts(db: Database, who: str, picture: Picture) -> list[str]:
+    """A slip in a name must not cost the picture."""
+    try:
+        return [id for ids in require_accounts(db, [who]).values() for id in ids]
+    except (InputError, NotFoundError) as error:
+        picture.remarks.append(str(error))
+        return []
 
 
 def is_within(transfer: Transfer, during: TimeRange) -> bool:

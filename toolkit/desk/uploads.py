@@ -1,11 +1,12 @@
 """Files that were dropped on the desk, and how their owner says they are to be read."""
 
+import hashlib
 import re
 import secrets
 import shutil
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ import pandas as pd
 from werkzeug.datastructures import FileStorage
 
 from moneytrail.errors import InputError, NotFoundError
+from moneytrail.loaders.errors import Choice, UnclearError
 from moneytrail.runtime.text import counted
 from moneytrail.workspace import Workspace
 
@@ -61,6 +63,7 @@ class Reading:
     upload: Upload
     options: dict[str, Any]  # of `Workspace.load`
     answers: Sequence[str]  # the keys of the choices that were made
+    question: UnclearError | None = field(default=None, init=False)  # the first that has no answer
 
     def preview(self, workspace: Workspace) -> pd.DataFrame:
         return workspace.load(self.upload.files(TRANSFERS), dry_run=True, **self._keywords())
@@ -79,10 +82,20 @@ class Reading:
 
     def _keywords(self) -> dict[str, Any]:
         others = {kind: next(iter(self.upload.files(kind)), None) for kind in (ACCOUNTS, RATES)}
-        return self.options | others | {WATCHLIST: self.upload.files(WATCHLIST) or None}
+        return self.options | others | {WATCHLIST: self.upload.files(WATCHLIST) or None, "ask": self._answer}
+
+    def _answer(self, question: UnclearError) -> Choice | None:
+        chosen = next((one for one in question.choices if key_of(question, one) in self.answers), None)
+        if chosen is None:
+            self.question = self.question or question
+        return chosen
 
 
 _COUNTS = ("written", "already_there", "rejected")
+
+
+def key_of(question: UnclearError, choice: Choice) -> str:
+    return hashlib.sha256(repr((question.header, choice.flags)).encode()).hexdigest()[:12]
 
 
 def _plain_name(given: str) -> str:

@@ -11,6 +11,8 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from moneytrail.database import Database
+from moneytrail.ledger.accounts import accounts_named
+from moneytrail.model.accounts import Account
 from moneytrail.model.money import Money
 from moneytrail.patterns.autoencoders.scoring import LABELS
 from moneytrail.patterns.listing import current_windows, payments, read_communities
@@ -26,6 +28,7 @@ from moneytrail.windows.calendar import Span
 DRAWN = 6  # of each kind of flows
 MOST_ARROWS, LARGEST = 18, 4
 NO_PATTERN = "no pattern"
+CARD_WIDTH = 680  # pixels, which shrink to fit half a page
 TWO_STEPS = ("scatter_gather", "branching", "collusion")
 Pair = tuple[str, str]
 
@@ -78,7 +81,8 @@ def _card(db: Database, settings: Settings, community: Community) -> Card:
         by_pair[payment.sender, payment.receiver].append((payment.amount, payment.currency))
         weight[payment.sender, payment.receiver] += payment.value
     pairs = _telling(weight, community.lead, community.pattern)
-    boxes = {account: Box(account, marked=account == community.lead) for pair in pairs for account in pair}
+    accounts = accounts_named(db, ids := [id for pair in pairs for id in pair])
+    boxes = {id: Box.of_account(id, accounts.get(id, Account(id)).name, marked=id == community.lead) for id in ids}
     arrows = [Arrow(*pair, str(Money.sum(by_pair[pair])), weight[pair]) for pair in pairs]
     start, end = (
         pd.Timestamp(edge).tz_convert(settings.timezone) for edge in (community.window_start, community.window_end)
@@ -87,7 +91,7 @@ def _card(db: Database, settings: Settings, community: Community) -> Card:
         community,
         days=Span(start, end).label,
         moved=Money.sum(payment for paid in by_pair.values() for payment in paid),
-        drawing=draw(community.reason, boxes, arrows) if pairs else Markup(),
+        drawing=draw(community.reason, boxes, arrows, CARD_WIDTH) if pairs else Markup(),
         drawn=Money.sum(payment for pair in pairs for payment in by_pair[pair]),
         left_out=len(weight) - len(pairs),
     )

@@ -7,8 +7,8 @@ from flask import Blueprint, request, url_for
 from werkzeug import Response
 
 from moneytrail.desk.roles import Right, needs, takes
-from moneytrail.desk.uploads import KINDS, Reading, Upload
-from moneytrail.desk.visit import argument, desk, done, field, page, seat, workspace
+from moneytrail.desk.uploads import KINDS, Reading, Upload, key_of
+from moneytrail.desk.visit import argument, desk, done, field, here, page, seat, workspace
 from moneytrail.errors import InputError
 from moneytrail.ledger.imports import stored_imports
 from moneytrail.loaders.mapping.vocabulary import FIELDS
@@ -55,7 +55,7 @@ def preview(id: str) -> str:
     except InputError as error:
         problem = str(error)
     found = {"reading": reading, "files": files, "problem": problem}
-    return page("preview.html", id=id, **found, fields=FIELDS, name_of=_name_of)
+    return page("preview.html", id=id, **found, fields=FIELDS, key_of=key_of, name_of=_name_of)
 
 
 @pages.post("/uploads/<id>")
@@ -65,7 +65,8 @@ def load(id: str) -> Response:
     if field("action") == "discard":
         reading.upload.remove()
     else:
-        desk().jobs.start(f"Loading {few([file.name for file in reading.upload.files()])}", seat().actor, reading)
+        title = f"Loading {few([file.name for file in reading.upload.files()])}"
+        desk().jobs.start(title, seat().actor, reading, back=here())
     return done(then=url_for(".data"))
 
 
@@ -87,6 +88,8 @@ def unload() -> Response:
 
 def _reading(id: str) -> Reading:
     options: dict[str, object] = {name: value for name in OPTIONS if (value := argument(name))}
+    if field("save_layout"):
+        options["save_layout"] = field("save_layout")
     options["map"] = [entry for entry in request.args.getlist("map") if entry]
     return Reading(Upload.named(desk().folder, id), options, request.args.getlist("answer"))
 
