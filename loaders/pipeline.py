@@ -84,6 +84,8 @@ def preview(
                 plan_load(db, files, options, settings, None, notices)
                 _save_layout(workspace, files, options)
             except LoadError as error:
+                if isinstance(error, UnclearError) and options.ask:
+                    raise
                 problem = str(error)
             tally(files.lines, files.sources)
             previews = [

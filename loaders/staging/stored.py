@@ -105,7 +105,8 @@ def _fetch_near(
     stage: Stage, db: Database, zone: ZoneInfo, sighted: list[tuple[int, int]], first: datetime, last: datetime
 ) -> None:
     """The transfers of the lines' accounts on the lines' days, and on the days around where sightings may match."""
-    margin = timedelta(days=REACH + 1)
+    has_sightings = sighted or stage.value("SELECT 1 FROM fresh WHERE view NOT NULL LIMIT 1")
+    margin = timedelta(days=1 + (REACH if has_sightings else 0))
     around = {
         _time(day * 86_400).date()
         for start, end in sighted
