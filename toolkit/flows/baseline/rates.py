@@ -15,7 +15,7 @@ from moneytrail.flows.baseline.acquaintance import affinity
 from moneytrail.flows.baseline.summary import NEVER
 from moneytrail.flows.baseline.timeline import DAY, Timeline
 from moneytrail.flows.baseline.traffic import Traffic
-from moneytrail.runtime.arrays import Floats, Ints
+from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.compiled import compiled
 
 _SAMPLES = 200_000  # (party, moment) pairs that measure how long parties spend in each state
