@@ -1,11 +1,12 @@
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moneytrail.windows.calendar import spans
+from moneytrail.windows.calendar import Span, spans
 
 ZONES = ["UTC", "Europe/Berlin", "America/Sao_Paulo", "America/Havana", "Pacific/Apia", "Asia/Kathmandu"]
 
@@ -39,3 +40,7 @@ def test_each_time_is_in_one_window_whatever_else_the_ledger_holds(half_hours, w
     assert all(earlier.end <= later.start for earlier, later in pairwise(found))
     for time in at:
         assert [span for span in found if span.start.asm8 <= time < span.end.asm8] == spans(times(time), width, zone)
+
+
+def test_several_months_are_named_by_their_days():
+    assert Span(pd.Timestamp("2024-02-01"), pd.Timestamp("2024-04-01")).label == "2024-02-01..2024-03-31"

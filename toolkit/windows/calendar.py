@@ -25,7 +25,7 @@ class Span:
     def label(self) -> str:
         """For example 2024-03 for a month, 2024-03-04 for a day, 2024-03-04..2024-03-10 for anything else."""
         first, last = self.start.date(), self.end.date() - pd.Timedelta(days=1).to_pytimedelta()
-        if first.day == self.end.day == 1 and first.replace(day=last.day) == last:
+        if first.day == self.end.day == 1 and last.replace(day=1) == first:
             return f"{first:%Y-%m}"
         return f"{first}" if first == last else f"{first}..{last}"
 
