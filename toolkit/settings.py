@@ -89,7 +89,8 @@ class Settings(BaseModel):
     longest_search: int = Field(
         default=16_000_000,
         ge=1_000,
-        description="The most transfers that flow signals search at once. A longer ledger is searched in stretches.",
+        description="The most transfers that flow signals search at once. Where 13 weeks hold more, they look less far "
+        "back and ahead.",
     )
     uri: str | None = Field(
         default=None,

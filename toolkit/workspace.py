@@ -22,6 +22,7 @@ from moneytrail.cases import (
     attachments,
     casework,
     decisions,
+    disclosures,
     finishing,
     history,
     material,
@@ -35,7 +36,7 @@ from moneytrail.database import Database
 from moneytrail.database.server.home import USER
 from moneytrail.database.server.local import LocalServer
 from moneytrail.errors import InputError, QueryError
-from moneytrail.exports import export, selection, write_table
+from moneytrail.exports import export, selection
 from moneytrail.ledger import imports, search
 from moneytrail.ledger.accounts import find_account
 from moneytrail.ledger.statement import read_statement
@@ -45,6 +46,8 @@ from moneytrail.model.cases import Case, case_id
 from moneytrail.model.entries import Actor, CaseEvent, Entry
 from moneytrail.model.records import properties_of
 from moneytrail.model.time_range import Day, TimeRange, day, end_of, today
+from moneytrail.oversight import sampling
+from moneytrail.oversight.monthly import monthly
 from moneytrail.patterns.listing import list_communities
 from moneytrail.queue import inputs
 from moneytrail.runs import read_queue, read_state
@@ -191,21 +194,32 @@ class Workspace:
         screening.remove_watchlists(self.session, _listed(*names), by)
 
     def statement(
-        self, *who: Ids, since: Day | None = None, until: Day | None = None, output: File | None = None
+        self,
+        *who: Ids,
+        since: Day | None = None,
+        until: Day | None = None,
+        output: File | None = None,
+        recipient: str | None = None,
+        by: str | None = None,
     ) -> pd.DataFrame:
         """Every transfer of some accounts, owners, people named in full, or a case's subjects. Both days are included.
 
-        `attrs` has `people` (their accounts), `totals` and `notes`. `output` is a .csv, .xlsx or .parquet file.
+        `attrs` has `people` (their accounts), `period`, `totals` and `notes`. `output` is an .html, .xlsx, .csv or
+        .parquet file. The audit log records the statement, and its `recipient`.
         """
         during, path = TimeRange.given(self.settings, since, until), output_file(output) if output else None
-        people = material.people_named(self.db, _listed(*who))
+        people, actor = material.people_named(self.db, _listed(*who)), self.session.log(by).actor
+        recipient = recipient and given_text(recipient, "A recipient")
         found = of_one_ledger(self.session, lambda: read_statement(self.db, people, during, self.settings.timezone))
+        if path:
+            from moneytrail.reports.statement import write_statement
+
+            write_statement(self.session, found, path, recipient, actor.name)
+        disclosures.record_statement(self.session, found, path, recipient, by)
         for line in found.remarks:
             self.session.notices.note(line)
         table = found.table()
-        table.attrs = {"people": people, "totals": found.totals, "notes": found.notes}
-        if path:
-            write_table(table, path)
+        table.attrs = {"people": people, "period": found.period, "totals": found.totals, "notes": found.notes}
         return table
 
     def trace(
@@ -614,9 +628,11 @@ class Workspace:
         subjects = material.subjects_named(self.session, _listed(who), _listed(accounts))
         return self._edit(case, by, casework.name_subjects, subjects)
 
-    def name_victim(self, case: str | int, who: Ids, *, remove: bool = False, by: str | None = None) -> pd.DataFrame:
-        """Name parties of a case who appear to have lost money."""
-        return self._edit(case, by, casework.name_victims, _listed(who), remove)
+    def name_victim(
+        self, case: str | int, who: Ids = (), *, payers: bool = False, remove: bool = False, by: str | None = None
+    ) -> pd.DataFrame:
+        """Name parties of a case who appear to have lost money; with `payers`, all who only paid its subjects."""
+        return self._edit(case, by, casework.name_victims, _listed(who), payers, remove)
 
     def update_case(
         self,
@@ -718,6 +734,58 @@ class Workspace:
         self._edit(case, by, casework.note_files, "dossier", found.events[-1].number, files)
         return target
 
+    def goaml(
+        self,
+        case: str | int,
+        output: File,
+        *,
+        schema: File | None = None,
+        indicators: Ids = (),
+        values: Mapping[str, Any] | None = None,
+        by: str | None = None,
+    ) -> Path:
+        """Write a complete case as goAML XML that your unit's `schema` accepts, or raise with all that is missing.
+
+        `indicators` are the unit's codes for this report, and `values` come before those of the setting `goaml`.
+        """
+        from moneytrail.filing.goaml import write_goaml
+
+        found, path, rules = (
+            stored.require_case(self.db, case),
+            output_file(output),
+            Path(schema).expanduser() if schema else None,
+        )
+        self.session.log(by)  # refuses a false name before anything is written
+        files = write_goaml(self.session, found, path, rules, _listed(indicators), values or {})
+        digests = {file.name: disclosures.sha256_of(file) for file in files}
+        self._edit(case, by, casework.note_files, "goaml", found.events[-1].number, digests)
+        return path
+
+    # Oversight
+
+    def monthly_report(self, month: str | None = None, *, report: File | None = None) -> pd.DataFrame:
+        """A row for each figure of a month's work, such as "2027-01"; by default this one. `report` is a page."""
+        from moneytrail.reports.oversight import monthly_rows, write_monthly
+
+        found = self._results(lambda: monthly(self.session, month))
+        if report:
+            self.session.notices.note(f"Wrote {write_monthly(output_file(report), found, self.settings.institution)}")
+        return monthly_rows(found)
+
+    def coverage(self, *, report: File | None = None, limit: int = 0) -> pd.DataFrame:
+        """The risks that the last run looked for, with their thresholds, then those that it did not, with why."""
+        from moneytrail.oversight.coverage import coverage
+        from moneytrail.reports.oversight import coverage_table, write_coverage
+
+        risks = self._results(lambda: coverage(self.db))
+        if report:
+            self.session.notices.note(f"Wrote {write_coverage(output_file(report), risks, self.settings.institution)}")
+        return self._first(coverage_table(risks), limit)
+
+    def sample(self, size: int = 25, *, seed: int = 0, by: str | None = None) -> pd.DataFrame:
+        """Customers without an alert, to review: half from just below the cut, and half from all the rest."""
+        return _table(sampling.Drawn, sampling.sample(self.session, size, seed, by))
+
     # Learning and validation
 
     def learn(self, labels: File | pd.DataFrame | None = None, *, until: Day | None = None) -> pd.DataFrame:
@@ -810,11 +878,11 @@ class Workspace:
     def export(
         self, format: str, path: File | None = None, *, id: str | None = None, tables: Ids = (), overwrite: bool = False
     ) -> pd.DataFrame:
-        """Write the workspace, or the alert, case, community or account `id`, and list the files.
+        """Write the workspace, or the alert, case, community, customer or account `id`, and list the files.
 
         `format` is csv, excel, parquet, graphml or ftm; or bloom or browser for those tools' assets. `path` is a file
         if it has a suffix and is no folder; by default, files go to `exports` in the workspace. A file elsewhere is
-        replaced only with `overwrite`.
+        replaced only with `overwrite`. The audit log records each export of data.
         """
         place = Path(path).expanduser() if path else None
         files = export.export(self.session, format, place, id, _listed(tables), overwrite)

@@ -3,6 +3,7 @@ import json
 import re
 import shlex
 import sys
+from hashlib import sha256
 
 import lxml.html
 import openpyxl
@@ -138,6 +139,29 @@ def test_a_statement_is_all_of_one_person_and_no_one_else(desk, cli, tmp_path):
     assert pd.read_csv(tmp_path / "a.csv").counterparty_name[1] == f"'{HOSTILE}"
 
 
+def test_what_is_handed_out_says_whose_it_is_and_is_in_the_log(desk, tmp_path):
+    files = [tmp_path / name for name in ("police.xlsx", "police.html")]
+    for file in files:
+        desk.statement("K-1", since="2024-03-01", until="2024-03-31", output=file, recipient="Police, file 7/24")
+    assert pd.read_excel(files[0], engine="openpyxl").holder.tolist() == ["Jürgen Müller (K-1)"] * 5
+    heading = dict(pd.read_excel(files[0], "statement", engine="openpyxl").to_numpy().tolist())
+    page = lxml.html.fromstring(files[1].read_text())
+    assert not page.xpath("//script")
+    for name, text in {
+        "Account holder": "Jürgen Müller (K-1)",
+        "Date of birth": "1970-02-01",
+        "Period": "2024-03-01 to 2024-03-31",
+        "Sent": "38,910.30 EUR in 4 transfers",
+    }.items():
+        assert heading[name] == text in page.text_content()
+    desk.export("csv", tmp_path / "out.csv", id="K-1")
+    assert len(pd.read_csv(tmp_path / "out.csv")) == 6
+    assert desk.audit("a2").what.tolist()[-1].endswith("2024-03-31: 5 transfers, for Police, file 7/24")
+    assert desk.audit().what.tolist()[-1] == "exported K-1 as csv (transfers)"
+    logged = desk.query("MATCH (e:Entry {kind: 'disclosure'}) RETURN e.digests[0] AS digest ORDER BY e.number").digest
+    assert logged.tolist() == [sha256(file.read_bytes()).hexdigest() for file in (*files, tmp_path / "out.csv")]
+
+
 def test_the_dossier_holds_the_narrative_its_rows_and_attachments_and_keeps_text_as_text(desk, cli, tmp_path):
     desk.open_case(RING, "K-1", "e", subjects=["K-1", "c"], note="an inside remark")
     desk.exclude_from_case(1, "e", reason="a bystander")
@@ -175,7 +199,8 @@ def test_only_a_complete_case_is_approved_and_the_approval_covers_its_very_text(
     for step in (["approve", 1, "--by", "ben"], ["file", 1, "--reference", "R-1", "--alone"]):
         assert re.search("names no subject.*\n.*not been judged", cli(desk, "case", *step).err)
     assert cli(desk, "case", "subject", 1, "K-2", "K-3").code == 0
-    desk.name_victim(1, "K-1")
+    desk.name_victim(1, payers=True)
+    assert desk.case(1)["victims"] == ["a"]
     desk.decide("CASE-1", "suspicious", "Passed straight on")
     draft = desk.narrative(1)
     assert (draft.is_draft, desk.check_case(1)) == (True, [])

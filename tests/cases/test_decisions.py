@@ -1,4 +1,5 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime, timedelta
 from time import sleep
@@ -43,9 +44,17 @@ def test_a_later_verdict_supersedes_and_never_erases(desk, cli):
     assert desk.imports().sha256[0] in printed
     assert "\x1b" not in printed
     assert "\u202e" not in printed
+    assert "\x1b" not in cli(desk, "audit", "--format", "csv").out
     desk.decide(RING, "inconclusive", "No answer from the branch")
     assert stored_states(desk) == {RING: "inconclusive"}
     assert verdict_labels(desk.db) == {}
+
+
+def test_a_rings_ordinary_payments_are_not_taught_as_laundering(desk):
+    show_queue(desk, QUEUE, detector="flows")
+    desk.db.query("MATCH ()-[t:TRANSFER]->() WHERE t.id IN ['t1', 't3'] SET t.risk = 0.9", write=True)
+    desk.decide(RING, "suspicious", "Passed on")
+    assert {one.id: label for one, label in verdict_labels(desk.db).items()} == {"t1": True, "t3": True}
 
 
 def test_evidence_outlives_the_import_that_held_it(desk, cli):
@@ -187,7 +196,7 @@ def test_two_named_analysts_share_one_server_and_one_chain(desk, cli, shared_ser
         sign_in("dev").audit()
 
 
-def test_a_verdict_survives_real_runs_and_returns_only_with_new_evidence(workspace, tmp_path):
+def test_a_verdict_survives_real_runs_and_returns_only_with_new_evidence(workspace, cli):
     around = loadable(ledger := town())
     late = (ledger.scheme == "funnel") & (ledger.day >= FAN_BREAK)
 
@@ -205,8 +214,15 @@ def test_a_verdict_survives_real_runs_and_returns_only_with_new_evidence(workspa
     workspace.unload(2)
     workspace.run()
     assert state() == ("dismissed", False, "dismissed")
+    flagged = cli(workspace, "transfers", "--flagged", "--format", "csv")
+    assert f"The first 20 of {len(workspace.transfers(flagged=True))}" in flagged.err
+    workspace.decide(workspace.alerts().id.tolist(), "dismissed", "Known too")
+    assert re.search(r"No open alerts; \d+ dismissed", cli(workspace, "run").out)
     runs = workspace.audit().query("kind == 'run'")
     assert [len(files) for files in runs.files] == [1, 1, 2, 1]
     assert "window = 6m" in runs.what.iloc[1]
     assert "took back" in runs.what.iloc[3]
+    workspace.unload(1)
+    workspace.run(around[late])  # the report has decided alerts whose transfers are gone
+    assert workspace.show(name).decisions[0][0]["note"] == "Known to the branch"
     assert not problems(workspace)

@@ -42,7 +42,12 @@ def test_it_says_why_with_the_rows_that_show_it():
         for day, branch in enumerate(["Ems", "Aue", "Ems"])
     ]
     rows = [*deposits, transfer("out", "m", "x", 28_000, 3), transfer("wage", "w", "m", 900, 40)]
-    ground = Ground("A-1", NOW.isoformat(), "Cash went abroad.", [row.id for row in rows[:4]])
+    ground = Ground(
+        "A-1",
+        NOW.isoformat(),
+        "She is a money mule. Cash went abroad (smurfing). Lowered, as many do.",
+        [row.id for row in rows[:4]],
+    )
     verdict = CaseEvent(action="decide", verdict="suspicious", note="She could not say whose it was.")
     text = draft(facts(rows, verdict, CaseEvent(action="victim", victims=["w"]), grounds=[ground])).text
     for part in (
@@ -50,17 +55,17 @@ def test_it_says_why_with_the_rows_that_show_it():
         "Date of birth: 1999-01-09. Country of residence: PL. Occupation or business: student.",
         "opened on 1 April 2024",
         "Not on file: address, identification number.",
-        'possible victim, and not as a subject: account w ("Employer") sent 900 EUR',
+        'not as subjects: 1 account.\n- Account w ("Employer") sent 900 EUR',
         "first noticed on 1 May 2024",
         "From cash to NORTH (DE), 28,500 EUR in 3 transfers [rows 1-3]",
         "from SOUTH (DE) to NORTH (DE)",
         "[rows 1-3], which is 3.0 times the monthly turnover of 9,500 EUR",
         "30 days old",
-        "paid in on 3 days, at 2 branches (Aue, Ems) [rows 1-3]",
+        "in 3 deposits on 3 days, at 2 branches (Aue, Ems) [rows 1-3]",
         "3 cash deposits, together 28,500 EUR [rows 1-3], each lay just under the reporting threshold of 10,000 EUR",
         "28,000 EUR in 1 transfer within 3 days of receiving as much [row 4]",
         "to banks abroad (CY) [row 4]",
-        "alert A-1 on 1 May 2024 [rows 1-4]: Cash went abroad.",
+        "alert A-1 on 1 May 2024 [rows 1-4]: Cash went abroad.\n",
         "assessment: She could not say whose it was.",
     ):
         assert part in text

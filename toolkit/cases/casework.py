@@ -16,6 +16,7 @@ from moneytrail.database import Database
 from moneytrail.errors import ConflictError, InputError, LimitError, NotFoundError
 from moneytrail.ledger.accounts import account_ids, accounts_named
 from moneytrail.ledger.search import accounts_of
+from moneytrail.model.accounts import Account
 from moneytrail.model.cases import CLOSED, FILED, Attachment, Case
 from moneytrail.model.entries import CaseEvent, Decision, Snapshot
 from moneytrail.model.records import properties_of
@@ -141,9 +142,18 @@ def name_subjects(editor: Editor, subjects: dict[str, list[str]]) -> None:
     editor.record(CaseEvent(action="subject", summary=summary, accounts=held, evidence=copy))
 
 
-def name_victims(editor: Editor, ids: Sequence[str], remove: bool) -> None:
+def name_victims(editor: Editor, ids: Sequence[str], payers: bool, remove: bool) -> None:
+    """`payers` are all who paid a subject, received nothing, and are no subject themselves."""
     editor.require_unfinished()
     case, held = editor.case, {name: _accounts_in(editor, name) for name in ids}
+    if payers:
+        rows, own = case.selection(), {id for its in case.subjects.values() for id in its}
+        paying = {row.sender for row in rows if row.receiver in own} - own - {row.receiver for row in rows}
+        held |= {id: [id] for id in sorted(paying) if not case.accounts.get(id, Account(id)).pseudo}
+    if not held:
+        raise InputError(
+            f"Nobody in {case.id} only paid a subject." if payers else "Name the victims, or add --payers."
+        )
     for name, accounts in held.items():
         if not accounts or (remove and set(accounts).isdisjoint(case.victims)):
             raise NotFoundError(f"{case.id} has no {'victim' if remove else 'party'} {name!r}.")
@@ -179,7 +189,8 @@ def decide(editor: Editor, decision: Decision) -> None:
     case, verdict, text = editor.case, decision.verdict, decision.note
     selected = {transfer.id for transfer in case.selection()}
     summary = f"{verdict}, on {counted(len(selected), 'transfer')}"
-    editor.record(CaseEvent(action="decide", summary=summary, note=text, verdict=verdict, due=decision.due))
+    due = None if case.due else decision.due  # putting a case off must not move its deadline
+    editor.record(CaseEvent(action="decide", summary=summary, note=text, verdict=verdict, due=due))
     alerts, covered = alerts_named(editor.db, case.alerts), []
     for alert, evidence in zip(alerts, evidence_of(editor.db, alerts), strict=True):
         if new := unseen(evidence, list(case.gathered.values())):

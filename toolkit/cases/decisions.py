@@ -16,15 +16,17 @@ from moneytrail.database import Database
 from moneytrail.errors import ConflictError, InputError, NotFoundError
 from moneytrail.ledger.accounts import find_account
 from moneytrail.model.accounts import Account
-from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, VERDICTS, Alert, alert_id
+from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, SUSPICIOUS, VERDICTS, Alert, alert_id
 from moneytrail.model.entries import AWAITED, Decision, Entry, Lift, Ruling, Snapshot, Suppression
 from moneytrail.model.time_range import Day, day, end_of
+from moneytrail.runs import read_queue
 from moneytrail.runtime.notices import Notices
 from moneytrail.runtime.text import few, given_text
 from moneytrail.session import Session
 from moneytrail.settings import Settings
 
 Kind = TypeVar("Kind", bound=Ruling)
+_NO_SIGNAL = 0.01  # a risk
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ def decide_alerts(db: Database, writer: Writer, alerts: Sequence[Alert], decisio
         earlier = max((one.number for one in read_entries(db, Decision, alert.names)), default=None)
         takes_two = _is_long(writer, decision.until) or (decision.verdict == DISMISSED and is_top_band(alert))
         entry = replace(decision, supersedes=earlier, check=check() if takes_two else None)
+        entry = replace(entry, ordinary=_ordinary(db, alert) if decision.verdict == SUSPICIOUS else None)
         entries.append(writer.append(_on(db, writer, alert, entry)))
     settle_alerts(db, writer, alerts)
     return entries
@@ -160,6 +163,17 @@ def read_rulings(db: Database, writer: Writer) -> Rulings:
 
 def _store(writer: Writer, changes: Sequence[tuple[Alert, Standing]]) -> None:
     writer.run("cases/set_status", alerts=[{"id": alert.id, "standing": vars(now)} for alert, now in changes])
+
+
+def _ordinary(db: Database, alert: Alert) -> list[str] | None:
+    """A ring's alert also holds its subjects' wages and rent, against which no signal speaks.
+
+    A learnt model's risks cannot tell which those are: it would then be taught only what it already believes.
+    """
+    if alert.detector != "flows" or not alert.detected or ((queue := read_queue(db)) and queue.model):
+        return None
+    quiet = [transfer.id for transfer in evidence_of(db, [alert])[0] if transfer.risk < _NO_SIGNAL]
+    return quiet if 0 < len(quiet) < len(alert.transfers) else None
 
 
 def _is_long(writer: Writer, until: datetime | None) -> bool:

@@ -4,8 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
+from moneytrail.ledger.statement import Statement
 from moneytrail.model.entries import Disclosure
-from moneytrail.runtime.text import given_text
+from moneytrail.runtime.text import counted, few, given_text
 from moneytrail.session import Session
 
 
@@ -28,6 +29,14 @@ def record(
     )
     with session.log(by).writing() as writer:
         return writer.append(entry)
+
+
+def record_statement(
+    session: Session, statement: Statement, file: Path | None, recipient: str | None, by: str | None
+) -> None:
+    size = counted(len(statement.lines), "transfer")
+    summary = f"statement of {few(list(statement.people))}, {statement.period}: {size}"
+    record(session, summary, statement.accounts[0], [file] if file else [], statement.accounts, recipient, by)
 
 
 def sha256_of(file: Path) -> str:

@@ -13,6 +13,7 @@ from moneytrail.cases.four_eyes import hands_in, objection, require_second
 from moneytrail.cases.narrative.draft import draft
 from moneytrail.cases.narrative.rows import CITATION
 from moneytrail.cases.narrative.text import Narrative, facts_of, missing, narrative_of
+from moneytrail.database import Database
 from moneytrail.errors import ConflictError, NotAllowedError
 from moneytrail.model.alerts import SUSPICIOUS
 from moneytrail.model.cases import CLOSED, FILED, Case
@@ -98,6 +99,13 @@ def reopen(editor: Editor, reason: str) -> None:
     if editor.case.status not in (FILED, CLOSED):
         raise ConflictError(f"{editor.case.id} is neither filed nor closed.")
     editor.record(CaseEvent(action="reopen", summary="reopened", note=given_text(reason, "A reason")))
+
+
+def require_reportable(db: Database, case: Case, narrative: Narrative) -> None:
+    """What is ready to be uploaded must be complete, and approved if there is anyone to approve it."""
+    _require_complete(case, narrative, "reported")
+    if not case.fixed and (free := others(people(db), hands_in(db, case))):
+        raise NotAllowedError(f"{case.id} needs a second person's approval first. That can be {few(free, 5)}.")
 
 
 def _require_complete(case: Case, narrative: Narrative, step: str) -> None:

@@ -40,7 +40,7 @@ from moneytrail.runtime.text import counted
 COLUMNS = ["number", "at", "by", "kind", "about", "what", "note", "verdict", "login", "hash"]
 RUN_COLUMNS = ["run", "files", "settings", "version", "models", "learnt_model", "signals", "parameters"]
 QUEUE_COLUMNS = ["rank", "id", "status", "score", "typology", "start", "end", "amount", "accounts", "transfers"]
-QUEUE_COLUMNS += ["reason", "currency", "totals", "reopened", "run", "shown_at"]
+QUEUE_COLUMNS += ["reason", "currency", "totals", "reopened", "run", "shown_at", "assignee", "due"]
 SUPPRESSION_COLUMNS = ["number", "scope", "about", "typology", "until", "state", "by", "at", "reason"]
 IN_FORCE, AWAITING = "in force", "awaiting approval"
 CHECKS = {AWAITED: "; for a second person to approve", UNCHECKED: "; nobody else checked it"}
@@ -68,14 +68,19 @@ def as_table(entries: Sequence[Entry], zone: str) -> pd.DataFrame:
     return pd.DataFrame(map(_row, _summarised(entries, zone)), columns=COLUMNS)
 
 
+def queue_at(db: Database, moment: datetime) -> list[Alert]:
+    """The last queue that was shown before `moment`, with the statuses of that moment."""
+    entry = _last_run(db, moment)
+    return with_status(db, _shown(db, entry), min(moment, datetime.now(UTC)), past=True) if entry else []
+
+
 def queue_on(db: Database, moment: datetime, about: str | None = None) -> pd.DataFrame:
-    """The last queue that was shown before `moment`, with the statuses of that moment; or one alert's row in it."""
-    runs = [entry for entry in read_entries(db, RunEntry) if entry.shown_at]
-    if not (before := [entry for entry in runs if entry.shown_at and entry.shown_at < moment]):
-        first = f"The first was made on {runs[0].shown_at:%Y-%m-%d}." if runs else "Make one with `moneytrail run`."
+    """As `queue_at`; or one alert's row in that queue."""
+    if not (entry := _last_run(db, moment)):
+        times = [entry.shown_at for entry in read_entries(db, RunEntry) if entry.shown_at]
+        first = f"The first was made on {times[0]:%Y-%m-%d}." if times else "Make one with `moneytrail run`."
         raise NotFoundError(f"There was no queue yet at that time. {first}")
-    [entry] = read_entries(db, RunEntry, [before[-1].about], evidence=True)
-    alerts = with_status(db, _shown(db, entry), min(moment, datetime.now(UTC)), past=True)
+    alerts = queue_at(db, moment)
     if about:
         names = ids_for(db, about)
         if not (alerts := [alert for alert in alerts if alert.id in names]):
@@ -97,6 +102,11 @@ def suppressions(db: Database, zone: str) -> pd.DataFrame:
         for entry in sorted((one for one in entries if isinstance(one, Suppression)), key=lambda entry: entry.until)
     ]
     return pd.DataFrame(rows, columns=SUPPRESSION_COLUMNS)
+
+
+def _last_run(db: Database, moment: datetime) -> RunEntry | None:
+    before = [entry.about for entry in read_entries(db, RunEntry) if entry.shown_at and entry.shown_at < moment]
+    return read_entries(db, RunEntry, before[-1:], evidence=True)[0] if before else None
 
 
 def _row(entry: Entry) -> dict[str, Any]:

@@ -34,13 +34,16 @@ def labels_of(entries: Sequence[Entry], cases: Sequence[Case]) -> dict[Transfer,
         if case.decision and doubted.get(case.id, 0) > case.decision.number:
             continue
         if case.decision:
-            judgements[case.decision.number] = case.decision.verdict, case.selection()
+            passed_on = (one for one in decisions if one.case == case.id and one.number > case.decision.number)
+            ordinary = {id for one in passed_on for id in one.ordinary or ()}
+            judged = [transfer for transfer in case.selection() if transfer.id not in ordinary]
+            judgements[case.decision.number] = case.decision.verdict, judged
         elif case.filings:
             judgements[case.filings[-1].number] = SUSPICIOUS, case.selection()
     in_force = {name: decision for decision in decisions for name in decision.names}
     for decision in in_force.values():
         if not decision.case:  # otherwise the case speaks for it
-            excluded = set[str]().union(*(left_out.get(name, ()) for name in decision.names))
+            excluded = set(decision.ordinary or ()).union(*(left_out.get(name, ()) for name in decision.names))
             judged = [transfer for transfer in decision.snapshot.transfers if transfer.id not in excluded]
             judgements[decision.number] = decision.verdict, judged
     latest = {one.id: (one, verdict) for _, (verdict, judged) in sorted(judgements.items()) for one in judged}

@@ -21,6 +21,7 @@ from moneytrail.cli import (
     learning,
     loading,
     options,
+    oversight,
     screening,
     search,
     shifts,
@@ -39,7 +40,20 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # a pretty traceback can print the ledger's values
 )
-_DAILY_WORK = (analysis, desk, loading, alerts, customers, search, screening, shifts, tracing, decisions, cases)
+_DAILY_WORK = (
+    analysis,
+    desk,
+    loading,
+    alerts,
+    customers,
+    search,
+    screening,
+    shifts,
+    tracing,
+    decisions,
+    cases,
+    oversight,
+)
 for area in (*_DAILY_WORK, learning, training, evaluate, exports, browser, database):
     app.add_typer(area.app)
 

@@ -13,12 +13,13 @@ from moneytrail.cli.customers import print_customer
 from moneytrail.cli.decisions import clock
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_facts, print_rows
-from moneytrail.runtime.text import counted, pattern_name, printable
+from moneytrail.runtime.text import counted, few, pattern_name, printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
 app = typer.Typer()
+REASON_SHOWN = 150  # characters, in a table; `show` has it whole
 _TABLES = {  # what `show` prints below the facts
     "members": "Accounts",
     "alerts": "Alerts",
@@ -146,6 +147,7 @@ def print_alerts(rows: "pd.DataFrame", format: Format = Format.TABLE) -> None:
     """A table has room for a little of each alert, and gives that to the reason."""
     if format == Format.TABLE:
         rows = rows.assign(status=[_state(alert) for alert in rows.to_dict("records")])
+        rows = rows.assign(reason=[textwrap.shorten(text, REASON_SHOWN, placeholder=" ...") for text in rows.reason])
     work = [name for name in ("assignee", "due") if rows[name].notna().any()]
     print_rows(rows, format, ("rank", "id", "status", *work, "score", "band", "who", "typology", "amount", "reason"))
 
@@ -197,6 +199,7 @@ def _print_paragraphs(texts: Sequence[str]) -> None:
 
 def _worded(alert: dict[Any, Any]) -> dict[Any, Any]:
     parts = ", ".join(f"{pattern_name(name)} {part:,.1f}" for name, part in alert["breakdown"].items())
+    suspects = alert["suspects"]
     gone = len(alert["transfers"]) - len(alert["evidence"])
     return alert | {
         "status": _state(alert),
@@ -204,7 +207,12 @@ def _worded(alert: dict[Any, Any]) -> dict[Any, Any]:
         "amount": f"{alert['amount']:,.2f} {alert['currency']}".strip() + ", counted once",
         "turnover": alert["totals"],
         "not shown": counted(gone, "transfer") if gone else None,
-        **dict.fromkeys(("totals", "breakdown", "change")),
+        "communities": few(alert["communities"]),
+        "members": [
+            one | {"role": one["role"] + ", suspect" * (one["account"] in suspects and one["role"] != "victim")}
+            for one in alert["members"]
+        ],
+        **dict.fromkeys(("totals", "breakdown", "change", "suspects")),
     }
 
 

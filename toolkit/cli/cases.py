@@ -14,7 +14,7 @@ from moneytrail.cli.options import Format, FormatOption, LimitOption, open_works
 from moneytrail.cli.output import print_facts, print_json, print_rows, tell
 from moneytrail.cli.search import Since, Until
 from moneytrail.errors import InputError, MoneytrailError
-from moneytrail.runtime.text import counted, printable
+from moneytrail.runtime.text import counted, few, printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +36,6 @@ MaxHops = Annotated[int | None, typer.Option(metavar="N", help="Trace at most th
 Title = Annotated[str | None, typer.Option(metavar="TEXT", help="What to call the case.")]
 Assignee = Annotated[str | None, typer.Option(metavar="NAME", help="Who works on it.")]
 Due = Annotated[str | None, typer.Option(metavar="DAY", help="A date, or such as 30d.")]
-Who = Annotated[list[str], typer.Argument(metavar="WHO...", help="Accounts, owners or full names.")]
 Alone = Annotated[bool, typer.Option("--alone", help="There is nobody to check it, and the record will say so.")]
 Seen = Annotated[str | None, typer.Option(metavar="DIGEST", help="Refuse unless the narrative still has this digest.")]
 
@@ -115,7 +114,7 @@ def exclude(
 def subject(
     context: typer.Context,
     id: CaseId,
-    who: Who,
+    who: Annotated[list[str], typer.Argument(metavar="WHO...", help="Accounts, owners or full names.")],
     account: Annotated[list[str] | None, typer.Option(metavar="ID", help="Their account. Repeatable.")] = None,
     remove: Annotated[bool, typer.Option("--remove", help="They are no longer a subject.")] = False,
     by: By = None,
@@ -128,12 +127,13 @@ def subject(
 def victim(
     context: typer.Context,
     id: CaseId,
-    who: Who,
+    who: Annotated[list[str] | None, typer.Argument(metavar="[WHO]...", help="Accounts, owners or full names.")] = None,
+    payers: Annotated[bool, typer.Option("--payers", help="All who paid a subject and received nothing.")] = False,
     remove: Annotated[bool, typer.Option("--remove", help="They are no longer taken for victims.")] = False,
     by: By = None,
 ) -> None:
     """Name parties who appear to have lost money. The narrative sets them apart."""
-    _print_row(open_workspace(context).name_victim(id, who, remove=remove, by=by))
+    _print_row(open_workspace(context).name_victim(id, who or (), payers=payers, remove=remove, by=by))
 
 
 @case.command()
@@ -318,6 +318,38 @@ def dossier(
     tell("Read dossier.html there. `moneytrail case narrative` changes its text. Nothing was sent anywhere.")
 
 
+@case.command()
+def goaml(
+    context: typer.Context,
+    id: CaseId,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="A new file.  [default: CASE-N.xml]")
+    ] = None,
+    schema: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your unit's XSD.  [default: the setting's]")
+    ] = None,
+    indicator: Annotated[
+        list[str] | None, typer.Option(metavar="CODE", help="One of the unit's indicators. Repeatable.")
+    ] = None,
+    values: Annotated[
+        list[str] | None, typer.Option("--set", metavar="ELEMENT=TEXT", help="For this report alone. Repeatable.")
+    ] = None,
+    by: By = None,
+) -> None:
+    """Write the report as goAML XML, checked against your unit's schema, or list what is missing for that.
+
+    \b
+    moneytrail case goaml CASE-1 --schema goaml.xsd --indicator A1 --set action="Account closed"
+    """
+    if odd := [pair for pair in values or () if "=" not in pair]:
+        raise InputError(f"--set takes ELEMENT=TEXT, not {odd[0]!r}.")
+    given = {name.strip(): text for name, _, text in (pair.partition("=") for pair in values or ())}
+    workspace = open_workspace(context)
+    path = output or Path(f"{workspace.case(id)['id']}.xml")
+    print(printable(str(workspace.goaml(id, path, schema=schema, indicators=indicator or (), values=given, by=by))))
+    tell("Your unit's schema accepts it. Upload it in the unit's portal, then record that with `moneytrail case file`.")
+
+
 def print_case(found: dict[Any, Any], zone: str = "UTC") -> None:
     import pandas as pd
 
@@ -332,7 +364,7 @@ def print_case(found: dict[Any, Any], zone: str = "UTC") -> None:
         "assignee": found["assignee"],
         "due": _due(found),
         "subjects": "; ".join(subjects) or "none named yet",
-        "victims": ", ".join(found["victims"]),
+        "victims": few(found["victims"], 10),
         "attachments": ", ".join(file["name"] for file in found["attachments"]),
         "alerts": ", ".join(found["alerts"]),
         "selection": _selection(found),

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from moneytrail.cli.decisions import Shown, clock, cut
+from moneytrail.cli.decisions import By, Shown, clock, cut
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_rows, tell
 from moneytrail.runtime.text import counted
@@ -54,17 +54,23 @@ def statement(
     who: Annotated[list[str], typer.Argument(metavar="WHO...", help="Accounts, owners, full names, or a case.")],
     since: Since = None,
     until: Until = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="A .csv or .xlsx file.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="An .html, .xlsx or .csv file.")
+    ] = None,
+    recipient: Annotated[
+        str | None, typer.Option("--for", metavar="TEXT", help="Who asked for it, and their reference.")
+    ] = None,
+    by: By = None,
     format: FormatOption = Format.TABLE,
     limit: Shown = None,
 ) -> None:
-    """List every transfer into and out of a person's accounts.
+    """List every transfer into and out of a person's accounts. The audit log records it.
 
     \b
     moneytrail statement "Jürgen Müller" --since 2024-01-01 --until 2024-06-30 --output mueller.xlsx
     """
     workspace = open_workspace(context)
-    rows = workspace.statement(who, since=since, until=until, output=output)
+    rows = workspace.statement(who, since=since, until=until, output=output, recipient=recipient, by=by)
     if not output:
         shown = cut(rows, format, limit)
         if format == Format.TABLE:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from moneytrail.cases import disclosures
 from moneytrail.errors import ConflictError, InputError
-from moneytrail.exports.selection import Selection, target_named
+from moneytrail.exports.selection import Selection, target_or_customer
 from moneytrail.exports.tables import Batches, require_excel_room, write_table, write_workbook
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.whole import of_one_ledger
@@ -30,7 +31,7 @@ def export(
     if format in ASSETS:
         return _write_assets(format, path or session.folder / "exports", overwrite or not path)
 
-    target = None if id is None else target_named(session, id)
+    target = None if id is None else target_or_customer(session, id)
     name = re.sub(r"[^\w-]+", "_", target.id)[:80] if target else "workspace"
     place, suffix = path or session.folder / "exports" / name, SUFFIXES[format]
     state, one_a_table = read_state(session.db), format in ("csv", "parquet")
@@ -49,7 +50,15 @@ def export(
     def write() -> list[Path]:  # every table is of the same ledger, and of the same run
         return of_one_ledger(session, lambda: _write_data(Selection(session, target), format, tables, places))
 
-    return session.reading(write) if state.shown else write()
+    files = session.reading(write) if state.shown else write()
+    parts = f" ({', '.join(tables)})" if one_a_table or format == "excel" else ""
+    disclosures.record(
+        session,
+        f"exported {target.id if target else 'the workspace'} as {format}{parts}",
+        target.id if target else "",
+        files,
+    )
+    return files
 
 
 def _write_assets(format: str, place: Path, overwrite: bool) -> list[Path]:

@@ -1,4 +1,4 @@
-"""What is exported: the whole workspace, or one alert, case, community or account."""
+"""What is exported: the whole workspace, or one alert, case, community, customer or account."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,12 +15,13 @@ from moneytrail.ledger.transfers import keys_of_accounts, transfer_table, transf
 from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import Alert
 from moneytrail.model.cases import Case
+from moneytrail.model.customers import Customer
 from moneytrail.model.transfers import Transfer, in_order, parties
 from moneytrail.patterns.listing import payments
 from moneytrail.patterns.records import Community
 from moneytrail.runtime.arrays import Ints
 from moneytrail.session import Session
-from moneytrail.views.lookup import look_up
+from moneytrail.views.lookup import look_up, look_up_with_customers
 
 Target = Alert | Case | Community | Account
 BATCH = 100_000
@@ -46,10 +47,15 @@ def target_named(session: Session, id: str) -> Target:
     return named
 
 
+def target_or_customer(session: Session, id: str) -> Target | Customer:
+    named = look_up_with_customers(session.db, str(id))
+    return target_named(session, id) if isinstance(named, Transfer) else named
+
+
 @dataclass(frozen=True)
 class Selection:
     session: Session
-    target: Target | None  # None is the whole workspace
+    target: Target | Customer | None  # None is the whole workspace
 
     def accounts(self) -> pd.DataFrame:
         """With every property that loading and analysis gave them, and their roles in an alert."""
@@ -79,7 +85,13 @@ class Selection:
         """Of every status. For a target: the alert itself, a case's alerts, or those that name the target."""
         alerts, target = read_alerts(self.session.db), self.target
         if target:
-            ids = set(target.alerts if isinstance(target, Case) else [target.id])
+            ids = set(
+                target.alerts
+                if isinstance(target, Case)
+                else target.accounts
+                if isinstance(target, Customer)
+                else [target.id]
+            )
             alerts = [one for one in alerts if ids.intersection([*one.names, *one.communities, *one.accounts])]
         return as_table(alerts)
 
@@ -103,6 +115,8 @@ class Selection:
             case Community():
                 keys = [payment.key for payment in payments(db, target)]
                 accounts, transfers = target.accounts, transfers_at(db, keys)
+            case Customer():
+                accounts, transfers = list(target.accounts), transfers_at(db, keys_of_accounts(db, target.accounts))
             case Account():
                 accounts, transfers = [target.id], transfers_at(db, keys_of_accounts(db, [target.id]))
         return sorted(parties(transfers).union(accounts)), np.array([one.key for one in in_order(transfers)], np.int64)

@@ -11,12 +11,12 @@ from moneytrail.ledger.accounts import accounts_named
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.transfers import keys_of_accounts, transfers_at
 from moneytrail.model.accounts import Account
-from moneytrail.model.time_range import TICK, TimeRange
+from moneytrail.model.time_range import TICK, TimeRange, last_day
 from moneytrail.model.transfers import Transfer, in_order, parties, total
 from moneytrail.runtime.text import counted
 
 COLUMNS = ["timestamp", "account", "direction", "amount", "currency", "counterparty", "counterparty_name"]
-COLUMNS += ["counterparty_bank", "counterparty_country", "type", "reference", "payments", "id"]
+COLUMNS += ["counterparty_bank", "counterparty_country", "type", "reference", "payments", "id", "holder"]
 IN, OUT, BETWEEN = "in", "out", "own"
 
 
@@ -34,9 +34,14 @@ class Line:
 class Statement:
     people: Mapping[str, list[str]]  # what each is called, and their accounts
     during: TimeRange
+    period: str  # in words
     zone: str
     lines: list[Line]
     notes: list[str]
+
+    @property
+    def accounts(self) -> list[str]:
+        return sorted({account for held in self.people.values() for account in held})
 
     @property
     def totals(self) -> dict[str, str]:
@@ -46,14 +51,21 @@ class Statement:
 
     @property
     def remarks(self) -> list[str]:
-        """Whose accounts these are, the totals and the notes."""
+        """Whose accounts these are, the period, the totals and the notes."""
         held = [f"{name}: {', '.join(ids) or 'no accounts'}" for name, ids in self.people.items() if ids != [name]]
-        return [*held, *(f"{side}: {amount}" for side, amount in self.totals.items()), *self.notes]
+        return [
+            *held,
+            f"Period: {self.period}",
+            *(f"{side}: {amount}" for side, amount in self.totals.items()),
+            *self.notes,
+        ]
 
     def table(self) -> pd.DataFrame:
+        holders = {account: name for name, held in self.people.items() for account in held}
         rows = [
             line.transfer.recorded()
             | {"account": line.account, "direction": line.direction, "counterparty": line.counterparty.id}
+            | {"holder": holders[line.account]}
             | {f"counterparty_{fact}": getattr(line.counterparty, fact) for fact in ("name", "bank", "country")}
             for line in self.lines
         ]
@@ -71,14 +83,17 @@ def read_statement(db: Database, people: Mapping[str, list[str]], during: TimeRa
         account, other = (transfer.sender, transfer.receiver) if pays else (transfer.receiver, transfer.sender)
         return Line(transfer, account, BETWEEN if other in own else OUT if pays else IN, accounts[other])
 
-    return Statement(people, during, zone, list(map(line, transfers)), _coverage(db, during, zone))
+    period, notes = _reach(db, during, zone)
+    return Statement(people, during, period, zone, list(map(line, transfers)), notes)
 
 
-def _coverage(db: Database, during: TimeRange, zone: str) -> list[str]:
-    """A statement is full only as far as the ledger reaches."""
-    extent = read_extent(db)
+def _reach(db: Database, during: TimeRange, zone: str) -> tuple[str, list[str]]:
+    """The period in words, and a note if it goes beyond the ledger: a statement is full only as far as that reaches."""
+    extent, local = read_extent(db), ZoneInfo(zone)
     if extent.first is None or extent.last is None:
-        return []
-    first, last = (end.astimezone(ZoneInfo(zone)).date() for end in (extent.first, extent.last))
+        return "none, as the ledger is empty", []
+    first, last = (end.astimezone(local).date() for end in (extent.first, extent.last))
+    start = f"{during.start.astimezone(local):%Y-%m-%d %H:%M:%S}".removesuffix(" 00:00:00") if during.start else first
     beyond = (during.start and during.start.date() < first) or (during.end and (during.end - TICK).date() > last)
-    return [f"The ledger covers only {first} to {last}."] if beyond else []
+    notes = [f"The ledger covers only {first} to {last}."] if beyond else []
+    return f"{start} to {last_day(during.end, zone) if during.end else last}", notes

@@ -138,6 +138,7 @@ class Decision(Ruling):
     verdict: str = ""
     case: str | None = None  # the case whose verdict this passes on
     supersedes: int | None = None
+    ordinary: list[str] | None = None  # of the transfers, those shown only to complete the picture
     due: str | None = None  # of an inconclusive one: the last day that it holds
     until: datetime | None = None  # and the end of that day
 

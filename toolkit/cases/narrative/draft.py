@@ -1,7 +1,7 @@
 """The first text of a narrative: who, what, when, where, how and why. It states what was seen, and never intent."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import TypeVar
@@ -17,7 +17,7 @@ from moneytrail.model.transfers import parties, total
 from moneytrail.runtime.text import counted
 
 Key = TypeVar("Key")
-MOST_PARTIES = 25  # beside the subjects and the victims
+MOST_PARTIES = 25  # victims, and others; subjects are all named
 MOST_TOLD = 8  # kinds, references or routes in one list
 # What a report form asks of a subject.
 PARTICULARS = {
@@ -80,19 +80,19 @@ def _who(facts: Facts) -> Iterator[str]:
         done = [f"{verb} {group}" for verb, group in sides if group] or [f"paid itself {dealings[id]}"]
         return f"{facts.called(id)} {listed(done)}"
 
-    victims = [id for id in facts.case.victims if id in dealings]
-    for id in victims:
-        yield f"Reported as a possible victim, and not as a subject: {told(id)}."
-    named = {*victims, *(id for subject in facts.subjects for id in subject.accounts)}
-    others = sorted(dealings.keys() - named, key=lambda id: (-dealings[id].value, id))
-    if others:
-        yield (
-            f"{counted(len(others), 'other account')} took part. Being listed says only that they sent or received a "
-            "reported transfer.\n" + "\n".join(f"- {sentence(told(id))}" for id in others[:MOST_PARTIES])
-        )
-    if rest := set(others[MOST_PARTIES:]):
-        theirs = facts.whole.where(lambda row: not rest.isdisjoint(parties([row])))
-        yield f"The remaining {counted(len(rest), 'account')}, named in the attached rows, sent or received {theirs}."
+    def each(ids: Collection[str], heading: str) -> Iterator[str]:
+        ordered = sorted(ids, key=lambda id: (-dealings[id].value, id))
+        if ordered:
+            yield "\n- ".join([heading, *(sentence(told(id)) for id in ordered[:MOST_PARTIES])])
+        if rest := set(ordered[MOST_PARTIES:]):
+            theirs = facts.whole.where(lambda row: not rest.isdisjoint(parties([row])))
+            yield f"The remaining {counted(len(rest), 'account')}, named in the attached rows, took part in {theirs}."
+
+    victims = dealings.keys() & facts.case.victims
+    yield from each(victims, f"Reported as possible victims, and not as subjects: {counted(len(victims), 'account')}.")
+    others = dealings.keys() - victims - {id for subject in facts.subjects for id in subject.accounts}
+    listing = "Being listed says only that they sent or received a reported transfer."
+    yield from each(others, f"{counted(len(others), 'other account')} took part. {listing}")
 
 
 def _introduction(facts: Facts, subject: Subject) -> str:
@@ -172,14 +172,19 @@ def _where(facts: Facts) -> Iterator[str]:
 
 
 def _how(facts: Facts) -> Iterator[str]:
-    def moved(verb: str, way: str, group: Group, end: str) -> Iterator[tuple[int, str]]:
+    def moved(verb: str, way: str, of_cash: str, group: Group, end: str) -> Iterator[tuple[int, str]]:
         for is_cash, part in group.by(lambda row: row.is_cash):
             others = dict.fromkeys(getattr(row, end) for row in part.rows)
-            manner = "as cash" if is_cash else f"{way} {facts.all_called(others)}"
-            yield part.rows[0].row, f"{verb} {part.sum} {manner} {part.period} {part.cite}"
+            done = (
+                f"{of_cash} {part.total} in cash" if is_cash else f"{verb} {part.sum} {way} {facts.all_called(others)}"
+            )
+            yield part.rows[0].row, f"{done} {part.period} {part.cite}"
 
     for subject in facts.subjects:
-        steps = [*moved("received", "from", subject.received, "sender"), *moved("paid", "to", subject.sent, "receiver")]
+        steps = [
+            *moved("received", "from", "was credited", subject.received, "sender"),
+            *moved("paid", "to", "took out", subject.sent, "receiver"),
+        ]
         held = set(subject.accounts)
         if own := Group(facts.whole.table, [row for row in facts.whole.rows if parties([row]) <= held]):
             steps.append((own.rows[0].row, f"moved {own.sum} between their own accounts {own.cite}"))

@@ -16,6 +16,8 @@ from moneytrail.runtime.text import counted, few, printable
 QUICK_DAYS = (1, 3, 7, 14)  # within which money counts as passed on
 MOSTLY = 0.8
 YOUNG_ACCOUNT = timedelta(days=180)
+# An alert's reason also speaks of its score, and names typologies that are accusations. A report takes neither over.
+_JUDGING = r"\b(?:Lowered|Further grounds|mule|smurf|launder|layering|shell|front\b|score)"
 _BRANCH = re.compile(r"(?i)\b(?:branch|filiale|filiaal|agence|sucursal|kantoor)\W+(\w.*)")
 
 
@@ -62,12 +64,12 @@ def _young_accounts(facts: Facts, subject: Subject) -> Iterator[str]:
 
 
 def _cash(facts: Facts, subject: Subject) -> Iterator[str]:
-    for verb, side in (("paid in", subject.received), ("withdrawn", subject.sent)):
+    for verb, noun, side in (("paid in", "deposit", subject.received), ("taken out", "withdrawal", subject.sent)):
         if cash := side.where(lambda row: row.is_cash):
             branches = sorted({quoted(found[1]) for row in cash.rows if (found := _BRANCH.search(row.reference or ""))})
             where = f", at {len(branches)} branches ({few(branches, 8)})" if len(branches) > 1 else ""
             days = counted(len({row.timestamp.date() for row in cash.rows}), "day")
-            yield f"cash of {cash.sum} was {verb} on {days}{where} {cash.cite}"
+            yield f"{cash.total} was {verb} as cash, in {counted(len(cash), noun)} on {days}{where} {cash.cite}"
 
 
 def _just_under(facts: Facts, subject: Subject) -> Iterator[str]:
@@ -144,10 +146,16 @@ def _alerts(facts: Facts) -> Iterator[str]:
         held = Group(facts.whole.table, [row for row in facts.whole.rows if row.id in ids])
         day = written(datetime.fromisoformat(ground.raised).astimezone(ZoneInfo(facts.settings.timezone)))
         raised = f"The institution's monitoring raised alert {ground.alert} on {day}"
-        if len(held) == len(ids):
-            yield f"{raised}{f' {held.cite}' if held else ''}: {quoted(ground.reason)}"
+        observed = _observed(ground.reason)
+        if len(held) == len(ids) and observed:
+            yield f"{raised}{f' {held.cite}' if held else ''}: {quoted(observed)}"
         elif held:  # its reason would give the names and sums that were excluded
             yield f"{raised}. Of its transfers, this report holds {held}."
+
+
+def _observed(reason: str) -> str:
+    sentences = re.split(r"(?<=\.) (?=[A-Z])", re.sub(rf" \([^()]*{_JUDGING}[^()]*\)", "", reason))
+    return " ".join(one for one in sentences if not re.search(_JUDGING, one))
 
 
 def _earlier_reports(facts: Facts) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""For the manager and the auditor: how the queue is worked, which risks are covered, and what lies below the cut."""
