@@ -32,7 +32,8 @@ class User:
     def open(self, kind: str, path: str) -> html.HtmlElement:
         time.sleep(self.dice.uniform(0, 2 * self.pause))
         began = time.perf_counter()
-        content = self.opener.open(urljoin(self.link, path)).read()
+        headers = {"HX-Target": "chosen"} if kind == "next alert" else {}  # as a click in the list sends it
+        content = self.opener.open(urllib.request.Request(urljoin(self.link, path), headers=headers)).read()
         self.times.append((kind, 1000 * (time.perf_counter() - began)))
         return html.fromstring(content)
 
@@ -43,9 +44,9 @@ class User:
     def work(self, seconds: float) -> list[tuple[str, float]]:
         end = time.monotonic() + seconds
         while True:
-            page = self.open("queue", f"/alerts?page={self.dice.randint(1, 3)}")
-            for _ in range(4):
-                page = self.follow("alert", page, "/alerts/")
+            queue = self.open("queue", f"/alerts?page={self.dice.randint(1, 3)}")
+            for kind in ("alert and queue", *["next alert"] * 3):
+                page = self.follow(kind, queue, "/alerts/")
             customer = self.follow("customer", page, "/account?")
             self.follow("graph of an alert", page, "/graph?")
             self.follow("graph of a customer", customer, "/graph?")

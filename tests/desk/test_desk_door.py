@@ -105,7 +105,11 @@ def test_a_dropped_file_stays_in_its_folder_whatever_it_is_called(desk, app):
     visitor = Visitor(app)
     visitor.get(f"/enter?key={desk.door.key}")
     visitor.send("/data/uploads", transfers=[(io.BytesIO(b"a"), name) for name in ("../../März.csv", "..", "März.csv")])
-    assert sorted(file.name for file in desk.folder.glob(".uploads/*/transfers/*/*")) == ["März.csv", "März.csv", "file"]
+    assert sorted(file.name for file in desk.folder.glob(".uploads/*/transfers/*/*")) == [
+        "März.csv",
+        "März.csv",
+        "file",
+    ]
 
 
 @given(st.text("/\\:.@\t\nab ", max_size=8))

@@ -24,6 +24,8 @@ def test_any_flow_fits_the_page_with_every_arrow_and_account(pairs, chain):
 
 
 def test_namesakes_are_told_apart_and_a_cut_name_says_so():
-    texts = html.fromstring(draw("A flow", {id: BOXES[id] for id in IDS[:2]}, [Arrow(*IDS[:2])])).xpath(".//text/text()")
+    texts = html.fromstring(draw("A flow", {id: BOXES[id] for id in IDS[:2]}, [Arrow(*IDS[:2])])).xpath(
+        ".//text/text()"
+    )
     name = "Hans-Joachim Müller-Lüd…"
     assert texts == [name, "DE02…202000 · intermediary", name, "DE02…202001 · intermediary"]

@@ -109,6 +109,8 @@ def _work(folder: Path, actor: Actor, work: Work, pipe: Any) -> None:
     try:
         with Workspace(folder, actor=actor, notices=notices) as workspace:
             work(workspace)
+    except KeyboardInterrupt:  # Ctrl+C reaches the desk and this process alike
+        return
     except (MoneytrailError, OSError) as error:
         notices.send(Ending(str(error)))
     else:

@@ -105,7 +105,7 @@ def picture_of(session: Session, wanted: Wanted) -> Picture:
         )
     opened = Counter(id for who in wanted.opened for id in _accounts(db, who, picture))
     picture.marked |= set(opened)
-    # What was asked for last is the least likely to be cut.
+    # Where there is too much to draw, the end of this list is cut.
     parts = [_between(db, wanted, picture)]
     for starts, is_backward in ((wanted.forward, False), (wanted.backward, True)):
         parts += [_traced(session, Request((id,), (), is_backward, during=during), picture) for id in starts]
@@ -121,6 +121,9 @@ def picture_of(session: Session, wanted: Wanted) -> Picture:
         picture.remarks.append(f"{counted(len(flows) - MOST_FLOWS, 'flow')} not drawn. Narrow the time to see them.")
     kept = [Flow(in_order(flow.values())) for flow in list(flows.values())[:MOST_FLOWS]]
     picture.flows = sorted(kept, key=lambda flow: flow.transfers[0].timestamp)
+    pairs = [flow.ends for flow in kept if len(set(flow.ends)) == 2]
+    drawn = Counter(side for payer, payee in pairs for side in ((payer, True), (payee, False)))
+    picture.others = Counter(picture.others) - drawn
     ids = dict.fromkeys([*opened, *(id for flow in picture.flows for id in flow.ends)])
     ids |= dict.fromkeys(parties(hop for chain in picture.chains for hop in chain))
     known = accounts_named(db, ids)
@@ -150,7 +153,7 @@ def _starting_point(db: Database, wanted: Wanted, picture: Picture) -> list[Tran
 
 def _around(db: Database, id: str, times: int, during: TimeRange, picture: Picture) -> list[Transfer]:
     rows = db.read("desk/neighbours", id=id, start=during.start, end=during.end, most=A_STEP * times, each=OF_A_FLOW)
-    picture.others |= {(id, row["is_out"]): row["others"] for row in rows if row["others"]}
+    picture.others |= {(id, row["is_out"]): row["counterparties"] for row in rows}
     if cut := sum(row["cut"] for row in rows):
         picture.remarks.append(
             f"Each flow of {id} counts its latest {OF_A_FLOW} transfers, which leaves out {cut:,}. Narrow the time."

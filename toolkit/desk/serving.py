@@ -37,9 +37,7 @@ class Listening:
         if not self.certificate and (self.address not in LOOPBACK or self.names):
             raise InputError("Beyond this machine the desk speaks only TLS. Give --certificate and --key.")
         if (self.address in ("", "0.0.0.0") or ":" in self.address) and not self.names:
-            raise InputError(
-                "On that address, the desk must know what it is called. Give --name, as in desk.bank.lan."
-            )
+            raise InputError("On that address, the desk must know what it is called. Give --name, as in desk.bank.lan.")
 
     @property
     def hosts(self) -> list[str]:

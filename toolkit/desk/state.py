@@ -2,6 +2,7 @@
 
 import threading
 from pathlib import Path
+from typing import Any
 
 from moneytrail.desk.assets import read_assets
 from moneytrail.desk.door import Door
@@ -25,6 +26,7 @@ class Desk:
         self.door = Door(self.people, session.actor if isinstance(session.actor, str) else session.actor.name)
         self.journal, self.jobs = Journal(self.folder), Jobs(self.folder)
         self.has_sealed = False
+        self.of_last_run: dict[object, tuple[str, Any]] = {}  # by reader: a run's id, and what was read
         self._own = threading.local()
         self._opened: list[Workspace] = []
 

@@ -27,6 +27,7 @@ from moneytrail.reports.alerts import helpers
 from moneytrail.runs import read_state
 from moneytrail.runtime.notices import Collected
 from moneytrail.runtime.text import printable
+from moneytrail.session import Session
 from moneytrail.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -70,13 +71,23 @@ def notes() -> list[str]:
 def reading(read: Callable[[], Result]) -> Result:
     """Read the last whole run's results, for a page whose forms then say how far the log had come."""
     session = workspace().session
-    if not session.has_database or read_state(session.db).shown is None:
+    if not session.has_database or (run := read_state(session.db).shown) is None:
         raise NoResultsError
+    g.run = run.id
     if not desk().has_sealed:  # sign-ins from before the first load must count before anyone decides
         desk().seal()
     expire_suppressions(session)
     g.head = head(session.db)
     return session.reading(read)
+
+
+def of_run(read: Callable[[Session], Result]) -> Result:
+    """What changes only with the run is read once a run. Call it within `reading`."""
+    kept = desk().of_last_run
+    if kept.get(read, (None,))[0] != g.run:
+        kept[read] = g.run, read(workspace().session)
+    found: Result = kept[read][1]
+    return found
 
 
 def page(template: str, **values: Any) -> str:
@@ -157,7 +168,9 @@ def colleagues() -> list[str]:
 
 
 def open_cases() -> list[CaseSummary]:
-    return select_cases(workspace().db, None, None)
+    if "cases" not in g:
+        g.cases = select_cases(workspace().db, None, None)
+    return list(g.cases)
 
 
 def download(write: Callable[[Path], Path]) -> Response:

@@ -1,13 +1,15 @@
 """The queue beside one alert, and what can be done to alerts: one at a time or several."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from flask import Blueprint, request, url_for
 from werkzeug import Response
 
 from moneytrail.alerts import listing
-from moneytrail.alerts.stored import typologies
+from moneytrail.alerts.stored import require_alerts, typologies
 from moneytrail.cases.approvals import awaited
+from moneytrail.customers.link_store import read_links
 from moneytrail.desk.roles import Right, needs
 from moneytrail.desk.visit import (
     argument,
@@ -17,6 +19,7 @@ from moneytrail.desk.visit import (
     go,
     looked_at,
     notes,
+    of_run,
     own_path,
     page,
     page_number,
@@ -29,11 +32,12 @@ from moneytrail.model.alerts import VERDICTS
 from moneytrail.model.time_range import today
 from moneytrail.runs import read_queue
 from moneytrail.runtime.text import counted
-from moneytrail.views.alert import alert_views
+from moneytrail.session import Session
+from moneytrail.views.alert import AlertView, alert_views
 from moneytrail.views.lookup import find_alert
 
 pages = Blueprint("alerts", __name__)
-A_PAGE, ROWS = 50, 200
+A_PAGE, ROWS, LINKS = 50, 200, 20
 SHELVES = {
     "due": "To look at",
     "mine": "Mine",
@@ -55,6 +59,10 @@ class Queue:
     shelf: str
     found: listing.Page
     number: int
+    typologies: list[str]  # to choose from
+    notes: list[str]  # the run's, on all of the queue
+    shelves: ClassVar = SHELVES
+    orders: ClassVar = ORDERS
 
     @property
     def first(self) -> int:
@@ -80,23 +88,24 @@ def queue() -> Response | str:
         return go(url_for(".alert", **carried(id=found.found.alerts[0].id)))
     if found.number > 1:
         return go(url_for(".queue", **carried(page=None)))
-    return _page(found, view=None)
+    return page("alerts.html", queue=found, view=None)
 
 
 @pages.get("/alerts/<id>")
 @needs(Right.READ)
 def alert(id: str) -> str:
-    db = workspace().db
-    found, views = reading(lambda: (_queue(), alert_views(db, [one] if (one := find_alert(db, id)) else [])))
-    if not views:
-        raise NotFoundError(f"There is no alert {id}, and there never was one in this workspace.")
-    [view] = views
+    """A step along the list asks for the alert alone."""
+    db, is_step = workspace().db, request.headers.get("HX-Target") == "chosen"
+
+    def read() -> tuple[Queue | None, AlertView]:
+        if (found := find_alert(db, id)) is None:
+            raise NotFoundError(f"There is no alert {id}, and there never was one in this workspace.")
+        return None if is_step else _queue(), alert_views(db, [found])[0]
+
+    found, view = reading(read)
     looked_at("alert", view.alert.id, view.accounts)
-    ids = [one.id for one in found.found.alerts]
-    place = ids.index(view.alert.id) if view.alert.id in ids else None
-    following = ids[place + 1 : place + 2] if place is not None else [view.alert.id]
-    after = url_for(".alert", **carried(id=following[0])) if following else url_for(".queue", **carried())
-    return _page(found, view=view, after=after, most_rows=None if argument("rows") else ROWS)
+    links = read_links(db, view.alert.suspects or view.alert.accounts, most=LINKS + 1).to_dict("records")
+    return page("alerts.html", queue=found, view=view, links=links, most_rows=None if argument("rows") else ROWS)
 
 
 @pages.post("/alerts")
@@ -125,7 +134,9 @@ def act() -> Response:
         case "add":
             verbs.add_to_case(field("case"), ids, reason=note)
         case "case":
-            case = verbs.open_case(ids, note=note).id.iloc[0]
+            first = require_alerts(verbs.db, ids)[0]
+            title = f"{first.who or first.id}: {first.typology}"
+            case = verbs.open_case(ids, title=title, note=note).id.iloc[0]
             return done(f"{case} is open.", url_for("cases.case", id=case))
         case _:
             raise InputError("Press one of the form's buttons.")
@@ -174,10 +185,9 @@ def _queue() -> Queue:
         accounts, transfers = (hits.id[hits.kind == kind].tolist() for kind in ("account", "transfer"))
         wanted = replace(wanted, accounts=accounts, transfers=transfers)
         found = listing.select(verbs.db, wanted, A_PAGE, (number - 1) * A_PAGE)
-    return Queue(shelf, found, number)
+    return Queue(shelf, found, number, *of_run(_choices))
 
 
-def _page(queue: Queue, **chosen: object) -> str:
-    db = workspace().db
-    choices = {"shelves": SHELVES, "orders": ORDERS, "typologies": typologies(db)}
-    return page("alerts.html", queue=queue, made_with=read_queue(db), **choices, **chosen)
+def _choices(session: Session) -> tuple[list[str], list[str]]:
+    made_with = read_queue(session.db)
+    return typologies(session.db), made_with.notes if made_with else []

@@ -84,10 +84,17 @@ def narrative(id: str) -> str:
 def gather() -> Response:
     """Open a case with what was chosen on some page, or add that to one."""
     verbs, ids, case = workspace(), [one for one in request.form.getlist("id") if one.strip()], field("case")
-    wanted: dict[str, Any] = {"transfers": _chosen_transfers(), "since": field("since") or None, "until": field("until") or None}
+    wanted: dict[str, Any] = {
+        "transfers": _chosen_transfers(),
+        "since": field("since") or None,
+        "until": field("until") or None,
+    }
     if "traced" in request.form or "traced_transfer" in request.form:
         start, rule = request.form.getlist("traced"), field("rule")
-        options: dict[str, Any] = {"transfer": request.form.getlist("traced_transfer"), "backward": bool(field("backward"))}
+        options: dict[str, Any] = {
+            "transfer": request.form.getlist("traced_transfer"),
+            "backward": bool(field("backward")),
+        }
         wanted["trace"] = verbs.trace(start, rule=rule, since=wanted["since"], until=wanted["until"], **options)
         g.notices.notes.clear()
     if case:

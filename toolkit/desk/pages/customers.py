@@ -9,14 +9,29 @@ from moneytrail.customers.link_store import read_links
 from moneytrail.customers.reading import holder_of
 from moneytrail.desk.picture import is_within
 from moneytrail.desk.roles import Right, needs
-from moneytrail.desk.visit import argument, done, download, field, go, looked_at, page, page_number, reading, workspace
-from moneytrail.errors import InputError, NotFoundError
+from moneytrail.desk.visit import (
+    argument,
+    done,
+    download,
+    field,
+    go,
+    looked_at,
+    of_run,
+    page,
+    page_number,
+    reading,
+    workspace,
+)
+from moneytrail.errors import ConflictError, InputError, NotFoundError
 from moneytrail.ledger.accounts import accounts_named, find_account
 from moneytrail.model.customers import Customer
 from moneytrail.model.time_range import TimeRange
 from moneytrail.model.transfers import in_order, parties
 from moneytrail.patterns.listing import read_communities
 from moneytrail.patterns.records import Flows
+from moneytrail.session import Session
+from moneytrail.shifts.records import Shift
+from moneytrail.shifts.store import stored
 from moneytrail.views.account import account_view
 from moneytrail.views.customer import customer_view
 from moneytrail.views.customer_ranking import list_customers
@@ -54,7 +69,9 @@ def account() -> Response | str:
         owners = db.read("customers/owner", account=found.id)
         if owners:
             return go(url_for(".customer", id=owners[0]["id"]))
-        return reading(lambda: _customer_page(Customer(found.id, (found.id,), {"name": found.name or found.id})))
+        return reading(
+            lambda: _customer_page(Customer(found.id, (found.id,), {"name": found.name} if found.name else {}))
+        )
     view = reading(lambda: account_view(db, found, A_PAGE))
     looked_at("account", found.id, [found.id])
     return page("account.html", view=view, accounts=accounts_named(db, parties(view.evidence)))
@@ -75,6 +92,8 @@ def judge_link() -> Response:
     verbs = {"confirm": workspace().confirm_link, "undo": workspace().undo_link}
     if field("action") not in verbs:
         raise InputError("Press one of the form's buttons.")
+    if workspace().session.is_busy():
+        raise ConflictError("A load or a run is under way, and links wait for it. Try again when it has ended.")
     verbs[field("action")](field("link"), field("note"))
     return done("Saved. The next run goes by it.")
 
@@ -106,9 +125,15 @@ def _customer_page(customer: Customer) -> str:
         has_more=len(wanted) > last,
         accounts=accounts_named(db, parties(shown)),
         rulings=rulings_on(db, own),
+        shifts=[one for one in of_run(_shifts) if one.node in own],
         communities=[
             one
             for id in own[:COMMUNITIES]
             for one in read_communities(db, account=id, limit=COMMUNITIES, flows=Flows.UNUSUAL)
         ],
     )
+
+
+def _shifts(session: Session) -> list[Shift]:
+    results = stored(session.db, session.settings, even_outdated=True)
+    return list(results.shifts) if results else []

@@ -1,14 +1,10 @@
 """Communities and changed roles: the report's own sections, and the whole list behind the first."""
 
-from collections.abc import Callable
-from functools import lru_cache
-
 from flask import Blueprint
 from markupsafe import Markup
 
-from moneytrail.database import Database
 from moneytrail.desk.roles import Right, needs
-from moneytrail.desk.visit import argument, looked_at, page, page_number, reading, workspace
+from moneytrail.desk.visit import argument, looked_at, of_run, page, page_number, reading, workspace
 from moneytrail.errors import NotFoundError
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.model.transfers import parties
@@ -17,13 +13,11 @@ from moneytrail.patterns.records import Flows
 from moneytrail.patterns.shapes import PATTERNS
 from moneytrail.reports import communities as communities_report
 from moneytrail.reports import shifts as shifts_report
-from moneytrail.runs import read_state
-from moneytrail.settings import Settings
+from moneytrail.session import Session
 from moneytrail.views.community import community_view
 
 pages = Blueprint("network", __name__)
 A_PAGE, ROWS = 50, 200
-Section = Callable[[Database, Settings], Markup]
 
 
 @pages.get("/communities")
@@ -46,7 +40,7 @@ def communities() -> str:
 @pages.get("/communities/overview")
 @needs(Right.READ)
 def overview() -> str:
-    return page("section.html", title="Communities at a glance", body=_section(communities_report.section))
+    return page("section.html", title="Communities at a glance", body=reading(lambda: of_run(_overview)))
 
 
 @pages.get("/communities/<id>")
@@ -65,14 +59,13 @@ def community(id: str) -> str:
 @needs(Right.READ)
 def shifts() -> str:
     looked_at("changed roles", "")
-    return page("section.html", title="Changed roles", body=_section(shifts_report.section))
+    return page("section.html", title="Changed roles", body=reading(lambda: of_run(_shifts)))
 
 
-def _section(write: Section) -> Markup:
-    return reading(lambda: _of_run(write, read_state(workspace().db).require_results().id))
+# Their charts take seconds to draw.
+def _overview(session: Session) -> Markup:
+    return communities_report.section(session.db, session.settings)
 
 
-@lru_cache(maxsize=4)
-def _of_run(write: Section, run: str) -> Markup:
-    """Charts take seconds to draw, and change only with the run."""
-    return write(workspace().db, workspace().settings)
+def _shifts(session: Session) -> Markup:
+    return shifts_report.section(session.db, session.settings)

@@ -8,16 +8,21 @@ const draftKey = (field) => `draft ${field.dataset.draft}`;
 
 function prepare() {
   for (const field of all("[data-draft]")) field.value ||= sessionStorage.getItem(draftKey(field)) || "";
-  countTicks();
+  aimVerdict();
 }
 
 // While alerts are ticked, the verdict is for them, and rests on the list as it was drawn.
-function countTicks() {
+function aimVerdict() {
   if (!one("#ticked")) return;
   const count = all("#queue :checked").length;
   Object.assign(one("#ticked"), { hidden: !count, textContent: `What you do here goes to the ${count} ticked, not to the alert above.` });
   for (const part of all("#this-alert, [data-single]")) part.disabled = count > 0;
   one("#list-saw").disabled = !count;
+  // After the verdict comes the next alert; without one, the top of the list.
+  const next = one("#verdict [name=next]");
+  next.dataset.top ||= next.value;
+  const following = !count && currentRow()?.parentElement.nextElementSibling?.querySelector("a");
+  next.value = following ? following.getAttribute("href") : next.dataset.top;
 }
 
 function move(by) {
@@ -78,7 +83,7 @@ document.addEventListener("change", ({ target }) => {
   if (target.dataset.all) {
     for (const box of (target.closest("table") || document).querySelectorAll(`[type=checkbox][name=${target.dataset.all}]`)) box.checked = target.checked;
   }
-  countTicks();
+  aimVerdict();
 });
 
 document.addEventListener("click", ({ target }) => {
