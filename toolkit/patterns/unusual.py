@@ -18,7 +18,7 @@ from moneytrail.runtime.arrays import Floats
 from moneytrail.windows.calendar import Span
 from moneytrail.windows.graph import Graph, between_accounts, pair_numbers
 
-LEAST_SCORE = 0.01  # of a transfer, in nats: about one chance in a hundred that it is laundering
+LEAST_SCORE = 0.2  # of a transfer, in nats: nearly one chance in five that it is laundering
 # A scheme takes weeks, and one week of a scatter-gather is only a fan. So earlier flows that join on are added.
 LOOK_BACK = pd.Timedelta(days=28)
 # In so sparse a graph Louvain would cut a lone cycle in two. A connected group up to this size stays whole.
