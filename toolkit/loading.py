@@ -1,5 +1,6 @@
 """Changing the ledger: a load or an unload, and what has to follow either."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -53,6 +54,7 @@ def load(
         return pipeline.preview(db, inputs, chosen, settings, workspace=session.folder, notices=session.notices)
     with session.exclusive():
         _keep_apart_from_demo(session, inputs)
+        _take_back_an_earlier_demo(session, inputs)
         outcome = pipeline.load(session, inputs, chosen, settings, recheck, notices=session.notices)
         session.remember(**changes)
         if lists:
@@ -85,3 +87,13 @@ def _keep_apart_from_demo(session: Session, inputs: Sequence[Input]) -> None:
             f"The demo's invented ledger must not mix with another, as it would in {session.folder}. "
             "Give each a folder of its own with --workspace."
         )
+
+
+def _take_back_an_earlier_demo(session: Session, inputs: Sequence[Input]) -> None:
+    """Another version invents other transfers under the same ids."""
+    file = session.folder / demo.FOLDER / demo.TRANSFERS
+    if session.has_database and any(isinstance(one, Path) and one == file for one in inputs):
+        stored, digest = stored_imports(session.db), hashlib.sha256(file.read_bytes()).hexdigest()
+        if any(record.kind == TRANSFERS and record.sha256 != digest for record in stored):
+            for record in reversed(stored):
+                take_back(session.db, session.folder, record.id, session.notices)

@@ -157,7 +157,8 @@ def _print_outcome(context: typer.Context, workspace: "Workspace", outcome: "pd.
         print_rows(workspace.communities(limit=SHOWN_AFTER_A_RUN), table_columns=("id", "amount", "reason"))
     print()
     steps = [
-        f"moneytrail {step}{workspace_option(context)}" for step in [*next_steps, "communities", "shifts", "browse"]
+        f"moneytrail {step}{workspace_option(context)}"
+        for step in ["desk", *next_steps, "communities", "shifts", "browse"]
     ]
     print_facts([("Report", facts.report), *zip_longest(["Next"], steps, fillvalue="")])
 

@@ -26,7 +26,6 @@ _OPTIONS = (
     "-XX:Tier4MinInvocationThreshold=12000",
     "-XX:Tier4CompileThreshold=300000",
     "-XX:Tier4BackEdgeThreshold=400000",
-    *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
     "-Dfile.encoding=UTF-8",
     "-Djol.skipHotspotSAAttach=true",  # GDS would start three more Java processes to ask for the size of an object
     "-Dio.netty.tryReflectionSetAccessible=true",
@@ -41,7 +40,6 @@ def launch(main: str, arguments: list[str], home: Path, distribution: Path, heap
     # Neo4j reads NEO4J_* variables as settings. Under LC_ALL=C, Java fails on a path with non-ASCII letters.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
     environment |= {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf"), "LC_ALL": "C.UTF-8"}
-    environment.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")  # huge pages for the page cache too
     # Neo4j unpacks Browser and native libraries at each start, and leaves them behind.
     shutil.rmtree(scratch := home / "tmp", ignore_errors=True)
     scratch.mkdir()
