@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -112,6 +114,17 @@ def test_an_account_is_set_against_its_own_past_and_its_peers():
 def test_a_ledger_with_nothing_planted_gives_a_short_queue():
     ledger = Ledger.from_frame(town(planted=False))
     assert len(assess(ledger, Settings(), detect(ledger, Settings(), Background())).findings) <= 3
+
+
+def test_the_ordinary_payments_that_an_alert_shows_are_not_flagged():
+    ledger = Ledger.from_frame(town())
+    detected = detect(ledger, Settings(), Background())
+    [best, *_] = detected.findings
+    ordinary = int(np.flatnonzero(detected.flows.score == 0)[0])
+    widened = replace(detected, findings=[replace(best, rows=tuple(sorted({*best.rows, ordinary})))])
+    flagged = assess(ledger, Settings(), widened).flagged
+    assert flagged[list(best.rows)].any()
+    assert not flagged[ordinary]
 
 
 def test_planting_leaves_the_ledger_alone_and_shows_a_bank_only_its_own_side():

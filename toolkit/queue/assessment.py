@@ -48,7 +48,7 @@ def assess(
             f"Not raised: {counted(len(faint), 'flow finding')} on customers on file, scoring under {LEAST:g}."
         )
     score, account_score, flagged = by_flow.score.copy(), by_flow.account_score.copy(), np.zeros(len(ledger), bool)
-    further = list(own)
+    further, suspect = list(own), _spoken_against(detected)
     if model and len(ledger):
         table = features_of(ledger, settings)
         belief = model.risk(table)
@@ -57,9 +57,10 @@ def assess(
         names, points = (LEARNT, "like known cases", "The learnt model"), LEARNT_ALONE * _as_risk(score[rows])
         further.insert(0, Marks(*names, rows, points, lambda rows: model.why(table.iloc[rows]), stays_on_scale=True))
         signals = {LEARNT: pd.Series(score)}
-        findings = [_doubted(finding, belief) for finding in findings]
+        findings = [_doubted(finding, belief, suspect) for finding in findings]
     else:
         flagged[[row for finding in findings for row in finding.rows]] = True
+        flagged &= suspect
     for marks in own:
         signals[marks.name] = pd.Series(marks.points, marks.rows)
         score[marks.rows] += marks.points
@@ -82,6 +83,7 @@ def assess(
     for finding in findings:  # flows have scored their own suspects and transfers, one by one
         if finding.detector != "flows" and finding.suspects:
             share, suspects, rows = min(finding.score / TOP, 1), list(finding.suspects), np.array(finding.rows, int)
+            rows = rows[suspect[rows]]
             if finding.subject or model:
                 account_risk[suspects] = np.maximum(account_risk[suspects], share)
             if not model:
@@ -91,10 +93,17 @@ def assess(
     return Assessment(findings, risk, flagged & seen, account_risk * ours, account_signal, notes)
 
 
+def _spoken_against(detected: Detected) -> Mask:
+    """By row. A flow finding also shows its subject's wages and rent, and those are not suspect."""
+    suspect = detected.flows.score > 0
+    suspect[[row for one in detected.findings if one.detector != "flows" for row in one.rows]] = True
+    return suspect
+
+
 def _is_negligible(detected: Detected, finding: Finding) -> bool:
     """Where nothing is known of the accounts, even a faint finding may be the best lead that there is."""
     is_faint = finding.detector == "flows" and finding.score < LEAST
-    return is_faint and bool(detected.scenarios.described[list(finding.suspects or finding.accounts)].any())
+    return is_faint and bool(detected.scenarios.described[list(finding.accounts)].any())
 
 
 def _ceilings(detected: Detected, findings: Sequence[Finding]) -> Floats:
@@ -110,11 +119,11 @@ def _as_risk(nats: Floats) -> Floats:
     return nats / (nats + EVEN)
 
 
-def _doubted(finding: Finding, belief: Floats) -> Finding:
+def _doubted(finding: Finding, belief: Floats, suspect: Mask) -> Finding:
     """A finding keeps as much of its score as the model believes in the more suspect half of its evidence."""
     if finding.subject:  # the model knows nothing of watchlists
         return finding
-    beliefs = np.sort(belief[list(finding.rows)])
+    beliefs = np.sort(belief[[row for row in finding.rows if suspect[row]] or list(finding.rows)])
     doubt = round(float(finding.score * (1 - beliefs[len(beliefs) // 2 :].mean())), 3)
     parts = {**finding.breakdown, "learnt doubt": -doubt} if doubt else finding.breakdown
     return replace(finding, breakdown=largest_first(parts))

@@ -45,8 +45,10 @@ class ScenarioResult:
     def explain(self, finding: Finding) -> Explanation | None:
         """What lowers another detector's finding, in the light of what is known of its suspects."""
         book = self._explainer.book
-        customers = np.unique(book.of_account[list(finding.suspects or finding.accounts)])
-        customers = customers[customers >= 0]
+        suspects, everyone = (
+            np.setdiff1d(book.of_account[list(accounts)], [-1]) for accounts in (finding.suspects, finding.accounts)
+        )
+        customers = suspects if len(suspects) else everyone  # an outsider is known only by the customers it deals with
         if not len(customers):
             return None
         if len(customers) <= MOST_EXPLAINED:

@@ -57,7 +57,7 @@ class Evaluation:
         both = {f"{SIGNALS} and {name}": found.account_risk * (1 + (score > 0)) for name, score in papers.items()}
         scores = {SIGNALS: found.account_risk} | both | papers | self._baselines(every)
         rows = list(measures.of_ranking("account", truth.accounts[self.ours], self._of_ours(scores), self.budget))
-        rows += measures.of_queue(SIGNALS, found.findings, truth, self.budget)
+        rows += measures.of_queue(SIGNALS, found.findings, found.flagged, truth, self.budget)
         if truth.transfers is not None:
             rows += self._of_transfers(truth, every, {SIGNALS: (found.risk, found.flagged)})
             rows += measures.by_typology(SIGNALS, found.findings, truth.transfers, self.budget)

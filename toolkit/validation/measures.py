@@ -41,11 +41,14 @@ def of_flags(method: str, bad: Mask, flagged: Mask) -> Iterator[Measure]:
         yield Measure(method, "transfer F1", float(f1_score(bad, flagged)), int(bad.sum()))
 
 
-def of_queue(method: str, findings: Sequence[Finding], truth: Truth, budget: int) -> Iterator[Measure]:
-    """The share of the first alerts that are mostly bad: by their transfers, or else by their accounts."""
+def of_queue(method: str, findings: Sequence[Finding], flagged: Mask, truth: Truth, budget: int) -> Iterator[Measure]:
+    """The share of the first alerts that are mostly bad: by their flagged transfers, or else by their suspects."""
     if top := findings[:budget]:
         bad = set(np.flatnonzero(truth.accounts).tolist() if truth.transfers is None else truth.transfers.row)
-        parts = [list(finding.accounts if truth.transfers is None else finding.rows) for finding in top]
+        parts = [
+            list(one.suspects or one.accounts) if truth.transfers is None else [row for row in one.rows if flagged[row]]
+            for one in top
+        ]
         right = np.mean([2 * len(bad.intersection(part)) > len(part) for part in parts])
         yield Measure(method, f"alert precision at {budget}", float(right), len(top))
 

@@ -104,7 +104,7 @@ def remitting(book: Book, limits: RemittingLimits) -> list[Hits]:
     tally = Tally(book, book.who.known & (book.total(book.lines.abroad) >= SMALL * least))
     lines, person = tally.lines, ~book.who.firm[tally.lines.customer]
     small = lines.transfer & ~lines.abroad & (lines.value <= 1.2 * book.income) & (tally.habits.reach < WELL_KNOWN)
-    small &= ~tally.habits.ordinary
+    small &= ~tally.habits.ordinary & ~book.is_firm[lines.account]
     found = []
     for side, top, tell in ((lines.credit, 95, _gathers), (lines.debit, 66, _hands_out)):
         retail, bulk = small & side, lines.abroad & ~side
