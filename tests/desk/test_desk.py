@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 import threading
 import zipfile
@@ -138,6 +139,17 @@ def test_a_verdict_on_a_page_that_is_out_of_date_is_refused(ran, team, loop):
     assert ("The verdict that stands, by ben" in text, "inconclusive (superseded) ann" in text) == (True, True)
 
 
+def test_a_long_suppression_is_only_a_proposal_until_a_colleague_approves(team, fan):
+    ann, ben, page = team["ann"], team["ben"], f"/alerts/{fan.id}"
+    ann.send("/alerts", ann.form(page, "/alerts"), action="suppress", note="A charity drive", until="200d")
+    text = ben.text(page)
+    assert ("awaits approval. The reason given: A charity drive" in text, "Suppressed until" in text) == (True, False)
+    ben.send("/approvals", ben.form(page, "/alerts"))
+    assert re.search(r"Suppressed until [-\d]{10}, by ann on [-\d]{10}: A charity drive", ann.text(page))
+    ann.send("/alerts", ann.form(page, "/alerts"), action="unsuppress", note="It was not")
+    assert "Suppressed until" not in ann.text(page)
+
+
 def test_a_case_goes_from_the_graph_to_its_filing(ran, team, loop):
     ann, ben, dee, case = team["ann"], team["ben"], team["dee"], "/cases/CASE-1"
     flows = ann.page(f"/graph?alert={loop.id}").xpath("//*[@name='flow']/@value")
@@ -173,7 +185,7 @@ def test_the_ledgers_text_stays_text_on_every_page(team, loop):
         page = team["dee"].page(path)
         assert "</td><script>" in page.text_content(), path
         assert page.xpath("//img | //script[not(@src)] | //style") == [], path
-    for path in ("/communities", "/links", "/data", "/people"):
+    for path in ("/communities", "/links", "/data", "/people", "/month", "/coverage"):
         assert team["dee"].page(path).xpath("//h1")
 
 

@@ -1,6 +1,7 @@
 """Getting in, and the guards before every view. None of this needs a database."""
 
 import io
+import re
 import ssl
 import stat
 import subprocess
@@ -21,6 +22,7 @@ from moneytrail.desk.roles import Role
 from moneytrail.desk.serving import Listening, serving
 from moneytrail.desk.state import Desk
 from moneytrail.desk.visit import own_path
+from moneytrail.desk.wording import without_commands
 from moneytrail.errors import InputError
 
 
@@ -110,6 +112,30 @@ def test_a_dropped_file_stays_in_its_folder_whatever_it_is_called(desk, app):
         "März.csv",
         "file",
     ]
+
+
+def test_a_dropped_file_is_mapped_and_its_questions_answered_before_it_can_be_loaded(desk, app):
+    visitor, ledger = Visitor(app), b"Payer,Who gets it,Date,Amount\nA,B,01/02/2026,12.50\nB,C,03/04/2026,11\n"
+    visitor.get(f"/enter?key={desk.door.key}")
+    path = visitor.send("/data/uploads", transfers=(io.BytesIO(ledger), "day.csv")).location
+    assert " day.csv has no column for receiver. Its columns are" in visitor.text(path)
+    page = visitor.page(f"{path}?field=receiver&column=Who+gets+it")
+    assert "disabled" in page.get_element_by_id("load").attrib
+    answered = [visitor.page(answer) for answer in page.xpath("//a[contains(@href, 'answer=')]/@href")]
+    assert [one.get_element_by_id("load").get("disabled") for one in answered] == [None, None]
+    assert {re.search(r"2026-\d\d-\d\d", one.text_content())[0] for one in answered} == {"2026-02-01", "2026-01-02"}
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("There is no case '9'. `moneytrail case list --status all` lists them.", "There is no case '9'."),
+        ("Not yet.\n- It has a blank: `moneytrail case narrative CASE-1 --edit`.", "Not yet.\n- It has a blank."),
+        ("--until is in the past. Give a later day.", "--until is in the past. Give a later day."),
+    ],
+)
+def test_a_message_keeps_its_cause_and_loses_its_commands(message, shown):
+    assert without_commands(message) == shown
 
 
 @given(st.text("/\\:.@\t\nab ", max_size=8))

@@ -18,6 +18,7 @@ from moneytrail.model.time_range import ALL_TIME, TimeRange
 from moneytrail.model.transfers import Transfer, in_order, parties, total
 from moneytrail.patterns.listing import find_community, payments
 from moneytrail.reports.drawing import Box, positions
+from moneytrail.reports.trace import CRUMB
 from moneytrail.runtime.text import counted
 from moneytrail.session import Session
 from moneytrail.tracing.request import Request
@@ -170,8 +171,8 @@ def _traced(session: Session, request: Request, picture: Picture) -> list[Transf
     carried = Counter[tuple[str, str]]()
     for flow in trace.walk.flows:
         carried[flow.payer, flow.payee] += flow.traced
-    largest = {pair for pair, _ in carried.most_common(TRACED)}
-    cut = f" The {TRACED} largest of its {len(carried):,} flows are drawn." * (len(carried) > TRACED)
+    largest = {pair for pair, amount in carried.most_common(TRACED) if amount >= CRUMB * max(carried.values())}
+    cut = f" The {len(largest)} largest of its {len(carried):,} flows are drawn." * (len(carried) > len(largest))
     picture.remarks.append(f"{trace.headline()}{cut} Arrows show whole transfers, not only the traced part.")
     picture.marked.update(request.accounts)
     return transfers_at(session.db, (flow.key for flow in trace.walk.flows if (flow.payer, flow.payee) in largest))

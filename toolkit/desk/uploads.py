@@ -94,6 +94,11 @@ class Reading:
 _COUNTS = ("written", "already_there", "rejected")
 
 
+def by_name(workspace: Path, message: str) -> str:
+    """With dropped files called as their owner calls them."""
+    return re.sub(re.escape(str(workspace / FOLDER)) + r"[/\\]\w+[/\\][a-z]+[/\\]\d+[/\\]", "", message)
+
+
 def key_of(question: UnclearError, choice: Choice) -> str:
     return hashlib.sha256(repr((question.header, choice.flags)).encode()).hexdigest()[:12]
 

@@ -13,6 +13,7 @@ from moneytrail.views.alert import AlertView
 
 ALIKE, MOST_ARROWS = 8, 40  # boxes with the same neighbours; arrows
 BARS = 36
+WIDEST = 1_000  # pixels, which shrink to fit beside the queue on a laptop's screen
 _ON_THE_WAY = ("source", "intermediary", "destination")
 
 
@@ -51,7 +52,7 @@ def flow(view: AlertView) -> tuple[Markup, int]:
     largest = set(sorted(arrows, key=lambda arrow: -arrow.weight)[:MOST_ARROWS])
     drawn = [arrow for arrow in arrows if arrow in largest]  # in time order, which puts the first payer on the left
     shown = {key: boxes[key] for arrow in drawn for key in (arrow.source, arrow.target)}
-    return draw(f"The flow of money in this {view.alert.typology}", shown, drawn), len(arrows) - len(drawn)
+    return draw(f"The flow of money in this {view.alert.typology}", shown, drawn, WIDEST), len(arrows) - len(drawn)
 
 
 @dataclass(frozen=True)

@@ -117,9 +117,10 @@ def _in_parts(reason: str) -> tuple[str, str]:
 
 def _with_accounts(text: str, accounts: Mapping[str, Account]) -> list[str | Account]:
     """A text in pieces, with a named account in the place of its id. A short id might be a word or an amount."""
-    ids = [id for id, account in accounts.items() if account.name and len(id) > LONGEST_ID and id in text]
-    pieces = re.split(rf"(?<!\w)({'|'.join(map(re.escape, ids))})(?!\w)", text) if ids else [text]
-    return [accounts[piece] if place % 2 else piece for place, piece in enumerate(pieces)]
+    named = [one for id, one in accounts.items() if one.name and len(id) > LONGEST_ID and id in text]
+    forms = {f"{one.name} ({one.id})": one for one in named} | {one.id: one for one in named}
+    pieces = re.split(rf"(?<!\w)({'|'.join(map(re.escape, forms))})(?!\w)", text) if forms else [text]
+    return [forms[piece] if place % 2 else piece for place, piece in enumerate(pieces)]
 
 
 def _linker(db: Database, settings: Settings) -> Callable[[str], str | None]:

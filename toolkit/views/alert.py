@@ -10,7 +10,7 @@ from moneytrail.ledger.accounts import accounts_named
 from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import Activity, Alert
 from moneytrail.model.cases import CaseSummary
-from moneytrail.model.entries import Decision, Suppression
+from moneytrail.model.entries import Decision, Ruling, Suppression
 from moneytrail.model.records import record_of
 from moneytrail.model.transfers import Transfer, parties
 from moneytrail.views.record import cases_on, rulings_on
@@ -38,6 +38,7 @@ class AlertView:
     accounts: dict[str, Account]  # its members, and all other parties to its evidence
     decisions: list[Decision]  # on it, or on any of its accounts
     suppressions: list[Suppression]  # those in force on it, or on any of its accounts
+    proposals: list[Ruling]  # on it, which await a second person
     related: list[Related]  # the other alerts on its accounts
     cases: list[CaseSummary]  # that hold it, or any of its accounts
 
@@ -52,7 +53,7 @@ def alert_views(db: Database, alerts: Sequence[Alert]) -> list[AlertView]:
     ids, evidences = [name for alert in alerts for name in alert.names], evidence_of(db, alerts)
     accounts, places = accounts_named(db, everyone.union(*map(parties, evidences))), by_account(alerts_of(db, everyone))
     involved = {(row["alert"], row["account"]): row for row in db.read("alerts/members", ids=[a.id for a in alerts])}
-    rulings, cases = rulings_on(db, everyone, ids), cases_on(db, everyone, ids)
+    (rulings, proposals), cases = rulings_on(db, everyone, ids), cases_on(db, everyone, ids)
     decisions = [one for one in rulings if isinstance(one, Decision)]
     suppressions = [one for one in rulings if isinstance(one, Suppression)]
 
@@ -70,6 +71,7 @@ def alert_views(db: Database, alerts: Sequence[Alert]) -> list[AlertView]:
             {id: accounts.get(id, Account(id)) for id in own | parties(evidence)},
             [one for one in decisions if names.intersection(one.names) or own.intersection(one.accounts)],
             [one for one in suppressions if (names if one.scope == "alert" else own).intersection(one.names)],
+            [one for one in proposals if names.intersection(one.names)],
             [
                 Related(other, len(own.intersection(other.accounts)))
                 for other in sorted(others.values(), key=lambda other: other.rank or 0)

@@ -1,18 +1,20 @@
 """What people have already done about some accounts and alerts."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 
 from moneytrail.audit.log import entry_of, stored_entries
+from moneytrail.cases.proposals import sift
 from moneytrail.database import Database
 from moneytrail.model.cases import CaseSummary
-from moneytrail.model.entries import Entry
+from moneytrail.model.entries import Ruling
 from moneytrail.model.records import record_of
 
 
-def rulings_on(db: Database, accounts: Iterable[str], alerts: Iterable[str] = ()) -> list[Entry]:
-    """All verdicts, and the suppressions in force, the oldest first."""
+def rulings_on(db: Database, accounts: Iterable[str], alerts: Iterable[str] = ()) -> tuple[list[Ruling], list[Ruling]]:
+    """The verdicts and the suppressions in force; then those that await a second person. The oldest come first."""
     rows = db.read("views/rulings", accounts=list(accounts), alerts=list(alerts))
-    return list(map(entry_of, stored_entries(db, rows, evidence=False)))
+    return sift(list(map(entry_of, stored_entries(db, rows, evidence=False))), datetime.now(UTC))
 
 
 def cases_on(db: Database, accounts: Iterable[str], alerts: Iterable[str] = ()) -> list[CaseSummary]:

@@ -117,7 +117,8 @@ def act() -> Response:
     match action:
         case _ if action in VERDICTS:
             verbs.decide(ids, action, note)
-            return done(f"{which}: {action}.")
+            proposed = any(one.proposal for one in require_alerts(verbs.db, ids))
+            return done(f"{which}: {action}{', once a colleague approves' * proposed}.")
         case "suppress":
             verbs.suppress(ids, note, field("until") or "90d")
         case "unsuppress":

@@ -173,9 +173,25 @@ def attached(id: str, digest: str) -> Response:
 @needs(Right.WORK)
 def dossier(id: str) -> Response:
     name = require_case(workspace().db, id).id
-    return download(
-        lambda folder: Path(shutil.make_archive(str(folder / name), "zip", workspace().dossier(name, folder / name)))
-    )
+    return download(lambda folder: _zipped(workspace().dossier(name, folder / name)))
+
+
+@pages.post("/<id>/goaml")
+@needs(Right.WORK)
+def goaml(id: str) -> Response:
+    name = require_case(workspace().db, id).id
+
+    def write(folder: Path) -> Path:
+        """A text that is too long for the schema comes as a second file."""
+        (own := folder / name).mkdir()
+        path = workspace().goaml(name, own / f"{name}.xml", indicators=field("indicators").replace(",", " ").split())
+        return path if len(list(own.iterdir())) == 1 else _zipped(own)
+
+    return download(write)
+
+
+def _zipped(folder: Path) -> Path:
+    return Path(shutil.make_archive(str(folder), "zip", folder))
 
 
 def _read(id: str) -> Case:

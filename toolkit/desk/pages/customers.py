@@ -124,7 +124,7 @@ def _customer_page(customer: Customer) -> str:
         number=page_number(),
         has_more=len(wanted) > last,
         accounts=accounts_named(db, parties(shown)),
-        rulings=rulings_on(db, own),
+        rulings=rulings_on(db, own)[0],
         shifts=[one for one in of_run(_shifts) if one.node in own],
         communities=[
             one

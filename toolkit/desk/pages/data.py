@@ -7,7 +7,7 @@ from flask import Blueprint, request, url_for
 from werkzeug import Response
 
 from moneytrail.desk.roles import Right, needs, takes
-from moneytrail.desk.uploads import KINDS, Reading, Upload, key_of
+from moneytrail.desk.uploads import KINDS, Reading, Upload, by_name, key_of
 from moneytrail.desk.visit import argument, desk, done, field, here, page, seat, workspace
 from moneytrail.errors import InputError
 from moneytrail.ledger.imports import stored_imports
@@ -86,11 +86,17 @@ def unload() -> Response:
     return done(then=url_for(".data"))
 
 
+@pages.app_template_filter("by_name")
+def _by_name(message: str) -> str:
+    return by_name(desk().folder, message)
+
+
 def _reading(id: str) -> Reading:
     options: dict[str, object] = {name: value for name in OPTIONS if (value := argument(name))}
     if field("save_layout"):
         options["save_layout"] = field("save_layout")
-    options["map"] = [entry for entry in request.args.getlist("map") if entry]
+    typed = zip(request.args.getlist("field"), request.args.getlist("column"), strict=False)
+    options["map"] = [*filter(None, request.args.getlist("map")), *("=".join(pair) for pair in typed if all(pair))]
     return Reading(Upload.named(desk().folder, id), options, request.args.getlist("answer"))
 
 

@@ -7,6 +7,8 @@ from moneytrail.customers.reading import holder_of
 from moneytrail.desk.roles import Right, needs
 from moneytrail.desk.visit import argument, desk, done, page, page_number, reading, workspace
 from moneytrail.errors import ConflictError
+from moneytrail.oversight.monthly import monthly
+from moneytrail.reports.oversight import coverage_sections, monthly_sections
 from moneytrail.runtime.text import counted
 
 pages = Blueprint("oversight", __name__)
@@ -38,3 +40,20 @@ def looks() -> str:
     names = [person.name if person else who, *(holder.accounts if holder else ())] if who else []
     lines = desk().journal.looks(db, names, last + 1)
     return page("looks.html", lines=lines[last - A_PAGE : last], number=page_number(), has_more=len(lines) > last)
+
+
+@pages.get("/month")
+@needs(Right.OVERSEE)
+def month() -> str:
+    found = reading(lambda: monthly(workspace().session, argument("month")))
+    title = f"Monitoring in {found.name}{', so far' * (not found.is_over)}"
+    return page("oversight_report.html", title=title, sections=monthly_sections(found))
+
+
+@pages.get("/coverage")
+@needs(Right.OVERSEE)
+def coverage() -> str:
+    from moneytrail.oversight.coverage import coverage  # it imports every detector
+
+    risks = reading(lambda: coverage(workspace().db))
+    return page("oversight_report.html", title="Risks covered", sections=coverage_sections(risks))

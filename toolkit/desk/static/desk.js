@@ -132,7 +132,6 @@ for (const zone of all(".drop")) {
 window.addEventListener("beforeunload", (event) => {
   if (all("[data-guarded]").some((field) => field.value !== field.defaultValue)) event.preventDefault();
 });
-window.addEventListener("beforeprint", () => all("details.reason").forEach((part) => (part.open = true)));
 
 prepare();
 currentRow()?.focus();

@@ -4,7 +4,7 @@
   if (!container) return;
   const pick = document.getElementById("pick");
   const colour = (name) => getComputedStyle(container).getPropertyValue(`--${name}`);
-  const SMALLEST = 0.7; // zoom at which the names can still be read
+  const SMALLEST = 0.8; // zoom at which the names can still be read
   const text = { "font-family": "system-ui, sans-serif", color: colour("ink"), "min-zoomed-font-size": 4 };
   const style = {
     node: {
@@ -35,6 +35,10 @@
     minZoom: 0.05,
     boxSelectionEnabled: false,
   });
+  // Two accounts that pay each other would have their labels in one place.
+  for (const edge of cy.edges().filter((edge) => edge.parallelEdges().length > 1)) {
+    edge.style("text-margin-y", edge.source().id() < edge.target().id() ? -8 : 8);
+  }
   const panel = (id) => document.querySelector(`[data-about="${id}"]`);
 
   function show(element) {
@@ -54,7 +58,7 @@
   pick.addEventListener("change", () => {
     const node = pick.value ? cy.$id(pick.value) : null;
     show(node);
-    if (node) cy.center(node);
+    if (node) cy.zoom(Math.max(cy.zoom(), SMALLEST)).center(node);
   });
   document.addEventListener("change", () => {
     cy.edges().forEach((edge) => void edge.toggleClass("ticked", !!document.getElementById(`tick-${edge.id()}`)?.checked));
@@ -66,7 +70,7 @@
   }
   window.addEventListener("beforeprint", () => cy.resize().fit(16));
 
-  if (cy.zoom() < SMALLEST * 0.7) {
+  if (cy.zoom() < SMALLEST * 0.85) {
     cy.zoom(SMALLEST);
     cy.center(cy.$(".marked").nonempty() ? cy.$(".marked").max((node) => node.degree()).ele : cy.nodes());
   }

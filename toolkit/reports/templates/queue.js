@@ -118,7 +118,6 @@
   for (const control of [search, status, typology]) control.addEventListener("input", refilter);
   order.addEventListener("input", () => list.append(...rows.toSorted((a, b) => b.dataset[order.value] - a.dataset[order.value])));
   window.addEventListener("hashchange", follow);
-  window.addEventListener("beforeprint", () => chosen.querySelectorAll("details").forEach((part) => (part.open = true)));
   for (const link of list.querySelectorAll("a")) link.tabIndex = -1;
   filter();
   follow();
