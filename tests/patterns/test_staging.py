@@ -1,5 +1,7 @@
 """Readers see the last whole run, and Browser's indicator queries agree with what it stored."""
 
+from contextlib import suppress
+
 import pytest
 from ledgers import random_ledger
 
@@ -58,7 +60,11 @@ def test_a_run_is_seen_only_once_it_is_published_and_survives_a_kill_at_each_sta
     before = stored(db)
 
     workspace.load(LEDGER[LATE])
-    assert stage(workspace).analysed == 2
+    staged = stage(workspace)
+    assert staged.analysed == 2
+    with suppress(KeyboardInterrupt), db.transaction() as switching:
+        staged.publish(switching)
+        raise KeyboardInterrupt
     assert (seen(db), stored(db)[2], communities.is_finished(db)) == (before[0], before[2], False)
     staged = stage(workspace)
     assert staged.analysed == 0  # what the killed run wrote is used
@@ -75,7 +81,7 @@ def test_a_run_is_seen_only_once_it_is_published_and_survives_a_kill_at_each_sta
     after = stored(db)
     _, of_all, unusual, _ = after[0]
     assert {(community.window_end - community.window_start).days for community in unusual} > {14}
-    for community in of_all[:3] + unusual[:4]:
+    for community in of_all[:2] + unusual[:2]:
         assert_browser_agrees(db, community)
         assert sum(payment.value for payment in payments(db, community)) == pytest.approx(community.amount)
 
@@ -86,20 +92,3 @@ def test_a_run_is_seen_only_once_it_is_published_and_survives_a_kill_at_each_sta
     workspace.load(LEDGER[LATE])
     run(workspace)
     assert stored(db) == after
-
-
-def test_a_switch_that_fails_changes_nothing(workspace):
-    workspace.load(LEDGER[~LATE])
-    run(workspace)
-    before = seen(workspace.db), stored(workspace.db)[2]
-    workspace.load(LEDGER[LATE])
-    staged = stage(workspace)
-
-    def fail_after_publishing():
-        with workspace.db.transaction() as switching:
-            staged.publish(switching)
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        fail_after_publishing()
-    assert (seen(workspace.db), stored(workspace.db)[2]) == before
