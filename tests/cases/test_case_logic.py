@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -13,6 +14,9 @@ from moneytrail.audit.log import as_json
 from moneytrail.cases.narrative.rows import ranges
 from moneytrail.cases.verification import check_chain
 from moneytrail.errors import MoneytrailError
+from moneytrail.ledger import Ledger
+from moneytrail.ledger.findings import finding_of
+from moneytrail.queue.activity import activities
 from moneytrail.ledger.accounts import account_ids
 from moneytrail.ledger.spelling import is_spelling, spellings, words
 from moneytrail.model import time_range as days
@@ -99,3 +103,11 @@ def test_no_query_changes_or_deletes_an_entry():
     touching = {name: text for name, text in queries.items() if re.search(r":(Entry|Decision|CaseEvent)\b", text)}
     assert touching
     assert not [name for name, text in touching.items() if re.search(r"\b(DELETE|REMOVE|SET)\b", text)]
+
+
+def test_an_outsider_has_no_past_and_no_peers_to_be_held_against():
+    days = pd.date_range("2024-01-01", periods=60)
+    ledger = Ledger.from_frame(pd.DataFrame({"sender": "a", "receiver": "b", "timestamp": days, "amount": 10.0}))
+    finding = finding_of(ledger, "flows", "surge", [59], {"surge": 1.0}, "Odd.")
+    [both] = activities(ledger, ledger.accounts.id.eq("a").to_numpy(), [finding])
+    assert {(one.outsider, bool(one.usual), bool(one.peers)) for one in both} == {(None, True, True), (True, False, False)}

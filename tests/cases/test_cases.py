@@ -133,10 +133,19 @@ def test_a_statement_is_all_of_one_person_and_no_one_else(desk, cli, tmp_path):
     assert rows.attrs["totals"]["Sent"] == "38,910.30 EUR in 4 transfers"
     assert desk.statement("K-1", since="2024-04-01").direction.tolist() == ["in"]
     assert "2 different people (owner K-4; owner K-5)" in cli(desk, "statement", "John Smith").err
+    desk.load(accounts=pd.DataFrame({"account": ["d", "e"], "date_of_birth": ["1950-01-31", "1990-12-24"]}))
+    assert re.search("1950-01-31.*1990-12-24", cli(desk, "statement", "John Smith").err)
     assert "moneytrail find" in cli(desk, "statement", "Müller").err
     outcome = cli(desk, "statement", "a", "--since", "2020-01-01", "--output", tmp_path / "a.csv")
     assert "covers only 2024-03-01 to 2024-04-01" in outcome.err
     assert pd.read_csv(tmp_path / "a.csv").counterparty_name[1] == f"'{HOSTILE}"
+
+
+def test_show_gives_an_accounts_totals_names_and_local_times(desk, cli):
+    desk.remember(timezone="Asia/Tokyo")
+    printed = cli(desk, "show", "b").out
+    assert re.search(r"received +29,510.10 EUR\nsent +9,300 EUR", printed)
+    assert re.search(r"2024-03-01 18:00.*Jürgen Müller", printed)
 
 
 def test_what_is_handed_out_says_whose_it_is_and_is_in_the_log(desk, tmp_path):

@@ -8,14 +8,16 @@ from typing import Any
 import pandas as pd
 
 from moneytrail.alerts import listing
+from moneytrail.database import Database
 from moneytrail.database.connection import EVERY_ROW
+from moneytrail.ledger.accounts import accounts_named
 from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import Alert
 from moneytrail.model.cases import Case, CaseSummary
 from moneytrail.model.customers import Customer
 from moneytrail.model.money import Money
 from moneytrail.model.time_range import today
-from moneytrail.model.transfers import Transfer, in_order, total
+from moneytrail.model.transfers import Transfer, in_order, parties, total
 from moneytrail.patterns.records import Community
 from moneytrail.runtime.notices import Notices
 from moneytrail.session import Session
@@ -45,7 +47,7 @@ def show(session: Session, named: Named | Customer, limit: int | None) -> Row:
             row = _community(community_view(db, named, most), session.notices)
         case Account():
             most = ACCOUNT_TRANSFERS if limit is None else limit or EVERY_ROW
-            row = _account(account_view(db, named, most), session.notices)
+            row = _account(db, account_view(db, named, most), session.notices)
         case Customer():
             limit = ACCOUNT_TRANSFERS if limit is None else limit
             row = _customer(customer_view(session, named))
@@ -117,7 +119,7 @@ def _community(view: CommunityView, notices: Notices) -> Row:
     }
 
 
-def _account(view: AccountView, notices: Notices) -> Row:
+def _account(db: Database, view: AccountView, notices: Notices) -> Row:
     id, given = view.account.id, view.account.recorded()
     if (
         len(view.evidence) < max(view.transfers_sent, view.transfers_received)
@@ -125,14 +127,24 @@ def _account(view: AccountView, notices: Notices) -> Row:
     ):
         count = view.transfers_sent + view.transfers_received
         notices.note(f"These are {len(view.evidence):,} of its {count:,} transfers. --limit 0 gives all.")
+    names = {id: one.name for id, one in accounts_named(db, parties(view.evidence)).items()}
+    amounts = db.read("alerts/account_amounts", id=id)
+    totals = {
+        name: str(Money.sum((one, row["currency"]) for row in amounts if row["sent"] == sent for one in row["amounts"]))
+        for name, sent in (("received", False), ("sent", True))
+    }
     facts = ("risk", "pattern", "gae_pattern", "communities", "transfers_sent", "transfers_received", "reason")
     return {
         "id": given.pop("id"),
         "properties": given,
         **_fields(view, facts),
+        **totals,
         "alerts": [_briefs([alert])[0] | {"role": alert.role_of[id]} for alert in view.alerts],
         "cases": _cases(view.cases),
-        "evidence": _evidence(view.evidence),
+        "evidence": [
+            row | {"counterparty_name": names.get(row["receiver" if row["sender"] == id else "sender"])}
+            for row in _evidence(view.evidence)
+        ],
     }
 
 
