@@ -16,12 +16,12 @@ from moneytrail.cases.verification import check_chain
 from moneytrail.errors import MoneytrailError
 from moneytrail.ledger import Ledger
 from moneytrail.ledger.findings import finding_of
-from moneytrail.queue.activity import activities
-from moneytrail.ledger.accounts import account_ids
+from moneytrail.ledger.identifiers import candidate_ids
 from moneytrail.ledger.spelling import is_spelling, spellings, words
 from moneytrail.model import time_range as days
 from moneytrail.model.cases import Case, case_id
 from moneytrail.model.entries import CaseEvent, Decision, Snapshot
+from moneytrail.queue.activity import activities
 from moneytrail.settings import Settings
 
 LEDGER = {name: transfer(name, *name[:2]) for name in ("ab", "bc", "ab2", "cx", "cy")}
@@ -88,9 +88,9 @@ def test_a_range_includes_its_last_day_in_the_workspace_zone():
 
 
 def test_account_ids_as_people_type_them():
-    assert "DE02120300000000202051" in account_ids(" de02 1203 0000 0000 2020 51")
-    assert account_ids("0xAbC") == ["0xAbC", "0xabc"]
-    assert account_ids("AbC") == ["AbC"]
+    assert "DE02120300000000202051" in candidate_ids(" de02 1203 0000 0000 2020 51")
+    assert candidate_ids("0xAbC") == ["0xAbC", "0xabc"]
+    assert candidate_ids("AbC") == ["AbC"]
 
 
 def test_case_ids_as_people_type_them():
@@ -110,4 +110,7 @@ def test_an_outsider_has_no_past_and_no_peers_to_be_held_against():
     ledger = Ledger.from_frame(pd.DataFrame({"sender": "a", "receiver": "b", "timestamp": days, "amount": 10.0}))
     finding = finding_of(ledger, "flows", "surge", [59], {"surge": 1.0}, "Odd.")
     [both] = activities(ledger, ledger.accounts.id.eq("a").to_numpy(), [finding])
-    assert {(one.outsider, bool(one.usual), bool(one.peers)) for one in both} == {(None, True, True), (True, False, False)}
+    assert {(one.outsider, bool(one.usual), bool(one.peers)) for one in both} == {
+        (None, True, True),
+        (True, False, False),
+    }

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime, timedelta
 from time import sleep
 
+import pandas as pd
 import pytest
 from casework_fixtures import GIFT, HOSTILE, QUEUE, RING, show_queue, stored_states
 from queue_ledgers import FAN_BREAK, loadable, town
@@ -55,6 +56,14 @@ def test_a_rings_ordinary_payments_are_not_taught_as_laundering(desk):
     desk.db.query("MATCH ()-[t:TRANSFER]->() WHERE t.id IN ['t1', 't3'] SET t.risk = 0.9", write=True)
     desk.decide(RING, "suspicious", "Passed on")
     assert {one.id: label for one, label in verdict_labels(desk.db).items()} == {"t1": True, "t3": True}
+
+
+def test_an_alias_makes_no_payment_new(desk):
+    desk.decide(RING, "dismissed", "Known")
+    desk.load(aliases=pd.DataFrame({"alias": ["c"], "account": ["e"]}))
+    show_queue(desk, QUEUE)
+    assert "e" in desk.alerts(status="dismissed").accounts[0]
+    assert stored_states(desk)[RING] == "dismissed"
 
 
 def test_evidence_outlives_the_import_that_held_it(desk, cli):
@@ -214,15 +223,17 @@ def test_a_verdict_survives_real_runs_and_returns_only_with_new_evidence(workspa
     workspace.unload(2)
     workspace.run()
     assert state() == ("dismissed", False, "dismissed")
-    flagged = cli(workspace, "transfers", "--flagged", "--format", "csv")
-    assert f"The first 20 of {len(workspace.transfers(flagged=True))}" in flagged.err
+    flagged = cli(workspace, "transfers", "--flagged", "--format", "csv", "--limit", 5)
+    assert f"The first 5 of {len(workspace.transfers(flagged=True))}" in flagged.err
     workspace.decide(workspace.alerts().id.tolist(), "dismissed", "Known too")
     assert re.search(r"No open alerts; \d+ dismissed", cli(workspace, "run").out)
     runs = workspace.audit().query("kind == 'run'")
     assert [len(files) for files in runs.files] == [1, 1, 2, 1]
     assert "window = 6m" in runs.what.iloc[1]
     assert "took back" in runs.what.iloc[3]
+    workspace.load(around[late])
     workspace.unload(1)
-    workspace.run(around[late])  # the report has decided alerts whose transfers are gone
+    assert name in workspace.show(name, report=workspace.folder / "alert.html").id[0]  # its transfers are gone
+    workspace.report()
     assert workspace.show(name).decisions[0][0]["note"] == "Known to the branch"
     assert not problems(workspace)

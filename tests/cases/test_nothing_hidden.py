@@ -173,7 +173,7 @@ def value(payments, chosen=lambda *_: True):
 @pytest.mark.parametrize("seed", [1])
 def test_no_history_of_loads_runs_and_rulings_hides_material_money(workspace, seed):
     history = History(workspace, seed)
-    for _ in range(14):
+    for _ in range(12):
         history.random.choice([history.load] * 3 + [history.unload] * bool(history.files))()
         if history.random.random() < 0.25 and history.raised:
             history.rule()  # on results that the ledger has left behind

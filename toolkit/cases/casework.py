@@ -14,7 +14,8 @@ from moneytrail.cases.material import MOST_TRANSFERS, TOO_MANY, Material, suspec
 from moneytrail.cases.stored import read_summaries, require_case
 from moneytrail.database import Database
 from moneytrail.errors import ConflictError, InputError, LimitError, NotFoundError
-from moneytrail.ledger.accounts import account_ids, accounts_named
+from moneytrail.ledger.accounts import accounts_named
+from moneytrail.ledger.identifiers import candidate_ids
 from moneytrail.ledger.search import accounts_of
 from moneytrail.model.accounts import Account
 from moneytrail.model.cases import CLOSED, FILED, Attachment, Case
@@ -227,7 +228,7 @@ def detach(editor: Editor, typed: str, reason: str) -> None:
 def _accounts_in(editor: Editor, typed: str) -> list[str]:
     """The case's own copies come first: the ledger may no longer have the account."""
     known = editor.case.accounts
-    if own := [name for name in account_ids(typed) if name in known]:
+    if own := [name for name in candidate_ids(typed) if name in known]:
         return own[:1]
     person = None if typed in editor.case.gathered else accounts_of(editor.db, typed)
     return [name for name in person[1] if name in known] if person else []

@@ -13,10 +13,11 @@ from moneytrail.cases.coverage import Seen, news_of_account, news_of_alert, toge
 from moneytrail.cases.proposals import proposal_text, sift
 from moneytrail.cases.stored import read_summaries
 from moneytrail.database import Database
+from moneytrail.ledger.identifiers import current_ids
 from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SCREENING, SUPPRESSED, VERDICTS, Alert
 from moneytrail.model.cases import add_up
 from moneytrail.model.entries import Assignment, CaseEvent, Decision, Entry, Lift, Review, Ruling, Suppression
-from moneytrail.model.transfers import Transfer
+from moneytrail.model.transfers import Transfer, parties
 from moneytrail.runs import Queue, read_queue
 
 Item = TypeVar("Item")
@@ -214,7 +215,7 @@ class StoredRecords:
         filed += [event.about for event in self._uncommitted]
         events = [*read_entries(self._db, CaseEvent, filed, evidence=True), *self._uncommitted]
         cases = add_up(event for event in events if self._until is None or event.at <= self._until)
-        return together(*(filed for case in cases for filed in case.reported))
+        return together(*(self._as_named_now(filed) for case in cases for filed in case.reported))
 
     def evidence(self, alerts: Sequence[Alert]) -> list[list[Transfer]]:
         return evidence_of(self._db, alerts)
@@ -229,7 +230,16 @@ class StoredRecords:
         whole = [ruling] if ruling.evidence else read_log(self._db, about=[ruling.about], evidence=True)
         [copy] = (entry.snapshot for entry in whole if entry.number == ruling.number)
         of_account = ruling.typologies if isinstance(ruling, Suppression) else None
-        return Seen(copy.transfers, [copy.alert["typology"]] if copy.alert else of_account or (), self.threshold)
+        typologies = [copy.alert["typology"]] if copy.alert else of_account or ()
+        return Seen(self._as_named_now(copy.transfers), typologies, self.threshold)
+
+    def _as_named_now(self, copies: Sequence[Transfer]) -> list[Transfer]:
+        """An alias gives an account another id, and makes none of its payments new."""
+        now = current_ids(self._db, parties(copies))
+        return [
+            replace(one, sender=now.get(one.sender, one.sender), receiver=now.get(one.receiver, one.receiver))
+            for one in copies
+        ]
 
     def _shown_of_account(self, ruling: Ruling) -> Seen:
         """Format 1 kept no copy of an account's alerts. The register tells how they then stood."""

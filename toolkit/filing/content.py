@@ -42,7 +42,8 @@ def report_of(facts: Facts, reason: str, marks: dict[int, list[str]], indicators
             f"{prefix}foreign_currency": _foreign(row) if row.currency != local == facts.base_currency else None,
             f"{prefix}is_suspected": id in subjects or None,
             f"{prefix}{name}": described(id),
-            f"{prefix}country": facts.account(id).country or Coded(None, "own_country" if is_ours(facts.account(id)) else "other_country"),
+            f"{prefix}country": facts.account(id).country
+            or Coded(None, "own_country" if is_ours(facts.account(id)) else "other_country"),
         }
         return Part(values, described(id).label)
 

@@ -24,9 +24,6 @@ def find_account(db: Database, typed: str) -> Account | None:
     return next((found[id] for id in ids if id in found), None)
 
 
-account_ids = candidate_ids  # goes once its callers use that name
-
-
 def _by_id(db: Database, ids: Iterable[str]) -> dict[str, Account]:
     rows = db.read("ledger/accounts_by_id", ids=sorted(set(ids)))
     found = (Account.from_record({name: native(value) for name, value in row["account"]}) for row in rows)

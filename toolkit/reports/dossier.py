@@ -119,7 +119,9 @@ def _flow(case: Case, whole: Group) -> dict[str, Any]:
     subjects = {account for held in case.named_subjects().values() for account in held}
     drawn = sorted(pairs[:MOST_ARROWS], key=lambda pair: pair[1].rows[0].row)
     boxes = {
-        name: Box.of_account(_inert(name), _inert(getattr(case.accounts.get(name), "name", None) or ""), marked=name in subjects)
+        name: Box.of_account(
+            _inert(name), _inert(getattr(case.accounts.get(name), "name", None) or ""), marked=name in subjects
+        )
         for pair, _ in drawn
         for name in pair
     }
