@@ -13,7 +13,9 @@ from moneytrail.cases.coverage import Seen, news_of_account, news_of_alert, toge
 from moneytrail.cases.proposals import proposal_text, sift
 from moneytrail.cases.stored import read_summaries
 from moneytrail.database import Database
+from moneytrail.ledger.accounts import accounts_named
 from moneytrail.ledger.identifiers import current_ids
+from moneytrail.ledger.imports import stored_imports
 from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SCREENING, SUPPRESSED, VERDICTS, Alert
 from moneytrail.model.cases import add_up
 from moneytrail.model.entries import Assignment, CaseEvent, Decision, Entry, Lift, Review, Ruling, Suppression
@@ -233,9 +235,16 @@ class StoredRecords:
         typologies = [copy.alert["typology"]] if copy.alert else of_account or ()
         return Seen(self._as_named_now(copy.transfers), typologies, self.threshold)
 
+    @cached_property
+    def _renamed(self) -> dict[str, str]:
+        from moneytrail.loaders.accounts.aliases import resolve  # a listing must not wait for the loaders' imports
+
+        return current_ids(self._db) | resolve(stored_imports(self._db))
+
     def _as_named_now(self, copies: Sequence[Transfer]) -> list[Transfer]:
         """An alias gives an account another id, and makes none of its payments new."""
-        now = current_ids(self._db, parties(copies))
+        ids = parties(copies)
+        now = self._renamed if len(accounts_named(self._db, ids)) < len(ids) else {}
         return [
             replace(one, sender=now.get(one.sender, one.sender), receiver=now.get(one.receiver, one.receiver))
             for one in copies
