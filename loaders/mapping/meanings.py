@@ -196,7 +196,8 @@ class Meanings:
             )
             # Any column may say "debit" throughout, or "C".
             is_telling = len(set(signs.values())) == 2 or (not is_signed and all(len(value) > 1 for value in signs))
-            if signs and share > 0.9 and (is_named or said or is_telling):
+            is_enough = (share or 0) > 0.9 or (is_named and not self.reading.is_statement)  # see legs.py
+            if signs and is_enough and (is_named or said or is_telling):
                 debits = [value for value in signs if signs[value] < 0]
                 self._take("direction", place, f"debit: {', '.join(debits) or 'none'}")
                 return sign

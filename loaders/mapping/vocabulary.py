@@ -2,8 +2,6 @@
 
 from itertools import product
 
-from moneytrail.runtime.text import name_key as name_key  # goes once no one imports it from here
-
 ATTRIBUTES = ("bank", "country", "residence", "name", "owner")
 SIDES = ("sender", "receiver", "account", "counterparty")
 

@@ -73,7 +73,9 @@ def mark_known(lines: Lines, files: int) -> None:
 def replace_batch_totals(lines: Lines, sources: Sequence[Source]) -> list[Replaced]:
     """A statement may book a batch as one line, while an order or an advice has its payments. Those are kept."""
     stage = lines.stage
-    if not lines.has("view"):
+    has_batches = """SELECT 1 FROM fresh WHERE contains(marks, $batch)
+        UNION ALL SELECT 1 FROM stored WHERE contains(sightings::VARCHAR, $batch) LIMIT 1"""
+    if not (lines.has("view") and stage.value(has_batches, batch=f"{BATCH}:")):
         return []
     marks = {"batch": f"{BATCH}:", "lump": f"{LUMP}:"}
     found = stage.rows(query("batch_totals"), booked=[DEBIT, CREDIT], nobody=NO_COUNTERPARTY, reach=REACH, **marks)

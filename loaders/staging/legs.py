@@ -53,14 +53,23 @@ def _pair_rows(meanings: Meanings, file: int, sign: str) -> None:
     """In a ledger, the credit repeats the debit's sender and receiver, or has them the other way round."""
     stage, table = meanings.stage, meanings.table
     stage.run(
-        f"""CREATE OR REPLACE TABLE legs AS SELECT lines.rowid AS place, sender, receiver, "at", amount, currency,
+        f"""CREATE OR REPLACE TABLE legs AS SELECT lines.rowid AS place, row, sender, receiver, "at", amount, currency,
             digest,
-            {sign} AS sign {_LEGS} AND {sign} NOT NULL""",
+            {sign} AS sign {_LEGS}""",
         file=file,
     )
     [(debits, credits, senders)] = stage.rows(
         "SELECT count(*) FILTER (sign < 0), count(*) FILTER (sign > 0), count(DISTINCT sender) FROM legs"
     )
+    unsure = """SELECT min(row) FROM legs AS own SEMI JOIN (FROM legs WHERE sign NOT NULL) AS other
+        ON (own.sender, own.receiver, own.amount, own."at") = (other.sender, other.receiver, other.amount, other."at")
+        WHERE own.sign IS NULL"""
+    if (row := stage.value(unsure)) is not None:
+        raise UnclearError(
+            f"{table.place(row)} is neither clearly debit nor credit, and repeats a row that is. "
+            "Name its word with --debit-word or --credit-word.",
+            Choice("every row is a payment of its own", map=["direction="]),
+        )
     if not (debits and credits):
         return
 

@@ -96,6 +96,13 @@ def test_what_is_not_stops_with_an_option_that_gives_the_right_transfers(write, 
     assert planned(write(text), **choice.options).transfers == RIGHT
 
 
+def test_a_leg_with_an_unknown_word_is_not_loaded_beside_its_twin(write):
+    path = write(ledger("amount,dr_cr", "5,D", "7,D", "A,B,2024-01-01,5,C", "C,A,2024-01-02,7,Cx"))
+    with pytest.raises(UnclearError, match="line 5 is neither"):
+        planned(path)
+    assert planned(path, credit_words="Cx").transfers == RIGHT
+
+
 def test_one_leg_against_several_and_a_fee_with_its_payments_id(write):
     journal = "id,account,date,debit,credit\nJ,A,2024-01-01,12,\nJ,B,2024-01-01,,10\nJ,F,2024-01-01,,2"
     assert planned(write(journal)).transfers == [("A", "B", 10), ("A", "F", 2)]
