@@ -7,6 +7,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
@@ -25,12 +26,12 @@ _DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
     b"\x28\xb5\x2f\xfd": lambda path: pa.input_stream(path, compression="zstd"),
 }
 _DEEPEST_PACKING = 3
-_SAMPLE_LINES = 50
+_UTF8_LINES = 10
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 # What Windows, Excel and old bank software save in. Among all code pages, a few accented names fit too many.
 _USUAL_ENCODINGS = [*(f"cp125{number}" for number in range(8)), "cp850", "mac-roman", "cp932", "gb18030", "cp949"]
-_USUAL_ENCODINGS += ["utf-8", "utf-16", "utf-32"]
+_USUAL_ENCODINGS += ["utf-16", "utf-32"]
 
 
 @dataclass(frozen=True)
@@ -93,11 +94,14 @@ def as_utf8(file: File, scratch: Path, encoding: str | None) -> tuple[File, str]
 
 
 def _encoding_of(file: File, sample: bytes) -> str:
+    # Lines of plain ASCII would drown the few that tell. The first, which is the header, shows the language.
+    lines = [line for number, line in enumerate(sample.splitlines(keepends=True)) if not (number and line.isascii())]
+    with suppress(UnicodeDecodeError):
+        b"".join(lines[:_UTF8_LINES]).decode()
+        return "utf-8"  # so that damage further on is reported, and does not garble every name
     import chardet
 
-    # Lines of plain ASCII say nothing, and would drown the few that do.
-    sample = b"".join([line for line in sample.splitlines(keepends=True) if not line.isascii()][:_SAMPLE_LINES])
-    found = chardet.detect(sample, compat_names=False, include_encodings=_USUAL_ENCODINGS)
+    found = chardet.detect(b"".join(lines), compat_names=False, include_encodings=_USUAL_ENCODINGS)
     if not found["encoding"]:
         raise NoLedgerError(
             f"{file.name} is no table or bank message that can be read.", "If it is text, give --encoding."

@@ -8,6 +8,7 @@ from load_helpers import CASES, planned
 
 from moneytrail.loaders import LoadError, UnclearError
 from moneytrail.loaders.formats.messages import NO_PAYMENT, NOT_BOOKED, REVERSAL
+from moneytrail.loaders.sources.small_tables import read_small_table
 from moneytrail.loaders.staging.problems import BATCH_TOTAL, OTHER_LEG
 
 TABLES = json.loads((CASES / "tables/cases.json").read_text("utf-8"))
@@ -120,7 +121,7 @@ def test_currencies_tied_to_the_euro_have_their_fixed_rates(write):
     ],
 )
 def test_a_code_page_keeps_its_names(file, name):
-    assert (name,) in planned(CASES / file, columns="coalesce(sender_name, receiver_name, reference)").transfers
+    assert name in read_small_table(CASES / file).rows.to_numpy()
 
 
 @pytest.mark.parametrize(

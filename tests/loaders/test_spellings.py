@@ -128,7 +128,7 @@ def test_a_guessed_code_page_is_shown_and_can_be_overruled(write):
     assert "Read as cp1252: 'Müller'" in planned(path).notes
     assert core(path, encoding="cp1253")[0][0] == "Mόller"
     with pytest.raises(LoadError, match="--encoding"):
-        core(write((CLEAN * 30).replace("0010", "Jürgen Bäcker Köln").encode() + b"a,\xff,2024-03-14,5\n"))
+        core(write((CLEAN * 9).replace("0010", "Jürgen Bäcker Köln").encode() + b"a,\xff,2024-03-14,5\n"))
 
 
 def test_times_are_read_however_they_are_spelt(write):
