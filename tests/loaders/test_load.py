@@ -177,8 +177,9 @@ def test_the_bulk_importer_stores_what_batches_store_and_only_into_an_empty_data
     frame = frame.assign(timestamp="2024-01-01 10:00:00.123456", amount=0.1, currency=["EUR"] * 4 + ["USD"], count=2)
     workspace.load(frame)
     monkeypatch.setattr(bulk, "WORTH_A_RESTART", 1)
-    local_workspace.load(frame)
-    assert "Imported" in (local_workspace.server.home / "logs/admin.log").read_text()
+    with monkeypatch.context() as patch:
+        patch.delattr(writer, "write_batches")  # so that only the importer can have written them
+        local_workspace.load(frame)
     assert stored(local_workspace, "a.id, b.id, t.id, t.at = datetime('2024-01-01T10:00:00.123456Z')") == stored(
         workspace, "a.id, b.id, t.id, true"
     )
