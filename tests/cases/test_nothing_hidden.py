@@ -106,21 +106,30 @@ class History:
 
     def __init__(self, workspace, seed):
         self.workspace, self.random = workspace, Random(seed)
-        self.files = {}  # what each import's ids begin with
+        self.files = {}  # by what its ids begin with, an import's number and its rows
         self.seen = defaultdict(Counter)  # by hub, the payments that any ruling on it saw
         self.quiet, self.raised, self.met = set(), set(), Counter()
 
     def load(self):
         pick, ids = self.random.choice, self.random.choice("123")
-        if ids in self.files:  # the ids are used again, which the load allows once the earlier file is taken back
-            self.workspace.unload(self.files.pop(ids))
-        frame = export(pick("HHJ"), pick([20, 900, 900, 40_000]), pick([1, 1, 3]), pick(["ab", "ab", "abc", "xy"]), ids)
-        self.workspace.load(frame)
-        self.files[ids] = int(self.workspace.imports().id.max())
+        amount, month, payers = pick([20, 900, 900, 40_000]), pick([1, 1, 3]), pick(["ab", "ab", "abc", "xy"])
+        self.put(ids, export(pick("HHJ"), amount, month, payers, ids))
+
+    def correct(self):
+        """A file comes again with the same ids and times, and with other amounts or other payers."""
+        _, frame = self.files[ids := self.random.choice(sorted(self.files))]
+        changes = [{"amount": frame.amount * 30}, {"amount": frame.amount * 30}, {"sender": frame.sender + "2"}]
+        self.put(ids, frame.assign(**self.random.choice(changes)))
 
     def unload(self):
         if len(self.files) > 1:
-            self.workspace.unload(self.files.pop(self.random.choice(sorted(self.files))))
+            self.workspace.unload(self.files.pop(self.random.choice(sorted(self.files)))[0])
+
+    def put(self, ids, frame):
+        if ids in self.files:  # a load allows the ids again once the earlier file is taken back
+            self.workspace.unload(self.files.pop(ids)[0])
+        self.workspace.load(frame)
+        self.files[ids] = int(self.workspace.imports().id.max()), frame
 
     def rule(self):
         if not (shown := [pair for pair in self.shown() if pair[0].needs_a_look]):
@@ -174,7 +183,9 @@ def value(payments, chosen=lambda *_: True):
 def test_no_history_of_loads_runs_and_rulings_hides_material_money(workspace, seed):
     history = History(workspace, seed)
     for _ in range(12):
-        history.random.choice([history.load] * 3 + [history.unload] * bool(history.files))()
+        history.random.choice(
+            [history.load] * 3 + [history.unload, history.correct, history.correct] * bool(history.files)
+        )()
         if history.random.random() < 0.25 and history.raised:
             history.rule()  # on results that the ledger has left behind
         history.run()

@@ -13,13 +13,12 @@ from moneytrail.cases.coverage import Seen, news_of_account, news_of_alert, toge
 from moneytrail.cases.proposals import proposal_text, sift
 from moneytrail.cases.stored import read_summaries
 from moneytrail.database import Database
-from moneytrail.ledger.accounts import accounts_named
 from moneytrail.ledger.identifiers import current_ids
 from moneytrail.ledger.imports import stored_imports
 from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SCREENING, SUPPRESSED, VERDICTS, Alert
 from moneytrail.model.cases import add_up
 from moneytrail.model.entries import Assignment, CaseEvent, Decision, Entry, Lift, Review, Ruling, Suppression
-from moneytrail.model.transfers import Transfer, parties
+from moneytrail.model.transfers import Transfer
 from moneytrail.runs import Queue, read_queue
 
 Item = TypeVar("Item")
@@ -243,8 +242,7 @@ class StoredRecords:
 
     def _as_named_now(self, copies: Sequence[Transfer]) -> list[Transfer]:
         """An alias gives an account another id, and makes none of its payments new."""
-        ids = parties(copies)
-        now = self._renamed if len(accounts_named(self._db, ids)) < len(ids) else {}
+        now = self._renamed
         return [
             replace(one, sender=now.get(one.sender, one.sender), receiver=now.get(one.receiver, one.receiver))
             for one in copies
