@@ -19,9 +19,12 @@ def ring(workspace, account):
 def test_each_scheme_is_one_alert_at_the_top(ran, ledger, cli):
     alerts = json.loads(cli(ran, "alerts", "--format", "json").out)
     expected = {part.typology.iloc[0]: part for name, part in ledger.groupby("scheme") if name}
-    assert {one["typology"]: one["transfers"] for one in alerts[:2]} == {
-        typology: part.transaction_id.tolist() for typology, part in expected.items()
-    }
+    evidence = {one["typology"]: set(one["transfers"]) for one in alerts[:2]}
+    assert evidence["cycle"] == set(expected["cycle"].transaction_id)
+    # The collector's own spending in those days is evidence too.
+    more = ledger[ledger.transaction_id.isin(evidence["fan-in"] ^ set(expected["fan-in"].transaction_id))]
+    assert ((more.sender == "P020") | (more.receiver == "P020")).all()
+    assert more.scheme.eq("").all()
     assert list(alerts[0])[:11] == [
         "rank",
         "id",
@@ -62,8 +65,10 @@ def test_filters_and_their_mistakes(ran, cli):
 
 def test_the_graph_holds_the_alerts_their_roles_risk_and_communities(ran):
     fan = ring(ran, "P020")
-    involved = ran.query("MATCH (:Alert {id: $id})-[i:INVOLVES]->(a:Flagged) RETURN a.id, i.role", {"id": fan.id})
-    assert dict(involved.to_numpy().tolist()) == fan.roles
+    query = "MATCH (:Alert {id: $id})-[i:INVOLVES]->(a) RETURN a.id AS id, i.role AS role, a:Flagged AS flagged"
+    involved = ran.query(query, {"id": fan.id}).set_index("id")
+    assert involved.role.to_dict() == fan.roles
+    assert involved.index[involved.flagged].tolist() == fan.suspects == ["P020"]
     assert fan.roles["P020"] == "collector"
     held = "MATCH (c:Community) WHERE 'P001' IN c.accounts AND c.window_start <= $at < c.window_end RETURN c.id AS id"
     linked = ran.query("MATCH (:Account {id: 'P001'})-[:MEMBER_OF]->(c) RETURN c.id AS id").id
@@ -78,7 +83,7 @@ def test_accounts_and_transfers_list_everything_with_the_schemes_first(ran, ledg
     assert sorted(accounts.account) == sorted({*ledger.sender, *ledger.receiver})
     assert (transfers.risk.is_monotonic_decreasing, accounts.risk.is_monotonic_decreasing) == (True, True)
     assert set(transfers.id[: len(bad)]) == set(bad.transaction_id) <= set(ran.transfers(flagged=True).id)
-    assert set(accounts.account[:21]) == {*bad.sender, *bad.receiver}
+    assert set(accounts.account[:7]) == {*ledger.sender[ledger.scheme == "loop"], "P020"}  # and not the fan's payers
     listed = list(csv.DictReader(io.StringIO(cli(ran, "transfers", "--limit", "3", "--format", "csv").out)))
     assert [row["id"] for row in listed] == transfers.id[:3].tolist()
     assert ring(ran, "P020").id in accounts.set_index("account").reason["P020"]
@@ -146,7 +151,7 @@ def test_evaluate_labels_each_test_and_sets_it_beside_chance(ran, ledger, cli, t
     ledger[ledger.scheme != ""][["transaction_id", "scheme", "typology"]].to_csv(tmp_path / "truth.csv", index=False)
     rows = json.loads(cli(ran, "evaluate", tmp_path / "truth.csv", "--budget", "2", "--format", "json").out)
     value = {(row["test"], row["method"], row["measure"], row["typology"]): row["value"] for row in rows}
-    assert value["look-back", "signals", "account average precision", ""] == 1
+    assert value["look-back", "signals", "account average precision", ""] > 0.8  # its payers are no suspects
     assert value["look-back", "chance", "account average precision", ""] == pytest.approx(21 / 256, abs=1e-4)
     assert value["look-back", "signals", "alert precision at 2", ""] == 1
     assert value["look-back", "signals", "recall", "cycle"] == 1

@@ -157,7 +157,8 @@ def _checks(session: Session, customer: Customer) -> Iterator[Checked]:
     db, known = session.db, customer.particulars
     queue, run = read_queue(db), read_state(db).shown
     for check in json.loads(queue.checks) if queue and queue.checks else ():
-        yield Checked(check["typology"], not check.get("why_not"), check.get("why_not") or check["thresholds"])
+        if check.get("kind") in (None, known.get("kind", check.get("kind"))):
+            yield Checked(check["typology"], not check.get("why_not"), check.get("why_not") or check["thresholds"])
     yield from (Checked(check, False, why) for particular, (check, why) in _NEEDS.items() if particular not in known)
     contacts = [name for name in ("address", "phone", "email", "device", "beneficial_owner") if name in known]
     by = ", ".join(contacts).replace("_", " ")
