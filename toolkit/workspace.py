@@ -256,7 +256,7 @@ class Workspace:
         if path:
             from moneytrail.reports.trace import write_trace
 
-            write_trace(db, trace, path)
+            write_trace(db, trace, path, self.settings.timezone)
         for line in trace.notes():
             self.session.notices.note(line.replace("\n", "\\n"))
         return trace.table(db, by_transfer)

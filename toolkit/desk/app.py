@@ -67,6 +67,7 @@ def create_app(desk: Desk, hosts: Sequence[str] = LOOPBACK, is_tls: bool = False
     app.before_request(_guard)  # before the check of a form's token, which reads the body
     CSRFProtect(app)
     app.after_request(_with_headers)
+    app.teardown_request(visit.end)
     for kind in (errors.MoneytrailError, HTTPException):
         app.register_error_handler(kind, _problem)
     app.add_url_rule("/assets/<version>/<name>", view_func=_asset)

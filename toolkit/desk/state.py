@@ -1,6 +1,5 @@
 """What one running desk holds between requests."""
 
-import threading
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from moneytrail.desk.jobs import Jobs
 from moneytrail.desk.journal import Journal
 from moneytrail.desk.people import People, publish
 from moneytrail.model.entries import Actor
-from moneytrail.runtime.notices import SILENT, Notices
+from moneytrail.runtime.notices import Notices
 from moneytrail.settings import FILE_NAME, read_settings
 from moneytrail.workspace import Workspace
 
@@ -27,20 +26,23 @@ class Desk:
         self.journal, self.jobs = Journal(self.folder), Jobs(self.folder)
         self.has_sealed = False
         self.of_last_run: dict[object, tuple[str, Any]] = {}  # by reader: a run's id, and what was read
-        self._own = threading.local()
-        self._opened: list[Workspace] = []
+        self._idle: list[Workspace] = []
+        self._settings = 0, session.settings  # with the time at which their file was changed
 
-    def workspace(self, actor: Actor, notices: Notices = SILENT) -> Workspace:
-        """This thread's own, since a Workspace is not for sharing, with the settings as they are now."""
-        changed = (self.folder / FILE_NAME).stat().st_mtime_ns
-        if not hasattr(self._own, "workspace"):
-            self._own.workspace, self._own.changed = Workspace(self.folder), changed
-            self._opened.append(self._own.workspace)
-        workspace: Workspace = self._own.workspace
-        if changed != self._own.changed:
-            workspace.session.settings, self._own.changed = read_settings(self.folder), changed
-        workspace.session.actor, workspace.session.notices = actor, notices
+    def borrow(self, actor: Actor, notices: Notices) -> Workspace:
+        """A Workspace is not for sharing, so each request has one to itself. Its settings are those of now."""
+        try:
+            workspace = self._idle.pop()
+        except IndexError:
+            workspace = Workspace(self.folder)
+        if (changed := (self.folder / FILE_NAME).stat().st_mtime_ns) != self._settings[0]:
+            self._settings = changed, read_settings(self.folder)
+        session = workspace.session
+        session.actor, session.notices, session.settings = actor, notices, self._settings[1]
         return workspace
+
+    def take_back(self, workspace: Workspace) -> None:
+        self._idle.append(workspace)
 
     def seal(self) -> None:
         with Workspace(self.folder, actor=CLERK) as workspace:
@@ -48,5 +50,5 @@ class Desk:
 
     def close(self) -> None:
         self.jobs.stop()
-        for workspace in self._opened:
+        for workspace in self._idle:
             workspace.close()

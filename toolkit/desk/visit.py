@@ -59,9 +59,14 @@ def workspace() -> Workspace:
     """It acts as the visitor, and refuses to change what has changed since their page was drawn."""
     if "workspace" not in g:
         g.notices = Collected()
-        g.workspace = desk().workspace(replace(seat().actor, saw=_shown()), g.notices)
+        g.workspace = desk().borrow(replace(seat().actor, saw=_shown()), g.notices)
     found: Workspace = g.workspace
     return found
+
+
+def end(_: BaseException | None) -> None:
+    if "workspace" in g:
+        desk().take_back(g.pop("workspace"))
 
 
 def notes() -> list[str]:

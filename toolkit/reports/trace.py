@@ -21,12 +21,12 @@ ROWS = 100
 Pair = tuple[str, str]
 
 
-def write_trace(db: Database, trace: Trace, path: Path) -> Path:
+def write_trace(db: Database, trace: Trace, path: Path, zone: str) -> Path:
     title = "Where the money came from" if trace.request.backward else "Where the money went"
-    return write_page(path, "Trace", trace.headline(), [Section("trace", title, section(db, trace))])
+    return write_page(path, "Trace", trace.headline(), [Section("trace", title, section(db, trace, zone))])
 
 
-def section(db: Database, trace: Trace) -> Markup:
+def section(db: Database, trace: Trace, zone: str) -> Markup:
     holders = sorted(trace.walk.holders.items(), key=lambda item: (-item[1].held, item[1].hops, item[0]))
     transfers = trace.transfers(db, ROWS)
     transfers["written"] = [str(Money.sum([pair])) for pair in zip(transfers.amount, transfers.currency, strict=True)]
@@ -34,6 +34,7 @@ def section(db: Database, trace: Trace) -> Markup:
     return render(
         "trace.html",
         trace=trace,
+        zone=zone,
         drawing=_drawing(trace),
         holders=holders[:ROWS],
         transfers=transfers.to_dict("records"),

@@ -31,8 +31,9 @@ def trace() -> str:
     db, rule = workspace().db, Rule.named(argument("rule") or Rule.PRO_RATA)
     wanted = Request(_each("account"), _each("transfer"), bool(argument("backward")), rule, _during())
     found = reading(lambda: Trace.of(db, wanted, workspace().settings.our_bank))
-    looked_at("trace", [*wanted.accounts, *wanted.transfers][0], found.request.accounts)
-    return page("traced.html", trace=found, body=trace_page.section(db, found), rules=list(Rule))
+    looked_at("trace", [*wanted.accounts, *wanted.transfers][0], found.outcomes)
+    body = trace_page.section(db, found, workspace().settings.timezone)
+    return page("traced.html", trace=found, body=body, rules=list(Rule))
 
 
 def _each(name: str) -> tuple[str, ...]:
