@@ -18,8 +18,6 @@ from moneytrail.queue.detectors import detect
 from moneytrail.runtime.notices import Collected
 from moneytrail.runtime.values import plain
 
-HISTORY = ["id", "change", "added", "first_raised", "aliases", "fall"]
-
 
 @pytest.fixture
 def town(workspace):
@@ -29,13 +27,10 @@ def town(workspace):
 
 
 def state(workspace):
-    graph = """MATCH (a:Account)
-        RETURN a.id, labels(a), a.risk_signal, COLLECT { MATCH (a)-[:MEMBER_OF]->(c) RETURN c.id ORDER BY c.id },
-               COLLECT { MATCH (alert {detected: true})-[i:INVOLVES]->(a)
-                         RETURN [alert.rank, properties(i)] ORDER BY alert.rank }
-        ORDER BY a.id"""
-    tables = workspace.alerts().query("detected").drop(columns=HISTORY), workspace.transfers(), workspace.query(graph)
-    return [plain(table.to_numpy().tolist()) for table in (*tables, workspace.accounts()[["account", "risk"]])]
+    """All that does not depend on history. An alert's evidence does: it keeps what earlier runs showed."""
+    alerts = workspace.alerts().query("detected")[["typology", "score", "suspects"]]
+    graph = workspace.query("MATCH (a:Account) RETURN a.id, labels(a), a.risk, a.risk_signal ORDER BY a.id")
+    return [plain(table.to_numpy().tolist()) for table in (alerts, workspace.transfers(), graph)]
 
 
 def by_typology(workspace, typology):

@@ -43,7 +43,7 @@ class LastQueue:
         lost = {one.key: one for part in evidence_of(db, losing) for one in part if one.id not in raised}
         if not lost:
             return finding
-        kept = f"The evidence keeps {counted(len(lost), 'transfer')} of {total(lost.values())} that it had before."
+        kept = f"Beside these, it keeps {counted(len(lost), 'transfer')} of {total(lost.values())} from earlier runs."
         return with_rows(ledger, finding, ledger.rows_of(list(lost)).tolist(), f"{finding.reason} {kept}")
 
     def continued(self, alert: Alert, taken: set[str]) -> Alert:
