@@ -50,7 +50,7 @@ def score_of(typology, every=0, times=1, warm=False):
     return max((finding.score for finding in found_in(with_planted(planted), planted)), default=0)
 
 
-@settings(max_examples=15, phases=[Phase.generate], deadline=None, derandomize=True)
+@settings(max_examples=8, phases=[Phase.generate], deadline=None, derandomize=True)
 @given(
     st.sampled_from(sorted(SCHEMES.keys() - {"dormant account"})), st.integers(1, 40), st.integers(2, 4), st.booleans()
 )

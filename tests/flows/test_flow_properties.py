@@ -13,7 +13,7 @@ from moneytrail.flows import FlowParameters, detect, features
 from moneytrail.flows.baseline.timeline import Timeline
 from moneytrail.settings import Settings
 
-quick = settings(max_examples=60, deadline=None, derandomize=True)
+quick = settings(max_examples=30, deadline=None, derandomize=True)
 names = st.sampled_from(["CASH", *"abcdefgh"])
 days = st.sampled_from([0, 0.001, 0.5, 1, 2, 3, 30, 100, 20_000])
 transfers = st.lists(

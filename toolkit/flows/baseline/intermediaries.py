@@ -24,5 +24,5 @@ def recognised(source: Ints, target: Ints, link: Ints, second: Ints, parties: in
     for end in (source, target):
         own = wide[end]
         np.add.at(weekly, (candidates.searchsorted(end[own]), second[own] // (7 * DAY)), 1)
-    wide[candidates] = (weekly >= p.intermediary_partners / p.intermediary_weeks).sum(axis=1) >= p.intermediary_weeks
+    wide[candidates] = (weekly >= p.burst_size).sum(axis=1) >= p.intermediary_weeks
     return np.asarray(wide)

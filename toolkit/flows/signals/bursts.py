@@ -29,23 +29,24 @@ def bursts(
     rate: Floats,
     oddness: Floats | None = None,
     weights: Floats | None = None,
+    shape: float | None = None,
     habits_excuse: bool = True,
 ) -> Scores:
     """The bursts on a timeline. The arrays are aligned to it.
 
     `rate`: transfers a day that are expected. `oddness`: nats for a scheme's picking this party.
-    `weights`: one row for each kind of scheme, of each entry's likelihood ratio.
+    `weights`: one row for each kind of scheme, of each entry's likelihood ratio. `shape`: of the rate's gamma prior.
     """
     p = traffic.p
     oddness = np.zeros(len(line)) if oddness is None else oddness
     weights = np.ones((1, len(line))) if weights is None else weights
     windows = np.array([days for days in p.burst_windows if days >= traffic.tick])
     rates, sittings = (np.append(0, np.cumsum(column)) for column in (rate, _in_one_sitting(traffic, line, rate)))
-    material = traffic.amounts.quantile(p.material)
+    material = p.burst_money * traffic.amounts.quantile(p.material)
     values = np.append(0, np.cumsum(np.minimum(traffic.value[line.row], material)))
     start = prior(traffic, len(line)) - math.log(p.burst_size * len(windows))
     low, high, expected, surprise = _scan(
-        line.key, rates, (windows * DAY).astype(int), traffic.tick * DAY, p.rate_shape
+        line.key, rates, (windows * DAY).astype(int), traffic.tick * DAY, shape or p.rate_shape
     )
     # Most ranges stay faint whatever their entries' weights.
     bound = np.append(0, np.cumsum(np.log(np.maximum(weights.max(axis=0), 1))))
@@ -88,7 +89,8 @@ def _trust(traffic: Traffic, centres: Ints, odds: Floats, strangeness: Floats) -
     p, highest = traffic.p, np.zeros(centres.max(initial=0) + 1)
     ratio = p.plain_bursts + (1 - p.plain_bursts) * np.exp(np.minimum(strangeness, -FAINT))
     np.maximum.at(highest, centres, expit(odds) / np.maximum(ratio, 1))
-    return np.asarray(np.minimum((p.schemes + p.schemers * traffic.customers) * ratio / max(highest.sum(), 1), 1))
+    others = np.maximum(highest.sum() - highest[centres], 1e-9)
+    return np.asarray(np.minimum((p.few + p.schemers * traffic.customers) * ratio / others, 1))
 
 
 @compiled

@@ -18,6 +18,7 @@ from moneytrail.flows.signals.scores import FAINT, RECEIVER, SENDER, Scores, pri
 from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.runtime.compiled import compiled
 
+_PRIOR_ROUNDS = 5  # of expectation-maximisation
 _ROUNDS = 200  # far more than ties and pools make necessary
 
 
@@ -29,6 +30,7 @@ def relays(traffic: Traffic, baseline: Baseline, hops: Hops, pools: Pools) -> Sc
     pooled = pools.gain[pools.pool]
     gain = np.concatenate([hops.relay, pooled * ~pools.paid])
     rows, odds, margin, actor = _chains(traffic, baseline, first, then, gain, large=p.large_relays)
+    odds += _prevalence(traffic, odds[(actor == RECEIVER) & (margin > 0) & (rows < len(traffic))])
     real, of_pool = rows < len(traffic), np.full(len(pools.gain), -np.inf)
     of_pool[rows[~real] - len(traffic)] = (odds + np.minimum(margin, 0))[~real]
     return Scores.joined(
@@ -42,6 +44,14 @@ def trails(traffic: Traffic, baseline: Baseline, hops: Hops) -> Scores:
     rows, odds, margin, actor = _chains(traffic, baseline, hops.first, hops.then, hops.trail, large=0)
     odds[odds > -np.inf] = _calibrated(traffic, rows[odds > -np.inf], odds[odds > -np.inf])
     return Scores.of(rows, odds, actor, expit(margin))
+
+
+def _prevalence(traffic: Traffic, odds: Floats) -> float:
+    """Empirical Bayes: nats by which chains are commoner here than the prior says. `odds` has one for each chain."""
+    gain, odds = 0.0, odds[odds > traffic.p.raised]
+    for _ in range(_PRIOR_ROUNDS):
+        gain = float(np.clip(np.log((expit(odds + gain).sum() + 1) / traffic.p.schemes), 0, traffic.p.prevalence))
+    return gain
 
 
 def _calibrated(traffic: Traffic, rows: Ints, odds: Floats) -> Floats:

@@ -45,10 +45,18 @@ def _fans(traffic: Traffic, actor: int, hub: End, far: End, link: Floats) -> Sco
     popularity = np.ones(len(traffic))
     popularity[far.line.row] = far.line.totals(traffic.parties)[far.line.party]
     weight = np.exp(far.oddness[rows] + link[rows], dtype=float) * np.minimum(p.shop / popularity[rows], 1)
-    weights = np.array([weight, weight * traffic.amounts.largeness(traffic.bin[rows], p.rarest)])
-    # A party whose counterparties or amounts are always unusual has a trade in which they are not.
-    count, _ = traffic.precedents(line, line, p.horizon)
-    for kind in weights:
-        usual, _ = traffic.precedents(line, line, p.horizon, kind)
-        kind /= np.maximum((usual + p.own_prior) / (count + p.own_prior), 1)
-    return bursts(traffic, line, actor, hub.rate[rows].astype(float), hub.oddness[rows].astype(float), weights)
+    # A party whose counterparties, or amounts, are always unusual has a trade in which they are not.
+    side = traffic.sent if actor == SENDER else traffic.received
+    weight /= _usual(traffic, line, line, weight)
+    own, anyone = (traffic.amounts.largeness(traffic.bin[one.row], p.rarest) for one in (line, side))
+    weights = np.array([weight, weight * own / _usual(traffic, side, line, anyone)])
+    # A short ledger shows little of a party beyond the burst itself, so its rate is that much less certain.
+    beyond = (traffic.start + traffic.second[-1] - traffic.began) / DAY - 2 * p.horizon
+    shape = p.rate_shape * float(np.clip(beyond / p.month, p.least_known, 1))
+    return bursts(traffic, line, actor, hub.rate[rows].astype(float), hub.oddness[rows].astype(float), weights, shape)
+
+
+def _usual(traffic: Traffic, side: Timeline, line: Timeline, ratio: Floats) -> Floats:
+    """For each entry of `line`, the mean likelihood ratio of its party's precedents on `side`; at least 1."""
+    total, count = (traffic.precedents(side, line, traffic.p.horizon, weight)[0] for weight in (ratio, 1))
+    return np.asarray(np.maximum((total + traffic.p.habit) / (count + traffic.p.habit), 1))
