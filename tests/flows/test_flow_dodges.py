@@ -67,3 +67,13 @@ def test_a_later_round_is_as_suspect_as_the_first_and_joins_its_finding():
     own = np.flatnonzero(ledger.key < len(planted))
     assert set(finding.rows) >= set(own)
     assert detect(ledger, Settings()).score[own].min() > np.log(2)
+
+
+def test_a_rash_of_schemes_among_fresh_accounts_does_not_become_the_norm():
+    planted = [
+        (f"{size}-{day}-{hop}", f"{size}-{day}-{(hop + 1) % hops}", day + hop / 4, (size + day) * (1 - hop / 500))
+        for day in range(2, 88, 6)
+        for hops, size in ((8, 300), (4, 40_000))
+        for hop in range(hops)
+    ]
+    assert [finding.typology for finding in found_in(with_planted(planted), planted)] == ["cycle"] * 30

@@ -85,6 +85,7 @@ class FlowParameters:
     relayers: float = _is(0.005, "share", JUDGEMENT, "Of receipts, or of customers, that schemes may account for")
     custom: float = _is(0.02, "share", JUDGEMENT, "What this share of the customers does is a custom, not a crime")
     custom_parties: int = _is(120, "parties", JUDGEMENT, "The fewest that make a custom")
+    most_custom: float = _is(8.0, "nats", JUDGEMENT, "The most that a custom takes from a loop or a trail")
     widest_tail: float = _is(6.0, "times", TRIED, "The most that a burst's surprise is scaled down by")
     null_slack: float = _is(3.0, "nats", TRIED, "By which chance loops and trails stay under Markov's bound")
     # Amounts

@@ -45,5 +45,5 @@ class Custom:
         for _ in range(_ROUNDS):
             odds = share[group] * total
             share = np.bincount(group, odds / (odds + 1), len(share)) / receipts
-        custom = np.maximum(share - self.p.relayers - self.p.custom_parties / 2 / receipts, 0)
+        custom = np.maximum(share - self.p.relayers - self.p.custom_parties / receipts, 0)
         return np.asarray(ratio / (1 + custom[group[cell]] * ratio))

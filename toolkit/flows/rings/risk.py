@@ -42,7 +42,8 @@ def breakdown(scope: Scope, ring: Ring) -> dict[str, float]:
     material = (
         p.material_share * scope.threshold.value if known else p.material_share * float(marks.large[marks.row.argmin()])
     )
-    return shared_out(combined(shares.values()) * _uncommon(ring) / (1 + (material / money) ** p.money_power), shares)
+    uncommon = 1 if known and money >= scope.threshold.value else _uncommon(ring)  # no custom excuses such a sum
+    return shared_out(combined(shares.values()) * uncommon / (1 + (material / money) ** p.money_power), shares)
 
 
 def _uncommon(ring: Ring) -> float:

@@ -78,7 +78,7 @@ def recalibrated(traffic: Traffic, log_ratio: Floats, party: Ints, chances: floa
 
     By Markov's inequality, at most one of e^x `chances` reaches a ratio of e^x by chance. Where more parties go beyond
     that than could be laundering, such a ratio is worth only what its frequency says, and higher ones follow the
-    ledger's own exponential tail.
+    ledger's own exponential `tail`, if that is asked for.
     """
     p = traffic.p
     best = np.full(party.max(initial=0) + 1, -np.inf)
@@ -89,5 +89,6 @@ def recalibrated(traffic: Traffic, log_ratio: Floats, party: Ints, chances: floa
         return log_ratio
     chance = math.log(max(chances / many, 1)) - (0 if tail else p.null_slack)
     common = max(best[many] if many < len(best) else 0, chance)
+    common = common if tail else min(common, chance + p.most_custom)  # or a rash of schemes would excuse them all
     scale = np.clip((best[many // 4] - common) / math.log(4), 1, p.widest_tail) if tail else 1
     return np.asarray(chance + np.minimum(log_ratio - common, (log_ratio - common) / scale))
