@@ -45,7 +45,7 @@ def _split(file: File, separator: str, header: Header, places: Collection[int]) 
     """Text without a quotation mark needs no parsing: a line is a row. Arrow cuts it several times as fast."""
     width, skip = len(header.columns), header.skip
     with file.path.open(encoding="utf-8-sig") as text:
-        while chunk := text.read(8 * CHUNK) + text.readline(LONGEST_LINE):
+        while chunk := text.read(16 * CHUNK) + text.readline(LONGEST_LINE):
             lines = pc.split_pattern(pa.array([chunk], pa.string()), "\n").values
             lengths = pc.binary_length(lines).to_numpy()
             if lengths.max() >= LONGEST_LINE:
