@@ -132,11 +132,11 @@ def test_a_row_that_sums_several_payments_is_never_called_one(town, ledger, cli)
 
 
 def test_verdicts_teach_which_alerts_matter(town):
-    """Small rings that the analysts always dismiss outscore the large ones that they report."""
+    """Large rings that the analysts always dismiss outscore the small ones that they report."""
     rings = [
         (f"{kind}{day}-{hop}", f"{kind}{day}-{(hop + 1) % hops}", day + hop / 4, amount * (1 - hop / 500), kind, "")
         for day in range(2, 88, 6)
-        for kind, hops, amount in (("club", 8, 300 + day), ("bad", 4, 40_000 + 900 * day))
+        for kind, hops, amount in (("club", 8, 40_000 + 900 * day), ("bad", 4, 3_000 + day))
         for hop in range(hops)
     ]
     ledger = queue_ledgers.town(more=rings)

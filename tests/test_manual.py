@@ -1,0 +1,94 @@
+"""The manual's examples, run in order on a small bank that has the names which they use."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from queue_ledgers import accounts, loadable, town
+
+from moneytrail import Workspace
+from moneytrail.cli import command
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# These need another server, machine or person, or take minutes. They are parsed here, and run by tests of their own.
+ONLY_PARSED = re.compile(
+    r"moneytrail (db|desk|demo|train|correct|unload|learn|evaluate|link |case goaml)|--uri|--scheduler|--hash|--layout"
+)
+
+
+def commands(page):
+    found = re.findall(r"(?m)^    (moneytrail .*)$", page.read_text("utf-8").replace("\\\n", ""))
+    return [re.sub(r" > \S+$| \[PATH\]|\.\.\.", "", line.split("  #")[0].rstrip()) for line in found]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_parses_and_every_link_leads_somewhere(page):
+    for line in commands(page):
+        found, words = command(), shlex.split(line)[1:]
+        while words and words[0] in getattr(found, "commands", {}):
+            found = found.commands[words.pop(0)]
+        _, left, _ = found.make_parser(found.context_class(found)).parse_args(words)
+        assert not left, line
+    for target, _, anchor in (
+        link.partition("#") for link in re.findall(r"\]\((?!http)(\S+?)\)", page.read_text("utf-8"))
+    ):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)$", linked.read_text("utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+def test_the_references_are_up_to_date():
+    for page, write in runpy.run_path(str(ROOT / "docs/reference.py"))["PAGES"].items():
+        assert (ROOT / "docs" / page).read_text("utf-8") == write(), "Run `make reference`."
+
+
+def write_files():
+    rows = town()
+    ids = {"P020": "AC04711", "P021": "AC00815", "P001": "8000E1230"}
+    customers = accounts(rows).replace({"account": ids}).set_index("account")
+    customers = customers.assign(name=customers.index, customer_id="K" + customers.index, sector=customers.bank.str[-1])
+    customers["country"] = ["DE", "FR", "NL"] * (len(customers) // 3) + ["IR"] * (len(customers) % 3)
+    known = {"name": "Jürgen Müller", "customer_id": "K00417", "address": "Hafengasse 7", "date_of_birth": "1970-02-01"}
+    for column, value in known.items():
+        customers.loc["AC04711", column] = value
+    customers.to_csv("customers.csv")
+    rows = rows.replace({"sender": ids, "receiver": ids})
+    rows.loc[(rows.scheme == "funnel").idxmax(), "transaction_id"] = "T-1042"
+    for name in ("ledger.csv", "transfers.csv", "today.csv"):
+        loadable(rows).to_csv(name, index=False)
+    pd.DataFrame({"name": ["Viktor Zhelezniakov"]}).to_csv("sanctions.csv", index=False)
+    for name in ("narrative.txt", "letter.pdf"):
+        Path(name).write_text("Jürgen Müller received fourteen large payments within four days.", "utf-8")
+    return loadable(rows)
+
+
+def test_the_examples_run(workspace, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MONEYTRAIL_WORKSPACE", str(workspace.folder))
+    monkeypatch.setattr("moneytrail.Workspace", lambda folder=None, **more: Workspace(**more), raising=False)
+    transfers = write_files()
+    workspace.run("ledger.csv", accounts="customers.csv", window="month", watchlist="sanctions.csv")
+    alert = workspace.alerts(account="AC04711").id[0]
+    names = {r"A-[0-9a-f]{10}|ALERT": alert, "ACCOUNT": "AC00815", "CUSTOMER": "K00417", "ID": "T-1042"}
+    names |= {"2022-02": "2024-02", "2022-06": "2024-03", "2027-06-30": "90d", r"--on 2027-\d\d-\d\d": "--on today"}
+
+    def filled(text):
+        for placeholder, name in names.items():
+            text = re.sub(rf"(?<![\w-])({placeholder})\b", name, text)
+        return text
+
+    failures = []
+    for page in (page for page in PAGES if page.name != "commands.md"):
+        for line in (line for line in commands(page) if not ONLY_PARSED.search(line)):
+            if (outcome := cli(workspace, *shlex.split(filled(line))[1:])).code:
+                failures.append(f"{page.name}: {line}: {outcome.err}")
+        scope = {"workspace": workspace, "transfers": transfers}
+        for code in re.findall(r"(?s)```python\n(.*?)```", page.read_text("utf-8")):
+            exec(filled(code), scope)
+    assert failures == []
