@@ -81,7 +81,7 @@ class FlowParameters:
     schemes: float = _is(5.0, "schemes", JUDGEMENT, "Of one kind, that are expected before any is seen")
     prior_rows: int = _is(10_000, "transfers", JUDGEMENT, "A smaller ledger is taken to hold that many fewer")
     schemers: float = _is(0.0005, "share", TRIED, "Of customers, that may well be at the centre of one kind")
-    few: float = _is(0.5, "parties", TRIED, "And so many more, in however small a ledger")
+    few: float = _is(0.3, "parties", TRIED, "And so many more, in however small a ledger")
     relayers: float = _is(0.005, "share", JUDGEMENT, "Of receipts, or of customers, that schemes may account for")
     custom: float = _is(0.02, "share", JUDGEMENT, "What this share of the customers does is a custom, not a crime")
     custom_parties: int = _is(120, "parties", JUDGEMENT, "The fewest that make a custom")
@@ -124,7 +124,7 @@ class FlowParameters:
         JUDGEMENT,
         "Money is passed on whole, less a small or a large fee, or less a cut: each as often",
     )
-    goes_on: float = _is(0.88, "probability", TRIED, "That a chain has a further hop")
+    goes_on: float = _is(0.92, "probability", TRIED, "That a chain has a further hop")
     unmatched: float = _is(0.05, "share", JUDGEMENT, "Of a relay's hops, whose amounts do not match")
     known_partner: float = _is(0.15, "share", JUDGEMENT, "Of a scheme's transfers, in cash or to established partners")
     large_relays: float = _is(0.75, "share", JUDGEMENT, "Of relays, that move large amounts")
