@@ -16,15 +16,14 @@ EVERYWHERE = {"workspace", "uri", "help"}
 def commands() -> str:
     root = command()
     lines = [GENERATED, "# Commands", "", "Every command takes these, before or after its name.", ""]
-    lines += _table(parameter for parameter in root.params if parameter.name in EVERYWHERE)
+    lines += _table(root, [parameter for parameter in root.params if parameter.name in EVERYWHERE])
     for name, found in _each(root):
         text, _, examples = (found.help or "").partition("\b")
-        arguments = [_name(one) for one in found.params if one.param_type_name == "argument"]
-        lines += ["", f"## {' '.join([name, *arguments])}", "", text.strip()]
+        lines += ["", f"## {name}", "", text.strip()]
         if examples.strip():
             lines += ["", *(f"    {line}" for line in examples.strip().splitlines())]
         if own := [parameter for parameter in found.params if parameter.name not in EVERYWHERE]:
-            lines += ["", *_table(own)]
+            lines += ["", *_table(found, own)]
     return "\n".join(lines) + "\n"
 
 
@@ -45,16 +44,14 @@ def _each(group: Any, above: str = "") -> Iterator[tuple[str, Any]]:
             yield from _each(found, f"{above}{name} ")
 
 
-def _table(parameters: Any) -> list[str]:
-    return ["| | |", "|---|---|", *(f"| `{_cell(_name(one))}` | {_cell(one.help)} |" for one in parameters)]
+def _table(owner: Any, parameters: Any) -> list[str]:
+    rows = (one.get_help_record(owner.context_class(owner)) for one in parameters)
+    return ["| | |", "|---|---|", *(f"| `{_cell(_name(name))}` | {_cell(text)} |" for name, text in filter(None, rows))]
 
 
-def _name(parameter: Any) -> str:
-    if parameter.param_type_name == "argument":
-        return str(parameter.metavar or parameter.name.upper())
-    choices = "|".join(map(str, getattr(parameter.type, "choices", ())))
-    value = "" if parameter.is_flag else f" {parameter.metavar or choices or parameter.name.upper()}"
-    return ", ".join([*parameter.opts, *parameter.secondary_opts]) + value
+def _name(name: str) -> str:
+    """The name without its Python type."""
+    return re.sub(r" <[^|>]+>$", "", name)
 
 
 def _cell(text: str | None) -> str:

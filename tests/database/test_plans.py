@@ -24,13 +24,25 @@ def scans_for_each_item(plan, repeated=False):
         yield plan["args"]["Details"]
     is_loop = operator.endswith(("Apply", "CartesianProduct", "Foreach")) and "Unwind" in str(children)
     for place, child in enumerate(children):
-        yield from scans_for_each_item(child, repeated or (is_loop and "Unwind" in str(children[1 - place])))
+        is_inner = place == 1 or operator == "CartesianProduct"
+        yield from scans_for_each_item(
+            child, repeated or (is_loop and is_inner and "Unwind" in str(children[1 - place]))
+        )
+
+
+def plan_of(db, text):
+    with db._session(write=True) as session:
+        return session.run(f"CYPHER replan=force EXPLAIN {text}").consume().plan
+
+
+def test_such_a_scan_is_noticed(db):
+    assert list(
+        scans_for_each_item(plan_of(db, "UNWIND $items AS item MATCH (n:Alert WHERE n.reason CONTAINS item) RETURN n"))
+    )
 
 
 @pytest.mark.parametrize("query", QUERIES)
 def test_no_query_scans_the_store_once_for_each_item(db, query):
     ensure_id_index(db)
     db.read("database/await_indexes")
-    with db._session(write=True) as session:
-        plan = session.run(f"CYPHER replan=force EXPLAIN {query_text(query)}").consume().plan
-    assert list(scans_for_each_item(plan)) == []
+    assert list(scans_for_each_item(plan_of(db, query_text(query)))) == []
