@@ -1,6 +1,6 @@
 # The server that moneytrail runs by itself, for those who prefer Docker:
 #
-#   export NEO4J_PASSWORD=...      # eight characters or more
+#   export NEO4J_PASSWORD=...      # eight characters or more, and no slash
 #   docker compose up --wait neo4j
 #   moneytrail run ledger.csv --uri bolt://localhost:7687
 name: moneytrail

@@ -177,7 +177,7 @@ def main():
     pd.options.display.max_columns = None
     pd.options.display.precision = 3
     with tempfile.TemporaryDirectory() as folder, Workspace(folder) as workspace:
-        workspace.create()
+        workspace.session.create()
         try:
             for name in arguments.parts or list(parts)[:-1]:
                 print(f"\n{name}: {parts[name].__doc__}", flush=True)

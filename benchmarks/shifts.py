@@ -189,7 +189,7 @@ def main() -> None:
     parser.add_argument("--islands", type=Path, help="the generator of the islands ledger")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Workspace(folder) as workspace:
-        workspace.create()
+        workspace.session.create()
         try:
             for name in arguments.parts or parts:
                 print(f"\n{parts[name].__doc__}\n{parts[name](workspace, arguments).round(2).to_string()}", flush=True)

@@ -20,7 +20,8 @@ import numpy as np
 import pandas as pd
 
 from moneytrail import Workspace
-from moneytrail.ledger.arrays import read_ledger, read_transfers
+from moneytrail.ledger.arrays import read_ledger
+from moneytrail.ledger.transfers import transfers_at
 from moneytrail.tracing.rules import Rule
 
 LAUNDERNET = Path(__file__).parents[2] / "shared/data/laundernet"
@@ -76,7 +77,7 @@ def reach(workspace: Workspace, folder: Path) -> pd.DataFrame:
 def speed(workspace: Workspace) -> pd.DataFrame:
     """Starts are the ends of random transfers, so busy accounts come up as often as they do in the ledger."""
     keys = np.random.default_rng(0).choice(read_ledger(workspace.db).key, (4, SAMPLES))
-    one, two, three, four = (read_transfers(workspace.db, part) for part in keys)
+    one, two, three, four = (pd.DataFrame(transfers_at(workspace.db, part.tolist())) for part in keys)
     command = [sys.executable, "-m", "moneytrail", "--workspace", str(workspace.folder), "trace"]
     kinds = {
         "forward from an account": (one.sender, workspace.trace),

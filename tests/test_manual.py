@@ -59,7 +59,7 @@ def write_files():
         customers.loc["AC04711", column] = value
     customers.to_csv("customers.csv")
     rows = rows.replace({"sender": ids, "receiver": ids})
-    rows.loc[(rows.scheme == "funnel").idxmax(), "transaction_id"] = "T-1042"
+    rows.loc[rows.index[rows.scheme == "funnel"][-1], "transaction_id"] = "T-1042"
     for name in ("ledger.csv", "transfers.csv", "today.csv"):
         loadable(rows).to_csv(name, index=False)
     pd.DataFrame({"name": ["Viktor Zhelezniakov"]}).to_csv("sanctions.csv", index=False)

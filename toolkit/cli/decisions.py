@@ -185,8 +185,8 @@ def audit(
     """List every run, verdict, suppression, approval, disclosure and step of a case.
 
     \b
-    moneytrail audit A-3f9c1d27be     its history, and the files, settings and versions behind it
-    moneytrail audit --on 2024-03-31  the queue on that day
+    moneytrail audit A-3f9c1d27be     # its history, and what lay behind it
+    moneytrail audit --on 2024-03-31  # the queue on that day
     moneytrail audit --verify
     """
     workspace = open_workspace(context)
