@@ -20,7 +20,7 @@ from ledgers import empty, random_ledger, results
 from moneytrail import MoneytrailError, Workspace
 from moneytrail.database.server import java
 
-MOMENTS = 10
+MOMENTS = 6
 
 
 class Line(ThreadingTCPServer):

@@ -14,7 +14,7 @@ def test_a_setting_is_remembered_and_the_users_comments_stay(tmp_path):
 
 
 def test_every_commented_example_is_a_valid_setting(tmp_path):
-    Workspace(tmp_path).create()
+    Workspace(tmp_path).session.create()
     file = tmp_path / "moneytrail.toml"
     file.write_text("\n".join(line[2:] for line in file.read_text().splitlines() if " = " in line))
     assert Workspace(tmp_path).settings.model_fields_set == set(Settings.model_fields)

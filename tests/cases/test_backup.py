@@ -87,7 +87,7 @@ def test_a_cut_or_damaged_dump_is_refused(tmp_path):
         file.write_bytes(content)
         with pytest.raises(MoneytrailError, match=cause):
             Workspace(tmp_path / "new").restore(file)
-    assert not Workspace(tmp_path / "new").exists
+    assert not Workspace(tmp_path / "new").session.exists
 
 
 def test_someone_elses_server_is_not_dumped(workspace, tmp_path):

@@ -11,6 +11,7 @@ import pytest
 from moneytrail import Workspace
 from moneytrail.database import Database
 from moneytrail.database.server import java
+from moneytrail.database.setup import FORMAT
 from moneytrail.errors import ServerError
 
 
@@ -36,7 +37,7 @@ def accounts(workspace):
 def test_two_commands_at_once_share_one_server(started):
     assert started.said[0] == started.said[1]
     assert started.server.address().uri in started.said[0]
-    assert started.query("MATCH (w:Workspace) RETURN w.format AS format").format.tolist() == [1]
+    assert started.query("MATCH (w:Workspace) RETURN w.format AS format").format.tolist() == [FORMAT]
 
 
 def test_it_listens_on_loopback_only(started):

@@ -83,7 +83,7 @@ def test_two_folders_on_one_server_take_turns(workspace, empty_uri, tmp_path):
     entered = threading.Event()
 
     def second():
-        with Workspace(tmp_path / "second", uri=empty_uri) as other, other.exclusive():
+        with Workspace(tmp_path / "second", uri=empty_uri) as other, other.session.exclusive():
             entered.set()
 
     with workspace.session.exclusive():

@@ -45,7 +45,7 @@ def test_a_trace_says_where_the_money_is_and_draws_it(loaded, cli):
         assert words in done.err
 
     page = html.parse(loaded.folder / "trace.html")
-    assert "100.01 EUR" in page.xpath("//svg[@class='drawing']/text/text()")
+    assert "100.01 EUR" in page.xpath("//svg[@class='drawing']//text[@class='label']/text()")
     assert not page.xpath("//img | //script")
     assert any(name.startswith("<img src=x") for name in page.xpath("//bdi/text()"))
     table = cli(loaded, "trace", "A")
