@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from queue_ledgers import accounts, loadable, town
 
-from moneytrail import Workspace
+from moneytrail import MoneytrailError, Workspace
 from moneytrail.cli import command
 
 ROOT = Path(__file__).parents[1]
@@ -22,7 +22,8 @@ ONLY_PARSED = re.compile(
 
 def commands(page):
     found = re.findall(r"(?m)^    (moneytrail .*)$", page.read_text("utf-8").replace("\\\n", ""))
-    return [re.sub(r" > \S+$| \[PATH\]|\.\.\.", "", line.split("  #")[0].rstrip()) for line in found]
+    lines = [part for line in found for part in line.split(" && ")]
+    return [re.sub(r" > \S+$| \[PATH\]|\.\.\.", "", line.split("  #")[0].rstrip()) for line in lines]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -54,12 +55,16 @@ def write_files():
     customers = accounts(rows).replace({"account": ids}).set_index("account")
     customers = customers.assign(name=customers.index, customer_id="K" + customers.index, sector=customers.bank.str[-1])
     customers["country"] = ["DE", "FR", "NL"] * (len(customers) // 3) + ["IR"] * (len(customers) % 3)
+    customers = customers.assign(residence=customers.country, risk_class="low")
     known = {"name": "Jürgen Müller", "customer_id": "K00417", "address": "Hafengasse 7", "date_of_birth": "1970-02-01"}
     for column, value in known.items():
         customers.loc["AC04711", column] = value
     customers.to_csv("customers.csv")
     rows = rows.replace({"sender": ids, "receiver": ids})
-    rows.loc[rows.index[rows.scheme == "funnel"][-1], "transaction_id"] = "T-1042"
+    funnel = rows[rows.scheme == "funnel"]
+    rows.loc[funnel.index[1], "transaction_id"] = "T-1042"
+    onward = funnel[-1:].assign(sender="AC04711", receiver="AC00815", amount=300_000, transaction_id="T-1043")
+    rows = pd.concat([rows, onward.assign(timestamp=onward.timestamp + pd.Timedelta(hours=1))], ignore_index=True)
     for name in ("ledger.csv", "transfers.csv", "today.csv"):
         loadable(rows).to_csv(name, index=False)
     pd.DataFrame({"name": ["Viktor Zhelezniakov"]}).to_csv("sanctions.csv", index=False)
@@ -74,8 +79,8 @@ def test_the_examples_run(workspace, cli, tmp_path, monkeypatch):
     monkeypatch.setattr("moneytrail.Workspace", lambda folder=None, **more: Workspace(**more), raising=False)
     transfers = write_files()
     workspace.run("ledger.csv", accounts="customers.csv", window="month", watchlist="sanctions.csv")
-    alert = workspace.alerts(account="AC04711").id[0]
-    names = {r"A-[0-9a-f]{10}|ALERT": alert, "ACCOUNT": "AC00815", "CUSTOMER": "K00417", "ID": "T-1042"}
+    alert, any_alert = workspace.alerts(account="AC04711").id[0], r"A-[0-9a-f]{10}|ALERT"
+    names = {"ACCOUNT": "AC00815", "CUSTOMER": "K00417", "ID": "T-1042"}
     names |= {"2022-02": "2024-02", "2022-06": "2024-03", "2027-06-30": "90d", r"--on 2027-\d\d-\d\d": "--on today"}
 
     def filled(text):
@@ -85,10 +90,14 @@ def test_the_examples_run(workspace, cli, tmp_path, monkeypatch):
 
     failures = []
     for page in (page for page in PAGES if page.name != "commands.md"):
+        names[any_alert] = workspace.alerts().id[0] if page.name == "decisions.md" else alert  # it needs an open one
         for line in (line for line in commands(page) if not ONLY_PARSED.search(line)):
             if (outcome := cli(workspace, *shlex.split(filled(line))[1:])).code:
                 failures.append(f"{page.name}: {line}: {outcome.err}")
         scope = {"workspace": workspace, "transfers": transfers}
         for code in re.findall(r"(?s)```python\n(.*?)```", page.read_text("utf-8")):
-            exec(filled(code), scope)
-    assert failures == []
+            try:
+                exec(filled(code), scope)
+            except MoneytrailError as error:
+                failures.append(f"{page.name}: {error}")
+    assert not failures, "\n".join(failures)
