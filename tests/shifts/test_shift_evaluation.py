@@ -2,8 +2,10 @@ import pandas as pd
 import pytest
 
 from moneytrail.errors import MoneytrailError
+from moneytrail.runtime.notices import SILENT
 from moneytrail.settings import Settings
 from moneytrail.shifts.evaluation import evaluate, read_verdicts
+from moneytrail.validation.evaluate import evaluate_shifts
 
 SHIFTS = pd.DataFrame({"node": list("abcade"), "period": ["2024-02"] * 3 + ["2024-03"] * 3, "metric": list("xyxxyx")})
 
@@ -53,3 +55,14 @@ def test_a_node_counts_in_each_of_the_papers_lists_that_holds_it():
 def test_verdicts_that_cannot_be_used_are_explained(verdicts, cause):
     with pytest.raises(MoneytrailError, match=cause):
         measures(verdicts)
+
+
+def test_a_file_of_verdicts_needs_no_header(tmp_path):
+    (bare := tmp_path / "bare.csv").write_text("1001,suspicious\n1002,dismissed\n1003,suspicious\n")
+    listed = SHIFTS.assign(node=["1001", "1002", "1003"] * 2)
+    named = pd.read_csv(bare, names=["node", "verdict"], dtype=str)
+    from_file, expected = (
+        evaluate_shifts(one, listed.copy, "account", [2], Settings(), SILENT) for one in (bare, named)
+    )
+    assert from_file.equals(expected)
+    assert not from_file.unjudged.any()

@@ -29,11 +29,11 @@ class Verdicts:
     by_period: bool
 
 
-def read_verdicts(table: pd.DataFrame, level: str, settings: Settings) -> Verdicts:
+def read_verdicts(table: pd.DataFrame, level: str, settings: Settings, has_header: bool = True) -> Verdicts:
     """From a column of nodes and, if there are any, of verdicts and periods. With no verdicts, all are relevant."""
     table = table.astype("str").fillna("").rename(columns=str)
     node, verdict, dated = (find_column(table, names) for names in ((level, *NODES), VERDICTS, ["period"]))
-    if node is None and (len(table.columns) == 1 or not table.attrs.get("has_header", True)):
+    if node is None and (len(table.columns) == 1 or not has_header):
         node = table.columns[0]
     if node is None:
         found = ", ".join(table.columns)

@@ -73,8 +73,12 @@ def evaluate_shifts(
 ) -> pd.DataFrame:
     """`listed` gives the list, which is worked out only once the verdicts have been read."""
     expected = (by, *shifts.NODES, *shifts.VERDICTS)
-    table = verdicts if isinstance(verdicts, pd.DataFrame) else read_small_table(Path(verdicts), expected).rows
-    judged, rows = shifts.read_verdicts(table, by, settings), listed()
+    if isinstance(verdicts, pd.DataFrame):
+        judged = shifts.read_verdicts(verdicts, by, settings)
+    else:
+        table = read_small_table(Path(verdicts), expected)
+        judged = shifts.read_verdicts(table.rows, by, settings, table.has_header)
+    rows = listed()
     measures = shifts.evaluate(rows, judged, k or shifts.DEPTHS)
     if len(rows) and measures.unjudged.eq(measures.listed).all():
         node, _ = next(iter(judged.relevant))
