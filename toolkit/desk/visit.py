@@ -18,6 +18,7 @@ from moneytrail.cases.stored import select_cases
 from moneytrail.desk.door import Seat
 from moneytrail.desk.roles import Right
 from moneytrail.desk.state import Desk
+from moneytrail.desk.uploads import by_name
 from moneytrail.desk.wording import without_commands
 from moneytrail.errors import ConflictError, InputError
 from moneytrail.model.cases import CaseSummary
@@ -70,7 +71,8 @@ def end(_: BaseException | None) -> None:
 
 
 def notes() -> list[str]:
-    return list(dict.fromkeys(map(without_commands, g.notices.notes))) if "notices" in g else []
+    said = g.notices.notes if "notices" in g else []
+    return list(dict.fromkeys(without_commands(by_name(desk().folder, note)) for note in said))
 
 
 def reading(read: Callable[[], Result]) -> Result:
