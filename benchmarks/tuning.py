@@ -1,6 +1,6 @@
 """What each setting that exists only for speed is worth: a whole run in a new workspace, with all and without one.
 
-usage: tuning.py LEDGER [SETTING...]      the settings are compiler, collections and repr
+usage: tuning.py LEDGER [SETTING...]      the settings are compiler and collections
 
 The figures are processor seconds of this process and of the server, which other work on the machine disturbs least.
 """
@@ -13,20 +13,17 @@ from time import process_time
 
 import psutil
 
-SETTINGS = ("compiler", "collections", "repr")
+SETTINGS = ("compiler", "collections")
 
 
 def run(ledger: str, without: str) -> None:
     if without != "collections":
         gc.set_threshold(500_000)  # as the command line does
     from moneytrail import Workspace
-    from moneytrail.database import connection
     from moneytrail.database.server import java
 
     if without == "compiler":
         java._OPTIONS = tuple(option for option in java._OPTIONS if not option.startswith("-XX:Tier4"))
-    if without == "repr":
-        del connection._ListWithShortRepr.__repr__
     with tempfile.TemporaryDirectory() as folder, Workspace(folder) as workspace:
         try:
             workspace.run(ledger)

@@ -168,19 +168,12 @@ def _has_broken_down(error: Neo4jError) -> bool:
     return isinstance(error, DatabaseUnavailable) or (isinstance(error, DatabaseError) and _code(error).endswith(FATAL))
 
 
-class _ListWithShortRepr(list[Any]):
-    """The driver spells out every parameter for its log, even when that is off, which costs more than sending it."""
-
-    def __repr__(self) -> str:
-        return f"<{len(self)} items>"
-
-
 def _to_send(parameters: dict[str, Any]) -> dict[str, Any]:
     def prepared(value: Any) -> Any:
         # Cypher holds one instant in two zones to be unequal, and all that is stored is in UTC.
         if isinstance(value, datetime) and value.tzinfo:
             return pd.Timestamp(value).to_pydatetime().astimezone(UTC)
-        return _ListWithShortRepr(value) if isinstance(value, list) else value
+        return value
 
     return {name: prepared(value) for name, value in parameters.items()}
 
