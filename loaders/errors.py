@@ -18,10 +18,6 @@ UNPACKED_RATIO = 200  # past the allowance, times the file's own size
 class LoadError(InputError):
     """A file cannot be loaded as it is, or with the options given."""
 
-    def __init__(self, cause: str, advice: str = "") -> None:
-        super().__init__(f"{cause} {advice}".strip())
-        self.cause = cause
-
 
 class NoLedgerError(LoadError):
     """A file or sheet holds something other than transfers. In a folder or a workbook, it is passed over."""

@@ -77,6 +77,7 @@ class Preview(Outcome):
     columns: list[ColumnReading] = field(default_factory=list)
     sample: list[dict[Any, Any]] = field(default_factory=list)  # the first transfers, as rows of a table
     problem: str | None = None  # why the load would stop
+    cause: str | None = None  # the same, without advice for the command line
 
 
 def outcome_table(outcomes: Sequence[Outcome], notes: list[str], kind: type[Outcome] = Outcome) -> pd.DataFrame:

@@ -86,14 +86,15 @@ def preview(
             except LoadError as error:
                 if isinstance(error, UnclearError) and options.ask:
                     raise
-                problem = str(error)
+                problem = error
             tally(files.lines, files.sources)
             previews = [
                 replace(
                     _outcome(Preview.of(source.record, is_stored=False), source),
                     columns=column_readings(source),
                     sample=first_transfers(stage, source).to_dict("records"),
-                    problem=problem,
+                    problem=str(problem) if problem else None,
+                    cause=problem.cause if problem else None,
                 )
                 for source in files.sources
             ]
@@ -202,7 +203,7 @@ def _check(files: Files, options: LoadOptions, folder: Path | None) -> None:
             if folder is None:
                 raise
             path = side_files.write_rejects(folder, stage, source, most=10_000)
-            raise LoadError(f"{error} The first rejected rows are in {path}.") from None
+            raise LoadError(error.cause, f"{error.advice} The first rejected rows are in {path}.") from None
 
 
 def plan_load(
@@ -280,8 +281,8 @@ def _is_all_stored(stage: Stage, source: Source, earlier: Import) -> bool:
 def _read_differently(source: Source, earlier: Import) -> LoadError:
     return LoadError(
         f"{source.table.name} is already loaded as import {earlier.id}, but was read differently then "
-        f"({', '.join(earlier.columns)}; times in {earlier.timezone}). Loading both would count its payments twice. "
-        f"Give the same options, or first take it back with `moneytrail unload {earlier.id}`."
+        f"({', '.join(earlier.columns)}; times in {earlier.timezone}). Loading both would count its payments twice.",
+        f"Give the same options, or first take it back with `moneytrail unload {earlier.id}`.",
     )
 
 

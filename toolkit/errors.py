@@ -1,8 +1,30 @@
-"""The errors that a user can cause or mend, by kind. Each message names the cause and the mend."""
+"""The errors that a user can cause or mend, by kind. Each message names the cause and the mend.
+
+A mend that is a command or an option is given apart, as `advice`: a terminal prints it after the cause, and the desk,
+which has buttons for the same, leaves it out.
+"""
+
+from typing import Self
+
+
+class Advised(str):
+    """A notice with advice for the command line. As text, it is both parts."""
+
+    cause: str
+    advice: str
+
+    def __new__(cls, cause: str, advice: str = "") -> Self:
+        whole = super().__new__(cls, f"{cause} {advice}".strip())
+        whole.cause, whole.advice = cause, advice
+        return whole
 
 
 class MoneytrailError(Exception):
     """The root of every error that moneytrail raises on purpose. Catch it; raise one of its kinds."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause} {advice}".strip())
+        self.cause, self.advice = cause, advice
 
 
 class InputError(MoneytrailError):
@@ -39,3 +61,8 @@ class QueryError(MoneytrailError):
     def __init__(self, message: str, code: str = "") -> None:
         super().__init__(message)
         self.code = code  # Neo4j's status code
+
+
+def cause_of(message: str | Exception) -> str:
+    """For someone who has no terminal."""
+    return message.cause if isinstance(message, Advised | MoneytrailError) else str(message)

@@ -84,8 +84,8 @@ def _keep_apart_from_demo(session: Session, inputs: Sequence[Input]) -> None:
     files: list[Input] = [*stored, *inputs]
     if len({not isinstance(file, pd.DataFrame) and Path(file).name == demo.TRANSFERS for file in files}) > 1:
         raise LoadError(
-            f"The demo's invented ledger must not mix with another, as it would in {session.folder}. "
-            "Give each a folder of its own with --workspace."
+            f"The demo's invented ledger must not mix with another, as it would in {session.folder}.",
+            "Give each a folder of its own with --workspace.",
         )
 
 

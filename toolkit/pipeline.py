@@ -8,6 +8,7 @@ from moneytrail.audit.log import as_json
 from moneytrail.cases.run_entry import enter_run
 from moneytrail.customers.link_store import store_links
 from moneytrail.customers.scope import store_scope
+from moneytrail.errors import Advised
 from moneytrail.flows.parameters import FlowParameters
 from moneytrail.learning.model import Model
 from moneytrail.ledger.arrays import read_ledger
@@ -103,4 +104,4 @@ def _tell(notices: Notices, facts: runs.Queue, stored: StoredQueue) -> None:
         notices.note(message)
     for summary in dict.fromkeys(entry.summary for entry in stored.withdrawals):
         ids = [entry.about for entry in stored.withdrawals if entry.summary == summary]
-        notices.note(f"{counted(len(ids), 'alert')} {summary} ({few(ids)}). `moneytrail audit` has each.")
+        notices.note(Advised(f"{counted(len(ids), 'alert')} {summary} ({few(ids)}).", "`moneytrail audit` has each."))

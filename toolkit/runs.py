@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from moneytrail.audit.log import Log, Writer
 from moneytrail.database import Database
-from moneytrail.errors import ConflictError, MoneytrailError
+from moneytrail.errors import Advised, ConflictError, MoneytrailError
 from moneytrail.model.records import record_of
 
 LONGEST_COMMIT = 15  # seconds; a switch that was announced longer ago has been killed
@@ -65,8 +65,9 @@ class State:
         """What a reader of the results should be told."""
         return {
             "unfinished": "These are the results of the last whole run. A later one is under way, or was interrupted.",
-            "outdated": "The ledger has changed since these results were found. "
-            "`moneytrail run` brings them up to date.",
+            "outdated": Advised(
+                "The ledger has changed since these results were found.", "`moneytrail run` brings them up to date."
+            ),
         }.get(self.name)
 
     def require_results(self) -> Run:
@@ -74,10 +75,10 @@ class State:
             return self.shown
         if self.latest:
             raise ConflictError(
-                "There are no results yet: the first run is under way, or was interrupted. "
-                "Wait for it, or repeat `moneytrail run`."
+                "There are no results yet: the first run is under way, or was interrupted.",
+                "Wait for it, or repeat `moneytrail run`.",
             )
-        raise ConflictError("Nothing has been analysed yet. Do that with `moneytrail run`.")
+        raise ConflictError("Nothing has been analysed yet.", "Do that with `moneytrail run`.")
 
     def has_same_results(self, later: "State") -> bool:
         return later.shown == self.shown and not later.is_switching

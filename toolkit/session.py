@@ -183,7 +183,8 @@ class Session:
     def _refuse_half_restored(self) -> None:
         if (self.folder / RESTORING).exists():
             raise ConflictError(
-                f"A restore into {self.folder} has not finished. If it was interrupted, repeat `moneytrail db restore`."
+                f"A restore into {self.folder} has not finished.",
+                "If it was interrupted, repeat `moneytrail db restore`.",
             )
 
     def _connect(self, target: Address | str) -> Database:

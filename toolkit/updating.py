@@ -31,7 +31,7 @@ def bring_up_to_date(session: Session, scheduler: str | None = None) -> int | No
     require_whole(db)
     state = runs.read_state(db)
     if not read_extent(db).transfers and state.latest is None:
-        raise ConflictError(NO_TRANSFERS)
+        raise ConflictError(*NO_TRANSFERS)
     run = Run(
         id=uuid4().hex,
         started=datetime.now(UTC),

@@ -676,7 +676,7 @@ class Workspace:
     def check_case(self, case: str | int) -> list[str]:
         """What a case lacks before it can be approved and filed."""
         found = stored.require_case(self.db, case)
-        return missing(found, narrative_of(self.session, found))
+        return list(missing(found, narrative_of(self.session, found)))
 
     def approve_case(
         self, case: str | int, *, note: str = "", seen: str | None = None, by: str | None = None

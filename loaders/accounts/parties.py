@@ -1,6 +1,7 @@
 """The accounts that a load's lines name, and what the lines say of them."""
 
 from moneytrail.database import Database
+from moneytrail.errors import Advised
 from moneytrail.ledger.identifiers import OBVIOUS_PSEUDO
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
 from moneytrail.loaders.staging.lines import SECOND, Lines
@@ -32,10 +33,11 @@ def overlap_warning(lines: Lines) -> str | None:
     )
     if min(senders, receivers) < _FEW_TO_JUDGE or both >= _LITTLE_OVERLAP * min(senders, receivers):
         return None
-    return (
+    return Advised(
         f"Warning: senders and receivers hardly overlap: {both:,} of {senders:,} senders are among the "
         f"{receivers:,} receivers. The mapping is probably wrong: both columns must hold the same kind of id, "
-        "and both or neither must come with a bank. See it with --dry-run."
+        "and both or neither must come with a bank.",
+        "See it with --dry-run.",
     )
 
 

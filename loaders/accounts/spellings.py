@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from moneytrail.database import Database
+from moneytrail.errors import Advised
 from moneytrail.ledger.identifiers import NO_COUNTERPARTY, OBVIOUS_PSEUDO, current_ids
 from moneytrail.loaders.accounts import aliases
 from moneytrail.loaders.staging.stage import Stage
@@ -27,15 +28,20 @@ class Spellings:
     @property
     def notes(self) -> list[str]:
         joined, parted = sorted(self.now.items() - self.before.items()), sorted(self.before.keys() - self.now.keys())
-        notes = [
-            f"Took {counted(len(joined), 'id')} for an account that only one bank has, such as {given} for {account}. "
-            "To keep one apart, give it as its own alias with --aliases."
+        notes: list[str] = [
+            Advised(
+                f"Took {counted(len(joined), 'id')} for an account that only one bank has, such as {given} for "
+                f"{account}.",
+                "To keep one apart, give it as its own alias with --aliases.",
+            )
             for given, account in joined[:1]
         ]
         return notes + [
-            f"Warning: {counted(len(parted), 'id')} without a bank, such as {given}, can no longer be placed at one "
-            "bank, "
-            "and stand apart. Join them with --aliases."
+            Advised(
+                f"Warning: {counted(len(parted), 'id')} without a bank, such as {given}, can no longer be placed at "
+                "one bank, and stand apart.",
+                "Join them with --aliases.",
+            )
             for given in parted[:1]
         ]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from moneytrail.errors import Advised
 from moneytrail.loaders.errors import LoadError, NoLedgerError, quoted
 from moneytrail.loaders.formats import columnar, delimited, excel, iso20022, json_lines, patterns, swift
 from moneytrail.loaders.options import Input, LoadOptions
@@ -43,7 +44,7 @@ def _read(file: File, scratch: Path, options: LoadOptions, expected: Collection[
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return excel.read(file, options.sheet, expected)
     if head.startswith(b"%PDF"):
-        raise NoLedgerError(f"{file.name} is a PDF.", "Ask for the same data as CSV, Excel, camt.053 or MT940.")
+        raise NoLedgerError(f"{file.name} is a PDF. Ask for the same data as CSV, Excel, camt.053 or MT940.")
     if re.match(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*<\x00?[?!\w]", head):  # XML names its own encoding
         return [iso20022.read(file)]
     file, encoding = as_utf8(file, scratch, options.encoding)
@@ -58,7 +59,7 @@ def _read(file: File, scratch: Path, options: LoadOptions, expected: Collection[
         table = swift.read(file)
     elif text.count("\x00") > len(text) / 3:
         raise LoadError(
-            f"{file.name} is not text. If it is UTF-16 without a byte-order mark, give --encoding utf-16-le."
+            f"{file.name} is not text.", "If it is UTF-16 without a byte-order mark, give --encoding utf-16-le."
         )
     else:
         table = delimited.read(file, expected, options.quotes)
@@ -67,6 +68,9 @@ def _read(file: File, scratch: Path, options: LoadOptions, expected: Collection[
         if not options.encoding and not encoding.startswith("utf"):
             words = dict.fromkeys(word for word in re.findall(r"[^\s,;|\"]+", text) if not word.isascii())
             table.notes.append(
-                f"Read as {encoding}: {quoted(' '.join(words))}. If that looks wrong, take it back and give --encoding."
+                Advised(
+                    f"Read as {encoding}: {quoted(' '.join(words))}.",
+                    "If that looks wrong, take it back and give --encoding.",
+                )
             )
     return [table]

@@ -133,7 +133,7 @@ def column_place(table: Table, column: str, option: str) -> int:
     if column.isdecimal() and 1 <= int(column) <= len(table.columns):
         return int(column) - 1
     error = LoadError if _may_be_ledger(table) else NoLedgerError
-    raise error(f"{table.name} has no column {column!r} ({option}).", _its_columns(table))
+    raise error(f"{table.name} has no column {column!r}. {_its_columns(table)}", f"See {option}.")
 
 
 def _match(table: Table, given: dict[str, int | None], layout: Layout, units: list[Unit]) -> dict[str, int]:
@@ -215,8 +215,8 @@ def _settle_kind(table: Table, reading: Reading, given: dict[str, int | None]) -
         reading.account = reading.options.statement_of or _account_in_title(table)
         if not reading.account:
             raise LoadError(
-                f"{table.name} looks like one account's statement, but does not say whose. "
-                "Give --statement-of ACCOUNT, or --map account=COLUMN."
+                f"{table.name} looks like one account's statement, but does not say whose.",
+                "Give --statement-of ACCOUNT, or --map account=COLUMN.",
             )
 
 
@@ -281,14 +281,14 @@ def missing_columns(table: Table, missing: list[str]) -> LoadError:
         options = " ".join(f"--map {name}={place + 1}" for name, place in likely.items())
         hint = f" If the payer comes first, that is probably: {options}" if likely else ""
         return error(
-            f"{table.name} has no header to say who paid whom.",
-            f"Give its columns by number: {wanted}. {_its_columns(table)}{hint}",
+            f"{table.name} has no header to say who paid whom. {_its_columns(table)}",
+            f"Give its columns by number: {wanted}.{hint}",
         )
     statement = " For a statement, map account and counterparty." if {"sender", "receiver"} <= set(missing) else ""
     none = " If it has none, give --map counterparty=" if "counterparty" in missing else ""
     return error(
-        f"{table.name} has no column for {', '.join(missing)}.",
-        f"Give {wanted}.{statement} {_its_columns(table)}{none}",
+        f"{table.name} has no column for {', '.join(missing)}. {_its_columns(table)}",
+        f"Give {wanted}.{statement}{none}",
     )
 
 

@@ -54,9 +54,10 @@ def set_values(lines: Lines, sources: Sequence[Source], base: str, check: bool) 
         )
         listed = ", ".join(f"{code} (on {day})" for code, day in missing[:30])
         raise LoadError(
-            f"Nothing was loaded: there is no rate to {base} for {listed}. Give --rates FILE with the columns "
+            f"Nothing was loaded: there is no rate to {base} for {listed}.",
+            f"Give --rates FILE with the columns "
             f"currency and rate: the value of one {missing[0][0]} in {base}, and so on. It may have a column date. "
-            "Or give --map value=COLUMN, if the file has its amounts in the base currency too."
+            "Or give --map value=COLUMN, if the file has its amounts in the base currency too.",
         )
 
 

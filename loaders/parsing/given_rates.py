@@ -71,11 +71,12 @@ def choose_base(stage: Stage, sources: Sequence[Source], wanted: str | None, sto
     base = stored if stored is not None else wanted or _implied(stage, sources, found, units, list(is_unit))
     if UNNAMED in found and base != UNNAMED:
         name = sources[stage.value("SELECT min(file) FROM accepted WHERE currency = ''")].table.name
-        raise LoadError(f"{name} names no currency, and the ledger is valued in {base}. Give --currency CODE.")
+        raise LoadError(f"{name} names no currency, and the ledger is valued in {base}.", "Give --currency CODE.")
     if base == UNNAMED and any(found):
         raise LoadError(
             f"These files are in {', '.join(filter(None, found))}, and the stored ledger names no currency, so the two "
-            "cannot be added. Take that import back with `moneytrail unload`, and load it again with --currency CODE."
+            "cannot be added.",
+            "Take that import back with `moneytrail unload`, and load it again with --currency CODE.",
         )
     if base and units and base not in is_unit:
         raise LoadError(f"The rates lead to {units[0]}, and the ledger is valued in {base}. Add a rate for {base}.")
@@ -93,5 +94,5 @@ def _implied(
         return next(filter(None, said))
     unrated = [currency for currency in named if currency not in rated]
     if len(named) > 1 and (not unrated or stage.value("SELECT count(value) FROM accepted")):
-        raise LoadError("The rates or values do not say which currency they lead to. Give --base-currency CODE.")
+        raise LoadError("The rates or values do not say which currency they lead to.", "Give --base-currency CODE.")
     return next(iter([*unrated, *named, *found]), None)

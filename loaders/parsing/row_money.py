@@ -128,7 +128,9 @@ def _currency(meanings: Meanings, spelling: Amounts, amount: str) -> str:
     signs = {sign for _, sign in spelling.affixes.values() if sign}
     if signs & SHARED_SIGNS and not (column or default):
         sign = min(signs & SHARED_SIGNS).lower()
-        raise LoadError(f"{meanings.table.name}: the sign {sign} stands for several currencies. Give --currency CODE.")
+        raise LoadError(
+            f"{meanings.table.name}: the sign {sign} stands for several currencies.", "Give --currency CODE."
+        )
     codes = {"USD" if sign == "$" else sign for sign in signs}
     # Where some amounts carry the file's one sign, the bare ones are in that currency too.
     of_bare = default or (codes.pop() if len(codes) == 1 and not column else None)

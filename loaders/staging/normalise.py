@@ -6,6 +6,7 @@ values as read, the same turned to run from payer to payee, and the verdict on t
 
 import re
 
+from moneytrail.errors import Advised
 from moneytrail.ledger.identifiers import (
     CASELESS,
     FILLER,
@@ -122,9 +123,11 @@ def _negative_rule(stage: Stage, source: Source, rows: str) -> str | None:
             Choice("they are mistakes", negative="reject"),
         )
     source.table.notes.append(
-        f"Took {counted(negative, 'negative amount')}, with {share:.2%} of the money, as going from the receiver to "
-        "the "
-        "sender. --negative sets another rule."
+        Advised(
+            f"Took {counted(negative, 'negative amount')}, with {share:.2%} of the money, as going from the "
+            "receiver to the sender.",
+            "--negative sets another rule.",
+        )
     )
     return "reverse"
 

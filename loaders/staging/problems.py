@@ -20,15 +20,18 @@ NO_AMOUNT, _TOO_LONG = "no amount", "an amount of more than 15 digits"
 _NO_SIDE = "neither clearly debit nor credit"
 _BAD_DATE, _BAD_AMOUNT, _NEGATIVE = "a date that cannot be read", "an amount that cannot be read", "a negative amount"
 _RAGGED, _ROUNDED = "more cells than the header has, or no valid record", "an account number rounded, as in 1.2E+17"
+# What to mend in the file; then what to give on the command line.
+MENDS = {
+    TANGLED: "It does not say who paid whom. Export those payments with both accounts in one row.",
+    _RAGGED: "A cell that holds the separator needs quotation marks around it.",
+    _ROUNDED: "A spreadsheet has lost its digits. Export the file again, with that column as text.",
+}
 ADVICE = {
     _BAD_DATE: "Check --map timestamp=COLUMN and --date-format.",
     _BAD_AMOUNT: "Check --map amount=COLUMN and --decimal.",
     _NEGATIVE: "If this is a statement, map account and counterparty. If not, give --negative reverse or absolute.",
     _TOO_LONG: "If amounts are in a smallest unit, such as wei, give its decimals with --scale.",
     _NO_SIDE: "Name the words with --debit-word and --credit-word.",
-    TANGLED: "It does not say who paid whom. Export those payments with both accounts in one row.",
-    _RAGGED: "A cell that holds the separator needs quotation marks around it.",
-    _ROUNDED: "A spreadsheet has lost its digits. Export the file again, with that column as text.",
     "no currency": "Name the one that is meant with --currency CODE.",
     **dict.fromkeys(("no sender", "no receiver"), "If these are cash, fees or cards, give --keep-one-sided."),
     CONFLICT: "Nothing is ever overwritten, and these look like corrections. "

@@ -13,7 +13,7 @@ from moneytrail.loaders.outcome import Rejected
 from moneytrail.loaders.parsing.amounts import EXACT_SUM
 from moneytrail.loaders.parsing.row_money import UNKNOWN_CURRENCY
 from moneytrail.loaders.staging.lines import Lines, Source
-from moneytrail.loaders.staging.problems import ADVICE, BY_RULE, NO_AMOUNT, SUMMARY
+from moneytrail.loaders.staging.problems import ADVICE, BY_RULE, MENDS, NO_AMOUNT, SUMMARY
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.model.money import Money
 from moneytrail.runtime.text import counted, name_key
@@ -168,8 +168,9 @@ def check_rejects(stage: Stage, source: Source, most_percent: float) -> None:
     cause, count, row = stage.rows(causes, **values)[0]
     [(_, (line, cells))] = source.table.locate({row})
     shown = ", ".join(quoted(cell) for cell in cells[:12] if cell)
+    mend = "" if cause in ADVICE else MENDS.get(cause, "Correct those rows.")
     raise LoadError(
         f"Nothing was loaded: {share} in {source.table.name} would be rejected, more than {most_percent:g}%. "
-        f"The main cause ({count:,}) is {cause}, first on line {line}: {shown}. "
-        f"{ADVICE.get(cause, 'Correct those rows.')} To load the other rows, raise --max-rejected."
+        f"The main cause ({count:,}) is {cause}, first on line {line}: {shown}. {mend}".strip(),
+        f"{ADVICE.get(cause, '')} To load the other rows, raise --max-rejected.".strip(),
     )

@@ -54,8 +54,8 @@ def reconcile(db: Database, sources: Sequence[Source]) -> None:
             wrong.append(f"{source.table.name} has {_in_words(own)}, but import {record.id} holds {_in_words(held)}.")
     if wrong:
         raise LoadError(
-            f"The reconciliation failed. {' '.join(wrong)} Something else has changed these transfers. "
-            "Load the file again to restore what is missing, or first take the import back with `moneytrail unload`."
+            f"The reconciliation failed. {' '.join(wrong)} Something else has changed these transfers.",
+            "Load the file again to restore what is missing, or first take the import back with `moneytrail unload`.",
         )
 
 

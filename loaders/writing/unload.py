@@ -77,7 +77,7 @@ def _find(records: list[Import], text: str) -> Import:
     if len(found) != 1:
         ids = " and ".join(str(record.id) for record in found)
         problem = f"{text} was imported as {ids}" if found else f"There is no import {text}"
-        raise NotFoundError(f"{problem}. Give one of the ids that `moneytrail imports` lists.")
+        raise NotFoundError(f"{problem}.", "Give one of the ids that `moneytrail imports` lists.")
     return found[0]
 
 

@@ -1,6 +1,7 @@
 """Getting in, and the guards before every view. None of this needs a database."""
 
 import io
+import pickle
 import re
 import ssl
 import stat
@@ -22,8 +23,7 @@ from moneytrail.desk.roles import Role
 from moneytrail.desk.serving import Listening, serving
 from moneytrail.desk.state import Desk
 from moneytrail.desk.visit import own_path
-from moneytrail.desk.wording import without_commands
-from moneytrail.errors import InputError
+from moneytrail.errors import Advised, InputError, NotFoundError, cause_of
 
 
 @pytest.fixture
@@ -126,16 +126,11 @@ def test_a_dropped_file_is_mapped_and_its_questions_answered_before_it_can_be_lo
     assert {re.search(r"2026-\d\d-\d\d", one.text_content())[0] for one in answered} == {"2026-02-01", "2026-01-02"}
 
 
-@pytest.mark.parametrize(
-    ("message", "shown"),
-    [
-        ("There is no case '9'. `moneytrail case list --status all` lists them.", "There is no case '9'."),
-        ("Not yet.\n- It has a blank: `moneytrail case narrative CASE-1 --edit`.", "Not yet.\n- It has a blank."),
-        ("--until is in the past. Give a later day.", "--until is in the past. Give a later day."),
-    ],
-)
-def test_a_message_keeps_its_cause_and_loses_its_commands(message, shown):
-    assert without_commands(message) == shown
+def test_a_message_keeps_its_advice_apart_even_between_processes():
+    for kind in (Advised, NotFoundError):
+        message = pickle.loads(pickle.dumps(kind("There is no case '--9'.", "`moneytrail case list` lists them.")))
+        assert str(message) == "There is no case '--9'. `moneytrail case list` lists them."
+        assert cause_of(message) == "There is no case '--9'."
 
 
 @given(st.text("/\\:.@\t\nab ", max_size=8))

@@ -63,7 +63,7 @@ def test_starts_directions_and_limits(loaded):
     cut = loaded.trace(["A", "X"], max_hops=2)
     assert cut.attrs["traced"] == Decimal("200.01")
     assert cut.set_index("account").outcome["C"] == "cut short"
-    assert "Cut short at 2 hops (--max-hops)." in cut.attrs["notes"]
+    assert "Cut short at 2 hops. --max-hops sets that." in cut.attrs["notes"]
     carried = loaded.trace("A", by_transfer=True)
     assert carried[["id", "amount", "traced"]].to_numpy().tolist() == [
         ["t2", 100.01, 100.01],

@@ -31,7 +31,7 @@ def require_alerts(db: Database, typed: Sequence[str]) -> list[Alert]:
     alerts = alerts_named(db, typed)
     known = {name for alert in alerts for name in alert.names}
     if unknown := [given for given in typed if alert_id(given) not in known]:
-        raise NotFoundError(f"There is no alert {unknown[0]!r}. `moneytrail alerts --status all` lists their ids.")
+        raise NotFoundError(f"There is no alert {unknown[0]!r}.", "`moneytrail alerts --status all` lists their ids.")
     return alerts
 
 

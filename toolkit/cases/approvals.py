@@ -52,7 +52,7 @@ def review(log: Log, ids: Sequence[str], approved: bool, note: str) -> Outcome:
         for typed in ids:
             names = ids_for(log.db, typed)
             if not (its := {one.number: one for one in proposals if names.intersection(one.names)}):
-                raise NotFoundError(f"Nothing on {typed!r} awaits approval. `moneytrail approvals` lists what does.")
+                raise NotFoundError(f"Nothing on {typed!r} awaits approval.", "`moneytrail approvals` lists what does.")
             chosen |= its
         for proposal in chosen.values():
             answer(log.db, writer, proposal, approved, note)

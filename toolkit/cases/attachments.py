@@ -42,7 +42,7 @@ def attachment_named(case: Case, typed: str) -> Attachment:
 
 def content_of(db: Database, attachment: Attachment) -> bytes:
     if (content := stored_content(db, attachment.sha256)) is None:
-        raise ConflictError(f"{attachment.name} is no longer what was attached. See `moneytrail audit --verify`.")
+        raise ConflictError(f"{attachment.name} is no longer what was attached.", "See `moneytrail audit --verify`.")
     return content
 
 

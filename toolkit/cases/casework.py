@@ -53,7 +53,7 @@ class Editor:
     def require_unfinished(self) -> None:
         if self.case.status in (FILED, CLOSED):
             raise ConflictError(
-                f"{self.case.id} is {self.case.status}. To change it, first use `moneytrail case reopen`."
+                f"{self.case.id} is {self.case.status}.", "To change it, first use `moneytrail case reopen`."
             )
 
 
@@ -123,7 +123,8 @@ def exclude(editor: Editor, ids: Sequence[str], transfers: Sequence[str], reason
     transfers = [*transfers, *(name for name in ids if not held[name])]
     if unknown := [name for name in transfers if name not in case.gathered]:
         raise NotFoundError(
-            f"{case.id} has no account or transfer {unknown[0]!r}. `moneytrail case transfers {case.id}` lists them."
+            f"{case.id} has no account or transfer {unknown[0]!r}.",
+            f"`moneytrail case transfers {case.id}` lists them.",
         )
     if not accounts and not transfers:
         raise InputError("Name the accounts or transfers to exclude.")
@@ -152,14 +153,14 @@ def name_victims(editor: Editor, ids: Sequence[str], payers: bool, remove: bool)
         paying = {row.sender for row in rows if row.receiver in own} - own - {row.receiver for row in rows}
         held |= {id: [id] for id in sorted(paying) if not case.accounts.get(id, Account(id)).pseudo}
     if not held:
-        raise InputError(
-            f"Nobody in {case.id} only paid a subject." if payers else "Name the victims, or add --payers."
-        )
+        if payers:
+            raise InputError(f"Nobody in {case.id} only paid a subject.")
+        raise InputError("Name the victims.", "Or add --payers.")
     for name, accounts in held.items():
         if not accounts or (remove and set(accounts).isdisjoint(case.victims)):
             raise NotFoundError(f"{case.id} has no {'victim' if remove else 'party'} {name!r}.")
         if not remove and any(set(accounts).intersection(its) for its in case.subjects.values()):
-            raise ConflictError(f"{name} is a subject of {case.id}. First use `moneytrail case subject --remove`.")
+            raise ConflictError(f"{name} is a subject of {case.id}.", "First use `moneytrail case subject --remove`.")
     named = [account for accounts in held.values() for account in accounts]
     victims = sorted(set(case.victims).difference(named) if remove else {*case.victims, *named})
     summary = f"{'no longer a' if remove else 'named as'} victim: {few(named)}"
@@ -210,7 +211,9 @@ def attach(editor: Editor, file: Attachment, content: bytes, note: str) -> None:
         if held.sha256 == file.sha256:
             raise ConflictError(f"{editor.case.id} holds this file already, as {held.name}.")
         if name_key(held.name) == name_key(file.name):
-            raise ConflictError(f"{editor.case.id} holds another {held.name}. Give this one a --name, or detach that.")
+            raise ConflictError(
+                f"{editor.case.id} holds another {held.name}.", "Give this one a --name, or detach that."
+            )
     editor.writer.run("cases/save_attachment", sha256=file.sha256, content=content)
     summary = f"attached {file.name}"
     editor.record(
@@ -246,7 +249,7 @@ def _take(editor: Editor, event: CaseEvent, found: Material, subjects: dict[str,
             )
     new = {transfer.id: transfer for transfer in found.transfers if transfer.id not in gathered}
     if len(new) + len(gathered) > MOST_TRANSFERS:
-        raise LimitError(TOO_MANY)
+        raise LimitError(*TOO_MANY)
     named = [account for accounts in (found.people | subjects).values() for account in accounts]
     accounts = found.accounts | accounts_named(editor.db, parties(new.values()).union(named).difference(found.accounts))
     event = replace(

@@ -13,7 +13,7 @@ from moneytrail.cases.evidence import ids_for, snapshot_of
 from moneytrail.cases.four_eyes import LONGEST_ALONE, check_for, is_top_band
 from moneytrail.cases.statuses import RULINGS, USUAL_DAYS, Rulings, Standing, StoredRecords
 from moneytrail.database import Database
-from moneytrail.errors import ConflictError, InputError, NotFoundError
+from moneytrail.errors import Advised, ConflictError, InputError, NotFoundError
 from moneytrail.ledger.accounts import find_account
 from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, SUSPICIOUS, VERDICTS, Alert, alert_id
@@ -62,7 +62,7 @@ def decision_of(settings: Settings, verdict: str, note: str, due: Day | None = N
 
 def decide_alerts(db: Database, writer: Writer, alerts: Sequence[Alert], decision: Decision) -> list[Decision]:
     if decision.until and decision.until <= writer.now:
-        raise InputError("An inconclusive alert must return in the future. Give --due a later day, or such as 30d.")
+        raise InputError("An inconclusive alert must return in the future.", "Give --due a later day, or such as 30d.")
     entries, check = [], cache(lambda: check_for(db, writer.actor))
     for alert in alerts:
         earlier = max((one.number for one in read_entries(db, Decision, alert.names)), default=None)
@@ -79,12 +79,12 @@ def suppress(log: Log, ids: Sequence[str], reason: str, until: datetime, typolog
     db, reason = log.db, given_text(reason, "A reason")
     with log.writing() as writer:
         if until <= writer.now:
-            raise InputError("A suppression must expire in the future. Give --until a later day, or such as 90d.")
+            raise InputError("A suppression must expire in the future.", "Give --until a later day, or such as 90d.")
         typed = {name: account for name in ids if (account := find_account(db, name))}
         accounts, alerts = {account.id: account for account in typed.values()}, alerts_named(db, ids)
         known = {name for alert in alerts for name in alert.names}
         if unknown := [name for name in ids if name not in typed and alert_id(name) not in known]:
-            raise NotFoundError(f"There is no alert or account {unknown[0]!r}. Look for it with `moneytrail find`.")
+            raise NotFoundError(f"There is no alert or account {unknown[0]!r}.", "Look for it with `moneytrail find`.")
         if pseudo := [id for id, account in accounts.items() if account.pseudo]:
             raise InputError(f"{pseudo[0]} stands for many people. Suppress the alert, or a customer's account.")
         if typology and alerts:
@@ -111,7 +111,7 @@ def lift(log: Log, name: str, reason: str) -> Outcome:
         made = [*rulings.suppressions, *(one for one in rulings.proposals if isinstance(one, Suppression))]
         active = [one for one in made if names.intersection(one.names)]
         if not active:
-            raise NotFoundError(f"No suppression in force names {name!r}. `moneytrail suppressions` lists them.")
+            raise NotFoundError(f"No suppression in force names {name!r}.", "`moneytrail suppressions` lists them.")
         writer.append(Lift(about=active[-1].about, note=reason, lifts=[one.number for one in active]))
         return Outcome(writer.written, settle(log.db, writer))
 
@@ -127,9 +127,11 @@ def tell_of_checks(notices: Notices, entries: Sequence[Entry]) -> bool:
     """Say which entries await a second person, and give whether any does."""
     if waiting := [entry.about for entry in entries if isinstance(entry, Ruling) and entry.check == AWAITED]:
         notices.note(
-            f"This takes effect for {few(waiting)} once a second person has approved it: `moneytrail approve "
-            f"{waiting[0]}`. That goes for dismissing an alert that has been in the top band, and for putting one "
-            f"aside for over {LONGEST_ALONE} days."
+            Advised(
+                f"This takes effect for {few(waiting)} once a second person has approved it. That goes for dismissing "
+                f"an alert that has been in the top band, and for putting one aside for over {LONGEST_ALONE} days.",
+                f"They use `moneytrail approve {waiting[0]}`.",
+            )
         )
     return bool(waiting)
 

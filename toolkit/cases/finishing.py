@@ -73,7 +73,8 @@ def file(editor: Editor, on: date, reference: str, note: str, alone: bool) -> No
         _require_lone(
             editor,
             alone,
-            f"{earlier}{case.id} needs a second person's approval first: `moneytrail case approve {case.id}`.",
+            f"{earlier}{case.id} needs a second person's approval first.",
+            f"They use `moneytrail case approve {case.id}`.",
         )
     summary = f"filed on {on} as {reference}{NOBODY_ELSE * is_unchecked}"
     event = CaseEvent(action="file", summary=summary, note=note, on=on.isoformat(), reference=reference)
@@ -110,15 +111,17 @@ def require_reportable(db: Database, case: Case, narrative: Narrative) -> None:
 
 def _require_complete(case: Case, narrative: Narrative, step: str) -> None:
     if lacks := missing(case, narrative):
-        raise ConflictError("\n- ".join([f"{case.id} cannot be {step} yet.", *lacks]))
+        causes, advice = [one.cause for one in lacks], dict.fromkeys(one.advice for one in lacks)
+        raise ConflictError("\n- ".join([f"{case.id} cannot be {step} yet.", *causes]), " ".join(advice))
 
 
-def _require_lone(editor: Editor, alone: bool, refusal: str) -> None:
+def _require_lone(editor: Editor, alone: bool, refusal: str, advice: str = "") -> None:
     if free := others(people(editor.db), [editor.writer.actor.name, *hands_in(editor.db, editor.case)]):
-        raise NotAllowedError(f"{refusal} That can be {few(free, 5)}.")
+        raise NotAllowedError(f"{refusal} That can be {few(free, 5)}.", advice)
     if not alone:
         raise ConflictError(
-            f"{refusal} If there is nobody, add --alone: the record will say that nobody else checked it."
+            refusal,
+            f"{advice} If there is nobody, add --alone: the record will say that nobody else checked it.".strip(),
         )
 
 

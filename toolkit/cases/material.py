@@ -8,7 +8,7 @@ from moneytrail.cases.evidence import snapshot_of
 from moneytrail.cases.stored import find_case
 from moneytrail.customers.reading import find_customer
 from moneytrail.database import Database
-from moneytrail.errors import InputError, LimitError, NotFoundError
+from moneytrail.errors import Advised, InputError, LimitError, NotFoundError
 from moneytrail.ledger.imports import require_whole
 from moneytrail.ledger.search import accounts_of, require_accounts
 from moneytrail.ledger.transfers import keys_of_accounts, transfers_at, transfers_named
@@ -25,8 +25,8 @@ from moneytrail.tracing.result import Trail
 
 MOST_TRANSFERS = 50_000
 TOO_MANY = (
-    f"A case holds {MOST_TRANSFERS:,} transfers at most. Narrow it with --since and --until; "
-    "`moneytrail statement` has no such limit."
+    f"A case holds {MOST_TRANSFERS:,} transfers at most. Narrow the time.",
+    "Use --since and --until; `moneytrail statement` has no such limit.",
 )
 
 
@@ -73,12 +73,15 @@ def gather(session: Session, wanted: Wanted, case: Case | None = None) -> Materi
     returning = {name: [name] for name in others if case and name in case.excluded_accounts}
     found.people = require_accounts(db, [name for name in others if name not in returning]) | returning
     if during.is_bounded and not found.people and not wanted.trail:
-        raise InputError("--since and --until narrow an account, a person or a trace. An alert is taken whole.")
+        raise InputError(
+            "An alert is taken whole: dates narrow only an account, a person or a trace.",
+            "Leave out --since and --until.",
+        )
     # An excluded account only comes back, unless a range asks for more of it.
     out = case.excluded_accounts if case and not during.is_bounded else {}
     held = [account for accounts in found.people.values() for account in accounts if account not in out]
     if len(keys := keys_of_accounts(db, held, during, most=MOST_TRANSFERS + 1)) > MOST_TRANSFERS:
-        raise LimitError(TOO_MANY)
+        raise LimitError(*TOO_MANY)
     found.transfers += transfers_at(db, keys)
     found.sources += found.people
 
@@ -128,7 +131,7 @@ def subjects_named(session: Session, names: Sequence[str], accounts: Sequence[st
     for who in names:
         if not (person := accounts_of(session.db, who)):
             session.notices.note(
-                f"The ledger knows no {who!r}, so this subject has no accounts. --account gives them some."
+                Advised(f"The ledger knows no {who!r}, so this subject has no accounts.", "--account gives them some.")
             )
         subjects.update([person or (who.strip(), [])])
     return subjects
@@ -136,7 +139,7 @@ def subjects_named(session: Session, names: Sequence[str], accounts: Sequence[st
 
 def _required(db: Database, ids: Sequence[str]) -> list[Transfer]:
     if len(ids) > MOST_TRANSFERS:
-        raise LimitError(TOO_MANY)
+        raise LimitError(*TOO_MANY)
     found = transfers_named(db, ids)
     if unknown := set(ids).difference(transfer.id for transfer in found):
         raise NotFoundError(f"The ledger has no transfer {min(unknown)!r}.")

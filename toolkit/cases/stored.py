@@ -27,7 +27,7 @@ def find_case(db: Database, typed: str | int, bare: bool = True) -> Case | None:
 def require_case(db: Database, typed: str | int) -> Case:
     if case := find_case(db, typed):
         return case
-    raise NotFoundError(f"There is no case {typed!r}. `moneytrail case list --status all` lists them.")
+    raise NotFoundError(f"There is no case {typed!r}.", "`moneytrail case list --status all` lists them.")
 
 
 def read_summaries(db: Database) -> list[CaseSummary]:

@@ -53,7 +53,7 @@ def read_links(
 def list_links(session: Session, who: str | None, kind: str | None, status: str | None, limit: int) -> pd.DataFrame:
     holder = None if who is None else holder_of(session.db, who)
     if who is not None and holder is None:
-        raise NotFoundError(f"No customer or account has the id {who!r}. Look for it with `moneytrail find`.")
+        raise NotFoundError(f"No customer or account has the id {who!r}.", "Look for it with `moneytrail find`.")
     table = read_links(session.db, holder.accounts if holder else None, kind, status, limit and limit + 1)
     if limit and len(table) > limit:
         session.notices.note(f"The first {counted(limit, 'link')}. --limit 0 lists all.")
@@ -68,7 +68,7 @@ def judge(session: Session, id: str, status: LinkStatus, note: str, by: str | No
     with session.exclusive(), session.log(by).writing() as writer:
         rows = writer.run("customers/links", ids=[typed], kind=None, status=None, limit=1)
         if not rows:
-            raise NotFoundError(f"There is no link {id!r}. `moneytrail links` lists them.")
+            raise NotFoundError(f"There is no link {id!r}.", "`moneytrail links` lists them.")
         if (link := _link(rows[0])).status == status:
             raise ConflictError(f"{link.id} is {status} already.")
         writer.run("customers/set_link_status", id=link.id, status=status)

@@ -15,7 +15,6 @@ from moneytrail.desk import visit
 from moneytrail.desk.pages import alerts, cases, customers, data, graph, network, oversight, people, search, signing_in
 from moneytrail.desk.roles import Right, needs
 from moneytrail.desk.state import Desk
-from moneytrail.desk.wording import without_commands
 from moneytrail.reports.html import FILTERS
 
 LOOPBACK = ("127.0.0.1", "localhost")
@@ -60,7 +59,7 @@ def create_app(desk: Desk, hosts: Sequence[str] = LOOPBACK, is_tls: bool = False
     )
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.loader = ChoiceLoader([PackageLoader("moneytrail.desk"), PackageLoader("moneytrail.reports")])
-    app.jinja_env.filters |= FILTERS | {"without_commands": without_commands}
+    app.jinja_env.filters |= FILTERS
     app.jinja_env.globals |= {"desk": desk, "asset": lambda name: f"/assets/{desk.assets.version}/{name}"}
     app.jinja_env.globals |= {one.__name__: one for one in OFFERED}
 
@@ -114,10 +113,8 @@ def _problem(error: Exception) -> tuple[str, int, dict[str, str]]:
     elif isinstance(error, HTTPException):
         status, message = error.code or 500, str(error.description)
     else:
-        status, message = (
-            next((code for kind, code in STATUSES.items() if isinstance(error, kind)), 500),
-            without_commands(str(error)),
-        )
+        status = next((code for kind, code in STATUSES.items() if isinstance(error, kind)), 500)
+        message = errors.cause_of(error)
     if visit.is_htmx():  # the page stays, with all that was typed into it
         where = {"HX-Retarget": "#problem", "HX-Reswap": "innerHTML", "HX-Reselect": "p", "HX-Push-Url": "false"}
         return render_template("problem_line.html", message=message, status=status), status, where

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from moneytrail.errors import ConflictError, MoneytrailError
+from moneytrail.errors import ConflictError, MoneytrailError, cause_of
 from moneytrail.model.entries import Actor
 from moneytrail.runtime.notices import Advance, Notices
 from moneytrail.workspace import Workspace
@@ -112,7 +112,7 @@ def _work(folder: Path, actor: Actor, work: Work, pipe: Any) -> None:
     except KeyboardInterrupt:  # Ctrl+C reaches the desk and this process alike
         return
     except (MoneytrailError, OSError) as error:
-        notices.send(Ending(str(error)))
+        notices.send(Ending(cause_of(error)))
     else:
         notices.send(Ending(None))
 

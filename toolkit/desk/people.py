@@ -109,7 +109,7 @@ class People:
     def _require(self, name: str) -> Person:
         if person := self.find(name):
             return person
-        raise NotFoundError(f"{name!r} has no sign-in. `moneytrail desk people` lists those who have.")
+        raise NotFoundError(f"{name!r} has no sign-in.", "`moneytrail desk people` lists those who have.")
 
     @contextmanager
     def _changing(self) -> Iterator[dict[str, Person]]:

@@ -166,7 +166,7 @@ def _traced(session: Session, request: Request, picture: Picture) -> list[Transf
     try:
         trace = Trace.of(session.db, request, session.settings.our_bank)
     except InputError as error:  # there is nothing to follow
-        picture.remarks.append(str(error))
+        picture.remarks.append(error.cause)
         return []
     carried = Counter[tuple[str, str]]()
     for flow in trace.walk.flows:
@@ -198,7 +198,7 @@ def _accounts(db: Database, who: str, picture: Picture) -> list[str]:
     try:
         return [id for ids in require_accounts(db, [who]).values() for id in ids]
     except (InputError, NotFoundError) as error:
-        picture.remarks.append(str(error))
+        picture.remarks.append(error.cause)
         return []
 
 

@@ -19,8 +19,7 @@ from moneytrail.desk.door import Seat
 from moneytrail.desk.roles import Right
 from moneytrail.desk.state import Desk
 from moneytrail.desk.uploads import by_name
-from moneytrail.desk.wording import without_commands
-from moneytrail.errors import ConflictError, InputError
+from moneytrail.errors import ConflictError, InputError, cause_of
 from moneytrail.model.cases import CaseSummary
 from moneytrail.model.entries import Shown
 from moneytrail.model.time_range import today
@@ -72,14 +71,14 @@ def end(_: BaseException | None) -> None:
 
 def notes() -> list[str]:
     said = g.notices.notes if "notices" in g else []
-    return list(dict.fromkeys(without_commands(by_name(desk().folder, note)) for note in said))
+    return list(dict.fromkeys(by_name(desk().folder, cause_of(note)) for note in said))
 
 
 def reading(read: Callable[[], Result]) -> Result:
     """Read the last whole run's results, for a page whose forms then say how far the log had come."""
     session = workspace().session
     if not session.has_database or (run := read_state(session.db).shown) is None:
-        raise NoResultsError
+        raise NoResultsError("Nothing has been analysed yet.")
     g.run = run.id
     if not desk().has_sealed:  # sign-ins from before the first load must count before anyone decides
         desk().seal()

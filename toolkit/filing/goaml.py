@@ -42,7 +42,10 @@ def write_goaml(
     """Gives the report's file, and the narrative's if that did not fit in. `values` come before the settings'."""
     given = session.settings.goaml | dict(values)
     if not schema and not given.get("schema"):
-        raise InputError("Give --schema, or `schema` under [goaml]: the XSD that your unit offers in its portal.")
+        raise InputError(
+            "This workspace has no goAML schema: the XSD that your unit offers in its portal.",
+            "Give --schema, or `schema` under [goaml].",
+        )
     rules, narrative = (
         Schema(schema or session.folder / Path(str(given["schema"])).expanduser()),
         narrative_of(session, case),

@@ -165,8 +165,8 @@ def require_whole(db: Database) -> None:
         if record.status != COMPLETE:
             finish = "Load that file again to finish it, or take" if record.status == LOADING else "Take"
             raise ConflictError(
-                f"Import {record.id} ({record.file}) is {record.status}, so the ledger holds only part of it. "
-                f"{finish} it back with `moneytrail unload {record.id}`."
+                f"Import {record.id} ({record.file}) is {record.status}, so the ledger holds only part of it.",
+                f"{finish} it back with `moneytrail unload {record.id}`.",
             )
 
 

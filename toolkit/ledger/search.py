@@ -7,7 +7,7 @@ import pandas as pd
 
 from moneytrail.database import Database
 from moneytrail.database.connection import EVERY_ROW
-from moneytrail.errors import InputError, LimitError, NotFoundError
+from moneytrail.errors import Advised, InputError, LimitError, NotFoundError
 from moneytrail.ledger.accounts import accounts_named, find_account
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.identifiers import candidate_ids
@@ -55,12 +55,15 @@ def find(
             rows += [transfer.recorded() | {"kind": "transfer", "matched": "reference"} for transfer in found]
         else:
             notices.note(
-                "Payment references were not searched: in so large a ledger that takes a while. Add --references."
+                Advised(
+                    "Payment references were not searched: in so large a ledger that takes a while.",
+                    "Add --references.",
+                )
             )
     if (count := len(rows) + len(accounts) - len(shown)) >= MOST_MATCHES:
         notices.note(f"The search stopped at {MOST_MATCHES:,} matches. Give more of the text.")
     elif limit and count > limit:
-        notices.note(f"{limit:,} of {count:,} matches are shown. --limit 0 shows all.")
+        notices.note(Advised(f"{limit:,} of {count:,} matches are shown.", "--limit 0 shows all."))
     return pd.DataFrame(rows[: limit or None], columns=COLUMNS).astype({"transfers": "Int64"})
 
 
@@ -94,8 +97,8 @@ def accounts_of(db: Database, who: str) -> tuple[str, list[str]] | None:
     if len(people) > 1:
         listed = "; ".join(_told_apart(*key, people[key]) for key in sorted(people)[:10])
         raise InputError(
-            f"{text!r} may be {len(people):,} different people ({listed}). "
-            "Name the owners or accounts that you mean; `moneytrail find` shows them."
+            f"{text!r} may be {len(people):,} different people ({listed}). Name the owners or accounts that you mean.",
+            "`moneytrail find` shows them.",
         )
     for (kind, name), account in people.items():
         if kind == "account":
@@ -116,7 +119,7 @@ def require_accounts(db: Database, people: Sequence[str]) -> dict[str, list[str]
     found = {}
     for who in people:
         if not (person := accounts_of(db, who)):
-            raise NotFoundError(f"No account, owner or full name is {who!r}. Look for it with `moneytrail find`.")
+            raise NotFoundError(f"No account, owner or full name is {who!r}.", "Look for it with `moneytrail find`.")
         found[person[0]] = person[1]
     return found
 

@@ -13,7 +13,7 @@ from moneytrail.runs import read_state
 from moneytrail.session import Session
 
 Result = TypeVar("Result")
-NO_TRANSFERS = "No transfers are loaded. Name a ledger, as in `moneytrail run ledger.csv`."
+NO_TRANSFERS = "No transfers are loaded.", "Name a ledger, as in `moneytrail run ledger.csv`."
 
 
 def of_one_ledger(session: Session, read: Callable[[], Result]) -> Result:
@@ -39,7 +39,7 @@ def whole_ledger(session: Session, with_model: bool = False) -> Ledger:
     """The ledger as arrays. `with_model` says that there must be room for a learnt model's features too."""
     require_memory(session, with_model)
     if not len(ledger := of_one_ledger(session, lambda: read_ledger(session.db, session.notices))):
-        raise ConflictError(NO_TRANSFERS)
+        raise ConflictError(*NO_TRANSFERS)
     return ledger
 
 

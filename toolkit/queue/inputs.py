@@ -44,12 +44,13 @@ def check(db: Database, settings: Settings, folder: Path) -> None:
     banks = [row["bank"] for row in db.read("queue/banks")]
     if not banks:
         raise InputError(
-            f"The ledger names no banks, so it cannot tell the customers of {settings.our_bank!r}. Map sender_bank "
-            "and receiver_bank, or load a file with the columns account and bank through --accounts."
+            f"The ledger names no banks, so it cannot tell the customers of {settings.our_bank!r}.",
+            "Map sender_bank and receiver_bank, or load a file with the columns account and bank through --accounts.",
         )
     if settings.our_bank not in banks:
         likely = get_close_matches(settings.our_bank, banks, 5) or banks[:5]
         raise InputError(
-            f"No account in the ledger is at the bank {settings.our_bank!r}. Give --our-bank one of its banks, "
-            f"such as {', '.join(map(repr, likely))}."
+            f"No account in the ledger is at the bank {settings.our_bank!r}. Its banks include "
+            f"{', '.join(map(repr, likely))}.",
+            "Give --our-bank one of them.",
         )

@@ -57,7 +57,7 @@ def apply(ledger: Ledger, ours: Mask, findings: Sequence[Finding], marks: Marks)
     own = sorted(map(raised, groups[:MOST_ALERTS]), key=precedence)
     cut = (
         f"{marks.title} marks {len(groups):,} further groups of transfers, and only the {MOST_ALERTS} strongest "
-        "became alerts. `moneytrail transfers --flagged` lists all that it marks."
+        "became alerts. All that it marks are among the flagged transfers."
     )
     return [*map(supported, findings), *own], [cut] if len(groups) > MOST_ALERTS else []
 

@@ -35,7 +35,7 @@ def write_dossier(session: Session, case: Case, folder: Path | None) -> tuple[Pa
     """Write all of it or nothing, by default into a new folder under dossiers/. Gives that and each file's SHA-256."""
     table = table_of(case, session.settings.timezone)
     if not table.rows:
-        raise ConflictError(f"{case.id} has no transfers to report. Add some with `moneytrail case add`.")
+        raise ConflictError(f"{case.id} has no transfers to report.", "Add some with `moneytrail case add`.")
     drafts = (session.folder / "dossiers" / f"{case.id}-draft-{number}" for number in range(1, 10**6))
     folder = (folder or next(path for path in drafts if not path.exists())).resolve()
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):

@@ -11,12 +11,18 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from moneytrail.errors import cause_of
 from moneytrail.runtime.files import replacing
 from moneytrail.runtime.text import counted, pattern_name
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c8c8c")
-FILTERS: dict[str, Any] = {"counted": counted, "pattern_name": pattern_name, "number": "{:,.0f}".format}
+FILTERS: dict[str, Any] = {
+    "counted": counted,
+    "pattern_name": pattern_name,
+    "number": "{:,.0f}".format,
+    "cause": cause_of,
+}
 _templates = Environment(
     loader=PackageLoader("moneytrail.reports"),
     autoescape=True,

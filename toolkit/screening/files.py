@@ -52,7 +52,7 @@ def read_watchlist_files(source: Input, encoding: str | None = None, notices: No
         files = find_files(Path(source).expanduser(), Path(scratch))
         found = [_read(file, Path(scratch), encoding, notices) for file in files]
     for name in [str(source)] if not found else [file.name for file in found if not file.entries]:
-        raise LoadError(f"{name} lists no one. To take a list away, use `moneytrail watchlists --remove LIST`.")
+        raise LoadError(f"{name} lists no one.", "To take a list away, use `moneytrail watchlists --remove LIST`.")
     return found
 
 

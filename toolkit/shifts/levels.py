@@ -80,8 +80,8 @@ def _property(db: Database, ledger: Ledger, name: str) -> "pd.Series[Any]":
     if values.isna().all():
         known = ", ".join(row["name"] for row in db.read("shifts/account_properties"))
         raise InputError(
-            f"No account has the property {name!r}. Accounts have: {known or 'none'}. "
-            f"Add it with `moneytrail load --accounts FILE`, from a file with the columns account and {name}."
+            f"No account has the property {name!r}. Accounts have: {known or 'none'}.",
+            f"Add it with `moneytrail load --accounts FILE`, from a file with the columns account and {name}.",
         )
     return values.astype("str")
 

@@ -9,6 +9,7 @@ from typing import Self
 import pandas as pd
 
 from moneytrail.database import Database
+from moneytrail.errors import Advised
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted
@@ -136,8 +137,10 @@ def remarks(ledger: Ledger, settings: Settings, level: Level, comparisons: Seque
     if comparisons:
         return list(level.notes)
     return [
-        f"{extent(ledger, settings)} That gives no two periods ({settings.period}) to compare. "
-        "Load more transfers, or try a shorter period, such as `moneytrail shifts --period week` or `--period day`."
+        Advised(
+            f"{extent(ledger, settings)} That gives no two periods ({settings.period}) to compare.",
+            "Load more transfers, or try a shorter period, as in `moneytrail shifts --period week` or `--period day`.",
+        )
     ]
 
 

@@ -35,7 +35,7 @@ class Request:
 
     def __post_init__(self) -> None:
         if bool(self.accounts) == bool(self.transfers):
-            raise InputError("Name either the accounts to trace from, or a transfer with --transfer ID.")
+            raise InputError("Name either the accounts to trace from, or a transfer.", "For that, give --transfer ID.")
         if self.max_hops is not None and self.max_hops < 1:
             raise InputError("--max-hops must be at least 1.")
         if self.min_amount is not None and not 0 <= self.min_amount < 1e18:
@@ -67,7 +67,7 @@ def follow(db: Database, request: Request, currency: str) -> Walk:
                 credits, payments, request.backward, request.zero_opening, row["pseudo"]
             )
         if missing := [account for account in accounts if account not in known]:
-            raise NotFoundError(f"There is no account {missing[0]!r}. `moneytrail find TEXT` looks for one.")
+            raise NotFoundError(f"There is no account {missing[0]!r}.", "`moneytrail find TEXT` looks for one.")
         return {account: known[account] for account in accounts}
 
     start, end = request.span
@@ -82,7 +82,7 @@ def follow(db: Database, request: Request, currency: str) -> Walk:
         for account, statement in read(sources).items()
     }
     if not (total := sum(sum(amounts.values()) for amounts in seeds.values())):
-        raise InputError(_nothing_to_trace(request))
+        raise _nothing_to_trace(request)
     if request.min_amount is None:
         floor, free = total // SMALL_PART // CENT * CENT, FREELY_FOLLOWED
     else:
@@ -94,22 +94,25 @@ def _starting_transfers(db: Database, request: Request) -> tuple[list[int], list
     """Their keys, and the accounts at which the trace enters them."""
     found = transfers_named(db, request.transfers)
     if missing := sorted(set(request.transfers) - {one.id for one in found}):
-        raise NotFoundError(f"There is no transfer {missing[0]!r}. `moneytrail show ACCOUNT` lists an account's.")
+        raise NotFoundError(f"There is no transfer {missing[0]!r}.", "`moneytrail show ACCOUNT` lists an account's.")
     if idle := [one.id for one in found if one.sender == one.receiver or not one.amount]:
         raise InputError(f"The transfer {idle[0]!r} moves no money between two accounts, so it cannot be traced.")
     return [one.key for one in found], sorted({one.receiver if request.backward else one.sender for one in found})
 
 
-def _nothing_to_trace(request: Request) -> str:
+def _nothing_to_trace(request: Request) -> InputError:
     if request.transfers:
-        return "There is nothing to trace: the transfer is outside --since and --until, or worth less than a cent."
+        return InputError("There is nothing to trace: the transfer is outside that time, or worth less than a cent.")
     who = repr(request.accounts[0]) if len(request.accounts) == 1 else "these accounts"
     when = " in that time" if request.during.is_bounded else ""
     if request.backward:
-        return (
-            f"There is nothing to trace: no money came to {who}{when}. Without --backward, payments out are followed."
+        return InputError(
+            f"There is nothing to trace: no money came to {who}{when}.",
+            "Without --backward, payments out are followed.",
         )
-    return f"There is nothing to trace: no money left {who}{when}. --backward follows the money that came in."
+    return InputError(
+        f"There is nothing to trace: no money left {who}{when}.", "--backward follows the money that came in."
+    )
 
 
 def _microseconds(time: datetime) -> int:

@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 import pandas as pd
 
 from moneytrail.database import Database
+from moneytrail.errors import Advised
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.transfers import transfer_table
 from moneytrail.model.money import Money
@@ -175,12 +176,15 @@ class Trace:
             if holder.cut and self.outcomes[account] not in (LEFT, ENTERED)
         ]
         if any(holder.hops >= walk.limits.hops for holder in cut):
-            notes.append(f"Cut short at {counted(int(walk.limits.hops), 'hop')} (--max-hops).")
+            notes.append(Advised(f"Cut short at {counted(int(walk.limits.hops), 'hop')}.", "--max-hops sets that."))
         if any(holder.hops < walk.limits.hops for holder in cut):
             after = "as the trace grew large, " if walk.limits.free else ""
             notes.append(
-                f"Cut short: {after}an account was followed only once it had received "
-                f"{self.money(walk.limits.floor)}. --min-amount 0 follows every cent."
+                Advised(
+                    f"Cut short: {after}an account was followed only once it had received "
+                    f"{self.money(walk.limits.floor)}.",
+                    "--min-amount 0 follows every cent.",
+                )
             )
         return notes
 

@@ -43,8 +43,8 @@ def look_up(db: Database, typed: str) -> Named:
         near = near or found
     if near is None:
         raise NotFoundError(
-            f"No alert, case, community, customer, account or transfer has the id {typed!r}. `moneytrail find` "
-            "searches by a part of an id, a name or a reference."
+            f"No alert, case, community, customer, account or transfer has the id {typed!r}.",
+            "`moneytrail find` searches by a part of an id, a name or a reference.",
         )
     return near
 

@@ -166,6 +166,7 @@ def _check_fits(db: Database, size: _Size) -> None:
         heap_gb = needed / HEAP_SHARE / 2**30
         raise ServerError(
             f"A graph of {size.nodes:,} accounts and {size.edges:,} pairs needs a heap of about "
-            f"{heap_gb:.1f} GB, more than the server has. Choose a shorter --window or --period, or set "
-            f"memory_gb = {ceil(2.1 * heap_gb)} in moneytrail.toml and run `moneytrail db stop`."
+            f"{heap_gb:.1f} GB, more than the server has.",
+            f"Choose a shorter --window or --period, or set "
+            f"memory_gb = {ceil(2.1 * heap_gb)} in moneytrail.toml and run `moneytrail db stop`.",
         )

@@ -9,6 +9,7 @@ from moneytrail.cases.narrative.draft import draft
 from moneytrail.cases.narrative.facts import Facts
 from moneytrail.cases.narrative.rows import BLANK, CITATION
 from moneytrail.cases.stored import read_summaries
+from moneytrail.errors import Advised
 from moneytrail.ledger.extent import read_extent
 from moneytrail.model.alerts import SUSPICIOUS
 from moneytrail.model.cases import CONTENT, Case
@@ -54,27 +55,29 @@ def narrative_of(session: Session, case: Case, redraft: bool = False) -> Narrati
     return Narrative(wording.text, wording.groups, mark, edit.by, edit.at, case.edited_on != case.basis())
 
 
-def missing(case: Case, narrative: Narrative) -> list[str]:
+def missing(case: Case, narrative: Narrative) -> list[Advised]:
     """What keeps a case from being reported, each with its mend."""
     id, rows = case.id, len(case.selection())
     lacks = {
-        f"It holds no transfers: `moneytrail case add {id}`.": not rows,
-        f"It names no subject: `moneytrail case subject {id} WHO`.": not case.named_subjects(),
-        f"It has not been judged suspicious: `moneytrail decide {id} suspicious --note WHY`.": (
+        Advised("It holds no transfers.", f"Use `moneytrail case add {id}`."): not rows,
+        Advised("It names no subject.", f"Use `moneytrail case subject {id} WHO`."): not case.named_subjects(),
+        Advised("It has not been judged suspicious.", f"Use `moneytrail decide {id} suspicious --note WHY`."): (
             not case.decision or case.decision.verdict != SUSPICIOUS
         ),
     }
     found = [line for line, is_so in lacks.items() if is_so]
     if found and narrative.is_draft:  # its blanks go when these are mended
         return found
-    edit = f"`moneytrail case narrative {id} --edit`"
+    edit = f"Use `moneytrail case narrative {id} --edit`."
     if narrative.is_stale:
         found.append(
-            f"Its transfers or parties have changed since the narrative was written. Check and save it: {edit}."
+            Advised("Its transfers or parties have changed since the narrative was written. Check and save it.", edit)
         )
-    found += [f"The narrative has a blank for {what}: {edit}." for what in dict.fromkeys(BLANK.findall(narrative.text))]
+    found += [
+        Advised(f"The narrative has a blank for {what}.", edit) for what in dict.fromkeys(BLANK.findall(narrative.text))
+    ]
     for cited in CITATION.finditer(narrative.text):
         numbers = narrative.groups.get(cited["group"], [0]) if cited["group"] else re.findall(r"\d+", cited["rows"])
         if not all(1 <= int(number) <= rows for number in numbers):
-            found.append(f"The narrative cites {cited[0]}, which the case does not have: {edit}.")
+            found.append(Advised(f"The narrative cites {cited[0]}, which the case does not have.", edit))
     return list(dict.fromkeys(found))

@@ -9,7 +9,7 @@ from werkzeug import Response
 from moneytrail.desk.roles import Right, needs, takes
 from moneytrail.desk.uploads import KINDS, Reading, Upload, by_name, key_of
 from moneytrail.desk.visit import argument, desk, done, field, here, page, seat, workspace
-from moneytrail.errors import InputError
+from moneytrail.errors import InputError, cause_of
 from moneytrail.ledger.imports import stored_imports
 from moneytrail.loaders.mapping.vocabulary import FIELDS
 from moneytrail.runtime.text import few
@@ -51,9 +51,9 @@ def preview(id: str) -> str:
     reading, files, problem = _reading(id), [], None
     try:
         files = reading.preview(workspace()).to_dict("records")
-        problem = next((one["problem"] for one in files if isinstance(one["problem"], str)), None)
+        problem = next((one["cause"] for one in files if isinstance(one["cause"], str)), None)
     except InputError as error:
-        problem = str(error)
+        problem = error.cause
     found = {"reading": reading, "files": files, "problem": problem}
     return page("preview.html", id=id, **found, fields=FIELDS, key_of=key_of, name_of=_name_of)
 
@@ -88,7 +88,7 @@ def unload() -> Response:
 
 @pages.app_template_filter("by_name")
 def _by_name(message: str) -> str:
-    return by_name(desk().folder, message)
+    return by_name(desk().folder, cause_of(message))
 
 
 def _reading(id: str) -> Reading:
