@@ -1,8 +1,8 @@
 """What analysts do to a case. Each step checks the case and adds its entry while it holds the log."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVarTuple
 
 from moneytrail.alerts.stored import alerts_named, evidence_of
 from moneytrail.audit.analysts import same_person
@@ -25,6 +25,8 @@ from moneytrail.model.transfers import parties
 from moneytrail.runtime.notices import Notices
 from moneytrail.runtime.text import counted, few, given_text, name_key
 from moneytrail.session import Session
+
+Given = TypeVarTuple("Given")
 
 
 @dataclass(frozen=True)
@@ -57,10 +59,13 @@ class Editor:
             )
 
 
-@contextmanager
-def editing(session: Session, case: str | int, by: str | None = None) -> Iterator[Editor]:
+def edit(
+    session: Session, case: str | int, by: str | None, step: Callable[[Editor, *Given], None], *given: *Given
+) -> Editor:
+    """Take one step on a case, wholly or not at all. The editor has the case as it then stands, and the new entries."""
     with session.log(by).writing() as writer:
-        yield Editor(session, writer, require_case(session.db, case))
+        step(editor := Editor(session, writer, require_case(session.db, case)), *given)
+    return editor
 
 
 def open_case(

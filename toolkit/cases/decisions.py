@@ -1,13 +1,13 @@
 """Verdicts and suppressions, and keeping the alerts' statuses in step with them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
 from typing import TypeVar
 
 from moneytrail.alerts.stored import alerts_named, alerts_of, as_alerts, evidence_of, require_alerts, typologies
-from moneytrail.audit.log import Log, Writer, as_json, read_entries, read_log
+from moneytrail.audit.log import Writer, as_json, read_entries, read_log
 from moneytrail.cases.coverage import together
 from moneytrail.cases.evidence import ids_for, snapshot_of
 from moneytrail.cases.four_eyes import LONGEST_ALONE, check_for, is_top_band
@@ -21,11 +21,12 @@ from moneytrail.model.entries import AWAITED, Decision, Entry, Lift, Ruling, Sna
 from moneytrail.model.time_range import Day, day, end_of
 from moneytrail.runs import read_queue
 from moneytrail.runtime.notices import Notices
-from moneytrail.runtime.text import few, given_text
+from moneytrail.runtime.text import counted, few, given_text
 from moneytrail.session import Session
 from moneytrail.settings import Settings
 
 Kind = TypeVar("Kind", bound=Ruling)
+Result = TypeVar("Result")
 _NO_SIGNAL = 0.01  # a risk
 
 
@@ -74,10 +75,13 @@ def decide_alerts(db: Database, writer: Writer, alerts: Sequence[Alert], decisio
     return entries
 
 
-def suppress(log: Log, ids: Sequence[str], reason: str, until: datetime, typology: str | None = None) -> Outcome:
+def suppress(
+    session: Session, ids: Sequence[str], reason: str, last: Day, typology: str | None, by: str | None
+) -> Outcome:
     """Keep alerts out of the queue for a time: those named, and those that the named accounts wholly explain."""
-    db, reason = log.db, given_text(reason, "A reason")
-    with log.writing() as writer:
+    db, reason, until = session.db, given_text(reason, "A reason"), end_of(session.settings, last)
+    expire_suppressions(session)
+    with session.log(by).writing() as writer:
         if until <= writer.now:
             raise InputError("A suppression must expire in the future.", "Give --until a later day, or such as 90d.")
         typed = {name: account for name in ids if (account := find_account(db, name))}
@@ -99,21 +103,28 @@ def suppress(log: Log, ids: Sequence[str], reason: str, until: datetime, typolog
             writer.append(_on(db, writer, alert, replace(suppression, scope="alert")))
         for account in accounts.values():
             writer.append(_on_account(db, account, suppression))
-        return Outcome(writer.written, settle(db, writer))
+        gone = settle(db, writer)
+    if not tell_of_checks(session.notices, writer.written):
+        none = "No alert left the queue. An account's suppression leaves those that also run between other accounts."
+        session.notices.note(f"This took {counted(len(gone), 'alert')} out of the queue." if gone else none)
+    return Outcome(writer.written, gone)
 
 
-def lift(log: Log, name: str, reason: str) -> Outcome:
+def lift(session: Session, name: str, reason: str, by: str | None) -> Outcome:
     """End the suppressions of an alert or account before they expire."""
-    reason = given_text(reason, "A reason")
-    with log.writing() as writer:
-        names = ids_for(log.db, name)
-        rulings = read_rulings(log.db, writer)
+    db, reason = session.db, given_text(reason, "A reason")
+    expire_suppressions(session)
+    with session.log(by).writing() as writer:
+        names = ids_for(db, name)
+        rulings = read_rulings(db, writer)
         made = [*rulings.suppressions, *(one for one in rulings.proposals if isinstance(one, Suppression))]
         active = [one for one in made if names.intersection(one.names)]
         if not active:
             raise NotFoundError(f"No suppression in force names {name!r}.", "`moneytrail suppressions` lists them.")
         writer.append(Lift(about=active[-1].about, note=reason, lifts=[one.number for one in active]))
-        return Outcome(writer.written, settle(log.db, writer))
+        back = settle(db, writer)
+    session.notices.note(f"This brought back {counted(len(back), 'alert')}.")
+    return Outcome(writer.written, back)
 
 
 def expire_suppressions(session: Session) -> None:
@@ -121,6 +132,12 @@ def expire_suppressions(session: Session) -> None:
     if session.db.read("cases/expired", usual_days=USUAL_DAYS)[0]["expired"]:
         with session.log().writing() as writer:
             settle(session.db, writer)
+
+
+def read_results(session: Session, read: Callable[[], Result]) -> Result:
+    """Read the last whole run's results, with each alert's status as it is now."""
+    expire_suppressions(session)
+    return session.reading(read)
 
 
 def tell_of_checks(notices: Notices, entries: Sequence[Entry]) -> bool:

@@ -14,10 +14,11 @@ from moneytrail.cases.narrative.draft import draft
 from moneytrail.cases.narrative.rows import CITATION
 from moneytrail.cases.narrative.text import Narrative, facts_of, missing, narrative_of
 from moneytrail.database import Database
-from moneytrail.errors import ConflictError, NotAllowedError
+from moneytrail.errors import ConflictError, InputError, NotAllowedError
 from moneytrail.model.alerts import SUSPICIOUS
 from moneytrail.model.cases import CLOSED, FILED, Case
 from moneytrail.model.entries import UNCHECKED, UNPROVEN, CaseEvent, Decision, Snapshot, Wording
+from moneytrail.model.time_range import today
 from moneytrail.runtime.text import counted, few, given_text, printable
 
 NOBODY_ELSE = "; nobody else checked it"
@@ -62,6 +63,8 @@ def reject(editor: Editor, reason: str) -> None:
 
 
 def file(editor: Editor, on: date, reference: str, note: str, alone: bool) -> None:
+    if on > today(editor.session.settings):
+        raise InputError(f"{on} is in the future. Record a filing once it has been made.")
     editor.require_unfinished()
     case, reference = editor.case, given_text(reference, "The filing's reference")
     if case.decision and case.decision.verdict != SUSPICIOUS:

@@ -89,7 +89,7 @@ def queue_on(db: Database, moment: datetime, about: str | None = None) -> pd.Dat
     return pd.DataFrame(rows, columns=QUEUE_COLUMNS)
 
 
-def suppressions(db: Database, zone: str) -> pd.DataFrame:
+def suppressions(db: Database, zone: str, also_past: bool) -> pd.DataFrame:
     entries, now = read_log(db, *RULINGS), datetime.now(UTC)
     holding, proposed = sift(entries, now)
     states = {one.number: IN_FORCE for one in holding} | {one.number: AWAITING for one in proposed}
@@ -101,7 +101,8 @@ def suppressions(db: Database, zone: str) -> pd.DataFrame:
         | {"reason": entry.note, "until": last_day(entry.until, zone)}
         for entry in sorted((one for one in entries if isinstance(one, Suppression)), key=lambda entry: entry.until)
     ]
-    return pd.DataFrame(rows, columns=SUPPRESSION_COLUMNS)
+    table = pd.DataFrame(rows, columns=SUPPRESSION_COLUMNS)
+    return table if also_past else table[table["state"].isin((IN_FORCE, AWAITING))]
 
 
 def _last_run(db: Database, moment: datetime) -> RunEntry | None:

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from moneytrail.cli.cases import print_case
+from moneytrail.cli.case_output import print_case
 from moneytrail.cli.customers import print_customer
-from moneytrail.cli.decisions import clock
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import print_facts, print_rows
+from moneytrail.cli.output import clock, print_facts, print_rows
 from moneytrail.runtime.text import counted, few, pattern_name, printable
 
 if TYPE_CHECKING:

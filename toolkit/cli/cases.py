@@ -9,23 +9,30 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from moneytrail.cli.decisions import By, Note, Reason, Shown, clock, cut
-from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import print_facts, print_json, print_rows, tell
-from moneytrail.cli.search import Since, Until
+from moneytrail.cli.case_output import print_case, print_cases, print_state, print_transfers
+from moneytrail.cli.options import (
+    By,
+    Format,
+    FormatOption,
+    LimitOption,
+    Note,
+    Reason,
+    Shown,
+    Since,
+    Until,
+    open_workspace,
+)
+from moneytrail.cli.output import cut, print_json, print_rows, tell
 from moneytrail.errors import InputError, MoneytrailError
-from moneytrail.runtime.text import counted, few, printable
+from moneytrail.runtime.text import printable
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from moneytrail.workspace import Workspace
 
 app = typer.Typer()
 case = typer.Typer(help="Build a case, have it approved, and draft its report.", no_args_is_help=True)
 app.add_typer(case, name="case")
 
-TRANSFERS_SHOWN = 20
 CaseId = Annotated[str, typer.Argument(metavar="CASE", help="Such as CASE-7, or 7.")]
 Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Alerts, accounts, owners or full names.")]
 Transfers = Annotated[list[str] | None, typer.Option("--transfer", metavar="ID", help="A transfer. Repeatable.")]
@@ -71,7 +78,7 @@ def open_case(
     workspace = open_workspace(context)
     ids, material = _material(workspace, ids, transfers, since, until, trace, backward, rule, max_hops)
     facts: dict[str, Any] = {"subjects": subject or (), "title": title, "assignee": assignee, "due": due, "note": note}
-    _print_row(workspace.open_case(ids, **material, **facts, by=by), format)
+    print_state(workspace.open_case(ids, **material, **facts, by=by), format)
 
 
 @case.command()
@@ -92,7 +99,7 @@ def add(
     """Add alerts, accounts, transfers or a trace. What was excluded comes back when it is named."""
     workspace = open_workspace(context)
     ids, material = _material(workspace, ids, transfers, since, until, trace, backward, rule, max_hops)
-    _print_row(workspace.add_to_case(id, ids, reason=reason, **material, by=by))
+    print_state(workspace.add_to_case(id, ids, reason=reason, **material, by=by))
 
 
 @case.command()
@@ -105,7 +112,7 @@ def exclude(
     by: By = None,
 ) -> None:
     """Leave transfers, or all of an account's, out of the totals, the narrative and `learn`."""
-    _print_row(
+    print_state(
         open_workspace(context).exclude_from_case(id, ids or (), transfers=transfers or (), reason=reason, by=by)
     )
 
@@ -120,7 +127,7 @@ def subject(
     by: By = None,
 ) -> None:
     """Name those whom the case is about. With --account, one subject under any name."""
-    _print_row(open_workspace(context).name_subject(id, who, accounts=account or (), remove=remove, by=by))
+    print_state(open_workspace(context).name_subject(id, who, accounts=account or (), remove=remove, by=by))
 
 
 @case.command()
@@ -133,7 +140,7 @@ def victim(
     by: By = None,
 ) -> None:
     """Name parties who appear to have lost money. The narrative sets them apart."""
-    _print_row(open_workspace(context).name_victim(id, who or (), payers=payers, remove=remove, by=by))
+    print_state(open_workspace(context).name_victim(id, who or (), payers=payers, remove=remove, by=by))
 
 
 @case.command()
@@ -166,10 +173,10 @@ def narrative(
         for line in workspace.check_case(id):
             tell(line)
     elif source:
-        _print_row(workspace.write_narrative(id, _text_of(source), by=by))
+        print_state(workspace.write_narrative(id, _text_of(source), by=by))
     elif edited := _edited(shown.text, workspace.folder):
         try:
-            _print_row(workspace.write_narrative(id, _text_of(edited), seen=stored.digest, by=by))
+            print_state(workspace.write_narrative(id, _text_of(edited), seen=stored.digest, by=by))
         except MoneytrailError:
             tell(f"Your text is kept in {edited}. `--from` stores it.")
             raise
@@ -188,7 +195,7 @@ def attach(
     by: By = None,
 ) -> None:
     """Keep a file with the case. The approval covers it, and the dossier holds it."""
-    _print_row(open_workspace(context).attach(id, file, name=name, note=note, by=by))
+    print_state(open_workspace(context).attach(id, file, name=name, note=note, by=by))
 
 
 @case.command()
@@ -200,7 +207,7 @@ def detach(
     by: By = None,
 ) -> None:
     """Take an attachment out of the report. It stays on record."""
-    _print_row(open_workspace(context).detach(id, name, reason=reason, by=by))
+    print_state(open_workspace(context).detach(id, name, reason=reason, by=by))
 
 
 @case.command()
@@ -217,7 +224,7 @@ def update(
     context: typer.Context, id: CaseId, title: Title = None, assignee: Assignee = None, due: Due = None, by: By = None
 ) -> None:
     """Change the title, assignee or due date."""
-    _print_row(open_workspace(context).update_case(id, title=title, assignee=assignee, due=due, by=by))
+    print_state(open_workspace(context).update_case(id, title=title, assignee=assignee, due=due, by=by))
 
 
 @case.command()
@@ -225,13 +232,13 @@ def note(
     context: typer.Context, id: CaseId, text: Annotated[str, typer.Argument(help="The note.")], by: By = None
 ) -> None:
     """Add a note. Notes stay out of the dossier."""
-    _print_row(open_workspace(context).note_case(id, text, by=by))
+    print_state(open_workspace(context).note_case(id, text, by=by))
 
 
 @case.command()
 def approve(context: typer.Context, id: CaseId, note: Note = "", seen: Seen = None, by: By = None) -> None:
     """Approve the case and its narrative, as a second person. Any later change to either withdraws that."""
-    _print_row(open_workspace(context).approve_case(id, note=note, seen=seen, by=by))
+    print_state(open_workspace(context).approve_case(id, note=note, seen=seen, by=by))
 
 
 @case.command()
@@ -245,19 +252,19 @@ def file(
     by: By = None,
 ) -> None:
     """Record that you have filed an approved case. moneytrail sends nothing anywhere."""
-    _print_row(open_workspace(context).file_case(id, reference=reference, on=on, note=note, alone=alone, by=by))
+    print_state(open_workspace(context).file_case(id, reference=reference, on=on, note=note, alone=alone, by=by))
 
 
 @case.command()
 def close(context: typer.Context, id: CaseId, reason: Reason, alone: Alone = False, by: By = None) -> None:
     """Finish the case without a filing. Once it has been judged suspicious, that takes a second person."""
-    _print_row(open_workspace(context).close_case(id, reason=reason, alone=alone, by=by))
+    print_state(open_workspace(context).close_case(id, reason=reason, alone=alone, by=by))
 
 
 @case.command()
 def reopen(context: typer.Context, id: CaseId, reason: Reason, by: By = None) -> None:
     """Take up a filed or closed case again."""
-    _print_row(open_workspace(context).reopen_case(id, reason=reason, by=by))
+    print_state(open_workspace(context).reopen_case(id, reason=reason, by=by))
 
 
 @case.command("list")
@@ -269,10 +276,7 @@ def list_cases(
     limit: LimitOption = 0,
 ) -> None:
     """List the unfinished cases, the first due first."""
-    rows = open_workspace(context).cases(status=status, assignee=assignee, limit=limit)
-    if format == Format.TABLE:
-        rows = rows.assign(transfers=rows["transfers"].map(len), due=list(map(_due, rows.to_dict("records"))))
-    print_rows(rows, format, ["id", "status", "verdict", "assignee", "due", "transfers", "totals", "title"])
+    print_cases(open_workspace(context).cases(status=status, assignee=assignee, limit=limit), format)
 
 
 @case.command()
@@ -299,7 +303,7 @@ def transfers(
     workspace = open_workspace(context)
     rows = cut(workspace.case_transfers(id, excluded=excluded), format, limit)
     if format == Format.TABLE:
-        _print_transfers(rows, workspace.settings.timezone)
+        print_transfers(rows, workspace.settings.timezone)
     else:
         print_rows(rows, format)
 
@@ -350,37 +354,6 @@ def goaml(
     tell("Your unit's schema accepts it. Upload it in the unit's portal, then record that with `moneytrail case file`.")
 
 
-def print_case(found: dict[Any, Any], zone: str = "UTC") -> None:
-    import pandas as pd
-
-    subjects = (
-        name if held in ([name], []) else f"{name}: {', '.join(held)}"
-        for name, held in found["subject_accounts"].items()
-    )
-    facts = {
-        found["id"]: found["title"],
-        "status": found["status"],
-        "verdict": found["verdict"],
-        "assignee": found["assignee"],
-        "due": _due(found),
-        "subjects": "; ".join(subjects) or "none named yet",
-        "victims": few(found["victims"], 10),
-        "attachments": ", ".join(file["name"] for file in found["attachments"]),
-        "alerts": ", ".join(found["alerts"]),
-        "selection": _selection(found),
-        "checked": found["checked"],
-        "filed": found["filed_on"] and f"{found['filed_on']} as {found['filing_reference']}",
-    }
-    print_facts((name, value) for name, value in facts.items() if value)
-    print()
-    _print_transfers(pd.DataFrame(found["evidence"][:TRANSFERS_SHOWN]), zone)
-    if (more := len(found["evidence"]) - TRANSFERS_SHOWN) > 0:
-        print(f"and {more:,} more: moneytrail case transfers {found['id']} --limit 0")
-    print()
-    history = [entry | {"at": clock(entry["at"], zone)} for entry in found["notes"]]
-    print_rows(pd.DataFrame(history).rename(columns={"summary": "what"}))
-
-
 def _text_of(file: Path) -> str:
     try:
         return file.read_text("utf-8-sig")
@@ -423,27 +396,3 @@ def _material(
         return ids or [], {"transfers": transfers or (), "since": since, "until": until}
     how: dict[str, Any] = {"backward": backward, "rule": rule or "pro-rata", "max_hops": max_hops}
     return [], {"trace": workspace.trace(ids or (), transfer=transfers or (), since=since, until=until, **how)}
-
-
-def _print_transfers(rows: "pd.DataFrame", zone: str) -> None:
-    if len(rows):
-        rows = rows.assign(timestamp=[clock(at, zone) for at in rows["timestamp"]]).dropna(axis=1, how="all")
-    print_rows(rows, Format.TABLE, [name for name in rows.columns if name != "payments" or rows[name].gt(1).any()])
-
-
-def _print_row(rows: "pd.DataFrame", format: Format = Format.TABLE) -> None:
-    if format != Format.TABLE:
-        print_rows(rows, format)
-        return
-    [row] = rows.to_dict("records")
-    due = f", due {_due(row)}" if row["due"] else ""
-    print(printable(f"{row['id']} is {row['status']}, with {row['assignee']}{due}: {_selection(row)}."))
-
-
-def _selection(row: dict[Any, Any]) -> str:
-    transfers, accounts = counted(len(row["transfers"]), "transfer"), counted(len(row["accounts"]), "account")
-    return f"{transfers} among {accounts}, {row['totals']}"
-
-
-def _due(row: dict[Any, Any]) -> str:
-    return f"{row['due']}{' (overdue)' * row['overdue']}" if isinstance(row["due"], str) else ""

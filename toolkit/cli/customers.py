@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from moneytrail.cli.decisions import By, Reason, clock
-from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import print_facts, print_rows, tell
+from moneytrail.cli.options import DEFAULT_LIMIT, By, Format, FormatOption, LimitOption, Reason, open_workspace
+from moneytrail.cli.output import clock, print_facts, print_rows, tell
 from moneytrail.runtime.text import printable
 
 if TYPE_CHECKING:

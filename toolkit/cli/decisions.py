@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import print_rows, tell
+from moneytrail.cli.options import By, Format, FormatOption, LimitOption, Note, Reason, Shown, open_workspace
+from moneytrail.cli.output import clock, cut, print_rows, tell
 from moneytrail.runtime.text import counted, printable
 
 if TYPE_CHECKING:
@@ -13,18 +13,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-ENTRIES_SHOWN = 50
-By = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="Who acts.  [default: the server's user, $MONEYTRAIL_ANALYST or your login]"),
-]
-Reason = Annotated[str, typer.Option("--reason", "--note", metavar="TEXT", help="Why. It goes into the audit log.")]
-Note = Annotated[str, typer.Option(metavar="TEXT", help="A note for the log.", show_default=False)]
 Alerts = Annotated[list[str], typer.Argument(metavar="ALERT...")]
 Proposed = Annotated[list[str], typer.Argument(metavar="ID...", help="Alerts or suppressed accounts, or one case.")]
-Shown = Annotated[
-    int | None, typer.Option("--limit", min=0, metavar="N", help="The most rows; 0 is all.  [default: 50 in a table]")
-]
 
 
 @app.command()
@@ -207,22 +197,6 @@ def audit(
     print_rows(shown, format, ["number", "at", "by", "kind", "about", "what", "note"])
     if id and format == Format.TABLE:
         _print_origins(shown)
-
-
-def clock(at: object, zone: str) -> str:
-    """A time for a table, in the workspace's zone."""
-    import pandas as pd
-
-    moment = pd.to_datetime(str(at), utc=True, errors="coerce")
-    return str(at) if pd.isna(moment) else f"{moment.tz_convert(zone):%Y-%m-%d %H:%M}"
-
-
-def cut(rows: "pd.DataFrame", format: Format, limit: int | None) -> "pd.DataFrame":
-    """Only a table is cut unasked: a record that goes into a file must be whole."""
-    shown = rows.iloc[: (ENTRIES_SHOWN if limit is None and format == Format.TABLE else limit) or None]
-    if len(shown) < len(rows):
-        tell(f"These are {len(shown):,} of {len(rows):,} rows. --limit 0 prints all.")
-    return shown
 
 
 def _print_entries(entries: "pd.DataFrame", format: Format) -> None:

@@ -20,6 +20,19 @@ class Format(StrEnum):
 DEFAULT_LIMIT = 20
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")]
 LimitOption = Annotated[int, typer.Option("--limit", min=0, metavar="N", help="The most rows to print; 0 is all.")]
+By = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Who acts.  [default: the server's user, $MONEYTRAIL_ANALYST or your login]"),
+]
+Reason = Annotated[str, typer.Option("--reason", "--note", metavar="TEXT", help="Why. It goes into the audit log.")]
+Note = Annotated[str, typer.Option(metavar="TEXT", help="A note for the log.", show_default=False)]
+Shown = Annotated[
+    int | None, typer.Option("--limit", min=0, metavar="N", help="The most rows; 0 is all.  [default: 50 in a table]")
+]
+Since = Annotated[str | None, typer.Option("--since", "--from", metavar="DAY", help="The first day, or time.")]
+Until = Annotated[
+    str | None, typer.Option("--until", "--to", metavar="DAY", help="The last day, or the time at which to stop.")
+]
 
 
 def open_workspace(context: typer.Context) -> "Workspace":

@@ -12,6 +12,7 @@ from moneytrail.runtime.text import printable, spreadsheet_text
 if TYPE_CHECKING:
     import pandas as pd
 
+ROWS_SHOWN = 50  # of a record, in a table
 ITEMS_SHOWN = 3  # of a list, in a table's cell
 UNWRAPPED = 40  # a column whose cells are no longer than this keeps each on one line
 
@@ -51,6 +52,22 @@ def print_facts(facts: Iterable[tuple[str, object]]) -> None:
     width = max((len(name) for name, _ in facts), default=0)
     for name, value in facts:
         print(f"{name:{width}}  {value}")
+
+
+def clock(at: object, zone: str) -> str:
+    """A time for a table, in the workspace's zone."""
+    import pandas as pd
+
+    moment = pd.to_datetime(str(at), utc=True, errors="coerce")
+    return str(at) if pd.isna(moment) else f"{moment.tz_convert(zone):%Y-%m-%d %H:%M}"
+
+
+def cut(rows: "pd.DataFrame", format: Format, limit: int | None) -> "pd.DataFrame":
+    """Only a table is cut unasked: a record that goes into a file must be whole."""
+    shown = rows.iloc[: (ROWS_SHOWN if limit is None and format == Format.TABLE else limit) or None]
+    if len(shown) < len(rows):
+        tell(f"These are {len(shown):,} of {len(rows):,} rows. --limit 0 prints all.")
+    return shown
 
 
 def _csv_cell(value: Any) -> Any:

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from moneytrail.cli.decisions import By
-from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
+from moneytrail.cli.options import By, Format, FormatOption, LimitOption, open_workspace
 from moneytrail.cli.output import print_rows, tell
 
 app = typer.Typer()

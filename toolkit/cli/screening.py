@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from moneytrail.cli.decisions import By, Shown, clock, cut
-from moneytrail.cli.options import Format, FormatOption, open_workspace
-from moneytrail.cli.output import print_rows
+from moneytrail.cli.options import By, Format, FormatOption, Shown, open_workspace
+from moneytrail.cli.output import clock, cut, print_rows
 
 app = typer.Typer()
 

@@ -5,17 +5,21 @@ from typing import Annotated
 
 import typer
 
-from moneytrail.cli.decisions import By, Shown, clock, cut
-from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import print_rows, tell
+from moneytrail.cli.options import (
+    DEFAULT_LIMIT,
+    By,
+    Format,
+    FormatOption,
+    LimitOption,
+    Shown,
+    Since,
+    Until,
+    open_workspace,
+)
+from moneytrail.cli.output import clock, cut, print_rows, tell
 from moneytrail.runtime.text import counted
 
 app = typer.Typer()
-
-Since = Annotated[str | None, typer.Option("--since", "--from", metavar="DAY", help="The first day, or time.")]
-Until = Annotated[
-    str | None, typer.Option("--until", "--to", metavar="DAY", help="The last day, or the time at which to stop.")
-]
 
 
 @app.command()

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, open_workspace
+from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, Since, Until, open_workspace
 from moneytrail.cli.output import print_rows, tell
-from moneytrail.cli.search import Since, Until
 
 app = typer.Typer()
 

@@ -13,7 +13,7 @@ from werkzeug import Response
 
 from moneytrail.audit.log import head
 from moneytrail.browser.queries import browser_link, query_for
-from moneytrail.cases.decisions import expire_suppressions
+from moneytrail.cases.decisions import read_results
 from moneytrail.cases.stored import select_cases
 from moneytrail.desk.door import Seat
 from moneytrail.desk.roles import Right
@@ -82,9 +82,12 @@ def reading(read: Callable[[], Result]) -> Result:
     g.run = run.id
     if not desk().has_sealed:  # sign-ins from before the first load must count before anyone decides
         desk().seal()
-    expire_suppressions(session)
-    g.head = head(session.db)
-    return session.reading(read)
+
+    def from_the_head() -> Result:
+        g.head = head(session.db)
+        return read()
+
+    return read_results(session, from_the_head)
 
 
 def of_run(read: Callable[[Session], Result]) -> Result:

@@ -46,10 +46,8 @@ def write_goaml(
             "This workspace has no goAML schema: the XSD that your unit offers in its portal.",
             "Give --schema, or `schema` under [goaml].",
         )
-    rules, narrative = (
-        Schema(schema or session.folder / Path(str(given["schema"])).expanduser()),
-        narrative_of(session, case),
-    )
+    rules = Schema(schema or session.folder / Path(str(given["schema"])).expanduser())
+    narrative = narrative_of(session, case)
     require_reportable(session.db, case, narrative)
     facts = facts_of(session, case)
     report = goaml_report(

@@ -70,7 +70,9 @@ class Statement:
             for line in self.lines
         ]
         table = pd.DataFrame(rows, columns=COLUMNS)
-        return table.assign(timestamp=pd.to_datetime(table["timestamp"], utc=True).dt.tz_convert(self.zone))
+        table["timestamp"] = pd.to_datetime(table["timestamp"], utc=True).dt.tz_convert(self.zone)
+        table.attrs = {"people": self.people, "period": self.period, "totals": self.totals, "notes": self.notes}
+        return table
 
 
 def read_statement(db: Database, people: Mapping[str, list[str]], during: TimeRange, zone: str) -> Statement:
