@@ -27,15 +27,7 @@ class Desk:
         return alert_of(transfers, id=id, version=hash((transfers, facts.get("typology"))), **facts)
 
     def rule(self, ruling, *alerts):
-        for alert in alerts[:1] if not ruling.about else ():
-            ruling = replace(
-                ruling,
-                about=alert.id,
-                alert=alert.id,
-                aliases=alert.aliases,
-                transfers=alert.transfers,
-                version=alert.version,
-            )
+        ruling = ruling if ruling.about else ruling.on(alerts[0])
         transfers = [one for alert in alerts for one in self.held[alert.id]]
         self.seen[self.log.append(ruling).number] = Seen(transfers, {one.typology for one in alerts}, self.threshold)
 

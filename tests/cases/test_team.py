@@ -95,6 +95,17 @@ def test_in_a_team_a_high_dismissal_or_a_long_suppression_waits_for_a_second_per
     assert desk.verify_audit().intact[0]
 
 
+def test_a_renewal_takes_a_second_person_under_whatever_name_it_is_made(desk, signed_in):
+    ann, _ = signed_in("ann"), signed_in("ben")
+    assert ann.suppress(GIFT, "Asked the branch", "1d").attrs["alerts"] == [GIFT]
+    desk.db.query("MATCH (made:Suppression) SET made.at = made.at - duration({days: 89})", write=True)
+    ann.suppress(GIFT, "Asked again", "30d")
+    ann.suppress("e", "By its payer", "30d")
+    ann.decide([GIFT, RING], "inconclusive", "Later")
+    assert desk.approvals()[["about", "kind"]].to_numpy().tolist() == [["e", "suppression"], [GIFT, "decision"]]
+    assert desk.suppressions(all=True).state.tolist() == ["in force", "superseded", "awaiting approval"]
+
+
 def test_nobody_approves_or_quietly_closes_a_case_that_they_had_a_hand_in(desk, signed_in):
     ann, ben = signed_in("ann"), signed_in("ben")
     ann.open_case(RING)

@@ -58,6 +58,11 @@ def together(*copies: Sequence[Transfer]) -> list[Transfer]:
     return held
 
 
+def explains(accounts: Collection[str], transfers: Sequence[Transfer]) -> bool:
+    """Whether one of these accounts is at an end of every transfer. A mere member must not hide a whole ring."""
+    return bool(transfers) and all(one.sender in accounts or one.receiver in accounts for one in transfers)
+
+
 def news_of_alert(alert: Alert, new: Sequence[Transfer], seen: Seen) -> str | None:
     """Why a verdict on an alert, or its suppression, no longer covers it. `new` are its unseen transfers."""
     many_strangers = len(parties(new) - seen.accounts) >= max(MATERIAL * len(seen.accounts), FEWEST_NEW_ACCOUNTS)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache
 from typing import TypeVar
 
@@ -10,7 +10,8 @@ from moneytrail.alerts.stored import alerts_named, alerts_of, as_alerts, evidenc
 from moneytrail.audit.log import Writer, as_json, read_entries, read_log
 from moneytrail.cases.coverage import together
 from moneytrail.cases.evidence import ids_for, snapshot_of
-from moneytrail.cases.four_eyes import LONGEST_ALONE, check_for, is_top_band
+from moneytrail.cases.four_eyes import check_for, is_top_band
+from moneytrail.cases.spells import LONGEST_ALONE, Spells
 from moneytrail.cases.statuses import RULINGS, USUAL_DAYS, Rulings, Standing, StoredRecords
 from moneytrail.database import Database
 from moneytrail.errors import Advised, ConflictError, InputError, NotFoundError
@@ -65,9 +66,10 @@ def decide_alerts(db: Database, writer: Writer, alerts: Sequence[Alert], decisio
     if decision.until and decision.until <= writer.now:
         raise InputError("An inconclusive alert must return in the future.", "Give --due a later day, or such as 30d.")
     entries, check = [], cache(lambda: check_for(db, writer.actor))
+    long = _long_aside(db, writer, decision.until, alerts) if decision.until else set()
     for alert in alerts:
         earlier = max((one.number for one in read_entries(db, Decision, alert.names)), default=None)
-        takes_two = _is_long(writer, decision.until) or (decision.verdict == DISMISSED and is_top_band(alert))
+        takes_two = alert.id in long or (decision.verdict == DISMISSED and is_top_band(alert))
         entry = replace(decision, supersedes=earlier, check=check() if takes_two else None)
         entry = replace(entry, ordinary=_ordinary(db, alert) if decision.verdict == SUSPICIOUS else None)
         entries.append(writer.append(_on(db, writer, alert, entry)))
@@ -93,16 +95,12 @@ def suppress(
             raise InputError(f"{pseudo[0]} stands for many people. Suppress the alert, or a customer's account.")
         if typology and alerts:
             raise InputError("--typology narrows the suppression of an account. An alert has only one typology.")
-        suppression = Suppression(
-            note=reason,
-            until=until,
-            typology=typology and _typology_named(db, typology),
-            check=check_for(db, writer.actor) if _is_long(writer, until) else None,
-        )
+        suppression = Suppression(note=reason, until=until, typology=typology and _typology_named(db, typology))
+        checks = dict.fromkeys(_long_aside(db, writer, until, alerts, list(accounts)), check_for(db, writer.actor))
         for alert in alerts:
-            writer.append(_on(db, writer, alert, replace(suppression, scope="alert")))
+            writer.append(_on(db, writer, alert, replace(suppression, scope="alert", check=checks.get(alert.id))))
         for account in accounts.values():
-            writer.append(_on_account(db, account, suppression))
+            writer.append(_on_account(db, account, replace(suppression, check=checks.get(account.id))))
         gone = settle(db, writer)
     if not tell_of_checks(session.notices, writer.written):
         none = "No alert left the queue. An account's suppression leaves those that also run between other accounts."
@@ -146,7 +144,8 @@ def tell_of_checks(notices: Notices, entries: Sequence[Entry]) -> bool:
         notices.note(
             Advised(
                 f"This takes effect for {few(waiting)} once a second person has approved it. That goes for dismissing "
-                f"an alert that has been in the top band, and for putting one aside for over {LONGEST_ALONE} days.",
+                f"an alert that has been in the top band, and for putting one aside for over {LONGEST_ALONE} days "
+                "in all, counting the past year.",
                 f"They use `moneytrail approve {waiting[0]}`.",
             )
         )
@@ -195,9 +194,17 @@ def _ordinary(db: Database, alert: Alert) -> list[str] | None:
     return quiet if 0 < len(quiet) < len(alert.transfers) else None
 
 
-def _is_long(writer: Writer, until: datetime | None) -> bool:
-    # "90d" lasts through its last day, which a change of the clocks may lengthen.
-    return until is not None and until - writer.now > timedelta(days=LONGEST_ALONE + 1, hours=1)
+def _long_aside(
+    db: Database, writer: Writer, until: datetime, alerts: Sequence[Alert], accounts: Sequence[str] = ()
+) -> set[str]:
+    """The ids of those alerts and accounts that it takes two people to put aside until then."""
+    spells = Spells(read_log(db, *RULINGS), writer.now)
+    long = {account for account in accounts if spells.is_too_long([account], until)}
+    concerned = [*alerts, *alerts_of(db, accounts)]
+    for alert, transfers in zip(concerned, evidence_of(db, concerned), strict=True):
+        if spells.is_too_long(names := spells.names_of(alert, transfers, accounts), until):
+            long |= names
+    return long
 
 
 def _on(db: Database, writer: Writer, alert: Alert, ruling: Kind) -> Kind:
@@ -205,17 +212,7 @@ def _on(db: Database, writer: Writer, alert: Alert, ruling: Kind) -> Kind:
     shown = writer.actor.saw.versions if writer.actor.saw else {}
     if any(shown.get(name, alert.version) != alert.version for name in alert.names):
         raise ConflictError(f"A run changed {alert.id} after you opened it. Look at it again, then repeat this.")
-    return replace(
-        ruling,
-        about=alert.id,
-        alert=alert.id,
-        aliases=alert.aliases,
-        version=alert.version,
-        subject=alert.subject,
-        accounts=alert.accounts,
-        transfers=alert.transfers,
-        evidence=as_json(snapshot_of(db, alert).recorded()),
-    )
+    return replace(ruling.on(alert), evidence=as_json(snapshot_of(db, alert).recorded()))
 
 
 def _on_account(db: Database, account: Account, suppression: Suppression) -> Suppression:

@@ -12,9 +12,6 @@ from moneytrail.model.cases import CONTENT, Case
 from moneytrail.model.entries import AWAITED, UNCHECKED, Actor, Decision
 from moneytrail.model.scores import BANDS
 
-# Days for which one person may put an alert aside. It is no setting, as each analyst's folder has its own of those.
-LONGEST_ALONE = 90
-
 
 def is_top_band(alert: Alert) -> bool:
     """Waiting for its score to fall must not spare a dismissal its check."""

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 from moneytrail.alerts.stored import as_versions, evidence_of
 from moneytrail.audit.log import read_entries, read_log
-from moneytrail.cases.coverage import Seen, news_of_account, news_of_alert, together, unseen
+from moneytrail.cases.coverage import Seen, explains, news_of_account, news_of_alert, together, unseen
 from moneytrail.cases.proposals import proposal_text, sift
 from moneytrail.cases.stored import read_summaries
 from moneytrail.database import Database
@@ -131,11 +131,8 @@ class Rulings:
         if decisions and not (news := self._news(alert, transfers, decisions)):
             return self._deferred(alert, decisions) if verdicts == [INCONCLUSIVE] else Standing(verdicts[0])
 
-        # A suppressed account must be at one end of every transfer. As a mere member it must not hide a whole ring.
         quieting = self._quieting(alert)
-        quiet = {suppression.about for suppression in quieting}
-        is_explained = bool(quiet and transfers) and all(quiet & {one.sender, one.receiver} for one in transfers)
-        if is_explained and verdicts in ([], [DISMISSED]):
+        if verdicts in ([], [DISMISSED]) and explains({suppression.about for suppression in quieting}, transfers):
             seen = self._seen([*quieting, *decisions])
             if not (news := news_of_account(alert, self._unseen(transfers, seen), seen)):
                 return Standing(DISMISSED if verdicts else SUPPRESSED)

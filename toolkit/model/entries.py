@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from moneytrail.model.accounts import Account
-from moneytrail.model.alerts import NEVER
+from moneytrail.model.alerts import NEVER, Alert
 from moneytrail.model.transfers import Transfer
 
 # The `check` of a step that takes two people: it waits for the second, there was none, or their name is on trust.
@@ -130,6 +130,18 @@ class Ruling(AlertEntry):
     subject: str | None = None
     accounts: list[str] = field(default_factory=list)
     transfers: list[str] = field(default_factory=list)
+
+    def on(self, alert: Alert) -> Self:
+        return replace(
+            self,
+            about=alert.id,
+            alert=alert.id,
+            aliases=alert.aliases,
+            version=alert.version,
+            subject=alert.subject,
+            accounts=alert.accounts,
+            transfers=alert.transfers,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
