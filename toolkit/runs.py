@@ -15,6 +15,10 @@ from moneytrail.model.records import record_of
 LONGEST_COMMIT = 15  # seconds; a switch that was announced longer ago has been killed
 
 
+class NoResultsError(ConflictError):
+    """The workspace has not had a whole run."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Run:
     id: str
@@ -74,11 +78,11 @@ class State:
         if self.shown:
             return self.shown
         if self.latest:
-            raise ConflictError(
+            raise NoResultsError(
                 "There are no results yet: the first run is under way, or was interrupted.",
                 "Wait for it, or repeat `moneytrail run`.",
             )
-        raise ConflictError("Nothing has been analysed yet.", "Do that with `moneytrail run`.")
+        raise NoResultsError("Nothing has been analysed yet.", "Do that with `moneytrail run`.")
 
     def has_same_results(self, later: "State") -> bool:
         return later.shown == self.shown and not later.is_switching

@@ -51,6 +51,7 @@ class Session:
         self._local = LocalServer(folder / SERVER, memory_gb, browser_files, notices)
         self._lock = FileLock(folder / LOCK)
         self._upgrade, self._is_upgrading = upgrade, False
+        self.state: runs.State | None = None  # as the last `reading` found it
         self._db: Database | None = None
         self._format = FORMAT  # of what `_db` leads to
         self._connected_to: Address | str | None = None
@@ -156,7 +157,7 @@ class Session:
         at which a run's results take the place of the last one's is done again.
         """
         while True:
-            before = runs.read_state(self.db)
+            self.state = before = runs.read_state(self.db)
             if before.is_switching:
                 time.sleep(0.02)
                 continue

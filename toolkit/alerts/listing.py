@@ -1,21 +1,22 @@
 """The queue as it is listed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from math import inf
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from moneytrail.alerts.stored import typologies
+from moneytrail.alerts.index import Index
+from moneytrail.alerts.stored import alerts_named, as_alerts, ids_holding
 from moneytrail.database import Database
-from moneytrail.database.connection import EVERY_ROW, native
 from moneytrail.errors import InputError
-from moneytrail.ledger.spelling import spellings, words
 from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SUPPRESSED, SUSPICIOUS, Alert
-from moneytrail.model.records import record_of
 from moneytrail.model.scores import BANDS
+from moneytrail.runtime.text import name_key
 
 COLUMNS = (
     *("rank", "id", "status", "score", "typology", "start", "end", "amount", "accounts", "transfers", "reason"),
@@ -25,7 +26,8 @@ COLUMNS = (
 )
 STATUSES = (OPEN, SUSPICIOUS, DISMISSED, INCONCLUSIVE, SUPPRESSED)
 ALL = "all"
-SORTS = ("rank", "amount", "end", "age", "due")
+_ORDERS = {"amount": ("amount", False), "end": ("end", False), "age": ("first_raised", True), "due": ("due", True)}
+SORTS = ("rank", *_ORDERS)
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,8 @@ class Page:
         return [cut] * (len(self.alerts) < self.total) + [other] * bool(self.others)
 
 
-def select(db: Database, wanted: Filter, limit: int = 0, offset: int = 0) -> Page:
+def select(db: Database, wanted: Filter, limit: int = 0, offset: int = 0, index: Index | None = None) -> Page:
+    """Whoever asks again and again keeps the run's `index`. Then only the page's own alerts are read."""
     status = (wanted.status or "").strip().lower() or None
     if status not in (None, ALL, *STATUSES):
         raise InputError(f"There is no status {status!r}. Use {', '.join(STATUSES)} or {ALL}.")
@@ -74,42 +77,23 @@ def select(db: Database, wanted: Filter, limit: int = 0, offset: int = 0) -> Pag
         raise InputError(f"There is no band {wanted.band!r}. Use {', '.join(BANDS)}.")
     if wanted.sort not in SORTS:
         raise InputError(f"Alerts cannot be sorted by {wanted.sort!r}. Use {', '.join(SORTS)}.")
-    lowest = BANDS.get(wanted.band or "")
-    [found] = db.read(
-        "alerts/list",
-        status=status,
-        since=wanted.since,
-        min_amount=wanted.min_amount or None,
-        typologies=None if wanted.typology is None else typologies(db, wanted.typology),
-        account=wanted.account,
-        transfer=wanted.transfer,
-        community=wanted.community,
-        new=wanted.new or None,
-        lowest=lowest,
-        below=None if lowest is None else min((edge for edge in BANDS.values() if edge > lowest), default=None),
-        assignee=wanted.assignee and " ".join(wanted.assignee.lower().split()),
-        waiting=wanted.waiting,
-        proposed=wanted.proposed,
-        due_before=wanted.due_before and wanted.due_before.isoformat(),
-        pattern=_pattern(wanted.text) if wanted.text else None,
-        accounts=None if wanted.accounts is None else list(wanted.accounts),
-        transfers=None if wanted.transfers is None else list(wanted.transfers),
-        sort=wanted.sort,
-        offset=offset,
-        limit=limit or EVERY_ROW - offset,
-    )
-    total, changes, others = 0, Counter[str](), Counter[str]()
-    for own_status, is_wanted, change, count in found["states"]:
-        total += count * is_wanted
-        if not is_wanted:
-            others[own_status] += count
-        elif change:
-            changes[change] += count
-    return Page([record_of(Alert, native(stored)) for stored in found["alerts"]], total, changes, others)
+    index = index or Index(db)
+    table = index.table(db)
+    if tests := list(_tests(db, wanted, index, table)):
+        table = table[np.logical_and.reduce(tests)]
+    is_wanted = (table.status == status) | (status == ALL) if status else (table.status == OPEN) | table.reopened
+    chosen = table[is_wanted]
+    if wanted.sort != "rank":
+        column, ascending = _ORDERS[wanted.sort]
+        chosen = chosen.sort_values(column, ascending=ascending, kind="stable")
+    ids = chosen.index[offset:][: limit or None].tolist()
+    alerts = {alert.id: alert for alert in alerts_named(db, ids)}
+    changes, others = Counter(chosen.change[chosen.change != ""].tolist()), Counter(table.status[~is_wanted].tolist())
+    return Page([alerts[id] for id in ids if id in alerts], len(chosen), changes, others)
 
 
 def read_alerts(db: Database) -> list[Alert]:
-    return select(db, Filter(ALL)).alerts
+    return as_alerts(db.read("alerts/all"))
 
 
 def as_row(alert: Alert) -> dict[str, Any]:
@@ -120,7 +104,35 @@ def as_table(alerts: Sequence[Alert]) -> pd.DataFrame:
     return pd.DataFrame(map(as_row, alerts), columns=list(COLUMNS))
 
 
-def _pattern(phrase: str) -> str:
-    """Its words in a row, in any spelling. What parts them does not matter, so an IBAN may be typed with spaces."""
-    parts = list(map(spellings, words(phrase)))
-    return "(?s).*" + r"[^\p{L}\p{N}]*".join(parts) + ".*" if parts else "(?!)"
+def _tests(db: Database, wanted: Filter, index: Index, table: pd.DataFrame) -> Iterator[Any]:
+    """For each filter but the status, which rows pass it."""
+    if wanted.since:
+        yield table.end >= pd.Timestamp(wanted.since).as_unit("us").asm8.astype("int64")
+    if wanted.min_amount:
+        yield table.amount >= wanted.min_amount
+    if wanted.typology is not None:
+        yield table.typology.isin(
+            [one for one in table.typology.unique() if name_key(one) == name_key(wanted.typology)]
+        )
+    if wanted.band:
+        lowest = BANDS[wanted.band]
+        below = min((edge for edge in BANDS.values() if edge > lowest), default=inf)
+        yield table.score.between(lowest, below, inclusive="left")
+    if wanted.new:
+        yield table.change != ""
+    if wanted.assignee is not None:
+        yield table.assignee == " ".join(wanted.assignee.lower().split())
+    if wanted.waiting:
+        yield table.waiting
+    if wanted.proposed:
+        yield table.proposed
+    if wanted.due_before:
+        yield table.due < wanted.due_before.isoformat()
+    for kind, id in (("accounts", wanted.account), ("transfers", wanted.transfer), ("communities", wanted.community)):
+        if id is not None:
+            yield table.index.isin(ids_holding(db, **{kind: [id]}))
+    if (wanted.accounts, wanted.transfers) != (None, None):
+        ids = ids_holding(db, wanted.accounts or (), wanted.transfers or ())
+        yield table.index.isin(ids + index.search(db, wanted.text) if wanted.text else ids)
+    elif wanted.text:
+        yield table.index.isin(index.search(db, wanted.text))

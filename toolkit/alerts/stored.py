@@ -40,6 +40,16 @@ def alerts_of(db: Database, accounts: Iterable[str]) -> list[Alert]:
     return as_alerts(db.read("alerts/of_accounts", accounts=list(accounts)))
 
 
+def ids_holding(
+    db: Database, accounts: Sequence[str] = (), transfers: Sequence[str] = (), communities: Sequence[str] = ()
+) -> list[str]:
+    """Of the alerts that hold any of these."""
+    [found] = db.read(
+        "alerts/holding", accounts=list(accounts), transfers=list(transfers), communities=list(communities)
+    )
+    return list(found["ids"])
+
+
 def versions_of(db: Database, ids: Iterable[str]) -> list[AlertVersion]:
     """All that these alerts have ever said, the oldest first."""
     return as_versions(db.read("alerts/versions", ids=list(ids)))

@@ -16,6 +16,7 @@ from moneytrail.desk.pages import alerts, cases, customers, data, graph, network
 from moneytrail.desk.roles import Right, needs
 from moneytrail.desk.state import Desk
 from moneytrail.reports.html import FILTERS
+from moneytrail.runs import NoResultsError
 
 LOOPBACK = ("127.0.0.1", "localhost")
 LARGEST_FORM = 4 * 2**20  # bytes; a view that takes a file names its own `largest`
@@ -104,7 +105,7 @@ def _with_headers(response: Response) -> Response:
 
 
 def _problem(error: Exception) -> tuple[str, int, dict[str, str]]:
-    if isinstance(error, visit.NoResultsError):
+    if isinstance(error, NoResultsError):
         return visit.page("empty.html"), 200, {}
     if isinstance(error, CSRFError):
         status, message = 400, "This form is out of date, or is not the desk's own. Load the page again."

@@ -1,5 +1,7 @@
 """What one running desk holds between requests."""
 
+import threading
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +11,19 @@ from moneytrail.desk.jobs import Jobs
 from moneytrail.desk.journal import Journal
 from moneytrail.desk.people import People, publish
 from moneytrail.model.entries import Actor
+from moneytrail.runs import State
 from moneytrail.runtime.notices import Notices
 from moneytrail.settings import FILE_NAME, read_settings
 from moneytrail.workspace import Workspace
 
 CLERK = Actor("the desk", "desk")  # who seals the journal
+
+
+@dataclass
+class Kept:
+    state: State | None = None  # of the workspace when it was read
+    value: Any = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Desk:
@@ -25,7 +35,7 @@ class Desk:
         self.door = Door(self.people, session.actor if isinstance(session.actor, str) else session.actor.name)
         self.journal, self.jobs = Journal(self.folder), Jobs(self.folder)
         self.has_sealed = False
-        self.of_last_run: dict[object, tuple[str, Any]] = {}  # by reader: a run's id, and what was read
+        self.of_last_run: dict[object, Kept] = {}  # by the function that read it
         self._idle: list[Workspace] = []
         self._settings = 0, session.settings  # with the time at which their file was changed
 

@@ -17,14 +17,14 @@ from moneytrail.cases.decisions import read_results
 from moneytrail.cases.stored import select_cases
 from moneytrail.desk.door import Seat
 from moneytrail.desk.roles import Right
-from moneytrail.desk.state import Desk
+from moneytrail.desk.state import Desk, Kept
 from moneytrail.desk.uploads import by_name
-from moneytrail.errors import ConflictError, InputError, cause_of
+from moneytrail.errors import InputError, cause_of
 from moneytrail.model.cases import CaseSummary
 from moneytrail.model.entries import Shown
 from moneytrail.model.time_range import today
 from moneytrail.reports.alerts import helpers
-from moneytrail.runs import read_state
+from moneytrail.runs import NoResultsError
 from moneytrail.runtime.notices import Collected
 from moneytrail.runtime.text import printable
 from moneytrail.session import Session
@@ -39,10 +39,6 @@ PAGES = {
     "transfer": "search.transfer",
     "community": "network.community",
 }
-
-
-class NoResultsError(ConflictError):
-    """The workspace has not had a whole run."""
 
 
 def desk() -> Desk:
@@ -77,13 +73,12 @@ def notes() -> list[str]:
 def reading(read: Callable[[], Result]) -> Result:
     """Read the last whole run's results, for a page whose forms then say how far the log had come."""
     session = workspace().session
-    if not session.has_database or (run := read_state(session.db).shown) is None:
-        raise NoResultsError("Nothing has been analysed yet.")
-    g.run = run.id
-    if not desk().has_sealed:  # sign-ins from before the first load must count before anyone decides
-        desk().seal()
+    if not session.has_database:
+        raise NoResultsError("Nothing has been loaded yet.")
 
     def from_the_head() -> Result:
+        if not desk().has_sealed:  # sign-ins from before the first load must count before anyone decides
+            desk().seal()
         g.head = head(session.db)
         return read()
 
@@ -91,11 +86,12 @@ def reading(read: Callable[[], Result]) -> Result:
 
 
 def of_run(read: Callable[[Session], Result]) -> Result:
-    """What changes only with the run is read once a run. Call it within `reading`."""
-    kept = desk().of_last_run
-    if kept.get(read, (None,))[0] != g.run:
-        kept[read] = g.run, read(workspace().session)
-    found: Result = kept[read][1]
+    """What changes only with a run or a load is read once after each. Call it within `reading`."""
+    session, kept = workspace().session, desk().of_last_run.setdefault(read, Kept())
+    with kept.lock:  # those who ask meanwhile wait for the first
+        if kept.state != session.state:
+            kept.value, kept.state = read(session), session.state
+        found: Result = kept.value
     return found
 
 

@@ -17,9 +17,12 @@ _MARKS = "[\u0300-\u036f'\N{RIGHT SINGLE QUOTATION MARK}]*"  # accents stored ap
 
 def words(text: str) -> list[str]:
     """A text's words, in small letters and without accents."""
-    parted = unicodedata.normalize("NFKD", text.casefold().translate(_PLAIN))
-    bare = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", parted))
-    return "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in bare).split()
+    return "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in _bare(text)).split()
+
+
+def folded(text: str) -> str:
+    """One form for all spellings, in which to look for a phrase. Only lines stay apart."""
+    return re.sub(r"(?<=[aou])e|(?<=a)a|[^\w\n]+|_", "", _bare(text))
 
 
 def spellings(word: str) -> str:
@@ -47,6 +50,11 @@ def is_spelling(text: str, name: object) -> bool:
         return {tuple(sorted(words(one))) for one in (written, whole, whole.translate(_SPELT_OUT))} - {()}
 
     return bool(name) and not readings(text).isdisjoint(readings(str(name)))
+
+
+def _bare(text: str) -> str:
+    parted = unicodedata.normalize("NFKD", text.casefold().translate(_PLAIN))
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", parted))
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from moneytrail.alerts import listing
+from moneytrail.alerts.stored import alerts_named, ids_holding
 from moneytrail.database import Database
 from moneytrail.ledger.transfers import transfers_at
 from moneytrail.model.alerts import Alert
@@ -22,6 +22,6 @@ class CommunityView:
 
 def community_view(db: Database, community: Community, most: int) -> CommunityView:
     keys = [payment.key for payment in payments(db, community, most + 1)]
-    alerts = listing.select(db, listing.Filter(listing.ALL, community=community.id)).alerts
+    alerts = alerts_named(db, ids_holding(db, communities=[community.id]))
     evidence, is_whole = in_order(transfers_at(db, keys[:most])), max(community.size, len(keys)) <= most
     return CommunityView(community, members(db, community, most), evidence, is_whole, alerts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -16,21 +17,39 @@ from moneytrail.runtime.notices import SILENT, Notices
 COLUMNS = ["rank", "customer", "name", "accounts", "risk", "reason", "alerts"]
 
 
+class Ranked(NamedTuple):
+    id: str
+    name: str | None
+    accounts: list[str]
+    risk: float  # that of their riskiest account
+    riskiest: str
+    signal: str  # the strongest on it, if any
+
+
 def list_customers(db: Database, limit: int = 0, notices: Notices = SILENT) -> pd.DataFrame:
-    """The riskiest first. A customer's risk is that of their riskiest account."""
-    scope, most = asdict(read_scope(db)), limit + 1 if limit else EVERY_ROW
+    ranked = rank_customers(db, limit + 1 if limit else EVERY_ROW)
+    if 0 < limit < len(ranked):
+        notices.note(f"The {limit:,} riskiest customers. --limit 0 lists all.")
+    return with_reasons(db, ranked[: limit or None])
+
+
+def rank_customers(db: Database, most: int) -> list[Ranked]:
+    """The riskiest first."""
+    scope = asdict(read_scope(db))
     rows = db.read("customers/ranked", **scope, has_risk=True, limit=most)[0]["rows"]
     if len(rows) < most:
         rows += db.read("customers/ranked", **scope, has_risk=False, limit=most - len(rows))[0]["rows"]
-    if len(rows) == most:
-        notices.note(f"The {limit:,} riskiest customers. --limit 0 lists all.")
-    del rows[most - 1 :]
-    alerts = by_account(alerts_of(db, (account for row in rows for account in row[2])))
+    return list(map(Ranked._make, rows))
+
+
+def with_reasons(db: Database, ranked: Sequence[Ranked], first_rank: int = 1) -> pd.DataFrame:
+    alerts = by_account(alerts_of(db, (account for one in ranked for account in one.accounts)))
     table = []
-    for rank, (id, name, accounts, risk, riskiest, signal) in enumerate(rows, 1):
-        held = {account: alerts.get(account, []) for account in accounts}
+    for rank, one in enumerate(ranked, first_rank):
+        held = {account: alerts.get(account, []) for account in one.accounts}
         ids = list(dict.fromkeys(alert.id for own in held.values() for alert in own))
-        table.append((rank, id, name, accounts, risk, customer_reason(held, riskiest, signal or None), ids))
+        reason = customer_reason(held, one.riskiest, one.signal or None)
+        table.append((rank, one.id, one.name, one.accounts, one.risk, reason, ids))
     return pd.DataFrame(table, columns=COLUMNS)
 
 

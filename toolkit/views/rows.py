@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from moneytrail.alerts import listing
+from moneytrail.alerts.stored import alerts_named, ids_holding
 from moneytrail.database import Database
 from moneytrail.database.connection import EVERY_ROW
 from moneytrail.ledger.accounts import accounts_named
@@ -52,7 +53,7 @@ def show(session: Session, named: Named | Customer, limit: int | None) -> Row:
             limit = ACCOUNT_TRANSFERS if limit is None else limit
             row = _customer(customer_view(session, named))
         case Transfer():
-            alerts = listing.select(db, listing.Filter(listing.ALL, transfer=named.id)).alerts
+            alerts = alerts_named(db, ids_holding(db, transfers=[named.id]))
             row = {"id": named.id, "alerts": _briefs(one for one in alerts if one.holds(named))}
             row["evidence"] = _evidence([named])
     if limit and len(row["evidence"]) > limit:

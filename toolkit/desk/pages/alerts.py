@@ -7,6 +7,7 @@ from flask import Blueprint, request, url_for
 from werkzeug import Response
 
 from moneytrail.alerts import listing
+from moneytrail.alerts.index import Index
 from moneytrail.alerts.stored import require_alerts, typologies
 from moneytrail.cases.approvals import awaited
 from moneytrail.customers.link_store import read_links
@@ -83,7 +84,7 @@ def home() -> Response:
 @needs(Right.READ)
 def queue() -> Response | str:
     """The address always names the alert that is shown."""
-    found = reading(_queue)
+    found = reading(lambda: _queue(1))
     if found.found.alerts:
         return go(url_for(".alert", **carried(id=found.found.alerts[0].id)))
     if found.number > 1:
@@ -163,7 +164,7 @@ def _chosen() -> list[str]:
     return ids
 
 
-def _queue() -> Queue:
+def _queue(most: int = A_PAGE) -> Queue:
     verbs, text, number = workspace(), argument("q"), page_number()
     shelf = argument("show") or (listing.ALL if text else "due")  # a search also looks among the decided
     if shelf not in SHELVES:
@@ -180,13 +181,17 @@ def _queue() -> Queue:
         text=text,
         sort=argument("sort") or "rank",
     )
-    found = listing.select(verbs.db, wanted, A_PAGE, (number - 1) * A_PAGE)
+    found = listing.select(verbs.db, wanted, most, (number - 1) * A_PAGE, of_run(_index))
     if text and not found.total and not found.others:  # perhaps a reference, a phone, or a name the other way round
         hits = verbs.find(text)
         accounts, transfers = (hits.id[hits.kind == kind].tolist() for kind in ("account", "transfer"))
         wanted = replace(wanted, accounts=accounts, transfers=transfers)
-        found = listing.select(verbs.db, wanted, A_PAGE, (number - 1) * A_PAGE)
+        found = listing.select(verbs.db, wanted, most, (number - 1) * A_PAGE, of_run(_index))
     return Queue(shelf, found, number, *of_run(_choices))
+
+
+def _index(session: Session) -> Index:
+    return Index(session.db)
 
 
 def _choices(session: Session) -> tuple[list[str], list[str]]:

@@ -27,27 +27,30 @@ from moneytrail.ledger.accounts import accounts_named, find_account
 from moneytrail.model.customers import Customer
 from moneytrail.model.time_range import TimeRange
 from moneytrail.model.transfers import in_order, parties
-from moneytrail.patterns.listing import read_communities
-from moneytrail.patterns.records import Flows
 from moneytrail.session import Session
 from moneytrail.shifts.records import Shift
 from moneytrail.shifts.store import stored
 from moneytrail.views.account import account_view
 from moneytrail.views.customer import customer_view
-from moneytrail.views.customer_ranking import list_customers
+from moneytrail.views.customer_ranking import Ranked, rank_customers, with_reasons
 from moneytrail.views.record import rulings_on
 
 pages = Blueprint("customers", __name__)
-A_PAGE, COMMUNITIES = 50, 3
+A_PAGE, COMMUNITIES = 50, 4
+KEPT = 1_001  # of the ranking, which takes long where thousands have one risk
 
 
 @pages.get("/customers")
 @needs(Right.READ)
 def customers() -> str:
-    last = page_number() * A_PAGE
-    rows = reading(lambda: list_customers(workspace().db, last + 1))
-    shown = rows.iloc[last - A_PAGE : last].to_dict("records")
-    return page("customers.html", rows=shown, number=page_number(), has_more=len(rows) > last)
+    db, last = workspace().db, page_number() * A_PAGE
+
+    def read() -> str:
+        ranked = of_run(_ranked) if last < KEPT else rank_customers(db, last + 1)
+        rows = with_reasons(db, ranked[last - A_PAGE : last], last - A_PAGE + 1).to_dict("records")
+        return page("customers.html", rows=rows, number=page_number(), has_more=len(ranked) > last)
+
+    return reading(read)
 
 
 @pages.get("/customer")
@@ -126,12 +129,12 @@ def _customer_page(customer: Customer) -> str:
         accounts=accounts_named(db, parties(shown)),
         rulings=rulings_on(db, own)[0],
         shifts=[one for one in of_run(_shifts) if one.node in own],
-        communities=[
-            one
-            for id in own[:COMMUNITIES]
-            for one in read_communities(db, account=id, limit=COMMUNITIES, flows=Flows.UNUSUAL)
-        ],
+        communities=db.read("views/communities", accounts=list(own), limit=COMMUNITIES),
     )
+
+
+def _ranked(session: Session) -> list[Ranked]:
+    return rank_customers(session.db, KEPT)
 
 
 def _shifts(session: Session) -> list[Shift]:

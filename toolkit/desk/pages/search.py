@@ -5,7 +5,7 @@ from contextlib import suppress
 from flask import Blueprint, request
 from werkzeug import Response
 
-from moneytrail.alerts import listing
+from moneytrail.alerts.stored import alerts_named, ids_holding
 from moneytrail.desk.roles import Right, needs
 from moneytrail.desk.visit import argument, go, href, looked_at, page, reading, workspace
 from moneytrail.errors import NotFoundError
@@ -41,7 +41,7 @@ def transfer() -> str:
     db, id = workspace().db, request.args.get("id", "")
     if not (found := transfers_named(db, [id])):
         raise NotFoundError(f"The ledger has no transfer {id!r}.")
-    alerts = reading(lambda: listing.select(db, listing.Filter(listing.ALL, transfer=id)).alerts)
+    alerts = reading(lambda: alerts_named(db, ids_holding(db, transfers=[id])))
     looked_at("transfer", id, parties(found))
     held = [alert for alert in alerts if alert.holds(found[0])]
     return page("transfer.html", transfer=found[0], accounts=accounts_named(db, parties(found)), alerts=held)

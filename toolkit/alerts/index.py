@@ -1,0 +1,51 @@
+"""The queue as a small table, so that filtering, sorting, counting and searching read no alert."""
+
+import threading
+from typing import Any
+
+import pandas as pd
+
+from moneytrail.database import Database
+from moneytrail.ledger.spelling import folded
+
+STANDING = ["status", "reopened", "assignee", "due", "waiting", "proposed"]  # what people's steps change
+COLUMNS = ["id", "score", "amount", "typology", "change", "end", "first_raised", *STANDING]
+
+
+class Index:
+    """It is good until the next run, and threads may share it."""
+
+    def __init__(self, db: Database) -> None:
+        [found] = db.read("alerts/index")
+        self._table, self._edits = _table(found["rows"], COLUMNS), found["edits"]
+        self._edited: list[list[Any]] = []
+        self._texts: dict[str, str] | None = None
+        self._updating, self._reading_texts = threading.Lock(), threading.Lock()
+
+    def table(self, db: Database) -> pd.DataFrame:
+        """By id, in rank order, with the standings of now."""
+        with self._updating:
+            # The last edit is read again, because Neo4j shows a commit piece by piece.
+            [found] = db.read("alerts/edited", since=self._edits)
+            if found["rows"] != self._edited:
+                edited, table = _table(found["rows"], ["id", *STANDING]), self._table.copy()
+                ids = edited.index.intersection(table.index)
+                for name in STANDING if len(ids) else ():
+                    table.loc[ids, name] = edited[name][ids]
+                self._table = table
+            self._edits, self._edited = found["edits"], found["rows"]
+            return self._table
+
+    def search(self, db: Database, phrase: str) -> list[str]:
+        """The ids of the alerts that have its words in a row, in any spelling and however they are parted."""
+        with self._reading_texts:
+            if self._texts is None:
+                [found] = db.read("alerts/texts")
+                self._texts = dict(zip(found["ids"], map(folded, found["texts"]), strict=True))
+        wanted = folded(" ".join(phrase.split()))
+        return [id for id, text in self._texts.items() if wanted in text] if wanted else []
+
+
+def _table(rows: list[list[Any]], columns: list[str]) -> pd.DataFrame:
+    flags = dict.fromkeys(("reopened", "waiting", "proposed"), bool)
+    return pd.DataFrame(rows, columns=columns).astype({"due": "str", **flags}).set_index("id")
