@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from moneytrail.database import Database
 from moneytrail.database.connection import Row
 from moneytrail.errors import NotFoundError
-from moneytrail.ledger.transfers import transfers_named
+from moneytrail.ledger.transfers import transfers_at, transfers_named
 from moneytrail.model.alerts import Alert, AlertVersion, Content, alert_id
 from moneytrail.model.records import record_of
 from moneytrail.model.transfers import Transfer
@@ -57,8 +57,10 @@ def versions_of(db: Database, ids: Iterable[str]) -> list[AlertVersion]:
 
 def evidence_of(db: Database, alerts: Sequence[Content]) -> list[list[Transfer]]:
     """By alert, those of its transfers that the ledger still holds, in time order."""
-    hints = {key for alert in alerts if isinstance(alert, Alert) for key in alert.keys}
-    held = {one.id: one for one in transfers_named(db, (id for alert in alerts for id in alert.transfers), hints)}
+    hints = sorted({key for alert in alerts if isinstance(alert, Alert) for key in alert.keys})
+    held = {one.id: one for one in transfers_at(db, hints)}
+    moved = [id for alert in alerts for id in alert.transfers if id not in held]
+    held |= {one.id: one for one in transfers_named(db, moved)}
     return [[held[id] for id in alert.transfers if id in held and alert.holds(held[id])] for alert in alerts]
 
 

@@ -124,7 +124,7 @@ def given_label(given: str | None, known: tuple[str, ...]) -> str | None:
 def _read_current(db: Database, query: str, **parameters: Any) -> pd.DataFrame:
     """A query on the communities of the windows `$current`. It is repeated if a run ends while it reads."""
     while True:
-        windows = current_windows(db, None)
-        rows = db.query(query, {"current": [window.fingerprint for window in windows], **parameters})
-        if current_windows(db, None) == windows:
+        [before] = db.read("patterns/current_fingerprints")
+        rows = db.query(query, {"current": before["fingerprints"], **parameters})
+        if db.read("patterns/current_fingerprints") == [before]:
             return rows

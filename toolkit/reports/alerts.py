@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -12,12 +12,12 @@ from zoneinfo import ZoneInfo
 from markupsafe import Markup
 
 from moneytrail.alerts import listing
-from moneytrail.alerts.stored import alerts_of, evidence_of
+from moneytrail.alerts.index import Index
+from moneytrail.alerts.stored import alerts_of
 from moneytrail.browser.queries import browser_link, query_for
 from moneytrail.database import Database
 from moneytrail.database.server.home import Ports
 from moneytrail.database.server.local import Address
-from moneytrail.ledger.accounts import accounts_named
 from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import Alert
 from moneytrail.model.time_range import last_day
@@ -29,9 +29,9 @@ from moneytrail.runs import read_queue
 from moneytrail.settings import Settings
 from moneytrail.views.alert import AlertView, alert_views
 
-LISTED, DETAILED, RELATED, ROWS_A_TABLE = 1_000, 300, 20, 100
+LISTED, DETAILED, RELATED, ROWS_A_TABLE = 1_000, 100, 20, 100
 LONGEST_TERM = 500
-ALL_ROWS = 12_000  # of the detailed alerts' tables together
+ALL_ROWS = 6_000  # of the detailed alerts' tables together
 OPENING = 200  # letters of a reason that are shown at once, and on to the end of that sentence
 SCRIPT = "queue.js"
 
@@ -45,8 +45,9 @@ class Card:
 
 
 def section(db: Database, settings: Settings) -> Markup:
-    due = listing.select(db, listing.Filter(), LISTED)
-    everything = listing.select(db, listing.Filter(listing.ALL), LISTED if len(due.alerts) < LISTED else 1)
+    index = Index(db)
+    due = listing.select(db, listing.Filter(), LISTED, index=index)
+    everything = listing.select(db, listing.Filter(listing.ALL), LISTED if len(due.alerts) < LISTED else 1, index=index)
     wanted = [*due.alerts, *(alert for alert in everything.alerts if not alert.needs_a_look)][:LISTED]
     rows = accumulate(sum(min(len(part), ROWS_A_TABLE) for part in (one.transfers, one.accounts)) for one in wanted)
     cards = _cards(db, settings, wanted, detailed=min(sum(count <= ALL_ROWS for count in rows), DETAILED))
@@ -83,20 +84,12 @@ def helpers(settings: Settings) -> dict[str, Any]:
 
 
 def _cards(db: Database, settings: Settings, alerts: Sequence[Alert], detailed: int) -> list[Card]:
-    views, link, others = alert_views(db, alerts[:detailed]), _linker(db, settings), alerts[detailed:]
-    accounts = accounts_named(db, (id for alert in others for id in alert.accounts))
-    cards = [Card(one.alert, one, link(one.alert.id), _terms(one.alert, one.accounts, one.evidence)) for one in views]
-    return cards + [
-        Card(alert, None, link(alert.id), _terms(alert, accounts, evidence))
-        for alert, evidence in zip(others, evidence_of(db, others), strict=True)
+    views, link = alert_views(db, alerts[:detailed]), _linker(db, settings)
+    [found] = db.read("alerts/terms", ids=[alert.id for alert in alerts], longest=LONGEST_TERM)
+    return [
+        Card(alert, view, link(alert.id), [*alert.names, alert.typology, *terms, *alert.accounts, *alert.transfers])
+        for alert, view, terms in zip_longest(alerts, views, found["terms"])
     ]
-
-
-def _terms(alert: Alert, accounts: Mapping[str, Account], evidence: Sequence[Transfer]) -> list[str]:
-    holders = (text for id in alert.accounts if (one := accounts.get(id)) for text in (one.name, one.owner))
-    references = (one.reference and one.reference[:LONGEST_TERM] for one in evidence)
-    terms = [*alert.names, alert.typology, *holders, *alert.accounts, *references, *alert.transfers]
-    return list(dict.fromkeys(filter(None, terms)))
 
 
 def _anchors(cards: Sequence[Card]) -> Callable[[str, str], str | None]:
@@ -123,9 +116,14 @@ def _with_accounts(text: str, accounts: Mapping[str, Account]) -> list[str | Acc
     return [forms[piece] if place % 2 else piece for place, piece in enumerate(pieces)]
 
 
+def by_names(text: str, accounts: Mapping[str, Account]) -> str:
+    return "".join(one if isinstance(one, str) else str(one.name) for one in _with_accounts(text, accounts))
+
+
 def _linker(db: Database, settings: Settings) -> Callable[[str], str | None]:
     """Links into the local server's Browser. Where someone's own server has one is not known."""
     if settings.uri:
         return lambda _: None
     address = Address(0, Ports(**{row["name"]: row["port"] for row in db.read("alerts/ports")}))
-    return lambda id: browser_link(address, query_for("alert", id))
+    link = browser_link(address, query_for("alert", "A-ID"))  # an alert's id needs no quoting
+    return lambda id: link.replace("A-ID", id)

@@ -5,10 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
 
-import numpy as np
 import pandas as pd
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
 from moneytrail.database import Database
 from moneytrail.ledger.accounts import accounts_named
@@ -18,9 +16,9 @@ from moneytrail.patterns.autoencoders.scoring import LABELS
 from moneytrail.patterns.listing import current_windows, payments, read_communities
 from moneytrail.patterns.records import Community, Flows, Window
 from moneytrail.patterns.shapes import PATTERNS
-from moneytrail.reports.charts import chart
+from moneytrail.reports.alerts import by_names
 from moneytrail.reports.drawing import Arrow, Box, draw
-from moneytrail.reports.html import render
+from moneytrail.reports.html import Href, render, window_bars
 from moneytrail.runtime.text import pattern_name
 from moneytrail.settings import Settings
 from moneytrail.windows.calendar import Span
@@ -36,6 +34,7 @@ Pair = tuple[str, str]
 @dataclass(frozen=True)
 class Card:
     community: Community
+    reason: str
     days: str
     moved: Money
     drawing: Markup
@@ -43,27 +42,31 @@ class Card:
     left_out: int  # pairs that are not drawn
 
 
-def section(db: Database, settings: Settings) -> Markup:
-    windows = current_windows(db)
+def section(db: Database, settings: Settings, href: Href | None = None) -> Markup:
+    """`href` is the desk's. A written page has no links, and names commands."""
+    windows, unusual = current_windows(db), current_windows(db, Flows.UNUSUAL)
+    by_pattern = {pattern_name(pattern): [window.patterns[pattern] for window in windows] for pattern in PATTERNS}
     return render(
         "communities.html",
-        unusual=_cards(db, settings, Flows.UNUSUAL),
-        unusual_total=sum(window.communities for window in current_windows(db, Flows.UNUSUAL)),
-        cards=(cards := _cards(db, settings, Flows.ALL)),
+        unusual=_cards(db, settings, Flows.UNUSUAL, unusual),
+        unusual_total=sum(window.communities for window in unusual),
+        cards=_cards(db, settings, Flows.ALL, windows),
         total=sum(window.communities for window in windows),
         window=settings.window,
-        charts=[_labels_chart(windows), _time_chart(windows)] if cards else [],
+        labels=_labels(windows),
+        over_time=window_bars("Communities in each window, by the indicators' label", windows, by_pattern),
+        href=href,
     )
 
 
-def _cards(db: Database, settings: Settings, flows: Flows) -> list[Card]:
+def _cards(db: Database, settings: Settings, flows: Flows, windows: list[Window]) -> list[Card]:
     shown: list[Community] = []
     for community in read_communities(db, limit=DRAWN * 4, flows=flows):
         # A group that lasts is a community in window after window. Once is enough.
         if len(shown) < DRAWN and not any(_mostly_within(community, other) for other in shown):
             shown.append(community)
     # The top of a large ledger can be all one pattern, so the first of each other pattern is shown too.
-    found = {pattern for window in current_windows(db, flows) for pattern, count in window.patterns.items() if count}
+    found = {pattern for window in windows for pattern, count in window.patterns.items() if count}
     for pattern in sorted(found - {community.pattern for community in shown}, key=PATTERNS.index):
         firsts = read_communities(db, pattern, limit=1, flows=flows)
         shown += [first for first in firsts if not any(_mostly_within(first, other) for other in shown)]
@@ -89,6 +92,7 @@ def _card(db: Database, settings: Settings, community: Community) -> Card:
     )
     return Card(
         community,
+        reason=by_names(community.reason, accounts),
         days=Span(start, end).label,
         moved=Money.sum(payment for paid in by_pair.values() for payment in paid),
         drawing=draw(community.reason, boxes, arrows, CARD_WIDTH) if pairs else Markup(),
@@ -115,41 +119,9 @@ def _telling(weight: Mapping[Pair, float], lead: str | None, pattern: str | None
     return list(dict.fromkeys([*pairs[:LARGEST], *paid[: len(used)], *second, *in_turn]))[: MOST_ARROWS + LARGEST]
 
 
-def _labels_chart(windows: list[Window]) -> Markup:
+def _labels(windows: list[Window]) -> list[tuple[str, int, int]]:
+    """How many communities have each label, by the indicators and by the autoencoders. Both sum to the total."""
     by_indicators = sum((Counter(window.patterns) for window in windows), Counter[str]())
     by_indicators[NO_PATTERN] = sum(window.communities for window in windows) - by_indicators.total()
-    labels = (*LABELS, NO_PATTERN)
     by_autoencoders = sum((Counter(window.gae_patterns) for window in windows), Counter[str]())
-
-    def bars(figure: Figure) -> None:
-        axes, places = figure.subplots(), np.arange(len(labels))
-        for offset, name, totals in ((-0.2, "indicators", by_indicators), (0.2, "autoencoders", by_autoencoders)):
-            drawn = axes.barh(places + offset, [totals[label] for label in labels], 0.4, label=name)
-            axes.bar_label(drawn, fmt="{:,.0f}", padding=2, fontsize=8)
-        axes.set_yticks(places, map(pattern_name, labels))
-        axes.set(title="Communities by label", xticks=[], xmargin=0.12)
-        axes.spines.bottom.set_visible(False)
-        axes.invert_yaxis()
-        figure.legend(loc="outside lower center", ncols=2)
-
-    return chart("Communities by label", bars, 6.5, 3.2)
-
-
-def _time_chart(windows: list[Window]) -> Markup:
-    def stacks(figure: Figure) -> None:
-        axes = figure.subplots()
-        edges = np.array([[window.start.timestamp(), window.end.timestamp()] for window in windows]).astype(
-            "datetime64[s]"
-        )
-        # Each window is a step from its start to its end, with nothing in the gaps between windows.
-        heights = np.array([[window.patterns[pattern] for window in windows] for pattern in PATTERNS])[:, :, None] * [
-            1,
-            0,
-        ]
-        axes.stackplot(
-            edges.ravel(), heights.reshape(len(PATTERNS), -1), step="post", labels=[*map(pattern_name, PATTERNS)]
-        )
-        axes.set_title("Communities in each window, by the indicators' label")
-        figure.legend(loc="outside lower center", ncols=3)
-
-    return chart("Communities in each window", stacks, 6.5, 3.2)
+    return [(label, by_indicators[label], by_autoencoders[label]) for label in (*LABELS, NO_PATTERN)]

@@ -8,6 +8,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from graphlib import TopologicalSorter
 
 import pygraphviz
@@ -169,13 +170,14 @@ def _graph(sizes: Sequence[Point], gaps: Point) -> pygraphviz.AGraph:
 
 def _width(text: str, size: float) -> float:
     """An estimate that holds for the widest of the usual system fonts."""
+    return size * sum(map(_ems, text))
 
-    def ems(letter: str) -> float:
-        if unicodedata.east_asian_width(letter) in "WF" or letter in "MWmw…":
-            return 1
-        return 0.33 if letter in " .,·:()'ijlI" else 0.7 if letter.isupper() else 0.62
 
-    return size * sum(map(ems, text))
+@cache
+def _ems(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF" or letter in "MWmw…":
+        return 1
+    return 0.33 if letter in " .,·:()'ijlI" else 0.7 if letter.isupper() else 0.62
 
 
 def _points(text: str, height: float) -> list[Point]:

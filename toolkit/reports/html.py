@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -31,6 +31,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters |= FILTERS
+Href = Callable[[str, str], str | None]  # the address of an alert, account or community, by its kind and id
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,15 @@ class Section:
 def render(template: str, /, **values: Any) -> Markup:
     """A template from reports/templates/. The classes in page.css are there for all of them."""
     return Markup(_templates.get_template(template).render(values))
+
+
+def window_bars(title: str, windows: Sequence[Any], series: Mapping[str, Sequence[int]]) -> Markup:
+    """Counts by window, stacked."""
+    return (
+        render("window_bars.html", title=title, windows=windows, series=series, colours=COLOURS)
+        if windows
+        else Markup()
+    )
 
 
 def write_page(path: Path, title: str, subtitle: str, sections: Sequence[Section], script: str | None = None) -> Path:

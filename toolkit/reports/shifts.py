@@ -1,5 +1,6 @@
 """The report's section on rank shifts. Its size does not depend on the ledger's."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from moneytrail.database import Database
+from moneytrail.ledger.accounts import accounts_named
+from moneytrail.model.accounts import Account
 from moneytrail.reports import html
 from moneytrail.reports.charts import COLOURS, chart
 from moneytrail.settings import Settings
@@ -19,19 +22,21 @@ from moneytrail.shifts.results import Results
 from moneytrail.shifts.store import LEVELS, stored
 
 TITLE = "Rank shifts"
-ROWS, GROUP_ROWS, PAGE_ROWS = 10, 3, 200
+ROWS, DESK_ROWS, GROUP_ROWS, PAGE_ROWS = 10, 50, 3, 200
 MOST_COMPARISONS = 240  # on the chart of stability: the latest
 INK = "#1c2530"
 WIDTH = 13  # inches, which fill the page
 
 
-def section(db: Database, settings: Settings) -> Markup:
+def section(db: Database, settings: Settings, href: html.Href | None = None) -> Markup:
     """The stored shifts of accounts with their charts, and the first few of banks and countries."""
     found = {level: results for level in LEVELS if (results := stored(db, settings, level, even_outdated=True))}
     accounts = found.pop(ACCOUNT, None)
     # A group that kept its rank has not changed its role, however much its money moved.
     groups = [replace(one, shifts=[shift for shift in one.shifts if shift.residual]) for one in found.values()]
-    return _body(accounts, ROWS, [results for results in groups if results.shifts])
+    rows = DESK_ROWS if href else ROWS
+    known = accounts_named(db, (shift.node for shift in accounts.shifts[:rows])) if accounts else {}
+    return _body(accounts, rows, [results for results in groups if results.shifts], known, href)
 
 
 def write_page(results: Results, path: Path) -> None:
@@ -40,7 +45,13 @@ def write_page(results: Results, path: Path) -> None:
     html.write_page(path, "moneytrail", subtitle, [html.Section("shifts", TITLE, _body(results, PAGE_ROWS, []))])
 
 
-def _body(results: Results | None, rows: int, groups: list[Results]) -> Markup:
+def _body(
+    results: Results | None,
+    rows: int,
+    groups: list[Results],
+    accounts: Mapping[str, Account] = {},
+    href: html.Href | None = None,
+) -> Markup:
     drawn = results.charts if results else None
     charts = {}
     if results and drawn and drawn.nodes:
@@ -55,6 +66,8 @@ def _body(results: Results | None, rows: int, groups: list[Results]) -> Markup:
         "shifts.html",
         results=results,
         rows=rows,
+        accounts=accounts,
+        href=href,
         groups=groups,
         group_rows=GROUP_ROWS,
         drawn=drawn,

@@ -4,7 +4,7 @@ from flask import Blueprint
 from markupsafe import Markup
 
 from moneytrail.desk.roles import Right, needs
-from moneytrail.desk.visit import argument, looked_at, of_run, page, page_number, reading, workspace
+from moneytrail.desk.visit import argument, href, looked_at, of_run, page, page_number, reading, workspace
 from moneytrail.errors import NotFoundError
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.model.transfers import parties
@@ -62,10 +62,9 @@ def shifts() -> str:
     return page("section.html", title="Changed roles", body=reading(lambda: of_run(_shifts)))
 
 
-# Their charts take seconds to draw.
 def _overview(session: Session) -> Markup:
-    return communities_report.section(session.db, session.settings)
+    return communities_report.section(session.db, session.settings, href)
 
 
 def _shifts(session: Session) -> Markup:
-    return shifts_report.section(session.db, session.settings)
+    return shifts_report.section(session.db, session.settings, href)
