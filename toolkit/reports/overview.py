@@ -1,8 +1,6 @@
 """report.html: what a run found, with what to look at first on top."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import pandas as pd

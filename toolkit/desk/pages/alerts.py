@@ -101,7 +101,7 @@ def alert(id: str) -> str:
     def read() -> tuple[Queue | None, AlertView]:
         if (found := find_alert(db, id)) is None:
             raise NotFoundError(f"There is no alert {id}, and there never was one in this workspace.")
-        return None if is_step else _queue(), alert_views(db, [found])[0]
+        return None if is_step else _queue(A_PAGE), alert_views(db, [found])[0]
 
     found, view = reading(read)
     looked_at("alert", view.alert.id, view.accounts)
@@ -164,7 +164,7 @@ def _chosen() -> list[str]:
     return ids
 
 
-def _queue(most: int = A_PAGE) -> Queue:
+def _queue(most: int) -> Queue:
     verbs, text, number = workspace(), argument("q"), page_number()
     shelf = argument("show") or (listing.ALL if text else "due")  # a search also looks among the decided
     if shelf not in SHELVES:
