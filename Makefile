@@ -3,7 +3,7 @@ BIN := .venv/bin
 # uv installs no bytecode. If Python may not write any either, every command compiles its libraries anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint types layers reference constraints build/typecheck
+.PHONY: demo test lint types layers reference pictures constraints build/typecheck
 
 demo: .venv/installed
 	$(BIN)/moneytrail demo --workspace moneytrail-demo
@@ -30,6 +30,10 @@ build/typecheck: .venv/installed
 
 reference: .venv/installed
 	$(BIN)/python docs/reference.py
+
+pictures: .venv/installed
+	$(BIN)/python docs/draw_typologies.py
+	$(BIN)/python docs/walk_tutorial.py
 
 constraints:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \

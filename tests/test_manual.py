@@ -11,17 +11,20 @@ from queue_ledgers import accounts, loadable, town
 
 from moneytrail import MoneytrailError, Workspace
 from moneytrail.cli import command
+from moneytrail.flows.rings import typology
+from moneytrail.scenarios.describing import _OF_SEVERAL
+from moneytrail.scenarios.library import BUILT_IN
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These need another server, machine or person, or take minutes. They are parsed here, and run by tests of their own.
 ONLY_PARSED = re.compile(
-    r"moneytrail (db|desk|demo|train|correct|unload|learn|evaluate|link |case goaml)|--uri|--scheduler|--hash|--layout"
+    r"moneytrail (db|desk|demo|train|correct|unload|learn|evaluate|link |case goaml)|--uri|--scheduler|--hash|-layout"
 )
 
 
 def commands(page):
-    found = re.findall(r"(?m)^    (moneytrail .*)$", page.read_text("utf-8").replace("\\\n", ""))
+    found = re.findall(r"(?m)^(?: {4,}|\$ )(moneytrail .*)$", page.read_text("utf-8").replace("\\\n", ""))
     lines = [part for line in found for part in line.split(" && ")]
     return [re.sub(r" > \S+$| \[PATH\]|\.\.\.", "", line.split("  #")[0].rstrip()) for line in lines]
 
@@ -49,6 +52,16 @@ def test_the_references_are_up_to_date():
         assert (ROOT / "docs" / page).read_text("utf-8") == write(), "Run `make reference`."
 
 
+def test_the_index_has_every_page_and_each_typology_its_picture():
+    index, shown = ((ROOT / "docs" / page).read_text("utf-8") for page in ("README.md", "typologies.md"))
+    assert [page.name for page in PAGES if f"({page.name})" not in index] == ["README.md"] * 2
+    of_flows = {
+        name for key, name in vars(typology).items() if re.fullmatch("[A-Z][A-Z_]+", key) and isinstance(name, str)
+    }
+    named = of_flows | {one.typology for one in BUILT_IN.values()} | set(_OF_SEVERAL.values())
+    assert named - set(re.findall(r"!\[(.*?)\]", shown)) == {typology.CORRIDOR}  # it shares a picture
+
+
 def write_files():
     rows = town()
     ids = {"P020": "AC04711", "P021": "AC00815", "P001": "8000E1230"}
@@ -67,6 +80,7 @@ def write_files():
     rows = pd.concat([rows, onward.assign(timestamp=onward.timestamp + pd.Timedelta(hours=1))], ignore_index=True)
     for name in ("ledger.csv", "transfers.csv", "today.csv"):
         loadable(rows).to_csv(name, index=False)
+    loadable(rows).rename(columns={"sender": "Auftraggeber"}).to_csv("export.csv", index=False)
     pd.DataFrame({"name": ["Viktor Zhelezniakov"]}).to_csv("sanctions.csv", index=False)
     for name in ("narrative.txt", "letter.pdf"):
         Path(name).write_text("Jürgen Müller received fourteen large payments within four days.", "utf-8")
@@ -88,12 +102,13 @@ def test_the_examples_run(workspace, cli, tmp_path, monkeypatch):
             text = re.sub(rf"(?<![\w-])({placeholder})\b", name, text)
         return text
 
-    failures = []
+    failures, tried = [], set()
     for page in (page for page in PAGES if page.name != "commands.md"):
         names[any_alert] = workspace.alerts().id[0] if page.name == "decisions.md" else alert  # it needs an open one
-        for line in (line for line in commands(page) if not ONLY_PARSED.search(line)):
-            if (outcome := cli(workspace, *shlex.split(filled(line))[1:])).code:
+        for line in (filled(line) for line in commands(page) if not ONLY_PARSED.search(line)):
+            if line not in tried and (outcome := cli(workspace, *shlex.split(line)[1:])).code:
                 failures.append(f"{page.name}: {line}: {outcome.err}")
+            tried.add(line)
         scope = {"workspace": workspace, "transfers": transfers}
         for code in re.findall(r"(?s)```python\n(.*?)```", page.read_text("utf-8")):
             try:

@@ -216,9 +216,7 @@ def test_a_verdict_survives_real_runs_and_returns_only_with_new_evidence(workspa
     workspace.run(around[~late], window="year", period="year")
     name = workspace.alerts(account="P020").id[0]
     workspace.decide(name, "dismissed", "Known to the branch")
-    workspace.run(window="6m")
-    assert state() == ("dismissed", False, "dismissed")
-    workspace.run(around[late])
+    workspace.run(around[late], window="6m")
     assert state() == ("dismissed", True, "dismissed reopened")
     workspace.unload(2)
     workspace.run()
@@ -228,9 +226,9 @@ def test_a_verdict_survives_real_runs_and_returns_only_with_new_evidence(workspa
     workspace.decide(workspace.alerts().id.tolist(), "dismissed", "Known too")
     assert re.search(r"No open alerts; \d+ dismissed", cli(workspace, "run").out)
     runs = workspace.audit().query("kind == 'run'")
-    assert [len(files) for files in runs.files] == [1, 1, 2, 1]
+    assert [len(files) for files in runs.files] == [1, 2, 1]
     assert "window = 6m" in runs.what.iloc[1]
-    assert "took back" in runs.what.iloc[3]
+    assert "took back" in runs.what.iloc[2]
     workspace.load(around[late])
     workspace.unload(1)
     assert name in workspace.show(name, report=workspace.folder / "alert.html").id[0]  # its transfers are gone

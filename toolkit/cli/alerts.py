@@ -11,14 +11,14 @@ import typer
 from moneytrail.cli.case_output import print_case
 from moneytrail.cli.customers import print_customer
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import clock, print_facts, print_rows
+from moneytrail.cli.output import clock, paragraph, print_facts, print_rows, print_rows_with_text
 from moneytrail.runtime.text import counted, few, pattern_name, printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
 app = typer.Typer()
-REASON_SHOWN = 150  # characters, in a table; `show` has it whole
+REASON_SHOWN = 190  # characters, in a table; `show` has it whole
 _TABLES = {  # what `show` prints below the facts
     "members": "Accounts",
     "alerts": "Alerts",
@@ -27,24 +27,9 @@ _TABLES = {  # what `show` prints below the facts
     "cases": "Cases with these accounts",
     "evidence": "Transfers",
 }
-_UNSHOWN = {
-    "kind",
-    "reason",
-    "context",
-    "accounts",
-    "transfers",
-    "roles",
-    "currency",
-    "detected",
-    "reopened",
-    "added",
-    "whole",
-    "band",
-    "news",
-    "proposal",
-    "fall",
-}
-_UNSHOWN_COLUMNS = ["value", "earlier_transfers", "flagged"]
+_UNSHOWN = {"kind", "reason", "context", "accounts", "transfers", "roles", "currency", "detected", "reopened", "added"}
+_UNSHOWN |= {"whole", "band", "news", "proposal", "fall"}
+_UNSHOWN_COLUMNS = ["value", "earlier_transfers", "flagged", "days", "outsider"]
 
 
 @app.command()
@@ -143,12 +128,18 @@ def show(
 
 
 def print_alerts(rows: "pd.DataFrame", format: Format = Format.TABLE) -> None:
-    """A table has room for a little of each alert, and gives that to the reason."""
-    if format == Format.TABLE:
-        rows = rows.assign(status=[_state(alert) for alert in rows.to_dict("records")])
-        rows = rows.assign(reason=[textwrap.shorten(text, REASON_SHOWN, placeholder=" ...") for text in rows.reason])
-    work = [name for name in ("assignee", "due") if rows[name].notna().any()]
-    print_rows(rows, format, ("rank", "id", "status", *work, "score", "band", "who", "typology", "amount", "reason"))
+    if format != Format.TABLE:
+        print_rows(rows, format)
+        return
+    alerts, work = rows.to_dict("records"), [name for name in ("assignee", "due") if rows[name].notna().any()]
+    rows = rows.assign(status=list(map(_state, alerts)))
+    columns = ["rank", "id", "status", *work, "score", "band", "typology", "amount"]
+    print_rows_with_text(rows[columns], list(map(_in_short, alerts)))
+
+
+def _in_short(alert: dict[Any, Any]) -> str:
+    who, reason = alert["who"], textwrap.shorten(alert["reason"], REASON_SHOWN, placeholder=" ...")
+    return f"{who}: {reason}" if isinstance(who, str) and who not in reason else reason
 
 
 def _state(alert: dict[Any, Any]) -> str:
@@ -193,7 +184,7 @@ def _in_zone(value: Any, zone: str) -> Any:
 
 def _print_paragraphs(texts: Sequence[str]) -> None:
     for text in texts:
-        print(f"\n{textwrap.fill(printable(text), 110, break_on_hyphens=False, break_long_words=False)}")
+        print(f"\n{paragraph(text)}")
 
 
 def _worded(alert: dict[Any, Any]) -> dict[Any, Any]:

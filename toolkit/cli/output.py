@@ -2,7 +2,9 @@
 
 import csv
 import json
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 ROWS_SHOWN = 50  # of a record, in a table
 ITEMS_SHOWN = 3  # of a list, in a table's cell
 UNWRAPPED = 40  # a column whose cells are no longer than this keeps each on one line
+PIPED_WIDTH, PROSE_WIDTH = 160, 110
 
 
 def print_rows(rows: "pd.DataFrame", format: Format = Format.TABLE, table_columns: Sequence[str] = ()) -> None:
@@ -33,7 +36,25 @@ def print_rows(rows: "pd.DataFrame", format: Format = Format.TABLE, table_column
         writer.writerow(map(spreadsheet_text, columns))
         writer.writerows([_csv_cell(value) for value in record] for record in records)
     else:
-        _print_table(columns, list(records))
+        for line in _table_lines(columns, list(records), _width()):
+            print(line)
+
+
+def print_rows_with_text(rows: "pd.DataFrame", texts: Sequence[str]) -> None:
+    """A table with a paragraph under each row, which fits a terminal where one more column would not."""
+    lines = _table_lines(list(rows.columns), rows.astype(object).where(rows.notna(), None).to_numpy().tolist(), 10_000)
+    for line, text in zip(lines, ["", "", *texts], strict=False):
+        print(line)
+        if text:
+            print(paragraph(text, indent=6))
+
+
+def paragraph(text: str, indent: int = 0) -> str:
+    """Ids and amounts are never broken."""
+    width = max(min(_width(), PROSE_WIDTH) - indent, UNWRAPPED)
+    return textwrap.indent(
+        textwrap.fill(printable(text), width, break_on_hyphens=False, break_long_words=False), " " * indent
+    )
 
 
 def tell(message: str) -> None:
@@ -78,7 +99,11 @@ def _csv_cell(value: Any) -> Any:
     return spreadsheet_text(printable(value, keep_lines=not sys.stdout.isatty()))
 
 
-def _print_table(columns: list[str], records: list[list[Any]]) -> None:
+def _width() -> int:
+    return shutil.get_terminal_size((PIPED_WIDTH, 0)).columns
+
+
+def _table_lines(columns: list[str], records: list[list[Any]], width: int) -> list[str]:
     from rich.box import SIMPLE_HEAD
     from rich.console import Console
     from rich.table import Table
@@ -86,11 +111,11 @@ def _print_table(columns: list[str], records: list[list[Any]]) -> None:
 
     if not records:
         print("No rows.", file=sys.stderr)
-        return
+        return []
     cells = [[printable(_table_cell(value)) for value in record] for record in records]
     widths = [max(len(name), *(len(row[place]) for row in cells)) for place, name in enumerate(columns)]
     longest_words = [max(len(word) for row in cells for word in row[place].split(" ")) for place in range(len(columns))]
-    least = [min(width, max(UNWRAPPED, word)) for width, word in zip(widths, longest_words, strict=True)]
+    least = [min(whole, max(UNWRAPPED, word)) for whole, word in zip(widths, longest_words, strict=True)]
     table = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, name in enumerate(columns):
         numeric = all(isinstance(record[place], int | float | None) for record in records)
@@ -103,7 +128,10 @@ def _print_table(columns: list[str], records: list[list[Any]]) -> None:
     for row in cells:
         table.add_row(*map(Text, row))
     # A table too wide for the terminal runs over its edge: squeezing it would cut ids and figures.
-    Console(width=max(Console().width if sys.stdout.isatty() else 160, sum(least) + 2 * len(least))).print(table)
+    console = Console(width=max(width, sum(least) + 2 * len(least)))
+    with console.capture() as drawn:
+        console.print(table)
+    return [line.rstrip() for line in drawn.get().splitlines()]
 
 
 def _table_cell(value: Any) -> str:

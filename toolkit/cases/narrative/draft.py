@@ -49,7 +49,9 @@ def money_once(facts: Facts) -> str:
 
 def _summary(facts: Facts) -> Iterator[str]:
     whole, once, settings = facts.whole, money_once(facts), facts.settings
-    institution = quoted(settings.institution or settings.our_bank or "This institution")
+    institution = quoted(
+        settings.institution or "This institution" + f" ({settings.our_bank})" * bool(settings.our_bank)
+    )
     names = [subject.name for subject in facts.subjects]
     about = f" It concerns {listed(names) if len(names) <= 3 else counted(len(names), 'subject')}." if names else ""
     accounts = counted(sum(not facts.account(id).pseudo for id in parties(whole.rows)), "account")
