@@ -9,7 +9,7 @@ import sys
 import networkx as nx
 
 from moneytrail import Workspace
-from moneytrail.ledger.arrays import read_ledger
+from moneytrail.ledger.reading import read_ledger
 
 if __name__ == "__main__":
     reference = runpy.run_path(sys.argv[2])

@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 
 from moneytrail import Workspace
-from moneytrail.ledger.arrays import read_ledger
+from moneytrail.ledger.reading import read_ledger
 from moneytrail.ledger.transfers import transfers_at
 from moneytrail.tracing.rules import Rule
 

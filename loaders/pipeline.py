@@ -23,11 +23,11 @@ from moneytrail.ledger.imports import (
     COMPLETE,
     TRANSFERS,
     Import,
-    changing_ledger,
     next_id,
     save_import,
     stored_imports,
 )
+from moneytrail.ledger.revisions import Addition, changing_ledger
 from moneytrail.loaders.accounts import aliases, parties, properties
 from moneytrail.loaders.accounts.spellings import Spellings, find_spellings, store_spellings, with_spellings
 from moneytrail.loaders.errors import LoadError, UnclearError
@@ -328,7 +328,9 @@ def _write(session: Session, db: Database | None, files: Files, records: list[Im
         with notices.step("Importing"):
             server.bulk_import(arguments)
     db = session.db
-    with changing_ledger(db):
+    # A line that was there already may describe accounts whose transfer is stored under another time.
+    spans, describes = [own.span for own in records if own.span], any(own.already_there for own in records)
+    with changing_ledger(db, Addition(spans, describes)):
         if not is_bulk:
             db.write("ledger/update_workspace", properties=valued)
             for record in records:

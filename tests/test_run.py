@@ -1,4 +1,5 @@
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
@@ -11,6 +12,7 @@ from queue_ledgers import loadable, town
 from moneytrail import MoneytrailError, Workspace
 from moneytrail.patterns.autoencoders.scoring import LABELS
 from moneytrail.patterns.shapes import PATTERNS
+from moneytrail.runtime.summaries import FOLDER
 from moneytrail.runtime.values import plain
 
 LEDGER = random_ledger()
@@ -114,6 +116,31 @@ def test_readers_see_the_last_whole_run_while_the_next_is_written_and_after_it_i
     assert workspace.decide(workspace.alerts().id[0], "dismissed", "Between two runs").number[0] == 2
     assert workspace.run().analysis[0] == "current"
     assert len(workspace.communities()) > len(first[0][2])
+
+
+def test_a_daily_run_does_little_and_leaves_what_a_run_that_redoes_everything_leaves(workspace, caplog):
+    def stored():
+        alerts = """MATCH (a:Alert)-[i:INVOLVES]->(b) RETURN a.rank, a.id, a.score, a.reason, a.transfers, a.totals,
+                    a.communities, a.context, properties(i), b.id, b:Flagged ORDER BY a.rank, b.id"""
+        return results(workspace), plain(workspace.query(alerts).to_numpy().tolist())
+
+    def nodes():
+        return set(workspace.query("MATCH (a:Alert) RETURN a.id + elementId(a) + a.written AS node").node)
+
+    rows = town()
+    is_new = (rows.day >= rows.day.max() - 2) | rows.index.isin(rows.index[rows.day > 70][:3])
+    workspace.run(loadable(rows)[~is_new], window="month")
+    before = nodes()
+    with caplog.at_level("DEBUG", "moneytrail.queries"):
+        workspace.run(loadable(rows)[is_new])
+    assert not {"ledger/accounts", "patterns/roster"} & {record.args[0] for record in caplog.records if record.args}
+    assert before & nodes()
+    daily = stored()
+
+    shutil.rmtree(workspace.folder / FOLDER)
+    workspace.query("MATCH (a:Flagged) REMOVE a:Flagged, a.risk", write=True)
+    workspace.run()
+    assert stored() == daily
 
 
 @pytest.mark.parametrize("pairs", [["ab"], ["aa", "bb"], ["ab", "bc", "ca"]])

@@ -11,7 +11,8 @@ from moneytrail.customers.scope import store_scope
 from moneytrail.errors import Advised
 from moneytrail.flows.parameters import FlowParameters
 from moneytrail.learning.model import Model
-from moneytrail.ledger.arrays import read_ledger
+from moneytrail.ledger.kept import current_ledger, keep_ledger
+from moneytrail.ledger.revisions import added_since
 from moneytrail.model.records import properties_of
 from moneytrail.model.thresholds import reporting_threshold
 from moneytrail.patterns import communities
@@ -30,6 +31,7 @@ from moneytrail.queue.store import StoredQueue, store_queue
 from moneytrail.queue.summaries import read_history, store_history
 from moneytrail.runtime.memory import give_memory_back
 from moneytrail.runtime.notices import Notices
+from moneytrail.runtime.summaries import Summaries
 from moneytrail.runtime.text import counted, few
 from moneytrail.runtime.threads import in_background
 from moneytrail.session import Session
@@ -39,19 +41,23 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
     """Gives the number of windows that had to be analysed. Until step 5 commits, readers see `last_run`."""
     db, settings, notices = session.db, session.settings, session.notices
     model, signals = Model.read(session.folder / inputs.MODEL_FILE), inputs.signal_files(session.folder)
+    summaries = Summaries(session.folder)
+    has_only_grown = last_run is not None and added_since(db, last_run.revision) is not None
 
     with Cluster(scheduler) if scheduler else nullcontext() as cluster:
         # 1. The ledger as arrays, what is known of the customers, and the summaries of the past.
         db.write("runs/begin", run=properties_of(run))
-        ledger = read_ledger(db, notices)
-        background = replace(read_background(session, ledger), history=read_history(session.folder, ledger))
+        ledger = current_ledger(db, summaries, notices)
+        background = replace(read_background(session, ledger), history=read_history(summaries, ledger))
 
         # 2. The detectors. Python follows the money while the server works on the windows, if there is room for both.
         search = in_background(lambda: detect(ledger, settings, background, notices))
         if len(ledger) > settings.longest_search:
             search.result()
             give_memory_back()
-        windows = communities.stage(db, ledger, settings, scorer, notices, cluster, lambda: search.result().flows.score)
+        windows = communities.stage(
+            session, ledger, scorer, cluster, lambda: search.result().flows.score, has_only_grown
+        )
     rank_shifts = shifts.stage(db, ledger, settings, notices)
     give_memory_back()
 
@@ -65,7 +71,9 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
     with notices.step("Writing the queue"):
         # 4. Alerts, under the ids that they had in the last queue.
         of_accounts = results.shifts if (results := rank_shifts.results()) else []
-        queue = build_queue(session, ledger, detected.ours, findings, windows, of_accounts, run, last_run)
+        queue = build_queue(
+            session, ledger, detected.ours, findings, windows, of_accounts, run, last_run, has_only_grown
+        )
         facts = runs.Queue(
             run=run.id,
             at=queue.at,
@@ -81,10 +89,10 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
 
         # 5. The switch: these results take the place of the last run's, and the audit log says so.
         with runs.switching(session.log(), run.id) as writer:
-            store_risk(db, writer.run, ledger, found)
+            store_risk(db, writer.run, ledger, found, has_only_grown)
             store_scope(writer.run, ledger, detected.profiles, detected.our_bank)
-            stored = store_queue(db, writer, queue, facts, run.revision)
-            windows.publish(writer.run, queue.memberships)
+            stored = store_queue(db, writer, queue, facts, run.revision, has_only_grown)
+            windows.publish(writer.run, queue.memberships, stored.touched)
             rank_shifts.publish(writer.run)
             enter_run(db, writer, run.id, stored.alerts, as_json(FlowParameters().recorded()))
             for withdrawal in stored.withdrawals:
@@ -92,7 +100,9 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
 
     # 6. What no reader has to wait for.
     windows.finish(db, notices)
-    store_history(session.folder, ledger, detected.flows.history)
+    keep_ledger(summaries, ledger, run.revision)
+    if detected.flows.history is not background.history:
+        store_history(summaries, ledger, detected.flows.history)
     if detected.our_bank and not settings.our_bank:
         notices.note(f"This is read as an export of the bank {detected.our_bank}, so only its customers are ranked.")
     _tell(notices, facts, stored)

@@ -1,7 +1,4 @@
-// Every account, as lists, which travel far faster than rows.
+// Every account.
 // Columns: nodes, ids, and described ([node, pseudo, bank, country, owner, name] for accounts that have any of them).
 MATCH (a:Account)
-WITH id(a) AS node, a.id AS id, [a.pseudo, a.bank, a.country, a.owner, a.name] AS facts
-RETURN collect(node) AS nodes,
-       collect(id) AS ids,
-       collect(CASE WHEN any(fact IN facts WHERE fact IS NOT NULL) THEN [node] + facts END) AS described
+// include ledger/parts/account_lists

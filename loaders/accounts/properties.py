@@ -11,11 +11,11 @@ from moneytrail.ledger.imports import (
     COMPLETE,
     TRANSFERS,
     Import,
-    changing_ledger,
     next_id,
     save_import,
     stored_imports,
 )
+from moneytrail.ledger.revisions import Addition, changing_ledger
 from moneytrail.loaders.accounts import accounts_file, aliases
 from moneytrail.loaders.accounts.accounts_file import AccountsFile
 from moneytrail.loaders.accounts.aliases import AliasFile
@@ -57,7 +57,7 @@ def store_accounts(db: Database, file: AccountsFile, notices: Notices) -> Outcom
         rows = len(file.numbers)
         record = _record(earlier.id if earlier else next_id(records), ACCOUNTS, file, rows, rows - len(changes.changed))
         if changes.changed or not is_whole:
-            with changing_ledger(db):
+            with changing_ledger(db, Addition(describes=True)):
                 record.properties, record.before = list(file.facts.columns), accounts_file.undo_record(changes, earlier)
                 save_import(db, record)
                 accounts_file.write_accounts(db, record.id, changes, everything=not is_whole)

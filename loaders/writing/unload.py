@@ -10,11 +10,11 @@ from moneytrail.ledger.imports import (
     ALIASES,
     REMOVING,
     Import,
-    changing_ledger,
     holdings,
     save_import,
     stored_imports,
 )
+from moneytrail.ledger.revisions import changing_ledger
 from moneytrail.loaders.accounts import accounts_file, aliases
 from moneytrail.loaders.accounts.spellings import Spellings, store_spellings, stored_spellings, with_spellings
 from moneytrail.loaders.writing import side_files

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from moneytrail.database import Database
 from moneytrail.ledger.imports import Import, holdings, save_import
+from moneytrail.ledger.revisions import changing_ledger
 from moneytrail.loaders.formats.messages import LEDGER
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
 from moneytrail.loaders.staging.duplicates import Replaced
@@ -113,8 +114,9 @@ def improve_stored(stage: Stage, db: Database, totals: Sequence[Replaced], recor
         record.conflicts += lost[record.id]
         save_import(db, record)
     if changes:
-        db.write("loaders/replace_transfers", transfers=changes)
-        db.auto("loaders/remove_unused_accounts")
+        with changing_ledger(db):
+            db.write("loaders/replace_transfers", transfers=changes)
+            db.auto("loaders/remove_unused_accounts")
     held = holdings(db, [record.span for record in holders])
     for record in holders:
         record.file_totals = record.database_totals = held.held[record.id]

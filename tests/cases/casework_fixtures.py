@@ -65,7 +65,10 @@ def show_queue(workspace, queue, **facts_of_each):
             )
         )
         register.added[-1] = replace(register.added[-1], alert=id)
-    following = NextQueue(alerts, [[Activity()] * len(one.accounts) for one in alerts], [], register.added, [], now)
+    nowhere = pd.DataFrame(columns=["alert", "fingerprint"])
+    following = NextQueue(
+        alerts, [[Activity()] * len(one.accounts) for one in alerts], [], register.added, nowhere, now
+    )
     with runs.switching(workspace.session.log(), run.id) as writer:
         stored = store_queue(db, writer, following, runs.Queue(run=run.id, at=now), run.revision)
         enter_run(db, writer, run.id, stored.alerts)

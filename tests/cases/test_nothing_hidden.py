@@ -17,14 +17,14 @@ from moneytrail import runs
 from moneytrail.alerts.listing import read_alerts
 from moneytrail.alerts.stored import evidence_of
 from moneytrail.cases.run_entry import enter_run
-from moneytrail.ledger.arrays import read_ledger
 from moneytrail.ledger.findings import finding_of
+from moneytrail.ledger.reading import read_ledger
 from moneytrail.model.records import properties_of
 from moneytrail.queue.building import build_queue
 from moneytrail.queue.store import store_queue
 from moneytrail.runtime.notices import SILENT
 
-NO_COMMUNITIES = SimpleNamespace(communities_of=lambda *_: [])
+NO_COMMUNITIES = SimpleNamespace(windows=[])
 THRESHOLD, FIFTH = 10_000, 0.2
 
 
@@ -39,7 +39,7 @@ def run(workspace):
         rows = np.flatnonzero((ledger.receiver == hub) | (ledger.sender == hub)).tolist()
         findings.append(finding_of(ledger, "flows", "fan-in", rows, {"fan_in": 50.0}, "Odd.", {hub: "hub"}, [hub]))
     ours = np.ones(len(ledger.accounts), bool)
-    queue = build_queue(workspace.session, ledger, ours, findings, NO_COMMUNITIES, [], this, None)
+    queue = build_queue(workspace.session, ledger, ours, findings, NO_COMMUNITIES, [], this, None, keys_hold=False)
     with runs.switching(workspace.session.log(), this.id) as writer:
         stored = store_queue(db, writer, queue, runs.Queue(run=this.id, at=queue.at), this.revision)
         enter_run(db, writer, this.id, stored.alerts)

@@ -1,32 +1,36 @@
 """Readers see the last whole run, and Browser's indicator queries agree with what it stored."""
 
+import shutil
 from contextlib import suppress
 
+import pandas as pd
 import pytest
 from ledgers import random_ledger
 
-from moneytrail.ledger.arrays import read_ledger
+from moneytrail.ledger.reading import read_ledger
 from moneytrail.patterns import communities
 from moneytrail.patterns.autoencoders.scoring import SHIPPED, Scorer
 from moneytrail.patterns.indicators import stored_community_query
 from moneytrail.patterns.listing import current_windows, find_community, layered_accounts, payments, read_communities
 from moneytrail.patterns.shapes import PATTERNS
+from moneytrail.runtime.summaries import FOLDER
 
 LEDGER = random_ledger(accounts=64, rows_a_week=120)
 LATE = LEDGER.index.isin(range(150, 160)) | (LEDGER.timestamp >= "2024-02-05")
 SCORER = Scorer(SHIPPED.parent)
+NO_LINKS = pd.DataFrame(columns=["account", "community", "fingerprint"])
 COPIES = """MATCH (a:Account) RETURN a.id, a.window, a.community, a.pagerank,
             [(a)-[:MEMBER_OF]->(c) | c.id + c.fingerprint] ORDER BY a.id"""
 
 
 def stage(workspace):
-    db, ledger = workspace.db, read_ledger(workspace.db)
-    return communities.stage(db, ledger, workspace.settings, SCORER, scores=lambda: (ledger.value > 1_000) * 1.0)
+    ledger = read_ledger(workspace.db)
+    return communities.stage(workspace.session, ledger, SCORER, scores=lambda: (ledger.value > 1_000) * 1.0)
 
 
-def switch(db, staged, alerted=()):
+def switch(db, staged, alerted=NO_LINKS):
     with db.transaction() as run:
-        staged.publish(run, alerted)
+        staged.publish(run, alerted, alerted.account)
 
 
 def run(workspace):
@@ -63,18 +67,21 @@ def test_a_run_is_seen_only_once_it_is_published_and_survives_a_kill_at_each_sta
     staged = stage(workspace)
     assert staged.analysed == 2
     with suppress(KeyboardInterrupt), db.transaction() as switching:
-        staged.publish(switching)
+        staged.publish(switching, NO_LINKS, ())
         raise KeyboardInterrupt
     assert (seen(db), stored(db)[2], communities.is_finished(db)) == (before[0], before[2], False)
     staged = stage(workspace)
     assert staged.analysed == 0  # what the killed run wrote is used
     last = staged.windows[-1]
-    [membership, *_] = staged.communities_of(db, last.start, last.start, LEDGER.sender)
-    assert membership.window.start == last.start
-    assert find_community(db, membership.community) is None
+    members = staged.rosters.memberships(last, LEDGER.sender)
+    shutil.rmtree(workspace.folder / FOLDER)
+    assert sorted(staged.rosters.memberships(last, LEDGER.sender).to_numpy().tolist()) == sorted(
+        members.to_numpy().tolist()
+    )
+    assert find_community(db, members.community[0]) is None
 
-    switch(db, staged, [membership])
-    assert set(find_community(db, membership.community).accounts) >= set(membership.accounts)
+    switch(db, staged, members[:1].assign(fingerprint=last.fingerprint))
+    assert members.account[0] in find_community(db, members.community[0]).accounts
     assert len({community.id for community in seen(db)[1]}) == sum(w.communities for w in current_windows(db))
     assert not communities.is_finished(db)
     run(workspace)

@@ -12,8 +12,8 @@ from moneytrail.alerts import listing
 from moneytrail.cases.labels import verdict_labels
 from moneytrail.learning import targets
 from moneytrail.learning.fitting import UNKNOWN
-from moneytrail.ledger.arrays import read_ledger
 from moneytrail.ledger.findings import finding_of
+from moneytrail.ledger.reading import read_ledger
 from moneytrail.queue.detectors import detect
 from moneytrail.runtime.notices import Collected
 from moneytrail.runtime.values import plain

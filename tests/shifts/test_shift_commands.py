@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from shift_ledgers import frame, steady, with_collector
 
-from moneytrail.ledger.arrays import read_ledger
+from moneytrail.ledger.reading import read_ledger
 from moneytrail.reports.shifts import section
 from moneytrail.shifts import stage, stored
 from moneytrail.shifts.results import COLUMNS

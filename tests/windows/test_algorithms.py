@@ -6,7 +6,7 @@ from ledgers import random_ledger
 
 from moneytrail.database import Database
 from moneytrail.errors import ServerError
-from moneytrail.ledger.arrays import read_ledger
+from moneytrail.ledger.reading import read_ledger
 from moneytrail.windows import projection
 from moneytrail.windows.algorithms import centralities, hits, louvain
 from moneytrail.windows.calendar import spans

@@ -11,7 +11,6 @@ from moneytrail.database.queries import query_text
 from moneytrail.database.server.home import USER
 from moneytrail.database.server.local import DATABASE, Address
 from moneytrail.patterns.indicators import stored_community_query
-from moneytrail.patterns.queries import composed
 from moneytrail.patterns.shapes import PATTERNS
 from moneytrail.runtime.text import pattern_name
 
@@ -54,7 +53,7 @@ class SavedQuery:
 
 def statement(file: str) -> str:
     """A file of cypher/browser/ without its comments."""
-    return "\n".join(line for line in composed(f"browser/{file}").splitlines() if line.lstrip()[:2] != "//")
+    return "\n".join(line for line in query_text(f"browser/{file}").splitlines() if line.lstrip()[:2] != "//")
 
 
 def _purpose(query: str) -> str:

@@ -1,13 +1,16 @@
 """The queries in the `cypher` folder."""
 
+import re
 from functools import cache
 from importlib.resources import files
+from textwrap import indent
 
 
 @cache
 def query_text(name: str) -> str:
-    """The text of cypher/<name>.cypher."""
-    return files("moneytrail.cypher").joinpath(f"{name}.cypher").read_text("utf-8")
+    """The text of cypher/<name>.cypher. The line `// include area/name` stands for that file."""
+    text = files("moneytrail.cypher").joinpath(f"{name}.cypher").read_text("utf-8")
+    return re.sub(r"(?m)^( *)// include (\S+)\n", lambda line: indent(query_text(line[2]), line[1]), text)
 
 
 def queries_in(folder: str) -> list[str]:

@@ -10,7 +10,7 @@ import pandas as pd
 from moneytrail.alerts.listing import as_table, read_alerts
 from moneytrail.alerts.stored import evidence_of
 from moneytrail.errors import ConflictError, InputError
-from moneytrail.ledger.arrays import read_ledger
+from moneytrail.ledger.reading import read_ledger
 from moneytrail.ledger.transfers import keys_of_accounts, transfer_table, transfers_at, transfers_named
 from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import Alert

@@ -1,4 +1,4 @@
-"""The ledger as arrays: read from Neo4j once a run, and shared by every detector."""
+"""The ledger as arrays: read once a run, and shared by every detector."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,17 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from moneytrail.database import Database
-from moneytrail.errors import ConflictError
-from moneytrail.ledger.extent import read_extent
-from moneytrail.model.time_range import TimeRange
 from moneytrail.runtime.arrays import Floats, Ints, Mask, Times
-from moneytrail.runtime.notices import SILENT, Notices
-from moneytrail.runtime.threads import side_by_side
 
 ACCOUNT_COLUMNS = ("id", "pseudo", "bank", "country", "owner", "name")
-_ROW_ARRAYS: dict[str, Any] = {
+ROW_ARRAYS: dict[str, Any] = {
     "sender": np.int32,
     "receiver": np.int32,
     "at": "datetime64[us]",
@@ -60,6 +55,19 @@ class Ledger:
         party[alone] = len(owners) + np.arange(alone.sum())
         return np.where(self.accounts.pseudo, -1, party).astype(np.int32)
 
+    @cached_property
+    def identity(self) -> NDArray[np.uint64]:
+        """By account, a hash of its id. In a digest accounts count by this, as their numbers shift when others come."""
+        return pd.util.hash_array(self.accounts.id.to_numpy(object), categorize=False)
+
+    @cached_property
+    def _account_keys(self) -> "pd.Index[int]":
+        return pd.Index(self.account_key)
+
+    def numbers_of(self, account_keys: Ints) -> Ints:
+        """-1 for a key that is no account's."""
+        return self._account_keys.get_indexer(pd.Index(account_keys)).astype(np.int32)
+
     def called(self, account: int) -> str:
         """An account in a sentence: its holder's name where that is known, with its id."""
         id, name = self.accounts.id.iat[account], self.accounts.name.iat[account]
@@ -72,7 +80,7 @@ class Ledger:
 
     def take(self, rows: Ints | Mask | slice) -> Self:
         """Some of the transfers. Accounts keep their numbers."""
-        return replace(self, **{name: getattr(self, name)[rows] for name in _ROW_ARRAYS})
+        return replace(self, **{name: getattr(self, name)[rows] for name in ROW_ARRAYS})
 
     def between(self, start: datetime, end: datetime) -> Self:
         """The transfers from `start` up to, and without, `end`."""
@@ -81,9 +89,10 @@ class Ledger:
     def rows_before(self, end: datetime | None) -> int:
         return len(self) if end is None else int(np.searchsorted(self.at, pd.Timestamp(end).as_unit("us").asm8))
 
-    def rows_of(self, keys: Sequence[int]) -> Ints:
-        """The row of each of these keys, which it must hold."""
-        rows = np.flatnonzero(np.isin(self.key, keys))
+    def rows_of(self, keys: Sequence[int], since: datetime | None = None) -> Ints:
+        """The row of each of these keys, which it must hold. Rows before `since` are not searched."""
+        first = self.rows_before(since) if since else 0
+        rows = first + np.flatnonzero(np.isin(self.key[first:], keys))
         return np.asarray(rows[pd.Index(self.key[rows]).get_indexer(pd.Index(keys))])
 
     @classmethod
@@ -100,7 +109,7 @@ class Ledger:
         currency, currencies = pd.factorize(transfers.get("currency", pd.Series("", transfers.index)), sort=True)
         sender, receiver = ends.astype(np.int32).reshape(2, -1)
         return cls(
-            accounts=_account_table(table),
+            accounts=account_table(table),
             account_key=np.arange(len(table)),
             sender=sender,
             receiver=receiver,
@@ -114,77 +123,17 @@ class Ledger:
         )._sorted()
 
     def _sorted(self) -> Self:
-        return self.take(_order({name: getattr(self, name) for name in _ROW_ARRAYS}))
+        return self.take(row_order(self))
 
 
-def read_ledger(db: Database, notices: Notices = SILENT) -> Ledger:
-    """Every account and transfer in the database."""
-    extent = read_extent(db)
-    with notices.step("Reading the accounts"):
-        [stored] = db.read("ledger/accounts")
-        accounts = pd.DataFrame({"node": stored["nodes"], "id": pd.array(stored["ids"], "str")}).sort_values("id")
-        described = pd.DataFrame(stored["described"], columns=["node", *ACCOUNT_COLUMNS[1:]]).astype({"node": int})
-        nodes = pd.Index(accounts.node)
-        nodes.get_indexer(nodes[:1])  # builds the look-up table before two threads race to
-        accounts = _account_table(accounts.merge(described, how="left", on="node"))
-        del stored
-
-    # Each part goes straight to its place, so that the ledger is never in memory twice.
-    arrays = {name: np.empty(extent.transfers, kind) for name, kind in _ROW_ARRAYS.items()}
-    codes: dict[str, int] = {}
-    end = 0
-    with notices.step("Reading the transfers", extent.transfers) as advance:
-        for part in side_by_side(lambda during: _read_part(db, nodes, during), extent.slices()):
-            own = [codes.setdefault(name, len(codes)) for name in part["currencies"]]
-            part["currency"] = np.array(own, np.int16)[part["currency"]]
-            start, end = end, end + len(part["key"])
-            if end > extent.transfers:
-                raise ConflictError("Something added transfers while the ledger was read. Repeat the command.")
-            for name, array in arrays.items():
-                array[start:end] = part[name]
-            advance(end - start)
-    arrays = {name: array[:end] for name, array in arrays.items()}
-    currencies = tuple(sorted(codes))
-    arrays["currency"] = np.array([*map(currencies.index, codes)], np.int16)[arrays["currency"]]
-    if np.array_equal(arrays["value"], arrays["amount"]):
-        arrays["value"] = arrays["amount"]
-    base = extent.base_currency or ""
-    return Ledger(accounts, nodes.to_numpy(), currencies=currencies, base_currency=base, **arrays)
+def row_order(ledger: Ledger) -> Ints:
+    """The order that a ledger's rows must have."""
+    return np.lexsort(
+        (ledger.currency, ledger.value, ledger.sender.astype(np.int64) << 32 | ledger.receiver, ledger.at)
+    )
 
 
-def read_account_property(db: Database, ledger: Ledger, name: str) -> "pd.Series[Any]":
-    """One property of the accounts, by account number; missing where an account lacks it."""
-    [found] = db.read("ledger/account_property", name=name)
-    return pd.Series(found["values"], found["ids"], object).reindex(ledger.accounts.id).reset_index(drop=True)
-
-
-def _read_part(db: Database, nodes: "pd.Index[int]", during: TimeRange) -> dict[str, Any]:
-    groups = db.read("ledger/transfers", start=during.start, end=during.end)
-
-    def column(name: str, dtype: type) -> Any:
-        return np.concatenate([np.empty(0, dtype), *(np.array(group[name], dtype) for group in groups)])
-
-    groups.sort(key=lambda group: group["currency"])
-    amount = column("amounts", np.float64)
-    part = {
-        "sender": nodes.get_indexer(column("senders", np.int64)).astype(np.int32),
-        "receiver": nodes.get_indexer(column("receivers", np.int64)).astype(np.int32),
-        "at": column("microseconds", np.int64).view("datetime64[us]"),
-        "value": np.concatenate([amount[:0], *(group["values"] or group["amounts"] for group in groups)]),
-        "amount": amount,
-        "currency": np.repeat(np.arange(len(groups)), [len(group["keys"]) for group in groups]),
-        "key": column("keys", np.int64),
-    }
-    order = _order(part)
-    return {name: array[order] for name, array in part.items()} | {"currencies": [g["currency"] for g in groups]}
-
-
-def _order(arrays: dict[str, Any]) -> Ints:
-    pair = arrays["sender"].astype(np.int64) << 32 | arrays["receiver"]
-    return np.lexsort((arrays["currency"], arrays["value"], pair, arrays["at"]))
-
-
-def _account_table(accounts: pd.DataFrame) -> pd.DataFrame:
+def account_table(accounts: pd.DataFrame) -> pd.DataFrame:
     table = accounts.reindex(columns=list(ACCOUNT_COLUMNS)).reset_index(drop=True)
     table["pseudo"] = table.pseudo.eq(True)
     return table.astype({"id": "str", "bank": "str", "country": "str", "owner": "str", "name": "str"})

@@ -18,13 +18,15 @@ class Extent:
     last: datetime | None
     base_currency: str | None
 
-    def slices(self) -> list[TimeRange]:
-        """Equal stretches of time that together hold the ledger, each of a size that one query reads well."""
+    def slices(self, start: datetime | None = None, end: datetime | None = None) -> list[TimeRange]:
+        """Equal stretches of time, each of a size that one query reads well. By default they hold the whole ledger."""
         if self.first is None or self.last is None:
             return []
-        count, length = self.transfers // ROWS_A_QUERY + 1, self.last - self.first + timedelta(seconds=1)
-        edges = [self.first + length // count * step for step in range(count)]
-        return [TimeRange(*pair) for pair in pairwise([*edges, self.first + length])]
+        after = self.last + timedelta(seconds=1)
+        start, end = start or self.first, end or after
+        count = int(self.transfers * min((end - start) / (after - self.first), 1)) // ROWS_A_QUERY + 1
+        edges = [start + (end - start) // count * step for step in range(count)]
+        return [TimeRange(*pair) for pair in pairwise([*edges, end])]
 
 
 def read_extent(db: Database) -> Extent:

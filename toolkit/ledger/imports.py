@@ -1,20 +1,19 @@
 """The register of imports: what each file brought, whether it is whole, and the totals that follow from it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
-from uuid import uuid4
 
 import numpy as np
 import pandas as pd
 
 from moneytrail.database import Database
 from moneytrail.errors import ConflictError
+from moneytrail.ledger.revisions import joined
 from moneytrail.runtime.threads import side_by_side
 
 COMPLETE, LOADING, REMOVING = "complete", "unfinished", "partly taken back"
@@ -134,18 +133,6 @@ def next_id(records: Iterable[Import]) -> int:
     return max((record.id for record in records), default=0) + 1
 
 
-@contextmanager
-def changing_ledger(db: Database) -> Iterator[None]:
-    """Whatever was derived from the ledger before this block, or while it ran, is out of date."""
-    new_revision(db)
-    yield
-    new_revision(db)
-
-
-def new_revision(db: Database) -> None:
-    db.write("ledger/update_workspace", properties={"revision": uuid4().hex})
-
-
 def list_imports(db: Database) -> pd.DataFrame:
     rows = [
         vars(record)
@@ -188,12 +175,7 @@ def ledger_totals(db: Database) -> pd.DataFrame:
 
 def holdings(db: Database, spans: Iterable[tuple[int, int] | None]) -> Holdings:
     """Count and sum the stored transfers from each span's first second to its last."""
-    merged: list[list[int]] = []
-    for first, last in sorted(filter(None, spans)):
-        if merged and first <= merged[-1][1]:
-            merged[-1][1] = max(merged[-1][1], last + 1)
-        else:
-            merged.append([first, last + 1])
+    merged = joined([span for span in spans if span])
     pieces = _SLICES if len(merged) == 1 else 1
     slices = [
         pair for first, end in merged for pair in pairwise(np.linspace(first, end, pieces + 1).astype(int).tolist())

@@ -5,10 +5,11 @@ from contextlib import suppress
 from typing import TypeVar
 
 from moneytrail.errors import ConflictError, MoneytrailError
-from moneytrail.ledger.arrays import Ledger, read_ledger
+from moneytrail.ledger.arrays import Ledger
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.footprint import check_fits
 from moneytrail.ledger.imports import require_whole
+from moneytrail.ledger.reading import read_ledger
 from moneytrail.runs import read_state
 from moneytrail.session import Session
 

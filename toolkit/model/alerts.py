@@ -82,6 +82,7 @@ class Alert(Content):
     first_run: str = ""
     version: int = -1  # the number of its AlertVersion
     keys: list[int] = field(default_factory=list)  # where its transfers lay at this run
+    summed: list[int] | None = None  # the payments in each of its transfers that sums several
     communities: list[str] = field(default_factory=list)
     context: list[str] = field(default_factory=list)  # sentences that are no part of the score
 

@@ -6,9 +6,9 @@ this leaves are deleted afterwards, with their communities.
 """
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from importlib.metadata import version
 from threading import Lock
 from typing import Any
@@ -20,19 +20,20 @@ from numpy.typing import NDArray
 from moneytrail.database import Database
 from moneytrail.database.connection import Row, Runner
 from moneytrail.ledger import Ledger
-from moneytrail.ledger.arrays import read_account_property
+from moneytrail.ledger.reading import read_account_property
 from moneytrail.patterns.account_copies import Copies
 from moneytrail.patterns.autoencoders.scoring import Scorer
 from moneytrail.patterns.cluster import Cluster
 from moneytrail.patterns.examine import Examination, examine
-from moneytrail.patterns.listing import memberships
-from moneytrail.patterns.records import Flows, Membership, Window
+from moneytrail.patterns.records import Flows, Window
+from moneytrail.patterns.rosters import Rosters
 from moneytrail.patterns.store import Draft, community_ids, store_window
 from moneytrail.patterns.unusual import KEPT_WHOLE, UnusualFlows, unusual_flows
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.notices import SILENT, Notices
+from moneytrail.runtime.summaries import Summaries
 from moneytrail.runtime.threads import for_each
-from moneytrail.settings import Settings
+from moneytrail.session import Session
 from moneytrail.windows.calendar import Span, spans
 from moneytrail.windows.graph import Graph, between_accounts
 from moneytrail.windows.projection import drop_leftovers, project_transfers, project_window, threads_for
@@ -46,37 +47,36 @@ class Staged:
 
     windows: list[Window]  # kept and new, of both kinds of flows
     analysed: int  # the windows of all flows that were not stored before
+    rosters: Rosters
     _keys: "pd.Series[int]"  # the accounts' stored nodes, by id
     _copies: list[Copies]  # still to be written
     _in_no_window: list[str]  # the accounts whose copies are still to be taken off
 
-    def communities_of(self, db: Database, start: datetime, end: datetime, accounts: Iterable[str]) -> list[Membership]:
-        """The accounts' communities in the windows that meet the time from `start` to `end`, both included.
-
-        It reads every community of those windows, so ask for many accounts at once.
-        """
-        return memberships(db, [one for one in self.windows if one.start <= end and start < one.end], accounts)
-
-    def publish(self, run: Runner, alerted: Sequence[Membership] = ()) -> None:
+    def publish(self, run: Runner, alerted: pd.DataFrame, touched: Collection[str]) -> None:
         """In the run's last transaction: make these the current windows, and give the first accounts their copies.
 
-        `alerted` become MEMBER_OF links. The caller has removed those of the last run's alerts.
+        `alerted` has the `account`, `community` and `fingerprint` of each MEMBER_OF link that the alerts call for. The
+        accounts whose alerts have changed are `touched`; the others have their links from an earlier run.
         """
         behind = [copies.fingerprint for copies in self._copies]
         run("patterns/switch_windows", current=[window.fingerprint for window in self.windows], behind=behind)
-        # Writing a copy takes away the account's links, so an alerted account's cannot wait.
-        urgent = self._keys[[account for membership in alerted for account in membership.accounts]].to_numpy()
+        links = alerted[["fingerprint", "community"]].assign(node=self._keys.reindex(alerted.account).to_numpy())
+        due = [self._keys.reindex(list(touched)).dropna().to_numpy(np.int64)]
+        run("patterns/unlink_alerted", accounts=np.sort(due[0]).tolist())
         room, later = ACCOUNTS_IN_THE_SWITCH, []
         for copies in reversed(self._copies):
-            now = np.isin(copies.keys, urgent) | (np.arange(len(copies)) < room)
+            # Writing a copy takes away the account's links, so an alerted account's cannot wait.
+            now = np.isin(copies.keys, links.node) | (np.arange(len(copies)) < room)
             copies.take(now).write(run)
+            due.append(copies.keys[now])
             later.append(copies.take(~now))
             room -= int(now.sum())
         self._copies = later
-        links = [
-            {"id": one.community, "fingerprint": one.window.fingerprint, "accounts": [*one.accounts]} for one in alerted
-        ]
-        run("patterns/link_alerted", communities=links)
+        for fingerprint, own in links[links.node.isin(np.concatenate(due))].drop_duplicates().groupby("fingerprint"):
+            nodes = defaultdict(list)
+            for community, node in zip(own.community.tolist(), own.node.tolist(), strict=True):
+                nodes[community].append(node)
+            run("patterns/link_alerted", fingerprint=fingerprint, communities=[*nodes], accounts=[*nodes.values()])
 
     def finish(self, db: Database, notices: Notices = SILENT) -> None:
         """After that transaction: the other accounts' copies, and deleting what no reader sees any more."""
@@ -88,6 +88,7 @@ class Staged:
                 advance(len(copies))
         with notices.step("Deleting replaced communities"):
             db.auto("patterns/delete_windows", flows=[flows.value for flows in Flows], keep=[])
+        self.rosters.keep_only(self.windows)
 
 
 def is_finished(db: Database) -> bool:
@@ -96,24 +97,28 @@ def is_finished(db: Database) -> bool:
 
 
 def stage(
-    db: Database,
+    session: Session,
     ledger: Ledger,
-    settings: Settings,
     scorer: Scorer,
-    notices: Notices = SILENT,
     cluster: Cluster | None = None,
     scores: Callable[[], Floats] | None = None,
+    has_only_grown: bool = False,
 ) -> Staged:
     """Analyse and write the windows that have changed. What a killed run wrote whole is used.
 
     `scores` gives the flow signals' score of each of the ledger's rows. It is called last, so it may wait for them.
+    `has_only_grown` says that no transfer was taken away since the last whole run.
     """
-    writer = _Writer(db, ledger, scorer, notices, cluster)
+    db, settings, notices = session.db, session.settings, session.notices
+    rosters = Rosters(db, Summaries(session.folder))
+    writer = _Writer(db, rosters, ledger, scorer, notices, cluster)
     with notices.step("Cutting the ledger into windows"):
         windows = spans(ledger.at, settings.window, settings.timezone)
         drafts = [writer.draft(span, ledger.between(span.start, span.end)) for span in windows]
         latest = _latest_windows(ledger, drafts)
-        misplaced = _misplaced(db, ledger, drafts, latest)
+        misplaced = np.zeros(len(latest), bool)
+        if not (has_only_grown and is_finished(db)):
+            misplaced = _misplaced(db, ledger, drafts, latest)
     drop_leftovers(db)
     analysed, copies = writer.write_all_flows(drafts, latest, misplaced)
     found = unusual_flows(ledger, scores(), windows) if scores else ()
@@ -124,15 +129,18 @@ def stage(
     stored = (Window.of(row["window"]) for row in db.read("patterns/stored_windows"))
     keys = pd.Series(ledger.account_key, ledger.accounts.id)
     in_no_window = ledger.accounts.id[misplaced & (latest < 0)].tolist()
-    return Staged([window for window in stored if window.fingerprint in wanted], analysed, keys, copies, in_no_window)
+    current = [window for window in stored if window.fingerprint in wanted]
+    return Staged(current, analysed, rosters, keys, copies, in_no_window)
 
 
 class _Writer:
-    def __init__(self, db: Database, ledger: Ledger, scorer: Scorer, notices: Notices, cluster: Cluster | None) -> None:
+    def __init__(
+        self, db: Database, rosters: Rosters, ledger: Ledger, scorer: Scorer, notices: Notices, cluster: Cluster | None
+    ) -> None:
+        self._rosters = rosters
         self._db, self._scorer, self._notices, self._cluster = db, scorer, notices, cluster
         self._ids = ledger.accounts.id.to_numpy(object)
-        # In a fingerprint accounts count by their ids, because their numbers shift when others arrive.
-        self._identity = np.where(ledger.accounts.pseudo, np.uint64(0), pd.util.hash_array(self._ids, categorize=False))
+        self._identity = np.where(ledger.accounts.pseudo, np.uint64(0), ledger.identity)
         self._scoring = Lock()
 
     def draft(self, span: Span, transfers: Ledger, unusual: UnusualFlows | None = None) -> Draft:
@@ -202,7 +210,7 @@ class _Writer:
     def _store(self, draft: Draft, found: Examination | None) -> None:
         with self._scoring:
             scores = self._scorer.score(found.communities.shapes) if found else []
-        store_window(self._db, draft, self._ids, found, scores)
+        store_window(self._db, self._rosters, draft, self._ids, found, scores)
 
 
 def _latest_windows(ledger: Ledger, drafts: Sequence[Draft]) -> Ints:

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 
 from moneytrail.database import Database
-from moneytrail.patterns.queries import composed
+from moneytrail.database.queries import query_text
 from moneytrail.patterns.shapes import PATTERNS, Partition, Shape
 from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.windows.graph import Graph
@@ -87,4 +87,4 @@ def _projection_query() -> str:
 
 
 def _joined(*files: str) -> str:
-    return "\n".join(composed(f"indicators/{file}") for file in files)
+    return "\n".join(query_text(f"indicators/{file}") for file in files)

@@ -1,6 +1,5 @@
 """Reading the last whole run's windows and communities. Those of an unfinished run are not seen."""
 
-from collections.abc import Iterable, Sequence
 from datetime import datetime
 from heapq import nlargest
 from typing import Any
@@ -14,8 +13,7 @@ from moneytrail.errors import InputError
 from moneytrail.ledger.transfers import transfers_at
 from moneytrail.model.transfers import Transfer
 from moneytrail.patterns.autoencoders.scoring import LABELS
-from moneytrail.patterns.queries import composed
-from moneytrail.patterns.records import LAYERED, Community, Flows, Member, Membership, Window
+from moneytrail.patterns.records import LAYERED, Community, Flows, Member, Window
 from moneytrail.patterns.shapes import PATTERNS
 
 _INDICATORS = ("collector", "sink", "collusion", "branching", "scatter_gather", "gather_scatter")  # the paper's order
@@ -83,8 +81,7 @@ def members(db: Database, community: Community, limit: int = 0) -> list[Member]:
 
 def transfer_keys(db: Database, community: Community, limit: int = 0) -> list[int]:
     """Of the transfers that make a community, the largest first."""
-    found = db.query(composed("patterns/transfer_keys"), {"community": community.id, "limit": limit or EVERY_ROW})
-    return list(found["keys"][0])
+    return list(db.read("patterns/transfer_keys", community=community.id, limit=limit or EVERY_ROW)[0]["keys"])
 
 
 def payments(db: Database, community: Community, limit: int = 0) -> list[Transfer]:
@@ -95,23 +92,6 @@ def layered_accounts(db: Database) -> dict[str, int]:
     """For each account that was ever in a community that passes money on or shares it, in how many windows."""
     row = _read_current(db, query_text("patterns/layered_accounts"), patterns=list(LAYERED)).iloc[0]
     return dict(zip(row["accounts"], row["times"], strict=True))
-
-
-def memberships(db: Database, windows: Sequence[Window], accounts: Iterable[str]) -> list[Membership]:
-    """The communities of these windows that hold any of the accounts, by id."""
-    by_fingerprint = {window.fingerprint: window for window in windows}
-    asked = [{"prefix": window.prefix, "fingerprint": window.fingerprint} for window in windows]
-    return [
-        Membership(
-            row["id"],
-            by_fingerprint[row["fingerprint"]],
-            row["size"],
-            row["pattern"],
-            row["gae_pattern"],
-            tuple(row["accounts"]),
-        )
-        for row in db.read("patterns/memberships", windows=asked, accounts=sorted(set(accounts)))
-    ]
 
 
 def given_label(given: str | None, known: tuple[str, ...]) -> str | None:

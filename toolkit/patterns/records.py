@@ -134,15 +134,3 @@ class Member:
     pagerank: float
     hub: float
     authority: float
-
-
-@dataclass(frozen=True)
-class Membership:
-    """Those of some accounts that are in one community."""
-
-    community: str
-    window: Window
-    size: int
-    pattern: str | None
-    gae_pattern: str
-    accounts: tuple[str, ...]

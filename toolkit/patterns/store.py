@@ -16,6 +16,7 @@ from moneytrail.ledger import Ledger
 from moneytrail.patterns.autoencoders.scoring import Score
 from moneytrail.patterns.examine import Examination
 from moneytrail.patterns.records import LAYERED, Flows
+from moneytrail.patterns.rosters import Rosters
 from moneytrail.patterns.shapes import PATTERN_LABELS, PATTERNS
 from moneytrail.patterns.unusual import UnusualFlows
 from moneytrail.runtime.arrays import Ints
@@ -44,7 +45,7 @@ class Draft:
 
 
 def store_window(
-    db: Database, draft: Draft, ids: NDArray[Any], found: Examination | None, scores: Sequence[Score]
+    db: Database, rosters: Rosters, draft: Draft, ids: NDArray[Any], found: Examination | None, scores: Sequence[Score]
 ) -> None:
     """`ids` are by account number, and `scores` by shape. `found` is None where no transfer joins two accounts.
 
@@ -55,6 +56,7 @@ def store_window(
     counts = {"transfers": len(draft.transfers), "accounts": 0, "pairs": 0, "communities": 0}
     if found:
         columns = _columns(draft, ids[found.graph.nodes], found, scores)
+        rosters.keep(draft.fingerprint, columns)
         labels = {pattern: [draft.flows.community_label] for pattern in ("", *PATTERNS)}
         if draft.flows is Flows.ALL:
             for pattern, label in PATTERN_LABELS.items():

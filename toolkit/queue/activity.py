@@ -1,6 +1,7 @@
 """Each alerted account during its alert, against its own past and against its peers."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -8,54 +9,85 @@ import pandas as pd
 from moneytrail.ledger import Ledger
 from moneytrail.model.alerts import Activity
 from moneytrail.model.findings import Finding
-from moneytrail.runtime.arrays import Mask
+from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.windows.calendar import spans
 
 DAY = 86_400
 SHORTEST = 7 * DAY  # a briefer alert is measured over the week that ends with it
 
 
 def activities(ledger: Ledger, ours: Mask, findings: Sequence[Finding]) -> list[list[Activity]]:
-    """For each account of each finding."""
-    size = len(ledger.accounts)
-    if not findings or not len(ledger):
-        return [[Activity()] * len(finding.accounts) for finding in findings]
-    origin = ledger.at[0]
-    length = int((ledger.at[-1] - origin) // np.timedelta64(1, "s")) + 1
-    ends = ledger.sender, ledger.receiver
-    value = np.where(ledger.sender == ledger.receiver, 0, ledger.value)
-    count, money = (sum(np.bincount(end, weights, size) for end in ends) for weights in (None, value))
-    band = np.log2(np.maximum(count, 1)).astype(int)
-    peers = pd.Series(money).where(ours & (count > 0)).groupby(band).median().fillna(0)
+    """For each account of each finding. Nothing after the month in which a finding ends plays a part."""
+    sizes = [len(finding.accounts) for finding in findings]
+    if not sum(sizes) or not len(ledger):
+        return [[Activity()] * size for size in sizes]
+    account = np.array([account for finding in findings for account in finding.accounts], np.int64)
+    edges = np.repeat([(one.rows[0], one.rows[-1]) if one.rows else (0, len(ledger) - 1) for one in findings], sizes, 0)
+    start, end = _second(ledger, edges[:, 0]), _second(ledger, edges[:, 1]) + 1
+    start = np.maximum(np.minimum(start, end - SHORTEST), 0)
 
     # The alerted accounts' transfers on one line, account after account, so that any stretch is two searches.
-    alerted = np.zeros(size, bool)
-    alerted[[account for finding in findings for account in finding.accounts]] = True
-    rows = [np.flatnonzero(alerted[end]) for end in ends]
-    account = np.concatenate([end[part] for end, part in zip(ends, rows, strict=True)]).astype(np.int64)
-    row = np.concatenate(rows)
-    place = account * length + (ledger.at[row] - origin) // np.timedelta64(1, "s")
+    alerted, length = np.zeros(len(ledger.accounts), bool), _second(ledger, np.array(-1)) + 1
+    alerted[account] = True
+    rows = [np.flatnonzero(alerted[side]) for side in ledger.ends]
+    owner, row = (
+        np.concatenate([side[part] for side, part in zip(ledger.ends, rows, strict=True)]),
+        np.concatenate(rows),
+    )
+    place = owner.astype(np.int64) * length + _second(ledger, row)
     order = np.argsort(place, kind="stable")
-    place, amounts = place[order], value[row[order]]
+    place, amounts = np.append(place[order], 0), _moved(ledger.take(row[order]))
+    first, low, high = (np.searchsorted(place[:-1], account * length + second) for second in (0, start, end))
 
-    def activity(account: int, start: int, end: int) -> Activity:
-        first, low, high = np.searchsorted(place, account * length + np.array([0, start, end]))
-        known = start - place[first] % length if low > first else 0
-        # An account's past begins with its first transfer. A short one counts as four weeks, so as not to look busy.
-        usual = amounts[first:low].sum() * (end - start) / max(known, min(start, SHORTEST * 4), 1)
-        return Activity(
-            days=round((end - start) / DAY, 1),
-            transfers=int(high - low),
-            moved=round(float(amounts[low:high].sum()), 2),
-            earlier_transfers=int(low - first),
-            usual=round(float(usual), 2) if start >= SHORTEST and ours[account] else None,
-            peers=round(float(peers[band[account]]) * (end - start) / length, 2) if ours[account] else None,
-            outsider=None if ours[account] else True,
-        )
+    # An account's past begins with its first transfer. A short one counts as four weeks, so as not to look busy.
+    known = np.where(low > first, start - place[first] % length, 0)
+    past = np.maximum(np.maximum(known, np.minimum(start, SHORTEST * 4)), 1)
+    is_ours = ours[account]
+    columns = {
+        "days": ((end - start) / DAY).round(1),
+        "transfers": high - low,
+        "moved": _sums(amounts, low, high).round(2),
+        "earlier_transfers": low - first,
+        "usual": _only((_sums(amounts, first, low) * (end - start) / past).round(2), is_ours & (start >= SHORTEST)),
+        "peers": _only((_peers(ledger, ours, account, edges[:, 1]) * (end - start)).round(2), is_ours),
+        "outsider": _only(~is_ours, ~is_ours),
+    }
+    lists = (column.tolist() for column in columns.values())
+    found = (Activity(**dict(zip(columns, values, strict=True))) for values in zip(*lists, strict=True))
+    return [list(islice(found, size)) for size in sizes]
 
-    found = []
-    for finding in findings:
-        edges = [finding.rows[0], finding.rows[-1]] if finding.rows else [0, -1]
-        start, end = (ledger.at[edges] - origin) // np.timedelta64(1, "s")
-        start = max(min(start, end + 1 - SHORTEST), 0)
-        found.append([activity(account, int(start), int(end) + 1) for account in finding.accounts])
-    return found
+
+def _peers(ledger: Ledger, ours: Mask, account: Ints, row: Ints) -> Floats:
+    """The median money a second among accounts with about as many transfers, up to the end of each row's month."""
+    size, done = len(ledger.accounts), 0
+    count, money, peers = np.zeros(size), np.zeros(size), np.zeros(len(account))
+    for month in spans(ledger.at, "month"):
+        part = ledger.between(month.start, month.end)
+        for side in part.ends:
+            count += np.bincount(side, minlength=size)
+            money += np.bincount(side, _moved(part), size)
+        asked, done = (done <= row) & (row < done + len(part)), done + len(part)
+        if asked.any():
+            band, seen = np.log2(np.maximum(count, 1)).astype(int), ours & (count > 0)
+            median = pd.Series(money[seen]).groupby(band[seen]).median().reindex(band[account[asked]], fill_value=0)
+            peers[asked] = median / (_second(ledger, np.array(done - 1)) + 1)
+    return peers
+
+
+def _second(ledger: Ledger, rows: Ints) -> Ints:
+    return np.asarray((ledger.at[rows] - ledger.at[0]) // np.timedelta64(1, "s"))
+
+
+def _moved(transfers: Ledger) -> Floats:
+    return np.where(transfers.sender == transfers.receiver, 0, transfers.value)
+
+
+def _sums(values: Floats, start: Ints, end: Ints) -> Floats:
+    """Of each stretch by itself: in a running sum, one absurd amount would swallow all that follow."""
+    order, sums = np.argsort(start), np.zeros(len(start))
+    sums[order] = np.add.reduceat(np.append(values, 0), np.column_stack([start, end])[order].ravel())[::2]
+    return np.where(end > start, sums, 0)
+
+
+def _only(values: Floats | Mask, given: Mask) -> Floats:
+    return np.where(given, values.astype(object), None)  # type: ignore[call-overload, no-any-return]

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+import pandas as pd
+
 from moneytrail.alerts.listing import read_alerts
 from moneytrail.alerts.stored import as_versions
 from moneytrail.ledger import Ledger
 from moneytrail.model.alerts import Activity, Alert, AlertVersion
 from moneytrail.model.findings import Finding
 from moneytrail.patterns.communities import Staged
-from moneytrail.patterns.records import Membership
 from moneytrail.queue.activity import activities
-from moneytrail.queue.context import add_context
+from moneytrail.queue.context import add_context, memberships_of
 from moneytrail.queue.continuity import Lapsed, LastQueue
 from moneytrail.queue.merging import precedence
 from moneytrail.queue.records import alerts_of
@@ -30,7 +31,7 @@ class NextQueue:
     activities: list[list[Activity]]  # by alert and account
     lapsed: list[Lapsed]
     versions: list[AlertVersion]  # those to add to the register
-    memberships: list[Membership]
+    memberships: pd.DataFrame  # see `memberships_of`
     at: datetime
 
 
@@ -43,23 +44,26 @@ def build_queue(
     shifts: Sequence[Shift],
     run: Run,
     last_run: Run | None,
+    keys_hold: bool,
 ) -> NextQueue:
+    """`keys_hold` says that every transfer is where it was at the last run."""
     db, now = session.db, datetime.now(UTC)
     last = LastQueue({alert.id: alert for alert in read_alerts(db)}, _changed_settings(last_run, run))
     register = Register(as_versions(db.read("queue/register")), run.id, run.revision, now)
 
     findings = sorted(findings, key=precedence)
-    alerts = alerts_of(db, ledger, findings)
+    alerts = alerts_of(db, ledger, findings, last.alerts.values() if keys_hold else ())
     claims, raised = register.claims(alerts), {id for alert in alerts for id in alert.transfers}
-    for place, finding in enumerate(findings):
-        findings[place] = last.with_earlier_evidence(db, ledger, finding, claims[place], raised)
-        if findings[place] is not finding:
-            [alerts[place]] = alerts_of(db, ledger, [findings[place]])
+    whole = [last.with_earlier_evidence(db, ledger, *pair, raised) for pair in zip(findings, claims, strict=True)]
+    grown = [place for place, finding in enumerate(whole) if finding is not findings[place]]
+    for place, alert in zip(grown, alerts_of(db, ledger, [whole[place] for place in grown]), strict=True):
+        alerts[place] = alert
 
     alerts = [register.enter(*pair) for pair in zip(alerts, claims, strict=True)]
     taken = {id for alert in alerts for id in alert.names}
-    alerts, memberships = add_context(session, [last.continued(alert, taken) for alert in alerts], windows, shifts)
-    during = activities(ledger, ours, findings)
+    memberships = memberships_of(alerts, windows)
+    alerts = add_context([last.continued(alert, taken) for alert in alerts], memberships, shifts, session.settings)
+    during = activities(ledger, ours, whole)
     return NextQueue(alerts, during, last.lapsed(db, taken), register.added, memberships, now)
 
 

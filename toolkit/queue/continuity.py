@@ -44,7 +44,8 @@ class LastQueue:
         if not lost:
             return finding
         kept = f"Beside these, it keeps {counted(len(lost), 'transfer')} of {total(lost.values())} from earlier runs."
-        return with_rows(ledger, finding, ledger.rows_of(list(lost)).tolist(), f"{finding.reason} {kept}")
+        rows = ledger.rows_of(list(lost), min(one.timestamp for one in lost.values()))
+        return with_rows(ledger, finding, rows.tolist(), f"{finding.reason} {kept}")
 
     def continued(self, alert: Alert, taken: set[str]) -> Alert:
         """The alert with what it inherits. `taken` are the ids that lead to any present alert."""

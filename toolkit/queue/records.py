@@ -1,6 +1,7 @@
 """A finding as an alert: with the ids of its accounts and transfers in place of their numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
 
 from moneytrail.database import Database
 from moneytrail.ledger import Ledger
@@ -11,22 +12,52 @@ from moneytrail.model.transfers import Transfer, in_order, total
 from moneytrail.runtime.text import few
 
 
-def alerts_of(db: Database, ledger: Ledger, findings: Sequence[Finding]) -> list[Alert]:
-    rows = sorted({row for finding in findings for row in finding.rows})
-    stored = dict(zip(rows, transfers_at(db, ledger.key[rows]), strict=True))
-    return [_alert(ledger, finding, stored) for finding in findings]
+class _Evidence(NamedTuple):
+    """What an alert says of its transfers that the ledger's arrays do not hold."""
+
+    transfers: list[str]
+    digests: list[int]
+    keys: list[int]
+    totals: str
+    summed: list[int]
+
+    @classmethod
+    def of(cls, transfers: Iterable[Transfer]) -> Self:
+        # Transfers that are alike in all but their ids have no order of their own in the ledger.
+        held = in_order(transfers)
+        lists = [one.id for one in held], [one.digest for one in held], [one.key for one in held]
+        return cls(*lists, str(total(held)), [one.payments for one in held if one.payments > 1])
 
 
-def _alert(ledger: Ledger, finding: Finding, stored: Mapping[int, Transfer]) -> Alert:
-    # Transfers that are alike in all but their ids have no order of their own in the ledger.
-    evidence = in_order(stored[row] for row in finding.rows)
-    accounts, suspects = (ledger.accounts.id.iloc[list(part)].tolist() for part in (finding.accounts, finding.suspects))
+def alerts_of(db: Database, ledger: Ledger, findings: Sequence[Finding], earlier: Iterable[Alert] = ()) -> list[Alert]:
+    """Evidence that one of the `earlier` alerts has, under keys that still hold, is not read again."""
+    known = {
+        frozenset(one.keys): _Evidence(one.transfers, one.digests, one.keys, one.totals, one.summed)
+        for one in earlier
+        if one.detected and one.summed is not None
+    }
+    wanted = [frozenset(ledger.key[list(finding.rows)].tolist()) for finding in findings]
+    missing = [keys for keys in wanted if keys not in known]
+    stored = {one.key: one for one in transfers_at(db, sorted(frozenset[int]().union(*missing)))}
+    known |= {keys: _Evidence.of(stored[key] for key in keys) for keys in missing}
+
+    table = ledger.accounts.take(
+        sorted({one for finding in findings for one in (*finding.accounts, *finding.suspects)})
+    )
+    ids, names = table.id.to_dict(), table["name"].mask(table["name"].eq("")).fillna(table.id).to_dict()
+    return [
+        _alert(one, known[keys], ids, names, ledger.base_currency) for one, keys in zip(findings, wanted, strict=True)
+    ]
+
+
+def _alert(finding: Finding, evidence: _Evidence, ids: Mapping[Any, str], names: Mapping[Any, str], base: str) -> Alert:
     return Alert(
+        **evidence._asdict(),
         detector=finding.detector,
         typology=finding.typology,
-        reason=finding.reason + _of_summed_rows([one.payments for one in evidence if one.payments > 1]),
+        reason=finding.reason + _of_summed_rows(evidence.summed),
         subject=finding.subject,
-        who=_who(ledger, finding),
+        who=_who(finding, names),
         start=finding.start,
         end=finding.end,
         score=round(finding.score, 3),
@@ -34,23 +65,18 @@ def _alert(ledger: Ledger, finding: Finding, stored: Mapping[int, Transfer]) -> 
         parts=[round(float(part), 3) for part in finding.breakdown.values()],
         amount=_tidy(finding.amount),
         turnover=_tidy(finding.turnover),
-        currency=ledger.base_currency,
-        totals=str(total(evidence)),
-        accounts=accounts,
+        currency=base,
+        accounts=[ids[account] for account in finding.accounts],
         roles=list(finding.accounts.values()),
-        suspects=suspects,
-        transfers=[transfer.id for transfer in evidence],
-        digests=[transfer.digest for transfer in evidence],
-        keys=[transfer.key for transfer in evidence],
+        suspects=[ids[account] for account in finding.suspects],
         context=list(finding.context),
     )
 
 
-def _who(ledger: Ledger, finding: Finding) -> str:
+def _who(finding: Finding, names: Mapping[Any, str]) -> str:
     if finding.subject and not finding.suspects:
         return finding.subject
-    table = ledger.accounts.iloc[list(finding.suspects or finding.accounts)[: len(finding.suspects) or 1]]
-    return few(list(dict.fromkeys(table["name"].mask(table["name"].eq("")).fillna(table.id))), 2)
+    return few(list(dict.fromkeys(names[one] for one in finding.suspects or [*finding.accounts][:1])), 2)
 
 
 def _of_summed_rows(payments: list[int]) -> str:

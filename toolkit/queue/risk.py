@@ -1,6 +1,7 @@
-"""Writing `risk` to the graph. Most of a ledger has none, and is left alone."""
+"""Writing `risk` to the graph. Most of a ledger has none, and most of the rest keeps what it had."""
 
 import numpy as np
+import pandas as pd
 
 from moneytrail.alerts.rankings import ranked_keys
 from moneytrail.database import Database
@@ -13,23 +14,31 @@ DECIMALS = 6
 MOST_STORED = 50_000  # transfers, and accounts, beside those flagged: far more than anyone reads
 
 
-def store_risk(db: Database, run: Runner, ledger: Ledger, found: Assessment) -> None:
-    """`run` is the switching transaction. The stored ranking lists the transfers that have a risk to take off."""
+def store_risk(db: Database, run: Runner, ledger: Ledger, found: Assessment, keys_hold: bool) -> None:
+    """`run` is the switching transaction. `keys_hold` says that every transfer is where it was at the last run."""
     rows = np.union1d(_highest(found.risk), np.flatnonzero(found.flagged))
-    rows = rows[np.argsort(-found.risk[rows].round(DECIMALS), kind="stable")]
-    keys = ledger.key[rows].tolist()
-    run("queue/clear_transfer_risk", keys=sorted(set(ranked_keys(db)).difference(keys)))
-    run("queue/set_ranking", keys=keys)
-    rows = rows[np.argsort(keys)]  # the store's own order is the quickest
-    risks, flagged = found.risk[rows].round(DECIMALS).tolist(), found.flagged[rows].tolist()
-    run("queue/set_transfer_risk", keys=sorted(keys), risks=risks, flagged=flagged)
+    now = pd.DataFrame({"keys": ledger.key[rows], "risks": found.risk[rows].round(DECIMALS)})
+    now = now.assign(flagged=found.flagged[rows]).sort_values("risks", ascending=False, kind="stable")
+    stored = next((one for one in db.read("queue/ranking") if keys_hold and one["risks"] is not None), None)
+    before = pd.DataFrame(stored or {"keys": ranked_keys(db), "risks": None, "flagged": None})
+    run("queue/set_ranking", **{name: now[name].tolist() for name in now.columns})
+    run("queue/set_transfer_risk", **_changes(before, now))
+
     accounts = _highest(found.account_risk)
-    run(
-        "queue/set_account_risk",
-        accounts=ledger.accounts.id.array.take(accounts).tolist(),
-        risks=found.account_risk[accounts].round(DECIMALS).tolist(),
-        signals=found.account_signal[accounts].tolist(),
+    now = pd.DataFrame(
+        {"accounts": ledger.account_key[accounts], "risks": found.account_risk[accounts].round(DECIMALS)}
     )
+    before = pd.DataFrame(db.read("queue/account_risks")[0])
+    run("queue/set_account_risk", **_changes(before, now.assign(signals=found.account_signal[accounts])))
+
+
+def _changes(before: pd.DataFrame, now: pd.DataFrame) -> dict[str, list[object]]:
+    """The rows to write, by the key in the first column, which is the quickest order. A row that goes has nulls."""
+    key = now.columns[0]
+    old, new = (table.astype({key: np.int64}).set_index(key).astype(object) for table in (before, now))
+    is_same = new.fillna("").eq(old.reindex(new.index).fillna("")).all(axis=1)
+    due = new.reindex(new.index[~is_same].union(old.index.difference(new.index)))
+    return {key: due.index.tolist()} | {name: due[name].where(due[name].notna(), None).tolist() for name in due.columns}
 
 
 def _highest(risk: Floats) -> Ints:

@@ -5,7 +5,6 @@ without anyone having to say so, and the search starts over with the same result
 """
 
 import hashlib
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,14 +12,14 @@ import pandas as pd
 from moneytrail.errors import InputError
 from moneytrail.flows.history import History
 from moneytrail.ledger import Ledger
-from moneytrail.runtime.files import replacing
+from moneytrail.runtime.summaries import Summaries
 
-FOLDER = ".summaries"  # hidden, so that a dump leaves it out
+PREFIX = "flows-"
 ROWS_AT_ONCE = 2_000_000
 
 
-def read_history(workspace: Path, ledger: Ledger) -> History | None:
-    for file in (workspace / FOLDER).glob("flows-*"):
+def read_history(summaries: Summaries, ledger: Ledger) -> History | None:
+    for file in summaries.named(PREFIX):
         try:
             history = History.from_bytes(file.read_bytes())
         except InputError:
@@ -30,19 +29,16 @@ def read_history(workspace: Path, ledger: Ledger) -> History | None:
     return None
 
 
-def store_history(workspace: Path, ledger: Ledger, history: History | None) -> None:
-    """The caller holds the workspace's lock."""
-    (folder := workspace / FOLDER).mkdir(mode=0o700, exist_ok=True)
-    for file in folder.iterdir():
-        file.unlink()
+def store_history(summaries: Summaries, ledger: Ledger, history: History | None) -> None:
+    summaries.keep_only(PREFIX, ())
     if history:
-        with replacing(folder / _name(ledger, history)) as draft:
+        with summaries.writing(_name(ledger, history)) as draft:
             draft.write_bytes(history.to_bytes())
 
 
 def _name(ledger: Ledger, history: History) -> str:
-    facts = ledger.accounts[["id", "pseudo", "bank", "country", "owner"]]
-    account = pd.util.hash_pandas_object(facts, index=False, categorize=False).to_numpy()
+    facts = ledger.accounts[["pseudo", "bank", "country", "owner"]].assign(id=ledger.identity)
+    account = pd.util.hash_pandas_object(facts, index=False).to_numpy()
     currency = pd.util.hash_array(np.array(ledger.currencies, object))
     digest, end = hashlib.sha256(), ledger.rows_before(history.depends_until)
     for first in range(0, end, ROWS_AT_ONCE):
@@ -50,4 +46,4 @@ def _name(ledger: Ledger, history: History) -> str:
         columns = account[part.sender], account[part.receiver], part.value, part.amount, currency[part.currency]
         for column in (part.at.view(np.int64), *columns):
             digest.update(np.ascontiguousarray(column).data)
-    return f"flows-{digest.hexdigest()[:32]}.npz"
+    return f"{PREFIX}{digest.hexdigest()[:32]}.npz"

@@ -9,7 +9,7 @@ import pandas as pd
 from moneytrail.database import Database
 from moneytrail.errors import InputError
 from moneytrail.ledger import Ledger
-from moneytrail.ledger.arrays import read_account_property
+from moneytrail.ledger.reading import read_account_property
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.text import counted
 from moneytrail.settings import Settings

@@ -13,7 +13,7 @@ from moneytrail.browser.queries import browser_link, query_for
 from moneytrail.database.server.home import USER
 from moneytrail.errors import InputError, QueryError
 from moneytrail.exports import export, selection
-from moneytrail.ledger import imports
+from moneytrail.ledger.revisions import new_revision
 from moneytrail.model.records import properties_of
 from moneytrail.views.lookup import kind_of
 from moneytrail.workspace.base import Base, File, Ids, listed
@@ -103,5 +103,5 @@ class ServerVerbs(Base):
                     raise InputError("This query would change the database. If you mean it to, add --write.") from error
                 raise
             if write:  # it may have touched the ledger
-                imports.new_revision(db)
+                new_revision(db)
         return table

@@ -14,7 +14,8 @@ from moneytrail.ledger.identifiers import (
     identify,
     is_registered,
 )
-from moneytrail.ledger.imports import changing_ledger, save_import, stored_imports
+from moneytrail.ledger.imports import save_import, stored_imports
+from moneytrail.ledger.revisions import changing_ledger
 from moneytrail.loaders.accounts import aliases
 from moneytrail.loaders.accounts.spellings import find_spellings, store_spellings
 from moneytrail.loaders.staging.stage import staging

@@ -9,7 +9,6 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from moneytrail.patterns.autoencoders.geometric import GAE, SimpleConv
 from moneytrail.patterns.autoencoders.samples import Batch, Samples, best_device
 from moneytrail.patterns.shapes import PATTERNS
 from moneytrail.runtime.arrays import Floats
@@ -45,14 +44,17 @@ class DirectedLayer(nn.Module):
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.payers = SimpleConv("mean")
-        self.payees = SimpleConv("mean", flow="target_to_source")
         self.near = nn.Linear(3 * inputs, outputs)
         self.far = nn.Linear(2 * inputs, outputs, bias=False)
         self.norm = nn.LayerNorm(outputs)
 
     def forward(self, x: Tensor, batch: Batch) -> Tensor:
-        near = torch.cat([x, self.payers(x, batch.edge_index), self.payees(x, batch.edge_index)], 1)
+        payer, payee = batch.edge_index
+        sums = [
+            torch.zeros_like(x).index_add(0, to, x.index_select(0, of)) for of, to in ((payer, payee), (payee, payer))
+        ]
+        degrees = (torch.bincount(end, minlength=len(x)).clamp(min=1)[:, None] for end in (payee, payer))
+        near = torch.cat([x, *map(torch.div, sums, degrees)], 1)
         # The plain mean loses a hub among its counterparties; the mean by squared degree is mostly the hub.
         weight = batch.features[:, :2].sum(1, keepdim=True).square()
         far = [batch.total(x) / batch.sizes[:, None], batch.total(x * weight) / batch.total(weight).clamp(min=1)]
@@ -96,12 +98,22 @@ class DirectedDecoder(nn.Module):
         return torch.where(batch.edges > 0, missed / batch.edges.clamp(min=1), 1) + invented / absent.clamp(min=1)
 
 
+class Autoencoder(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.encoder, self.decoder = DirectedEncoder(), DirectedDecoder()
+
+    def forward(self, x: Tensor, batch: Batch) -> Tensor:
+        """Each shape's reconstruction error."""
+        return self.decoder.error(self.encoder(x, batch), batch)
+
+
 class Autoencoders(nn.Module):
     """Six independent autoencoders, each with the error up to which it knows a shape."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.models = nn.ModuleDict({pattern: GAE(DirectedEncoder(), DirectedDecoder()) for pattern in PATTERNS})
+        self.models = nn.ModuleDict({pattern: Autoencoder() for pattern in PATTERNS})
         self.log_limits = nn.Parameter(torch.full((len(PATTERNS),), -0.5))
 
     @classmethod
@@ -118,8 +130,7 @@ class Autoencoders(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """Reconstruction errors: a row a shape, a column a pattern."""
         x = scaled(batch)
-        models: list[GAE] = list(self.models.values())
-        return torch.stack([model.decoder.error(model.encode(x, batch), batch) for model in models], 1)
+        return torch.stack([model(x, batch) for model in self.models.values()], 1)
 
     def calibrated(self, errors: Tensor) -> Tensor:
         """Errors on one scale, where 1 is each model's limit."""

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from moneytrail.patterns.autoencoders.features import FEATURES
-from moneytrail.patterns.autoencoders.geometric import GAE, GATConv, GCNConv, SAGEConv
 from moneytrail.patterns.autoencoders.samples import Samples, best_device
+from moneytrail.patterns.paper.geometric import GAE, GATConv, GCNConv, SAGEConv
 from moneytrail.runtime.arrays import Floats, Ints
 
 ENCODERS = {"GCN": GCNConv, "SAGE": SAGEConv, "GAT": GATConv}

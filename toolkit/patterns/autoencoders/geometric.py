@@ -1,9 +1,0 @@
-"""What the models take from PyTorch Geometric, whose import warns of a deprecation that no user can mend."""
-
-import warnings
-
-warnings.filterwarnings("ignore", message=r"`torch\.jit\.script` is deprecated")
-
-from torch_geometric.nn import GAE, GATConv, GCNConv, SAGEConv, SimpleConv  # noqa: E402
-
-__all__ = ["GAE", "GATConv", "GCNConv", "SAGEConv", "SimpleConv"]

@@ -1,0 +1,48 @@
+"""Files that spare a run the work of earlier runs. The database has all that they hold, so any of them may be lost."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+
+from moneytrail.runtime.files import replacing
+
+FOLDER = ".summaries"  # hidden, so that a dump leaves it out
+
+
+class Summaries:
+    """A file's name says what it was made from. Only the holder of the workspace's lock writes."""
+
+    def __init__(self, workspace: Path) -> None:
+        self._folder = workspace / FOLDER
+
+    def named(self, prefix: str) -> list[Path]:
+        return sorted(self._folder.glob(f"{prefix}*"))
+
+    def table(self, name: str) -> pa.Table | None:
+        """Mapped into memory, and read as far as it is used."""
+        try:
+            return pa.ipc.open_file(pa.memory_map(str(self._folder / name))).read_all()
+        except (FileNotFoundError, pa.ArrowInvalid):
+            return None
+
+    def write_table(self, name: str, table: pa.Table) -> None:
+        with self.writing(name) as draft, pa.ipc.new_file(str(draft), table.schema) as file:
+            file.write_table(table)
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[Path]:
+        """The file is whole or absent, even after a power cut."""
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        with replacing(self._folder / name) as draft:
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+
+    def keep_only(self, prefix: str, names: Collection[str]) -> None:
+        """Delete the other files of this kind, and the drafts that a killed run left."""
+        for file in self.named(prefix) + self.named(f".*-{prefix}"):
+            if file.name not in names:
+                file.unlink()
