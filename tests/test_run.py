@@ -128,7 +128,7 @@ def test_a_daily_run_does_little_and_leaves_what_a_run_that_redoes_everything_le
         return set(workspace.query("MATCH (a:Alert) RETURN a.id + elementId(a) + a.written AS node").node)
 
     rows = town()
-    is_new = (rows.day >= rows.day.max() - 2) | rows.index.isin(rows.index[rows.day > 70][:3])
+    is_new = (rows.day >= rows.day.max() - 2) | rows.index.isin(rows.index[rows.day > rows.day.max() - 9][:3])
     workspace.run(loadable(rows)[~is_new], window="month")
     before = nodes()
     with caplog.at_level("DEBUG", "moneytrail.queries"):
