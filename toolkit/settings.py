@@ -164,7 +164,7 @@ def write_settings(folder: Path, settings: Settings) -> None:
             text = re.sub(rf"(?m)^# ({name} = .*)$", r"\1", text, count=1)
         document = tomlkit.parse(text)
         if document.get(name) != value:
-            document[name] = _toml_value(value)
+            document[name] = toml_value(value)
         text = document.as_string()
     with replacing(path) as draft:
         draft.write_text(text, "utf-8")
@@ -185,11 +185,11 @@ def _template() -> str:
     lines = ["# This workspace's settings. To change one, take away its # and edit it."]
     for name, field in Settings.model_fields.items():
         example = field.examples[0] if field.examples else field.default
-        lines += ["", f"# {field.description}", f"# {name} = {_toml_value(example).as_string()}"]
+        lines += ["", f"# {field.description}", f"# {name} = {toml_value(example).as_string()}"]
     return "\n".join(lines) + "\n"
 
 
-def _toml_value(value: Any) -> Any:
+def toml_value(value: Any) -> Any:
     import tomlkit
 
     if not isinstance(value, dict):

@@ -25,7 +25,7 @@ ONLY = {
     "customers.statement",
     "ben dee": "alerts.approve cases.review",
     "ben cai dee": "oversight.audit oversight.verify oversight.looks oversight.month oversight.coverage",
-    "dee": "data.receive data.preview data.load data.run data.unload "
+    "dee": "data.receive data.preview data.load data.run data.unload data.goaml data.save_goaml "
     "people.people people.add people.reset people.change",
 }
 OPEN_TO_ALL = ("_asset", "signing_in.enter", "signing_in.form", "signing_in.sign_in")

@@ -33,6 +33,7 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 OFFERED = (visit.href, visit.here, visit.carried, visit.browser, visit.colleagues, visit.open_cases)  # to templates
+WITHOUT_RESULTS = (signing_in.pages.name, people.pages.name, data.pages.name)  # the pages that work before a first run
 STATUSES = {
     errors.InputError: 400,
     errors.NotAllowedError: 403,
@@ -95,6 +96,10 @@ def _guard() -> Response | None:
     if right is None or not seat.may(right):
         raise errors.NotAllowedError(f"Your role is {seat.role}, which may not do this.")
     request.max_content_length = getattr(view, "largest", LARGEST_FORM)
+    if request.blueprint not in WITHOUT_RESULTS and (
+        visit.desk().jobs.has_the_database or not visit.workspace().session.has_database
+    ):
+        raise NoResultsError("There are no results yet.")
     return None
 
 
@@ -105,7 +110,7 @@ def _with_headers(response: Response) -> Response:
 
 
 def _problem(error: Exception) -> tuple[str, int, dict[str, str]]:
-    if isinstance(error, NoResultsError):
+    if isinstance(error, NoResultsError) and request.method == "GET":
         return visit.page("empty.html"), 200, {}
     if isinstance(error, CSRFError):
         status, message = 400, "This form is out of date, or is not the desk's own. Load the page again."
@@ -119,7 +124,9 @@ def _problem(error: Exception) -> tuple[str, int, dict[str, str]]:
     if visit.is_htmx():  # the page stays, with all that was typed into it
         where = {"HX-Retarget": "#problem", "HX-Reswap": "innerHTML", "HX-Reselect": "p", "HX-Push-Url": "false"}
         return render_template("problem_line.html", message=message, status=status), status, where
-    return render_template("problem.html", message=message, status=status, messages=(), notes=()), status, {}
+    # Only a view has read the form: a refused one may be too large.
+    back = visit.own_path(request.form.get("next")) if "workspace" in g and status != 413 else "/"
+    return render_template("problem.html", message=message, status=status, back=back, messages=(), notes=()), status, {}
 
 
 @needs(Right.NONE)

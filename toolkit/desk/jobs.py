@@ -43,6 +43,7 @@ class Job:
     title: str
     by: str
     back: str | None  # the page on which to mend what stopped it
+    is_first: bool = False  # into an empty database, which it may stop and replace
     steps: dict[str, Step] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     ending: Ending | None = None
@@ -60,7 +61,12 @@ class Jobs:
     def running(self) -> Job | None:
         return self.last if self.last and not self.last.ending else None
 
-    def start(self, title: str, actor: Actor, work: Work, back: str | None = None) -> None:
+    @property
+    def has_the_database(self) -> bool:
+        """Nobody else may then connect: that would start a server under the importer, or wait for it to end."""
+        return bool((job := self.running) and job.is_first)
+
+    def start(self, title: str, actor: Actor, work: Work, back: str | None = None, is_first: bool = False) -> None:
         with self._starting:
             if other := self.running:
                 raise ConflictError(f"{other.by} has begun other work ({other.title}). Wait until it ends.")
@@ -69,7 +75,7 @@ class Jobs:
             self._process = context.Process(target=_work, args=(self._folder, actor, work, sender))
             self._process.start()
             sender.close()
-            self.last = Job(title, actor.name, back)
+            self.last = Job(title, actor.name, back, is_first)
             threading.Thread(target=_follow, args=(self.last, receiver, self._process), daemon=True).start()
 
     def stop(self) -> None:

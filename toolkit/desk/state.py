@@ -55,6 +55,8 @@ class Desk:
         self._idle.append(workspace)
 
     def seal(self) -> None:
+        if self.jobs.has_the_database:
+            return
         with Workspace(self.folder, actor=CLERK) as workspace:
             self.has_sealed = publish(workspace.session)
 

@@ -24,7 +24,6 @@ from moneytrail.model.cases import CaseSummary
 from moneytrail.model.entries import Shown
 from moneytrail.model.time_range import today
 from moneytrail.reports.alerts import helpers
-from moneytrail.runs import NoResultsError
 from moneytrail.runtime.notices import Collected
 from moneytrail.runtime.text import printable
 from moneytrail.session import Session
@@ -73,8 +72,6 @@ def notes() -> list[str]:
 def reading(read: Callable[[], Result]) -> Result:
     """Read the last whole run's results, for a page whose forms then say how far the log had come."""
     session = workspace().session
-    if not session.has_database:
-        raise NoResultsError("Nothing has been loaded yet.")
 
     def from_the_head() -> Result:
         if not desk().has_sealed:  # sign-ins from before the first load must count before anyone decides

@@ -1,24 +1,45 @@
 """Dropping files, seeing how they are read, loading them, and watching the run."""
 
+import tomllib
 from operator import methodcaller
 from pathlib import Path
 
+import tomlkit
 from flask import Blueprint, request, url_for
 from werkzeug import Response
 
 from moneytrail.desk.roles import Right, needs, takes
 from moneytrail.desk.uploads import KINDS, Reading, Upload, by_name, key_of
-from moneytrail.desk.visit import argument, desk, done, field, here, page, seat, workspace
-from moneytrail.errors import InputError, cause_of
+from moneytrail.desk.visit import argument, desk, done, field, here, looked_at, page, seat, workspace
+from moneytrail.errors import ConflictError, InputError, cause_of
+from moneytrail.filing.schema import Schema
 from moneytrail.ledger.imports import stored_imports
 from moneytrail.loaders.mapping.vocabulary import FIELDS
+from moneytrail.runtime.files import replacing
 from moneytrail.runtime.text import few
+from moneytrail.settings import toml_value
 from moneytrail.status import read_status
 from moneytrail.workspace import Workspace
 
 pages = Blueprint("data", __name__, url_prefix="/data")
 LARGEST_UPLOAD = 4 * 2**30
-OPTIONS = ("currency", "date_format", "decimal", "encoding", "sheet", "statement_of", "timezone", "base_currency")
+OPTIONS = (
+    "currency",
+    "date_format",
+    "decimal",
+    "encoding",
+    "sheet",
+    "statement_of",
+    "timezone",
+    "base_currency",
+    "negative",
+    "positive",
+    "overlap",
+    "keep_one_sided",
+)
+WORDS = ("debit_words", "credit_words", "booked_words", "skip")  # several, between commas
+NUMBERS = {"scale": int, "max_rejected": float}
+SCHEMA = "goaml.xsd"
 
 
 @pages.get("")
@@ -48,6 +69,8 @@ def receive() -> Response:
 @needs(Right.ADMINISTER)
 def preview(id: str) -> str:
     """The corrections and answers are in the address."""
+    if desk().jobs.has_the_database:
+        raise ConflictError("The first load is under way. These files can be read once it has ended.")
     reading, files, problem = _reading(id), [], None
     try:
         files = reading.preview(workspace()).to_dict("records")
@@ -66,7 +89,7 @@ def load(id: str) -> Response:
         reading.upload.remove()
     else:
         title = f"Loading {few([file.name for file in reading.upload.files()])}"
-        desk().jobs.start(title, seat().actor, reading, back=here())
+        desk().jobs.start(title, seat().actor, reading, back=here(), is_first=_is_empty())
     return done(then=url_for(".data"))
 
 
@@ -86,6 +109,40 @@ def unload() -> Response:
     return done(then=url_for(".data"))
 
 
+@pages.get("/goaml")
+@needs(Right.ADMINISTER)
+def goaml() -> str:
+    settings = workspace().settings
+    return page(
+        "goaml.html", schema=settings.goaml.get("schema"), institution=settings.institution, values=_goaml_values()
+    )
+
+
+@pages.post("/goaml")
+@needs(Right.ADMINISTER)
+def save_goaml() -> Response:
+    session = workspace().session
+    if field("before") != _goaml_values():
+        raise ConflictError("Someone has changed these values since your page was drawn.")
+    try:
+        values = tomllib.loads(field("values"))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f'Write each value as name = "text", or name = 123. {error}.') from None
+    values.pop("schema", None)  # a page names no file of the machine
+    if file := request.files.get("schema"):
+        with replacing(session.folder / SCHEMA) as draft:
+            file.save(draft)
+            try:
+                Schema(draft)
+            except InputError as error:
+                raise InputError(error.cause.replace(str(draft), file.filename or SCHEMA)) from None
+    if schema := SCHEMA if file else session.settings.goaml.get("schema"):
+        values["schema"] = schema
+    session.remember(goaml=values, institution=field("institution") or None)
+    looked_at("and changed the goAML settings", "")
+    return done("Saved.")
+
+
 @pages.app_template_filter("by_name")
 def _by_name(message: str) -> str:
     return by_name(desk().folder, cause_of(message))
@@ -93,11 +150,28 @@ def _by_name(message: str) -> str:
 
 def _reading(id: str) -> Reading:
     options: dict[str, object] = {name: value for name in OPTIONS if (value := argument(name))}
+    options |= {name: [word.strip() for word in text.split(",")] for name in WORDS if (text := argument(name))}
+    options |= {
+        name: number for name, kind in NUMBERS.items() if (number := request.args.get(name, type=kind)) is not None
+    }
     if field("save_layout"):
         options["save_layout"] = field("save_layout")
     typed = zip(request.args.getlist("field"), request.args.getlist("column"), strict=False)
     options["map"] = [*filter(None, request.args.getlist("map")), *("=".join(pair) for pair in typed if all(pair))]
     return Reading(Upload.named(desk().folder, id), options, request.args.getlist("answer"))
+
+
+def _is_empty() -> bool:
+    session = workspace().session
+    return not desk().jobs.running and (not session.has_database or session.db.read("ledger/is_empty")[0]["empty"])
+
+
+def _goaml_values() -> str:
+    values = tomlkit.document()
+    for name, value in workspace().settings.goaml.items():
+        if name != "schema":
+            values[name] = toml_value(value)
+    return values.as_string().strip()
 
 
 def _name_of(file: str) -> str:
