@@ -1,10 +1,11 @@
-"""Whether every stored community has the indicators and the label of the reference implementation on NetworkX.
+"""Whether every stored community has the indicators and the label that the tests' brute force on NetworkX gives it.
 
-usage: agreement.py WORKSPACE REFERENCE.py
+usage: agreement.py WORKSPACE
 """
 
 import runpy
 import sys
+from pathlib import Path
 
 import networkx as nx
 
@@ -12,7 +13,7 @@ from moneytrail import Workspace
 from moneytrail.ledger.reading import read_ledger
 
 if __name__ == "__main__":
-    reference = runpy.run_path(sys.argv[2])
+    reference = runpy.run_path(str(Path(__file__).parents[1] / "tests/plain_indicators.py"))
     with Workspace(sys.argv[1]) as workspace:
         ledger, communities = read_ledger(workspace.db), workspace.communities()
     ids, pseudo = ledger.accounts.id.to_numpy(), ledger.accounts.id[ledger.accounts.pseudo]
@@ -26,9 +27,8 @@ if __name__ == "__main__":
         largest = [max(degree for _, degree in degrees) for degrees in (graph.in_degree, graph.out_degree)]
         for row in rows.to_dict("records"):
             inside = graph.subgraph(row["accounts"]).copy()
-            values = [reference["indicators"](inside, account, *largest) for account in inside]
-            gaps = (abs(row[name] - max(value[name] for value in values)) for name in reference["PATTERNS"])
-            largest_gap = max(largest_gap, *gaps)
+            values = reference["of_community"](inside, *largest)
+            largest_gap = max(largest_gap, *(abs(row[name] - value) for name, value in values.items()))
             label = row["pattern"] if isinstance(row["pattern"], str) else None
-            other_labels += label != reference["weak_label"](inside, *largest)
+            other_labels += label != reference["label"](values)
     print(f"{len(communities):,} communities: largest difference {largest_gap:.1e}, {other_labels} other labels")

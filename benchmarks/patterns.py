@@ -1,13 +1,12 @@
-"""The graph autoencoders: accuracy on planted patterns, and the speed of features, scoring and training.
+"""The graph autoencoders: accuracy on planted patterns, and the speed of scoring and training.
 
-usage: patterns.py [accuracy] [strangers] [large] [features] [train] [--weeks N] [--yardsticks DIR]
+usage: patterns.py [accuracy] [strangers] [large] [train] [--ledger FILE]
 
-With no name, all but `train` run. `train` takes minutes.
+With no name, all but `train` run. That takes minutes, on a simulated bank or on the ledger given.
 """
 
 import argparse
 import resource
-import runpy
 import tempfile
 from pathlib import Path
 from time import perf_counter
@@ -15,17 +14,15 @@ from time import perf_counter
 import networkx as nx
 import numpy as np
 import pandas as pd
-from planted_patterns import STRANGERS, graph_of, pattern, shape_of, with_strays
+from planted_patterns import STRANGERS, pattern, shape_of, with_strays
 
 from moneytrail import Workspace
-from moneytrail.ledger import Ledger
-from moneytrail.patterns.autoencoders.features import node_features
 from moneytrail.patterns.autoencoders.samples import Samples
 from moneytrail.patterns.autoencoders.scoring import SHIPPED, UNFAMILIAR, Scorer
 from moneytrail.patterns.autoencoders.union import Union
 from moneytrail.patterns.rebuild import shipped_examples
 from moneytrail.patterns.shapes import PATTERNS
-from moneytrail.patterns.training.census import take_census
+from moneytrail.simulation import simulate
 
 EACH = 200
 # The share of stray edges, and the number of other accounts that trade among themselves and supply the outsiders.
@@ -112,50 +109,16 @@ def large(*_):
     return pd.DataFrame(rows, columns=["planted", "accounts", "edges", "label", "seconds", "peak_mb"])
 
 
-def features(workspace, arguments):
-    """Over the islands ledger's communities. The reference is timed on a sample of them, and scaled."""
-    reference = runpy.run_path(arguments.yardsticks / "reference.py")["node_features"]
-    rows = islands(arguments)
-    transfers = rows.rename(columns={"Sender_account": "sender", "Receiver_account": "receiver", "Amount": "amount"})
-    ledger = Ledger.from_frame(transfers.assign(timestamp=pd.to_datetime(rows.Date)))
-    communities = [shape for shape, _ in take_census(workspace.db, ledger, "week", "UTC").labelled.elements()]
-    sample = [communities[i] for i in np.random.default_rng(4).integers(0, len(communities), 2_000)]
-    sample = [shape for shape in sample if nx.is_weakly_connected(graph_of(shape))]
-    slow, expected = timed(lambda graphs: [reference(graph) for graph in graphs], [*map(graph_of, sample)])
-    slow *= len(communities) / len(sample)
-    difference = np.abs(node_features(Union.of(sample)) - np.concatenate(expected)).max()
-    scorer = Scorer(SHIPPED.parent)
-    scorer.score(sample[:1])
-    once, distinct = timed(lambda: Samples.of(list(dict.fromkeys(communities))))
-    every, _ = timed(Samples.of, communities)
-    return pd.Series(
-        {
-            "communities": len(communities),
-            "distinct shapes": len(distinct),
-            "largest difference from the reference": f"{difference:.0e}",
-            "reference, seconds": round(slow),
-            "times as fast, once a shape": round(slow / once),
-            "times as fast, once a community": round(slow / every),
-            "features and scoring, seconds": round(timed(scorer.score, communities)[0], 1),
-        }
-    )
-
-
 def train(workspace, arguments):
-    """All of `moneytrail train` on the islands ledger, in a workspace of its own."""
-    with Workspace(workspace.folder / "islands") as own:
+    """All of `moneytrail train`, in a workspace of its own."""
+    with Workspace(workspace.folder / "train") as own:
         try:
-            islands(arguments).to_csv(workspace.folder / "islands.csv", index=False)
-            own.load(workspace.folder / "islands.csv")
+            own.load(arguments.ledger or simulate(seed=1).transfers)
             seconds, table = timed(own.train)
         finally:
             own.stop()
     print(pd.DataFrame(table.attrs["sets"]), *table.attrs["findings"], f"{seconds:.0f} seconds", sep="\n")
     return table
-
-
-def islands(arguments):
-    return runpy.run_path(arguments.yardsticks / "islands.py")["ledger"](arguments.weeks, 15_600, 0)
 
 
 def timed(work, *arguments):
@@ -165,11 +128,10 @@ def timed(work, *arguments):
 
 
 def main():
-    parts = {part.__name__: part for part in (large, strangers, accuracy, features, train)}
+    parts = {part.__name__: part for part in (large, strangers, accuracy, train)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART")
-    parser.add_argument("--weeks", type=int, default=46)
-    parser.add_argument("--yardsticks", type=Path, help="the folder with islands.py and reference.py")
+    parser.add_argument("--ledger", type=Path)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"there is no part {unknown.pop()}")

@@ -1,9 +1,10 @@
 """How far and how fast `trace` goes.
 
-usage: tracing.py reach [LAUNDERNET_FOLDER]
+usage: tracing.py reach FOLDER
        tracing.py speed LEDGER_OR_WORKSPACE
 
-`reach` gives the share of each real case's terminal addresses that a rule reaches, beside a plain pro-rata pass.
+`reach` gives the share of each real case's terminal addresses that a rule reaches, beside a plain pro-rata pass. The
+folder has LaunderNetEvm41's `cluster_*`, from blocksecteam/MFTracer.
 `speed` times traces from random accounts and transfers. A ledger file is loaded first; a workspace is used as it is.
 """
 
@@ -24,7 +25,6 @@ from moneytrail.ledger.reading import read_ledger
 from moneytrail.ledger.transfers import transfers_at
 from moneytrail.tracing.rules import Rule
 
-LAUNDERNET = Path(__file__).parents[2] / "shared/data/laundernet"
 FIELDS = {"sender": "From", "receiver": "To", "timestamp": "Timestamp", "amount": "Value_in_USD"}
 SAMPLES, COMMANDS = 30, 5
 
@@ -101,7 +101,7 @@ def speed(workspace: Workspace) -> pd.DataFrame:
     return pd.DataFrame(rows).round(2)
 
 
-def main(mode: str = "reach", given: str | Path = LAUNDERNET) -> pd.DataFrame:
+def main(mode: str, given: str) -> pd.DataFrame:
     if mode == "speed" and Path(given).is_dir():
         return speed(Workspace(given))
     with scratch_workspace() as workspace:
@@ -112,4 +112,6 @@ def main(mode: str = "reach", given: str | Path = LAUNDERNET) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 3 or sys.argv[1] not in ("reach", "speed"):
+        sys.exit(__doc__)
     print(main(*sys.argv[1:]).to_string(index=False))

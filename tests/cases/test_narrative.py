@@ -45,7 +45,7 @@ def test_it_says_why_with_the_rows_that_show_it():
     ground = Ground(
         "A-1",
         NOW.isoformat(),
-        "She is a money mule. Cash went abroad (smurfing). Lowered, as many do.",
+        "She is a money mule. Cash went abroad (smurfing). Wages left (ghost payroll). Lowered, as many do.",
         [row.id for row in rows[:4]],
     )
     verdict = CaseEvent(action="decide", verdict="suspicious", note="She could not say whose it was.")
@@ -70,7 +70,7 @@ def test_it_says_why_with_the_rows_that_show_it():
     ):
         assert part in text
     assert not BLANK.search(text)
-    assert not re.search(r"(?i)launder|crim|illegal|illicit|fraud|mule|intend|in order to", text)
+    assert not re.search(r"(?i)launder|crim|illegal|illicit|fraud|mule|ghost|intend|in order to", text)
 
     without = draft(facts(rows, CaseEvent(action="exclude", accounts=["x"], note="A notary"), grounds=[ground])).text
     assert not re.search("abroad|Far Ltd|notary", without)

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import print_facts, print_rows
+from moneytrail.cli.output import cut, print_facts, print_rows, tell
 from moneytrail.errors import ConflictError
-from moneytrail.runtime.text import printable
 
 if TYPE_CHECKING:
     from moneytrail.database.server.local import LocalServer
@@ -32,7 +31,7 @@ def query(
     \b
     moneytrail query "MATCH (c:Community) RETURN c.pattern, count(*)"
     """
-    print_rows(open_workspace(context).query(cypher, write=write).iloc[: limit or None], format)
+    print_rows(cut(open_workspace(context).query(cypher, write=write), format, limit), format)
 
 
 @db.command()
@@ -48,7 +47,7 @@ def start(context: typer.Context) -> None:
 def stop(context: typer.Context) -> None:
     """Stop the server. The data stays."""
     stopped = _local(open_workspace(context)).stop()
-    typer.echo("Neo4j has stopped." if stopped else "Neo4j was not running.", err=True)
+    tell("Neo4j has stopped." if stopped else "Neo4j was not running.")
 
 
 @db.command()
@@ -67,7 +66,7 @@ def status(context: typer.Context, format: FormatOption = Format.TABLE) -> None:
 def dump(context: typer.Context, file: Annotated[Path, typer.Argument(help="A new file.")]) -> None:
     """Write the whole workspace, without passwords, to one file. The server stops meanwhile."""
     path = open_workspace(context).dump(file)
-    typer.echo(f"The workspace is in {printable(str(path))} ({path.stat().st_size / 1e6:,.1f} MB).", err=True)
+    tell(f"The workspace is in {path} ({path.stat().st_size / 1e6:,.1f} MB).")
 
 
 @db.command()
@@ -77,25 +76,23 @@ def restore(context: typer.Context, file: Annotated[Path, typer.Argument(help="W
     \b
     moneytrail db restore march.dump --workspace march
     """
-    typer.echo(f"The workspace is restored in {printable(str(open_workspace(context).restore(file)))}.", err=True)
+    tell(f"The workspace is restored in {open_workspace(context).restore(file)}.")
 
 
 @db.command()
 def analysts(context: typer.Context, format: FormatOption = Format.TABLE, limit: LimitOption = 0) -> None:
     """List the people who have a sign-in of their own."""
-    print_rows(open_workspace(context).analysts().iloc[: limit or None], format)
+    print_rows(cut(open_workspace(context).analysts(), format, limit), format)
 
 
 @db.command()
 def add_analyst(context: typer.Context, name: Annotated[str, typer.Argument(help="Such as j.doe.")]) -> None:
     """Give a person a sign-in of their own, and print its password."""
     workspace = open_workspace(context)
-    typer.echo(workspace.add_analyst(name))
-    typer.echo(
-        f"That is {name}'s password; it is not shown again. With it in NEO4J_PASSWORD, and NEO4J_USERNAME={name}, "
-        f"they begin in a folder of their own:\n  moneytrail alerts --uri {workspace.db.uri}",
-        err=True,
-    )
+    print(workspace.add_analyst(name))
+    tell(f"That is {name}'s password, and it is not shown again.")
+    tell(f"With it in NEO4J_PASSWORD, and NEO4J_USERNAME={name}, they begin in a folder of their own:")
+    tell(f"  moneytrail alerts --uri {workspace.db.uri}")
 
 
 @db.command()
@@ -104,7 +101,7 @@ def remove_analyst(
 ) -> None:
     """Take a person's sign-in away. What they decided stays."""
     open_workspace(context).remove_analyst(name)
-    typer.echo(f"{printable(name)} can no longer sign in.", err=True)
+    tell(f"{name} can no longer sign in.")
 
 
 def _local(workspace: "Workspace") -> "LocalServer":

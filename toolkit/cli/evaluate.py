@@ -7,7 +7,7 @@ import typer
 
 from moneytrail.cli import shifts
 from moneytrail.cli.options import Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import print_rows
+from moneytrail.cli.output import cut, print_rows
 from moneytrail.errors import InputError
 
 if TYPE_CHECKING:
@@ -80,9 +80,9 @@ def evaluate(
     else:
         measures = open_workspace(context).evaluate(file, budget=budget, replay=replay, plant=plant, report=report)
         if format == Format.TABLE:
-            _print_tests(measures.head(limit or len(measures)))
+            _print_tests(cut(measures, format, limit))
             return
-    print_rows(measures.head(limit or len(measures)), format)
+    print_rows(cut(measures, format, limit), format)
 
 
 def _print_tests(measures: "pd.DataFrame") -> None:

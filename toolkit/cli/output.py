@@ -83,9 +83,9 @@ def clock(at: object, zone: str) -> str:
     return str(at) if pd.isna(moment) else f"{moment.tz_convert(zone):%Y-%m-%d %H:%M}"
 
 
-def cut(rows: "pd.DataFrame", format: Format, limit: int | None) -> "pd.DataFrame":
+def cut(rows: "pd.DataFrame", format: Format, limit: int | None, in_a_table: int = ROWS_SHOWN) -> "pd.DataFrame":
     """Only a table is cut unasked: a record that goes into a file must be whole."""
-    shown = rows.iloc[: (ROWS_SHOWN if limit is None and format == Format.TABLE else limit) or None]
+    shown = rows.iloc[: (in_a_table if limit is None and format == Format.TABLE else limit) or None]
     if len(shown) < len(rows):
         tell(f"These are {len(shown):,} of {len(rows):,} rows. --limit 0 prints all.")
     return shown

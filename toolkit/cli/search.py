@@ -75,13 +75,11 @@ def statement(
     """
     workspace = open_workspace(context)
     rows = workspace.statement(who, since=since, until=until, output=output, recipient=recipient, by=by)
-    if not output:
-        shown = cut(rows, format, limit)
-        if format == Format.TABLE:
-            shown = shown.assign(timestamp=[clock(at, workspace.settings.timezone) for at in shown["timestamp"]])
-        columns = ["timestamp", "account", "direction", "amount", "currency", "counterparty"]
-        print_rows(
-            shown, format, columns + [name for name in ("counterparty_name", "reference") if rows[name].notna().any()]
-        )
     if output:
         tell(f"Wrote {counted(len(rows), 'transfer')} to {output}")
+        return
+    shown = cut(rows, format, limit)
+    if format == Format.TABLE:
+        shown = shown.assign(timestamp=[clock(at, workspace.settings.timezone) for at in shown["timestamp"]])
+    given = [name for name in ("counterparty_name", "reference") if rows[name].notna().any()]
+    print_rows(shown, format, ["timestamp", "account", "direction", "amount", "currency", "counterparty", *given])

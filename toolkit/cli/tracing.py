@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, Since, Until, open_workspace
-from moneytrail.cli.output import print_rows, tell
+from moneytrail.cli.output import cut, print_rows, tell
 
 app = typer.Typer()
 
@@ -62,13 +62,8 @@ def trace(
         by_transfer=by_transfer,
         report=report,
     )
-    shown = rows.iloc[: (DEFAULT_LIMIT if limit is None and format == Format.TABLE else limit) or None]
-    if by_transfer:
-        print_rows(shown, format, ["id", "timestamp", "sender", "receiver", "amount", "currency", "traced"])
-    else:
-        print_rows(
-            shown, format, ["account", "received", "held", "hops", "outcome", *["name"] * int(shown.name.notna().any())]
-        )
-    if len(shown) < len(rows):
-        tell(f"These are {len(shown):,} of {len(rows):,} rows. --limit 0 prints all.")
+    columns = ["id", "timestamp", "sender", "receiver", "amount", "currency", "traced"]
+    if not by_transfer:
+        columns = ["account", "received", "held", "hops", "outcome", *["name"] * int(rows.name.notna().any())]
+    print_rows(cut(rows, format, limit, DEFAULT_LIMIT), format, columns)
     tell(f"The flow is drawn in {report}")

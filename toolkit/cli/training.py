@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import print_rows
+from moneytrail.cli.options import DEFAULT_LIMIT, By, Format, FormatOption, LimitOption, open_workspace
+from moneytrail.cli.output import cut, print_rows
 
 app = typer.Typer()
 
@@ -40,7 +40,7 @@ def correct(
         typer.Argument(help="collector, sink, collusion, branching, scatter_gather, gather_scatter or unfamiliar."),
     ],
     note: Annotated[str, typer.Option(metavar="TEXT", help="Why.")] = "",
-    by: Annotated[str | None, typer.Option(metavar="NAME", help="Who says so. By default your login name.")] = None,
+    by: By = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
     """Record what a community really is, for `train` to learn from.
@@ -77,5 +77,4 @@ def windows(
     \b
     moneytrail windows 3d week month
     """
-    rows = open_workspace(context).windows(widths or ())
-    print_rows(rows.head(limit or len(rows)), format)
+    print_rows(cut(open_workspace(context).windows(widths or ()), format, limit), format)

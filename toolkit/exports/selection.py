@@ -26,18 +26,8 @@ from moneytrail.views.lookup import look_up, look_up_with_customers
 Target = Alert | Case | Community | Account
 BATCH = 100_000
 _ACCOUNT_COLUMNS = ["id", "name", "owner", "bank", "country", "pseudo"]
-_TRANSFER_COLUMNS = [
-    "id",
-    "sender",
-    "receiver",
-    "timestamp",
-    "amount",
-    "currency",
-    "type",
-    "reference",
-    "value",
-    "risk",
-]
+_TRANSFER_COLUMNS = ["id", "sender", "receiver", "timestamp", "amount", "currency", "type", "reference"]
+_TRANSFER_COLUMNS += ["value", "risk"]
 _BOOKKEEPING = ["imports", "described_at"]
 
 
@@ -83,15 +73,10 @@ class Selection:
 
     def alerts(self) -> pd.DataFrame:
         """Of every status. For a target: the alert itself, a case's alerts, or those that name the target."""
-        alerts, target = read_alerts(self.session.db), self.target
-        if target:
-            ids = set(
-                target.alerts
-                if isinstance(target, Case)
-                else target.accounts
-                if isinstance(target, Customer)
-                else [target.id]
-            )
+        alerts = read_alerts(self.session.db)
+        if target := self.target:
+            ids = set(target.alerts if isinstance(target, Case) else [target.id])
+            ids = set(target.accounts) if isinstance(target, Customer) else ids
             alerts = [one for one in alerts if ids.intersection([*one.names, *one.communities, *one.accounts])]
         return as_table(alerts)
 
@@ -104,10 +89,8 @@ class Selection:
                 ledger = read_ledger(db, self.session.notices)
                 return ledger.accounts.id.tolist(), ledger.key
             case Alert():
-                accounts, transfers = (
-                    target.accounts,
-                    _whole(target, evidence_of(db, [target])[0], len(target.transfers)),
-                )
+                [held] = evidence_of(db, [target])
+                accounts, transfers = target.accounts, _whole(target, held, len(target.transfers))
             case Case():
                 copies = {transfer.id: transfer.digest for transfer in target.selection()}
                 held = [transfer for transfer in transfers_named(db, copies) if transfer.digest == copies[transfer.id]]

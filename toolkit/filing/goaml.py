@@ -53,17 +53,16 @@ def write_goaml(
     report = goaml_report(
         replace(facts, settings=facts.settings.changed(goaml=given)), narrative.wording, rules, indicators
     )
-    files = {path: report.xml} | (
-        {} if report.is_whole else {path.with_suffix(".narrative.txt"): f"{narrative.text}\n".encode()}
-    )
+    files, notes = {path: report.xml}, list(report.notes)
+    if not report.is_whole:
+        files[beside := path.with_suffix(".narrative.txt")] = f"{narrative.text}\n".encode()
+        notes.append(f"Upload {beside} with it: the narrative is too long for the XML.")
     if taken := [file for file in files if file.exists()]:
         raise ConflictError(f"{taken[0]} exists, and a report never overwrites anything. Name a new file.")
     for file, content in files.items():
         with replacing(file) as draft:
             draft.write_bytes(content)
-    for note in report.notes + [
-        f"Upload {file} with it: the narrative is too long for the XML." for file in list(files)[1:]
-    ]:
+    for note in notes:
         session.notices.note(note)
     return list(files)
 

@@ -17,7 +17,8 @@ QUICK_DAYS = (1, 3, 7, 14)  # within which money counts as passed on
 MOSTLY = 0.8
 YOUNG_ACCOUNT = timedelta(days=180)
 # An alert's reason also speaks of its score, and names typologies that are accusations. A report takes neither over.
-_JUDGING = r"\b(?:Lowered|Further grounds|mule|smurf|launder|layering|shell|front\b|score)"
+_ACCUSING = r"launder|mule|smurf|structuring|layering|shell|front\b|ghost|unlicensed"
+_JUDGING = rf"\b(?:Lowered|Further grounds|Also found|score|{_ACCUSING})"
 _BRANCH = re.compile(r"(?i)\b(?:branch|filiale|filiaal|agence|sucursal|kantoor)\W+(\w.*)")
 
 
