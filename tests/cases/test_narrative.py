@@ -65,7 +65,7 @@ def test_it_says_why_with_the_rows_that_show_it():
         "3 cash deposits, together 28,500 EUR [rows 1-3], each lay just under the reporting threshold of 10,000 EUR",
         "28,000 EUR in 1 transfer within 3 days of receiving as much [row 4]",
         "to banks abroad (CY) [row 4]",
-        "alert A-1 on 1 May 2024 [rows 1-4]: Cash went abroad.\n",
+        "alert A-1 on 1 May 2024 [rows 1-4]: Cash went abroad. Wages left.\n",
         "assessment: She could not say whose it was.",
     ):
         assert part in text
