@@ -15,7 +15,8 @@ EVERYWHERE = {"workspace", "uri", "help"}
 
 def commands() -> str:
     root = command()
-    lines = [GENERATED, "# Commands", "", "Every command takes these, before or after its name.", ""]
+    index = " · ".join(f"[{name}](#{name.replace(' ', '-')})" for name, _ in _each(root))
+    lines = [GENERATED, "# Commands", "", index, "", "Every command takes these, before or after its name.", ""]
     lines += _table(root, [parameter for parameter in root.params if parameter.name in EVERYWHERE])
     for name, found in _each(root):
         text, _, examples = (found.help or "").partition("\b")

@@ -9,13 +9,11 @@ from typing import Any, Self, TypeVar
 
 import pandas as pd
 
-from moneytrail.cases import (
-    decisions,
-    history,
-)
+from moneytrail.cases import decisions, history
 from moneytrail.database import Database
 from moneytrail.database.server.home import USER
 from moneytrail.database.server.local import LocalServer
+from moneytrail.errors import Advised
 from moneytrail.model.entries import Actor, Entry
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.session import Session
@@ -83,7 +81,7 @@ class Base:
 
     def _first(self, table: pd.DataFrame, limit: int) -> pd.DataFrame:
         if 0 < limit < len(table):
-            self.session.notices.note(f"The first {limit:,} of {len(table):,}. --limit 0 lists all.")
+            self.session.notices.note(Advised(f"The first {limit:,} of {len(table):,}.", "--limit 0 lists all."))
         return table.iloc[: limit or None].reset_index(drop=True)
 
     def _entries(self, entries: Sequence[Entry]) -> pd.DataFrame:

@@ -6,14 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from moneytrail.cases import (
-    attachments,
-    casework,
-    disclosures,
-    finishing,
-    material,
-    stored,
-)
+from moneytrail.cases import attachments, casework, disclosures, finishing, material, stored
 from moneytrail.cases.casework import Editor, Given
 from moneytrail.cases.narrative.text import Narrative, missing, narrative_of
 from moneytrail.model.cases import Case

@@ -6,10 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from moneytrail.cases import (
-    disclosures,
-    material,
-)
+from moneytrail.cases import disclosures, material
 from moneytrail.customers.reading import accounts_with
 from moneytrail.ledger import imports, search
 from moneytrail.ledger.accounts import find_account

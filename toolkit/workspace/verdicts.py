@@ -4,15 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from moneytrail.cases import (
-    approvals,
-    assignments,
-    casework,
-    decisions,
-    finishing,
-    history,
-    verification,
-)
+from moneytrail.cases import approvals, assignments, casework, decisions, finishing, history, verification
 from moneytrail.model.cases import case_id
 from moneytrail.model.time_range import Day, end_of
 from moneytrail.runs import read_state
