@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 from rapidfuzz import fuzz, utils
 
-from moneytrail.screening.matching import Listed, Query, match
+from moneytrail.runtime.memo import Memo
+from moneytrail.screening.matching import Hit, Listed, Query, match
+from moneytrail.screening.words import alike, sounds
 
 
 def pairs(path: str, show: bool) -> None:
@@ -55,12 +57,23 @@ def speed(names: int, listed: int) -> None:
     )
     watchlist = [Listed(name) for name in invented(rng, listed, given, family)]
     queries = [Query(name) for name in invented(rng, names, given, family)]
-    began = time.process_time()
-    hits = match(queries, watchlist, partial=False)
-    print(f"{names:,} names against {listed:,}: {time.process_time() - began:.0f} s of processor time")
+    memo = Memo()
+
+    def timed(what: str) -> list[Hit]:
+        for function in (sounds, alike):  # as in a new process
+            function.cache_clear()
+        began = time.process_time(), time.perf_counter()
+        hits = match(queries, watchlist, partial=False, memo=memo)
+        processor, wall = time.process_time() - began[0], time.perf_counter() - began[1]
+        print(f"{what}: {processor:.1f} s of processor time, {wall:.1f} s in all", flush=True)
+        return hits
+
+    hits, same = timed(f"{names:,} names against {listed:,}"), {entry.name for entry in watchlist}
     print(f"{len({hit.query for hit in hits if hit.score >= 80}):,} names have a hit of 80 or more")
-    same = {entry.name for entry in watchlist}
     print(f"{sum(query.name in same for query in queries):,} are on the list letter for letter")
+    queries += [Query(name) for name in invented(rng, names // 300, given, family)]
+    watchlist += [Listed(name) for name in invented(rng, listed // 300, given, family)]
+    timed("A day later, with 1 in 300 new on each side")
 
 
 if __name__ == "__main__":

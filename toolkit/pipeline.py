@@ -85,7 +85,7 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
             checks=as_json([asdict(check) for check in detected.scenarios.checks]),
         )
 
-        store_links(db, list(detected.links))
+        store_links(db, detected.links)
 
         # 5. The switch: these results take the place of the last run's, and the audit log says so.
         with runs.switching(session.log(), run.id) as writer:
@@ -103,6 +103,7 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
     keep_ledger(summaries, ledger, run.revision)
     if detected.flows.history is not background.history:
         store_history(summaries, ledger, detected.flows.history)
+    background.memo.write(summaries)
     if detected.our_bank and not settings.our_bank:
         notices.note(f"This is read as an export of the bank {detected.our_bank}, so only its customers are ranked.")
     _tell(notices, facts, stored)

@@ -1,3 +1,3 @@
 // Parameters: id (of a link), status (confirmed or undone).
 MATCH (link:Link {id: $id})
-SET link.status = $status
+SET link.status = $status, link.digest = null

@@ -108,4 +108,4 @@ def _is_filler(keys: Texts) -> "pd.Series[bool]":
 def numbers_agree(one: str, other: str) -> bool:
     """Whether two address keys' numbers differ at most in a postcode that one of them lacks."""
     short, long = sorted((key.split("|")[1] for key in (one, other)), key=len)
-    return bool(re.fullmatch(rf"{short}( \d{{4,}}| \d\d \d{{3}}| \d{{3}} \d\d)?", long))
+    return long.startswith(short) and bool(re.fullmatch(r"( \d{4,}| \d\d \d{3}| \d{3} \d\d)?", long[len(short) :]))

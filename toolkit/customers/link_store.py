@@ -1,12 +1,14 @@
 """Links in the graph, as the last run found them, and people's judgements of them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import get_args
 
+import numpy as np
 import pandas as pd
 
 from moneytrail.audit.log import read_entries
+from moneytrail.customers.links import Links
 from moneytrail.customers.reading import holder_of
 from moneytrail.database import Database
 from moneytrail.database.connection import EVERY_ROW, Row
@@ -24,17 +26,21 @@ def read_judged(db: Database) -> list[Link]:
     return list({entry.about: entry.link for entry in read_entries(db, LinkJudgement)}.values())
 
 
-def store_links(db: Database, links: Sequence[Link]) -> None:
+def store_links(db: Database, links: Links) -> None:
     """Make the stored links these, writing only the difference."""
-    stored = {
-        Link(id, kind, value, status, tuple(sorted(accounts)))
-        for id, kind, value, status, accounts in db.read("customers/all_links")[0]["links"]
-    }
-    gone, new = [link.id for link in stored.difference(links)], [asdict(link) for link in links if link not in stored]
+    rows = pd.util.hash_pandas_object(links.by_id, index=False, categorize=False).astype("int64")
+    by_link = rows.groupby(links.members.id, sort=False)
+    wanted = pd.DataFrame({"digest": by_link.sum(), "size": by_link.size()})
+    [found] = db.read("customers/link_digests")
+    stored = pd.DataFrame({"digest": found["digests"], "size": found["sizes"]}, found["ids"], dtype="Int64")
+    is_stored = stored.reindex(wanted.index).eq(wanted).fillna(False).all(axis=1).to_numpy(bool)
+    gone, new = stored.index.difference(wanted.index[is_stored]).tolist(), np.flatnonzero(~is_stored)
     for start in range(0, len(gone), _BATCH):
         db.write("customers/delete_links", ids=gone[start : start + _BATCH])
     for start in range(0, len(new), _BATCH):
-        db.write("customers/add_links", links=new[start : start + _BATCH])
+        numbers = new[start : start + _BATCH]
+        digests = wanted.digest.iloc[numbers].tolist()
+        db.write("customers/add_links", links=list(map(vars, links.records(numbers))), digests=digests)
 
 
 def read_links(

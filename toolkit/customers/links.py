@@ -15,11 +15,12 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from moneytrail.customers import contacts
-from moneytrail.customers.names import Texts, name_keys, surnames
+from moneytrail.customers.names import Texts, name_keys, read_names, surname
 from moneytrail.ledger.arrays import Ledger
 from moneytrail.model.customers import JOINING, Link
 from moneytrail.model.findings import MOST_ACCOUNTS
 from moneytrail.runtime.arrays import Ints
+from moneytrail.runtime.memo import Memo, digest_of
 
 # A value that more holders share is a hall's, an agent's, an adviser's or a branch's own, and joins nobody.
 MOST_HOLDERS = {"address": 12, "phone": 15, "email": 15, "device": 30, "id_number": 6, "owner": 12, "name": 8}
@@ -39,7 +40,7 @@ class Links:
     """Account numbers are those of the ledger."""
 
     ledger: Ledger
-    members: pd.DataFrame  # a row for each link and account: id, kind, value, status, account
+    members: pd.DataFrame  # a row for each link and account, in that order: id, kind, value, status, account
 
     @cached_property
     def holder(self) -> Ints:
@@ -62,39 +63,46 @@ class Links:
 
     def of(self, accounts: Iterable[int]) -> list[Link]:
         """Every link of any of these accounts, whatever its status."""
-        return list(self._records(self._rows_of(accounts).id))
+        return list(self.records(np.unique(self.number[self._rows_of(accounts)])))
 
     def among(self, accounts: Iterable[int]) -> list[Link]:
         """The links that join at least two holders of these accounts."""
         rows = self._rows_of(accounts)
-        rows = rows[rows.status.isin(JOINING)]
-        holders = pd.Series(self.ledger.party[rows.account], rows.id.to_numpy()).groupby(level=0).nunique()
-        return list(self._records(holders.index[holders > 1]))
+        holders = np.unique([self.number[rows], self.ledger.party[self.members.account.to_numpy()[rows]]], axis=1)
+        numbers, counts = np.unique(holders[0], return_counts=True)
+        return [link for link in self.records(numbers[counts > 1]) if link.joins]
 
     def __iter__(self) -> Iterator[Link]:
-        return self._records(self.members.id)
-
-    def _rows_of(self, accounts: Iterable[int]) -> pd.DataFrame:
-        return self.members.iloc[[row for account in set(accounts) for row in self._by_account.get(account, ())]]
-
-    def _records(self, ids: Iterable[str]) -> Iterator[Link]:
-        for id in sorted(set(ids)):
-            rows = self._by_id[id]
-            kind, value, status, account = (column[rows] for column in self._columns)
-            yield Link(id, kind[0], value[0], status[0], tuple(account))
+        return self.records(np.unique(self.number))
 
     @cached_property
-    def _columns(self) -> list[np.ndarray]:
-        ids = self.ledger.accounts.id.iloc[self.members.account]
-        return [column.to_numpy() for column in (self.members.kind, self.members.value, self.members.status, ids)]
+    def number(self) -> Ints:
+        """By member: its link's place among the links."""
+        return pd.factorize(self.members.id)[0]
+
+    def records(self, numbers: Ints) -> Iterator[Link]:
+        for start, end in zip(*(self.number.searchsorted(numbers + step) for step in (0, 1)), strict=True):
+            *facts, accounts = self._table.slice(start, end - start).to_pydict().values()
+            id, kind, value, status = (column[0] for column in facts)
+            yield Link(id, kind, value, status, tuple(accounts))
 
     @cached_property
-    def _by_account(self) -> dict[object, Ints]:
-        return dict(self.members.groupby("account").indices)  # type: ignore[arg-type]
+    def by_id(self) -> pd.DataFrame:
+        """The members, with their accounts' ids."""
+        return self.members.assign(account=self.ledger.accounts.id.iloc[self.members.account].array)
 
     @cached_property
-    def _by_id(self) -> dict[object, Ints]:
-        return dict(self.members.groupby("id").indices)  # type: ignore[arg-type]
+    def _table(self) -> pa.Table:
+        return pa.Table.from_pandas(self.by_id, preserve_index=False)
+
+    def _rows_of(self, accounts: Iterable[int]) -> Ints:
+        order, numbers = self._by_account, np.array(list(set(accounts)), int)
+        edges = (self.members.account.to_numpy().searchsorted(numbers + step, sorter=order) for step in (0, 1))
+        return np.concatenate([order[:0], *(order[start:end] for start, end in zip(*edges, strict=True))])
+
+    @cached_property
+    def _by_account(self) -> Ints:
+        return np.argsort(self.members.account.to_numpy())
 
     def _joined(self, kinds: Iterable[str]) -> Ints:
         rows = self.members[self.members.status.isin(JOINING) & self.members.kind.isin(list(kinds))]
@@ -104,19 +112,33 @@ class Links:
         return np.where(party < 0, -1, component[party])
 
 
-def find_links(ledger: Ledger, profiles: pd.DataFrame, judged: Iterable[Link] = ()) -> Links:
+def find_links(ledger: Ledger, profiles: pd.DataFrame, judged: Iterable[Link] = (), memo: Memo | None = None) -> Links:
     """The links among a ledger's accounts. `judged` are those that people have confirmed or undone."""
-    known = profiles.assign(party=ledger.party)[ledger.party >= 0]
-    names = _Names(known)
+    memo = memo or Memo()
+    known = profiles.assign(party=ledger.party)
+    known = known[(ledger.party >= 0) & known[["name", "customer", "beneficial_owner", *_KEYS]].notna().any(axis=1)]
+
+    # A day's transfers bring new accounts, which shift the numbers of the others, but no new addresses or phones.
+    reachable = known.loc[known[list(_KEYS)].notna().any(axis=1), ["party", "name", *_KEYS]]
+    numbered = reachable.assign(party=pd.factorize(reachable.party)[0]).reset_index(drop=True)
+    by_contact = memo.result("contacts", digest_of(numbered), lambda: _by_contact(numbered))
+    by_contact["account"] = reachable.index[by_contact.account]
+
+    names = _Names(known, memo)
+    by_name = _shared(pd.concat([_owners(known, names), *_same_names(ledger, known, names)], ignore_index=True), known)
+    members = pd.concat([by_contact, by_name]).sort_values(["id", "account"], ignore_index=True)
+    return Links(ledger, _as_judged(members, ledger, list(judged)))
+
+
+def _by_contact(known: pd.DataFrame) -> pd.DataFrame:
     found = []
     for kind, (keys, marks) in _KEYS.items():
         values = contacts.split(known[kind], marks)
-        if len(values):
-            rows = _rows(kind, keys(values.reset_index(drop=True)).set_axis(values.index), values)
-            found += [rows, _similar_addresses(rows)] if kind == "address" else [rows]
-    found += [_owners(known, names), *_same_names(ledger, known, names)]
-    members = _shared(pd.concat(found, ignore_index=True), known)
-    return Links(ledger, _as_judged(members, ledger, list(judged)))
+        rows = _rows(
+            kind, keys(values.reset_index(drop=True)).set_axis(values.index) if len(values) else values, values
+        )
+        found += [rows, _similar_addresses(rows)] if kind == "address" and len(rows) else [rows]
+    return _shared(pd.concat(found, ignore_index=True), known)
 
 
 def _rows(kind: str, keys: Texts, values: Texts, is_sure: "bool | pd.Series[bool]" = True) -> pd.DataFrame:
@@ -132,8 +154,8 @@ class _Names:
     have the word, plus a half.
     """
 
-    def __init__(self, known: pd.DataFrame) -> None:
-        self.keys = name_keys(known.name.dropna())
+    def __init__(self, known: pd.DataFrame, memo: Memo) -> None:
+        self.keys = read_names(known.name.dropna(), memo).key
         self._distinct = pa.array(self.keys.unique(), pa.large_string())
         self._words, self._counts = pc.value_counts(pc.list_flatten(pc.split_pattern(self._distinct, " "))).flatten()
 
@@ -195,14 +217,15 @@ def _same_names(ledger: Ledger, known: pd.DataFrame, names: _Names) -> Iterator[
     yield _rows("name", rare, known.name[rare.index], is_firm)
 
     # Whoever pays an account of their own name elsewhere pays themselves, however common the name.
-    code = np.full(len(ledger.accounts), -1)
+    code = np.full(len(ledger.accounts), -1, np.int32)
     code[keys.index] = pd.factorize(keys)[0]
     ours = known.ours.reindex(range(len(code)), fill_value=False).to_numpy()
-    sender, receiver = ledger.ends
-    own = (code[sender] >= 0) & (code[sender] == code[receiver]) & (ours[sender] != ours[receiver])
+    sender, receiver = ledger.ends if len(keys) else ledger.take(slice(0)).ends
+    own = np.flatnonzero(code[sender] == code[receiver])
+    own = own[(code[sender[own]] >= 0) & (ours[sender[own]] != ours[receiver[own]])]
     customer = np.where(ours[sender[own]], sender[own], receiver[own])
     ends = np.unique([np.tile(customer, 2), np.concatenate([sender[own], receiver[own]])], axis=1)
-    whose = known.customer.fillna(ledger.accounts.id)[ends[0]].to_numpy()
+    whose = known.customer[ends[0]].fillna(ledger.accounts.id[np.unique(ends[0])]).to_numpy()
     yield _rows("name", keys[ends[1]] + " of " + pd.array(whose, "str"), known.name[ends[1]])
 
 
@@ -213,16 +236,16 @@ def _shared(rows: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
     rows = rows.assign(party=known.party[rows.account].to_numpy())
     rows = rows.assign(holders=rows.groupby("key").party.transform("nunique")).query("holders > 1")
     rows = rows.sort_values(["key", "value", "account"], ignore_index=True)
-    family = surnames(known.name[rows.account].reset_index(drop=True))
-    families = family.mask(family.eq(""), rows.party.astype("str")).groupby(rows.key).transform("nunique")
-    crowded = (rows.holders > rows.kind.map(MOST_HOLDERS).astype(int)) | (
-        rows.kind.eq("address") & (families > MOST_SURNAMES)
-    )
+    homes = rows[rows.kind.eq("address")]
+    names = known.name[homes.account].fillna("").tolist()
+    family = [surname(name) or party for name, party in zip(names, homes.party.tolist(), strict=True)]
+    families = pd.Series(family, homes.index, object).groupby(homes.key).transform("nunique").reindex(rows.index)
+    crowded = (rows.holders > rows.kind.map(MOST_HOLDERS).astype(int)) | (families > MOST_SURNAMES)
     rows["status"] = np.select([crowded, rows.is_sure.astype(bool)], ["crowded", "found"], "suggested")
     rows["value"] = rows.groupby("key").value.transform("first")
     rows["id"] = rows.key.map({key: _id(key) for key in rows.key.unique().tolist()}).astype("str")
     rows = rows[~crowded | rows.is_sure.astype(bool)]
-    return rows[["id", "kind", "value", "status", "account"]].sort_values(["id", "account"], ignore_index=True)
+    return rows[["id", "kind", "value", "status", "account"]].reset_index(drop=True)
 
 
 def _as_judged(members: pd.DataFrame, ledger: Ledger, judged: list[Link]) -> pd.DataFrame:

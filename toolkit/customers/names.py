@@ -4,7 +4,11 @@ import re
 from typing import TypeAlias
 
 import pandas as pd
+import pyarrow as pa
 from anyascii import anyascii
+
+from moneytrail.runtime.arrays import Ints
+from moneytrail.runtime.memo import Memo, text_array
 
 Texts: TypeAlias = "pd.Series[str]"
 
@@ -39,14 +43,25 @@ _ALSO_NAMES = "asa spa sia too doo cie epe sas ead prat company limited corporat
 _LEADING = "|".join(form for form in _FORMS if form in ("ao", "pt") or (len(form) > 2 and form not in _ALSO_NAMES))
 LEGAL_FORM = rf"^(?:{_LEADING}) |(?: (?:{'|'.join(_FORMS)}))+$"
 _SPACED = re.compile(r"(?<= )(?:[a-z] )+[a-z]\b|^(?:[a-z] ){2,}[a-z]\b")
+_UMLAUT = r"([aou])e"
 TITLES = r"^(?:(?:mr|mrs|ms|miss|mx|dr|prof|herr|frau|mme|mlle|dhr|mevr|sra|sig|sir|the) )+"
+
+
+class _InAscii(dict[int, str]):
+    """A table for `str.translate`, which is many times as quick as anyascii's own loop."""
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, anyascii(chr(code)))
+
+
+_IN_ASCII = _InAscii()
 
 
 def plain(texts: Texts) -> Texts:
     """Words in small Latin letters, without accents and punctuation. Missing values become empty."""
     texts = texts.astype("str").fillna("")
     foreign = texts.str.contains(r"[^\x00-\x7f]")
-    texts = texts.mask(foreign, texts[foreign].map(anyascii)).str.lower()
+    texts = texts.mask(foreign, texts[foreign].str.translate(_IN_ASCII)).str.lower()
     return (
         texts.str.replace(r"['`]", "", regex=True)
         .str.replace(r" ?[^a-z0-9 ][^a-z0-9]*|  [^a-z0-9]*", " ", regex=True)
@@ -72,22 +87,31 @@ def _forms_in(name: str) -> int:
     return sum(map(len, re.findall(LEGAL_FORM, name)))
 
 
-def has_legal_form(names: Texts) -> "pd.Series[bool]":
-    return plain_names(names).str.contains(LEGAL_FORM)
-
-
 def without_umlauts(words: Texts) -> Texts:
     """Müller is typed as Muller and as Mueller."""
-    return words.str.replace(r"([aou])e", r"\1", regex=True)
+    return words.str.replace(_UMLAUT, r"\1", regex=True)
+
+
+def read_names(names: Texts, memo: Memo | None = None) -> pd.DataFrame:
+    """For each name: its `key`, as `name_keys` gives it, and whether it has a `legal_form`."""
+    texts = text_array(names.fillna(""))
+
+    def compute(places: Ints) -> pa.Table:
+        whole = plain_names(texts.take(places).to_pandas())
+        words = whole.str.replace(LEGAL_FORM, "", regex=True)
+        keys = [" ".join(sorted(name.split())) for name in without_umlauts(words).tolist()]
+        return pa.table({"words": text_array(keys), "legal_form": words.ne(whole).to_numpy(bool)})
+
+    found = (memo or Memo()).each("names", texts, compute)
+    return pd.DataFrame(found.rename_columns(["key", "legal_form"]).to_pandas()).set_axis(names.index)
 
 
 def name_keys(names: Texts) -> Texts:
     """Equal for one name in any order of its words, with or without accents, titles and legal form."""
-    words = without_umlauts(plain_names(names).str.replace(LEGAL_FORM, "", regex=True))
-    return pd.Series([" ".join(sorted(name.split())) for name in words.tolist()], names.index, "str")
+    return read_names(names).key
 
 
-def surnames(names: Texts) -> Texts:
+def surname(name: str) -> str:
     """The word before a comma, or else the last."""
-    before_comma = names.astype("str").str.replace(r",.*", "", regex=True)
-    return without_umlauts(plain(before_comma)).str.replace(r".* ", "", regex=True)
+    words = re.findall(r"[a-z0-9]+", re.sub(r"['`]", "", name.partition(",")[0].translate(_IN_ASCII).lower()))
+    return re.sub(_UMLAUT, r"\1", words[-1]) if words else ""

@@ -4,13 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from moneytrail.customers.names import Texts, has_legal_form
+from moneytrail.customers.names import Texts, read_names
 from moneytrail.customers.own_bank import our_accounts
 from moneytrail.customers.values import read_countries, read_dates, read_monthly_amounts
 from moneytrail.customers.vocabulary import KINDS, RISK_CLASSES, columns_of, word_key
 from moneytrail.ledger.arrays import Ledger
+from moneytrail.runtime.memo import Memo, text_array
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted
 
@@ -26,23 +29,33 @@ _BLANK = (
 )
 
 
-def profiles(
-    ledger: Ledger, properties: pd.DataFrame | None = None, our_bank: str | None = None, notices: Notices = SILENT
-) -> pd.DataFrame:
-    """By account number: `particulars`, `in_file`, and `ours`: whether the ledger holds the account's whole history.
+def profiles(ledger: Ledger, properties: pd.DataFrame | None = None, our_bank: str | None = None) -> pd.DataFrame:
+    """`profiles_of` a customer file's columns or raw properties, as `filed_particulars` takes them."""
+    return profiles_of(ledger, filed_particulars(properties, ledger.base_currency), our_bank)
+
+
+def filed_particulars(properties: pd.DataFrame | None, currency: str) -> pd.DataFrame:
+    """`id`, `particulars` and `in_file`.
 
     `properties` has a row for each of any accounts: `id` (or `account`), and raw properties or a customer file's
     columns. Its column `in_file` says which rows a customer file gave. Without that column, all are a file's.
     """
     given = pd.DataFrame({"id": []}) if properties is None else properties
-    given = given.set_index(given["id" if "id" in given else "account"].astype("str").rename(None))
-    ids = ledger.accounts.id
-    known = particulars(given, ledger.base_currency, notices).reindex(ids).reset_index(drop=True)
+    given = given.set_index(given["id" if "id" in given else "account"].astype("str").rename("id"))
+    return particulars(given, currency).assign(in_file=given.get("in_file", True)).reset_index()
+
+
+def profiles_of(
+    ledger: Ledger, filed: pd.DataFrame, our_bank: str | None = None, memo: Memo | None = None
+) -> pd.DataFrame:
+    """By account number: `particulars`, `in_file`, and `ours`: whether the ledger holds the account's whole history."""
+    place = np.asarray(pc.index_in(text_array(ledger.accounts.id), text_array(filed.id)).fill_null(-1))
+    known = filed.drop(columns=["id", "in_file"]).reindex(place).reset_index(drop=True)
     known["customer"] = ledger.accounts.owner.mask(ledger.accounts.owner.eq("")).fillna(known.customer)
-    unnamed = known.name.isna() & ledger.accounts.name.notna()
+    is_unnamed = known.name.isna()
     known["name"] = known.name.fillna(ledger.accounts.name)
-    _tell_firms(known, unnamed)
-    in_file = ids.isin(given.index[given.in_file] if "in_file" in given else given.index).to_numpy()
+    _tell_firms(known, read_names(known.name.dropna(), memo).legal_form & is_unnamed[known.name.notna()])
+    in_file = np.append(filed.in_file.to_numpy(bool), False)[place]
     return known.assign(in_file=in_file, ours=our_accounts(ledger, in_file, our_bank))
 
 
@@ -72,7 +85,7 @@ def particulars(properties: pd.DataFrame, currency: str = "", notices: Notices =
     )
     table["expected_monthly_turnover"] = monthly.fillna(yearly)
     _share_within_customers(table)
-    _tell_firms(table, table.name.notna())
+    _tell_firms(table, read_names(table.name[table.kind.isna()].dropna()).legal_form)
     table.loc[table.kind.isna() & table.date_of_birth.notna(), "kind"] = "person"
     return table[["customer", *OF_THE_CUSTOMER, *OF_THE_ACCOUNT]]
 
@@ -126,9 +139,8 @@ def _name(file: _File) -> Texts:
     return (first + " " + last).fillna(whole).fillna(last).fillna(first)
 
 
-def _tell_firms(table: pd.DataFrame, rows: "pd.Series[bool]") -> None:
-    unsure = rows & table.kind.isna()
-    table.loc[unsure, "kind"] = has_legal_form(table.name[unsure]).map({True: "firm"}).astype("str")
+def _tell_firms(table: pd.DataFrame, has_legal_form: "pd.Series[bool]") -> None:
+    table["kind"] = table.kind.mask(table.kind.isna() & has_legal_form.reindex(table.index, fill_value=False), "firm")
 
 
 def _kinds(texts: Sequence[str]) -> dict[str, str]:

@@ -1,19 +1,21 @@
 """The particulars and the customers that the database holds."""
 
+import json
 import re
 
 import pandas as pd
 
 from moneytrail.customers import contacts
 from moneytrail.customers.names import Texts, plain, without_umlauts
-from moneytrail.customers.profiles import OF_THE_ACCOUNT, OF_THE_CUSTOMER
+from moneytrail.customers.profiles import OF_THE_ACCOUNT, OF_THE_CUSTOMER, filed_particulars
 from moneytrail.customers.vocabulary import COLUMNS, columns_of
 from moneytrail.database import Database
 from moneytrail.database.connection import native
 from moneytrail.ledger.accounts import accounts_named, find_account
-from moneytrail.ledger.imports import stored_imports
+from moneytrail.ledger.imports import TRANSFERS, Import, stored_imports
 from moneytrail.model.accounts import Account
 from moneytrail.model.customers import Change, Customer
+from moneytrail.runtime.memo import Memo
 
 PARTICULARS = (*OF_THE_CUSTOMER, *OF_THE_ACCOUNT)
 SEARCHED = ("address", "phone", "email", "device", "id_number", "beneficial_owner")
@@ -21,13 +23,39 @@ _LAST_DIGITS = 8  # of a phone number: enough to tell it, and short of any count
 
 
 def read_properties(db: Database) -> pd.DataFrame:
-    """What `profiles` takes: `id`, `in_file`, and each property that holds a particular."""
+    """`id`, `in_file`, and each property that holds a particular."""
     given = {name for record in stored_imports(db) for name in record.properties}
     stored = sorted({"name", "owner", "residence", *given} - {"country"})  # an account's country is its bank's
     names = [name for particular in COLUMNS for name in columns_of(particular, stored)]
     [found] = db.read("customers/properties", names=names)
     table = pd.DataFrame(found.pop("values"), columns=names, dtype="str")
     return table.assign(id=pd.array(found["ids"], "str"), in_file=pd.array(found["in_file"], bool))
+
+
+def read_particulars(db: Database, currency: str, memo: Memo) -> pd.DataFrame:
+    """What `profiles_of` takes. The accounts are read only if something new was said of customers."""
+    records = customer_imports(db)
+    return memo.result(
+        "particulars",
+        customers_basis(db, records, currency) if records else "",
+        lambda: filed_particulars(read_properties(db) if records else None, currency),
+    )
+
+
+def customer_imports(db: Database) -> list[Import]:
+    """Those that may describe customers. A format with fields of its own lists no columns, and may have an owner."""
+
+    def may_describe(column: str) -> bool:
+        field, sign, _ = column.partition("=")
+        return field.endswith(("owner", "residence")) or not sign
+
+    return [one for one in stored_imports(db) if one.kind != TRANSFERS or any(map(may_describe, one.columns))]
+
+
+def customers_basis(db: Database, records: list[Import], currency: str) -> str:
+    """A text that changes whenever what `read_properties` gives does."""
+    said = [[one.sha256, one.written, one.file, one.loaded_at, one.status] for one in records if one.kind != TRANSFERS]
+    return json.dumps([said, currency, db.read("customers/described")[0]["totals"]])
 
 
 def find_customer(db: Database, typed: str) -> Customer | None:

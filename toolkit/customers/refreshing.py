@@ -9,10 +9,16 @@ import pandas as pd
 
 from moneytrail.customers.names import Texts
 from moneytrail.customers.profiles import particulars
-from moneytrail.customers.reading import PARTICULARS, SEARCHED, read_properties, search_text
+from moneytrail.customers.reading import (
+    PARTICULARS,
+    SEARCHED,
+    customer_imports,
+    customers_basis,
+    read_properties,
+    search_text,
+)
 from moneytrail.database import Database
 from moneytrail.ledger.extent import read_extent
-from moneytrail.ledger.imports import TRANSFERS, Import, stored_imports
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted, few
 
@@ -24,15 +30,14 @@ def refresh(db: Database, notices: Notices = SILENT) -> None:
 
     A customer who is left without accounts is kept, unless an unload took back all that was ever said of them.
     """
-    records = [record for record in stored_imports(db) if _may_name_customers(record)]
+    records = customer_imports(db)
     state = db.read("ledger/workspace")[0]["properties"]
     before = json.loads(state.get("customers_files", "{}"))
     if not records and not before:
         return
     currency = read_extent(db).base_currency or ""
     files = {str(record.id): [record.file, record.loaded_at, record.status] for record in records}
-    said = [[one.sha256, one.written, *files[str(one.id)]] for one in records if one.kind != TRANSFERS]
-    basis = json.dumps([said, currency, db.read("customers/described")[0]["totals"]])
+    basis = customers_basis(db, records, currency)
     if state.get("customers_basis") != basis:
         loaded = [file[0] for number, file in files.items() if before.get(number) != file]
         unloaded = [file[0] for number, file in before.items() if number not in files]
@@ -40,12 +45,6 @@ def refresh(db: Database, notices: Notices = SILENT) -> None:
         with notices.step("Updating the customers"):
             _store(db, _customers(read_properties(db), currency, notices), source, not loaded, notices)
     db.write("ledger/update_workspace", properties={"customers_basis": basis, "customers_files": json.dumps(files)})
-
-
-def _may_name_customers(record: Import) -> bool:
-    """A format with fields of its own lists no columns, and may have an owner among them."""
-    fields = (column.partition("=") for column in record.columns)
-    return record.kind != TRANSFERS or any(field.endswith("owner") or not sign for field, sign, _ in fields)
 
 
 def _customers(properties: pd.DataFrame, currency: str, notices: Notices) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """The detectors that need no database, run on one ledger: flow signals, customer scenarios and screening."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -9,12 +9,13 @@ import pandas as pd
 from moneytrail import flows, scenarios
 from moneytrail.customers.links import Links, find_links
 from moneytrail.customers.own_bank import recognise_bank
-from moneytrail.customers.profiles import profiles
+from moneytrail.customers.profiles import filed_particulars, profiles_of
 from moneytrail.flows.history import History
 from moneytrail.ledger import Ledger
 from moneytrail.model.customers import Link
 from moneytrail.model.findings import Finding
 from moneytrail.runtime.arrays import Floats, Mask
+from moneytrail.runtime.memo import Memo
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.screening import findings as screening
 from moneytrail.screening.matching import Listed
@@ -25,12 +26,13 @@ from moneytrail.settings import Settings
 class Background:
     """What the bank knows beside the ledger's arrays."""
 
-    properties: pd.DataFrame | None = None  # of the accounts, as the accounts files gave them
+    particulars: pd.DataFrame = field(default_factory=lambda: filed_particulars(None, ""))
     texts: scenarios.Texts | None = None  # the references of some rows
     judged: Sequence[Link] = ()  # the links that people have confirmed or undone
     watchlist: Sequence[Listed] = ()
-    profiles: pd.DataFrame | None = None  # by account; where they are ready, `properties` is not read
+    profiles: pd.DataFrame | None = None  # by account; where they are ready, `particulars` is not read
     history: History | None = None  # of the flow signals, where the settled rows are still those that it was made from
+    memo: Memo = field(default_factory=Memo)  # of links and screening; `detect` adds to it
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,8 @@ class Detected:
 def detect(ledger: Ledger, settings: Settings, background: Background, notices: Notices = SILENT) -> Detected:
     known = background.profiles
     if known is None:
-        known = profiles(ledger, background.properties, settings.our_bank)  # the load has named what is unreadable
-    links = find_links(ledger, known, background.judged)
+        known = profiles_of(ledger, background.particulars, settings.our_bank, background.memo)
+    links = find_links(ledger, known, background.judged, background.memo)
     ours = known.ours.to_numpy(bool)
     settings = settings.changed(our_bank=settings.our_bank or recognise_bank(ledger, known.in_file.to_numpy(bool)))
     earlier = history if (history := background.history) and history.fits(ledger, settings) else None
@@ -63,6 +65,6 @@ def detect(ledger: Ledger, settings: Settings, background: Background, notices: 
             parts = {name: round(part * explanation.factor, 3) for name, part in finding.breakdown.items()}
             finding = replace(finding, breakdown=parts, reason=f"{finding.reason} {explanation.sentence}")
         findings.append(finding)
-    findings += screening.detect(ledger, known, background.watchlist, notices)
+    findings += screening.detect(ledger, known, background.watchlist, notices, background.memo)
     findings = [finding for finding in findings if ours[list(finding.accounts)].any()]
     return Detected(findings, by_flow, by_scenario, unexplained, ours, settings.our_bank, known, links)

@@ -12,7 +12,7 @@ from moneytrail.runtime.text import counted
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.following import OwnMoves, rest_of
 from moneytrail.scenarios.rings import Ring
-from moneytrail.scenarios.story import Story, listed, name_of
+from moneytrail.scenarios.story import Story, listed
 from moneytrail.scenarios.suspects import MINOR, Suspect
 
 DETECTOR = "scenarios"
@@ -63,7 +63,7 @@ class Describer:
         return member.places[inside] if inside.any() else member.places
 
     def _name(self, member: Suspect) -> str:
-        return name_of(self.book, self.book.who.account[member.customer])
+        return self.book.name(self.book.who.account[member.customer])
 
     def _others(self, members: list[Suspect]) -> list[str]:
         """They are named under their main reason. What the bank itself asked for is always told."""
@@ -86,7 +86,7 @@ class Describer:
         if links := book.links.among(book.who.account[[one.customer for one in ring.members]].tolist()):
             sentences.append(f"Among them they share {listed([str(link) for link in links], 4)}.")
         if ring.shared:
-            names = listed([name_of(book, account) for account in ring.shared], 3)
+            names = listed([book.name(account) for account in ring.shared], 3)
             sentences.append(f"{'Several' if count > 2 else 'Both'} deal with {names}.")
         lines = book.lines.take(np.concatenate([one.places for one in ring.members]))
         if len(np.unique(lines.customer[lines.deposit])) > 1:

@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 from anyascii import anyascii
 
-from moneytrail.customers.names import surnames
+from moneytrail.customers.names import surname
 from moneytrail.runtime.arrays import Ints, Mask
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.book.lines import Lines
-from moneytrail.scenarios.story import name_of
 
 Texts = Callable[[Sequence[int]], pd.DataFrame]  # ledger rows -> a table with their `reference`, in that order
 MOST_TEXTS, TEXTS_A_CUSTOMER = 5_000, 12  # rows whose references are read in one run
@@ -58,7 +57,7 @@ class Explainer:
     def trade(self, customer: int, places: Ints) -> Explanation | None:
         """A trade is easily claimed, so only a remitter's explains cash, or money from or to abroad."""
         who, lines = self.book.who, self.book.lines.take(places)
-        trade = who.trade[customer] or (name_of(self.book, who.account[customer]) if who.firm[customer] else "")
+        trade = who.trade[customer] or (self.book.name(who.account[customer]) if who.firm[customer] else "")
         words = anyascii(trade).lower()
         if who.firm[customer] and _REMITTERS.search(words):
             return Explanation(0.4, f"Lowered, as the customer's trade ({trade}) is to send money. Check its licence.")
@@ -98,11 +97,7 @@ class Explainer:
     def _from_family(self, customer: int, credits: Lines) -> Mask:
         if self.book.who.firm[customer] or len(np.unique(credits.other)) > 3:
             return np.zeros(len(credits), bool)
-        names = self.book.ledger.accounts.name.iloc[[self.book.who.account[customer], *credits.account]]
-        words = [set(anyascii(name).lower().replace(",", " ").split()) for name in names.fillna("")]
-        if not any(words[0] & payer for payer in words[1:]):  # far quicker than finding the surnames
-            return np.zeros(len(credits), bool)
-        own, *payers = surnames(names.reset_index(drop=True)).fillna("")
+        own, *payers = (surname(self.book.name(one)) for one in (self.book.who.account[customer], *credits.account))
         return np.array([len(own) > 2 and payer == own for payer in payers])
 
     def _has_life(self, customer: int) -> bool:

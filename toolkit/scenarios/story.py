@@ -14,6 +14,7 @@ from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.book.lines import Lines
 
 NAMED = 2  # parties in a sentence
+_COUNTRY_NAMES = Locale("en").territories
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Story:
         _, first, which = np.unique(lines.other, return_index=True, return_inverse=True)
         largest = first[np.argsort(-np.bincount(which, lines.value), kind="stable")[:NAMED]]
         names = " and ".join(
-            name_of(self.book, lines.account[line])
+            self.book.name(lines.account[line])
             + (f" in {country_name(self.book.countries[lines.country[line]])}" if lines.abroad[line] else "")
             for line in largest
         )
@@ -101,11 +102,6 @@ class Story:
         return " and ".join(parts) or self.money(side)
 
 
-def name_of(book: Book, account: int) -> str:
-    name = book.ledger.accounts.name.iat[account]
-    return name if isinstance(name, str) and name else str(book.ledger.accounts.id.iat[account])
-
-
 def listed(items: list[str], most: int | None = None) -> str:
     """For example "a, b and c", or "a, b and 3 more"."""
     if most is not None and len(items) > most:
@@ -114,7 +110,7 @@ def listed(items: list[str], most: int | None = None) -> str:
 
 
 def country_name(code: str) -> str:
-    return str(Locale("en").territories.get(code, code))
+    return str(_COUNTRY_NAMES.get(code, code))
 
 
 def roughly(book: Book, value: float) -> str:

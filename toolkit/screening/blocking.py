@@ -4,68 +4,167 @@ Alike words are found once, between the two vocabularies. A sparse product then 
 names has in common, and only pairs in which nearly all of the shorter name is matched go on.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from moneytrail.runtime.arrays import Ints, Mask
+from moneytrail.runtime.memo import Memo
+from moneytrail.runtime.notices import Notices
 from moneytrail.screening.comparing import LONGEST_RUN, backwards, joined, run_together
-from moneytrail.screening.parsing import PARTICLES, Name
-from moneytrail.screening.words import LOOSE, alike, bones, given_names, sounds
+from moneytrail.screening.parsing import PARTICLES, Name, readings
+from moneytrail.screening.words import LOOSE, alike, bones, given_names, said, sounds
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-NAMES_AT_ONCE = 2_000
+AT_ONCE = 5_000  # names or words
 _WORD, _ALL = 2, 100  # what a shared word counts, and what the whole name does
+_TEXTS = pa.large_list(pa.string())
+_SEEN = {"words": _TEXTS, "closed": _TEXTS, "initials": pa.bool_()}
+_LISTED = _SEEN | {"counts": pa.large_list(pa.int16()), "said": _TEXTS}
 
 
-class Index:
-    """Listed names, by their words."""
+@dataclass(frozen=True)
+class Side:
+    """Distinct names, from the ledger or from the lists, with the terms by which they are looked up."""
 
-    def __init__(self, names: Sequence[Name]) -> None:
-        self._numbers: dict[str, int] = {}
-        self._by_key: dict[str, list[str]] = defaultdict(list)
-        self._known: dict[str, list[int]] = {}
-        rows = []
-        for name in names:
-            for word in name.telling:
-                if word not in self._numbers:
-                    self._numbers[word] = len(self._numbers)
-                    for key in _keys(word, is_listed=True):
-                        self._by_key[key].append(word)
-            row = {self._numbers.setdefault(key, len(self._numbers)): count for key, count in _closed_keys(name)}
-            row |= {self._numbers[word]: _WORD for word in name.telling}
-            if len(name.telling) == 3:  # a first name and a surname do without the middle one
-                row |= {self._numbers[word]: _WORD + 1 for word in name.telling[::2]}
-            rows.append(row)
-        self._names = _matrix(rows, len(self._numbers)).T.tocsr()
-        self._sizes = np.array([len(name.telling) for name in names], int)
-        self._initials = np.array([name.has_initials for name in names], bool)
+    names: pa.Array
+    terms: pa.Table  # a row for each reading of each name
+    name: Ints  # by row: its place in `names`
+    reading: Ints  # by row: its place among that name's readings
+    words: pa.Array  # the distinct ones
+    keys: pa.Array  # by word
 
-    def candidates(self, names: Sequence[Name], partial: bool) -> Iterator[tuple[int, int]]:
-        """Places in `names` and among the listed. Only if `partial` does one word alone find a longer name."""
-        for start in range(0, len(names), NAMES_AT_ONCE):
-            part = names[start : start + NAMES_AT_ONCE]
-            shared = (_matrix([self._row(name) for name in part], len(self._numbers)) @ self._names).tocoo()
-            sizes = np.array([len(name.telling) for name in part])[shared.row], self._sizes[shared.col]
+    @classmethod
+    def of(cls, names: pa.Array, is_listed: bool, memo: Memo, notices: Notices) -> Self:
+        side, fields, terms_of = ("listed", _LISTED, _listed_terms) if is_listed else ("seen", _SEEN, _seen_terms)
+
+        def each(what: str, texts: pa.Array, kind: pa.DataType, function: Callable[[str], Any]) -> pa.Array:
+            def compute(places: Ints) -> pa.Table:
+                parts = []
+                with notices.step(f"Reading the {side} {what}", len(places)) as advance:
+                    for part in _parts(len(places)):
+                        parts.append(pa.array(map(function, texts.take(places[part]).to_pylist()), kind))
+                        advance(len(parts[-1]))
+                return pa.table({what: pa.chunked_array(parts, kind)})
+
+            return memo.each(f"{side}-{what}", texts, compute)[what].combine_chunks()
+
+        by_name = each("names", names, pa.large_list(pa.struct(fields)), lambda one: [*map(terms_of, readings(one))])
+        terms, name = pa.Table.from_struct_array(by_name.flatten()), np.asarray(by_name.value_parent_indices())
+        words = pc.unique(pc.list_flatten(terms["words"]))
+        keys = each("words", words, _TEXTS, lambda word: list(_keys(word, is_listed)))
+        return cls(names, terms, name, np.arange(len(name)) - np.searchsorted(name, name), words, keys)
+
+
+def _seen_terms(name: Name) -> dict[str, Any]:
+    return {"words": name.telling, "closed": list(set(_seen_closed_keys(name))), "initials": name.has_initials}
+
+
+def _listed_terms(name: Name) -> dict[str, Any]:
+    closed = dict(_closed_keys(name))
+    terms = {"words": name.telling, "closed": list(closed), "counts": list(closed.values())}
+    return terms | {"initials": name.has_initials, "said": list(map(said, name.words))}
+
+
+def candidates(seen: Side, listed: Side, partial: bool, memo: Memo, notices: Notices) -> tuple[Ints, Ints]:
+    """Pairs of rows of the two sides. Only if `partial` does one word alone find a longer name.
+
+    The memo's table has the pairs, and a row for each name of either side that has been searched for.
+    """
+    sides, table = {"seen": seen, "listed": listed}, f"candidates-{partial}"
+    is_new = [np.ones(len(side.names), bool) for side in sides.values()]
+    found = [np.empty((2, 0), int)]
+    if (stored := memo.get(table)) is not None:
+        places = [pc.index_in(stored[own], side.names).fill_null(-1).to_numpy() for own, side in sides.items()]
+        kept, rows = (places[0] >= 0) & (places[1] >= 0), []
+        for (own, side), place, new in zip(sides.items(), places, is_new, strict=True):
+            new[place[place >= 0]] = False
+            rows.append(np.searchsorted(side.name, place[kept]) + stored[f"{own}_reading"].filter(kept).to_numpy())
+        found.append(np.array(rows))
+        if not any(new.any() for new in is_new) and len(stored) == kept.sum() + sum(map(len, is_new)):
+            return rows[0], rows[1]
+    new_seen, new_listed = is_new[0][seen.name], is_new[1][listed.name]
+    for left, right in ((new_seen, np.ones_like(new_listed)), (~new_seen, new_listed)):
+        if left.any() and right.any():
+            found += _search(seen, left, listed, right, partial, notices)
+    pairs = np.concatenate(found, axis=1)
+    columns: dict[str, Any] = {}
+    for (own, side), row in zip(sides.items(), pairs, strict=True):
+        columns |= {own: side.names.take(side.name[row]), f"{own}_reading": side.reading[row]}
+    searched = [pa.table({own: side.names}) for own, side in sides.items()]
+    memo.changed[table] = pa.concat_tables([pa.table(columns), *searched], promote_options="default")
+    return pairs[0], pairs[1]
+
+
+def _search(seen: Side, left: Mask, listed: Side, right: Mask, partial: bool, notices: Notices) -> Iterator[Ints]:
+    """Among the chosen rows of each side."""
+    from scipy.sparse import hstack
+
+    ours, theirs = seen.terms.filter(left), listed.terms.filter(right)
+    rows, columns = np.flatnonzero(left), np.flatnonzero(right)
+    our_words, their_words = _matrix(ours["words"], seen.words), _matrix(theirs["words"], listed.words)
+    similar = _alike(seen, np.unique(our_words.indices), listed, np.unique(their_words.indices), notices)
+    our_size, their_size = np.diff(our_words.indptr), np.diff(their_words.indptr)
+    our_initials, their_initials = ours["initials"].to_numpy(), theirs["initials"].to_numpy()
+    their_words.data[:] = _WORD
+    first = their_words.indptr[:-1][their_size == 3]
+    their_words.data[np.r_[first, first + 2]] += 1  # a first name and a surname do without the middle one
+    closed = pc.unique(pc.list_flatten(min(ours, theirs, key=len)["closed"]))
+    their_closed = _matrix(theirs["closed"], closed, pc.list_flatten(theirs["counts"]).to_numpy())
+    our_closed, by_term = _matrix(ours["closed"], closed), hstack([their_words, their_closed]).T.tocsr()
+    with notices.step("Screening names", len(rows)) as advance:
+        for part in _parts(len(rows)):
+            shared = (hstack([(our_words[part] @ similar).sign(), our_closed[part]], "csr") @ by_term).tocoo()
+            row, column = shared.row + part.start, shared.col
+            sizes = our_size[row], their_size[column]
             shorter = np.minimum(*sizes)
             enough = shared.data >= _WORD * (shorter - (shorter > 3))
             if not partial:
-                initials = np.array([name.has_initials for name in part])[shared.row] | self._initials[shared.col]
+                initials = our_initials[row] | their_initials[column]
                 enough &= (shared.data > _WORD + 1) | (np.maximum(*sizes) == 1) | initials
-            yield from zip((shared.row[enough] + start).tolist(), shared.col[enough].tolist(), strict=True)
+            yield np.array([rows[row[enough]], columns[column[enough]]])
+            advance(part.stop - part.start)
 
-    def _row(self, name: Name) -> dict[int, int]:
-        row = {number: 1 for word in name.telling for number in self._like(word)}
-        return row | {self._numbers[key]: 1 for key in _seen_closed_keys(name) if key in self._numbers}
 
-    def _like(self, word: str) -> list[int]:
-        if word not in self._known:
-            near = {other for key in _keys(word, is_listed=False) for other in self._by_key.get(key, ())}
-            self._known[word] = [self._numbers[other] for other in near if alike.__wrapped__(word, other)]
-        return self._known[word]
+def _alike(seen: Side, left: Ints, listed: Side, right: Ints, notices: Notices) -> "csr_array":
+    """By word of each side, 1 where two of the chosen ones are alike."""
+    from scipy.sparse import csr_array
+
+    ours, theirs = seen.keys.take(left), listed.keys.take(right)
+    keys = pc.unique(min(ours, theirs, key=len).flatten())
+    our_keys, by_key = _matrix(ours, keys), _matrix(theirs, keys).T.tocsr()
+    words = [side.words.take(chosen).to_numpy(zero_copy_only=False) for side, chosen in ((seen, left), (listed, right))]
+    found = []
+    with notices.step("Comparing words", len(left)) as advance:
+        for part in _parts(len(left)):
+            near = (our_keys[part] @ by_key).tocoo()
+            row, column = near.row + part.start, near.col
+            is_alike = np.fromiter(map(alike.__wrapped__, words[0][row], words[1][column]), float) > 0
+            found.append([left[row[is_alike]], right[column[is_alike]]])
+            advance(part.stop - part.start)
+    row, column = np.concatenate(found, axis=1)
+    return csr_array((np.ones(len(row), np.int16), (row, column)), (len(seen.words), len(listed.words)))
+
+
+def _matrix(lists: pa.Array, terms: pa.Array, counts: Ints | None = None) -> "csr_array":
+    """A row for each list and a column for each term, in the lists' order. Other items are left out."""
+    from scipy.sparse import csr_array  # too slow an import for the listings
+
+    column = np.asarray(pc.index_in(pc.list_flatten(lists), terms).fill_null(-1))
+    known = column >= 0
+    ends = np.cumsum(np.r_[0, np.asarray(pc.list_value_length(lists))])
+    values = np.ones(known.sum(), np.int16) if counts is None else counts[known]
+    return csr_array((values, column[known], np.cumsum(np.r_[0, known])[ends]), (len(lists), len(terms)))
+
+
+def _parts(count: int) -> Iterator[slice]:
+    return (slice(start, min(start + AT_ONCE, count)) for start in range(0, count, AT_ONCE))
 
 
 def _keys(word: str, is_listed: bool) -> set[str]:
@@ -123,15 +222,6 @@ def _spoken(words: Iterable[str]) -> set[str]:
     """Long words by their consonants, and short ones with their vowels."""
     said = (sound for word in words for sound in sounds(word))
     return {sound.consonants if len(sound.consonants) > 4 else sound.broad for sound in said}
-
-
-def _matrix(rows: list[dict[int, int]], width: int) -> "csr_array":
-    from scipy.sparse import csr_array  # too slow an import for the listings
-
-    starts = np.cumsum([0, *map(len, rows)])
-    columns = np.fromiter((column for row in rows for column in row), np.int64, starts[-1])
-    counts = np.fromiter((count for row in rows for count in row.values()), np.int16, starts[-1])
-    return csr_array((counts, columns, starts), (len(rows), width))
 
 
 def stored_keys(name: Name) -> list[str]:

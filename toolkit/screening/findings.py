@@ -15,6 +15,7 @@ from moneytrail.ledger.arrays import Ledger
 from moneytrail.model.findings import Finding
 from moneytrail.model.money import Money, Movement, counted_once
 from moneytrail.runtime.arrays import Ints
+from moneytrail.runtime.memo import Memo
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted
 from moneytrail.screening.matching import ALERT_SCORE, Hit, Listed, Query, match
@@ -43,7 +44,11 @@ class _Party(NamedTuple):
 
 
 def detect(
-    ledger: Ledger, known: pd.DataFrame, watchlist: Sequence[Listed], notices: Notices = SILENT
+    ledger: Ledger,
+    known: pd.DataFrame,
+    watchlist: Sequence[Listed],
+    notices: Notices = SILENT,
+    memo: Memo | None = None,
 ) -> list[Finding]:
     """A finding for each holder and listed entry, the best first. `known` is what `profiles` gives."""
     if not watchlist:
@@ -53,7 +58,7 @@ def detect(
     queries = [
         Query(name, kind or None, born or None) for name, kind, born in distinct[["name", "kind", "born"]].values
     ]
-    hits = match(queries, watchlist, partial=False, notices=notices)
+    hits = match(queries, watchlist, partial=False, memo=memo, notices=notices)
     strong = [hit for hit in hits if hit.score >= ALERT_SCORE]
     _note_gaps(ledger, known, {hit.query for hit in hits if hit.birth == "different"}, notices)
 

@@ -23,7 +23,9 @@ _EVERYWHERE = _rules("shch,schtsch,tsch,tch,sch,sh,sz,cz>S dzh,dsch,dj,zh>J kh>h
 _EVERYWHERE |= _rules("ce>se ci,cy>si ou,oo,ue>u ee,y>i ae>a oe>o")
 _ENGLISH = _EVERYWHERE | _rules("ch>S j>J x>ks chr>kr")
 _CONTINENTAL = _EVERYWHERE | _rules("q>g kh>k ch>h j>i x,hs>S z,tz,ts>s eu>u eo>o oua>va gue>ge gui>gi")
-_READINGS = [(re.compile("|".join(sorted(rules, key=len, reverse=True))), rules) for rules in (_ENGLISH, _CONTINENTAL)]
+_READINGS = [
+    (re.compile(f"({'|'.join(sorted(rules, key=len, reverse=True))})"), rules) for rules in (_ENGLISH, _CONTINENTAL)
+]
 _TIDY = re.compile(r"(.)(?=\1)|(?<=[aeiou])h$|i(?=e)")
 _DOUBLE = re.compile(r"(.)(?=\1)")
 # What other scripts write for sounds that they lack.
@@ -53,9 +55,15 @@ class Sound(NamedTuple):
 @lru_cache(maxsize=2**19)
 def sounds(word: str) -> tuple[Sound, ...]:
     """A word as English and as Continental spelling would say it."""
-    letters = re.sub("ff$", "v", word.lstrip(LOOSE))
-    said = {_TIDY.sub("", pattern.sub(lambda found: rules[found[0]], letters)) for pattern, rules in _READINGS}  # noqa: B023
-    return tuple(Sound(one, broad := one.translate(_BROAD), broad.translate(_CONSONANTS)) for one in sorted(said))
+    letters, found = word.lstrip(LOOSE), set[str]()
+    if letters.endswith("ff"):
+        letters = letters[:-2] + "v"
+    for spellings, rules in _READINGS:
+        parts = spellings.split(letters)
+        parts[1::2] = map(rules.__getitem__, parts[1::2])
+        found.add("".join(parts))
+    narrow = sorted({_TIDY.sub("", one) for one in found})
+    return tuple([Sound(one, broad := one.translate(_BROAD), broad.translate(_CONSONANTS)) for one in narrow])
 
 
 def said(word: str) -> str:
@@ -85,42 +93,53 @@ def given_names(word: str) -> dict[int, bool]:
 @lru_cache(maxsize=2**20)
 def alike(one: str, other: str) -> float:
     """From LEAST to 1, or else 0."""
-    if one.lstrip(LOOSE) == other.lstrip(LOOSE):
+    short, long = one.lstrip(LOOSE), other.lstrip(LOOSE)
+    if short == long:
         return 1.0
-    short, long = sorted((one.lstrip(LOOSE), other.lstrip(LOOSE)), key=len)
+    if len(short) > len(long):
+        short, long = long, short
     if short.isdigit() or long.isdigit():
         return 0.0
     if len(short) == 1 and LOOSE not in one + other:
         return INITIAL if long.startswith(short) else 0.0
-    found = [_by_sound(one, other)]
-    for line in given_names(one).keys() & given_names(other).keys():
-        short_forms = given_names(one)[line] + given_names(other)[line]
-        found.append((SAME_NAME, SHORT_FORM, 0.0)[short_forms])
-    if len(short) >= 3 and len(long) - len(short) > 2 and long.startswith(short):
-        found.append(BEGINNING if len(short) > 3 else LEAST)
+    best = _by_sound(one, other)
+    if short[:1] == long[:1]:
+        best = max(best, _as_short_form(short, long))
     if len(short) > 4 and len(long) - len(short) > 2 and long.endswith(short):
-        found.append(LEAST)
-    if is_abbreviation(short) and long.startswith(short):  # Dm., Chr.
-        found.append(LEAST)
-    if is_abbreviation(short) and len(short) > 2 and re.fullmatch(".*".join(short), long):  # Mgmt
-        found.append(BEGINNING)
-    if (pet := _PET_NAME.fullmatch(short)) and long.startswith(pet[1]):  # Robbie, Stevie
-        found.append(LEAST)
+        best = max(best, LEAST)
+    for line, is_short in given_names(one).items():
+        if line in given_names(other):
+            best = max(best, (SAME_NAME, SHORT_FORM, 0.0)[is_short + given_names(other)[line]])
     if (LOOSE in one) != (LOOSE in other):
         shared = bones(one) & bones(other)
-        found += [SAME_CONSONANTS if len(kept) > 1 else SHORT_FORM for kept in shared if kept or len(long) < 5]
-    return best if (best := max(found)) >= LEAST else 0.0
+        best = max(
+            [best, *(SAME_CONSONANTS if len(kept) > 1 else SHORT_FORM for kept in shared if kept or len(long) < 5)]
+        )
+    return best if best >= LEAST else 0.0
+
+
+def _as_short_form(short: str, long: str) -> float:
+    if len(short) > 3 and len(long) - len(short) > 2 and long.startswith(short):
+        return BEGINNING
+    if is_abbreviation(short) and len(short) > 2 and re.fullmatch(".*".join(short), long):  # Mgmt
+        return BEGINNING
+    if long.startswith(short) and (is_abbreviation(short) or (len(short) == 3 and len(long) > 5)):  # Chr., Tom
+        return LEAST
+    pet = short.endswith(("y", "ie")) and _PET_NAME.fullmatch(short)  # Robbie, Stevie
+    return LEAST if pet and long.startswith(pet[1]) else 0.0
 
 
 def _by_sound(one: str, other: str) -> float:
     """1 - edits / length. A consonant is a whole edit, a vowel half of one, and o for u or t for d a third."""
     best = 0.0
-    for left in sounds(one):
-        for right in sounds(other):
-            edits = 0.35 * OSA.distance(left.narrow, right.narrow) + 0.15 * OSA.distance(left.broad, right.broad)
-            edits += 0.5 * OSA.distance(left.consonants, right.consonants)
-            edits += 0.4 * (left.broad[:1] != right.broad[:1])  # people seldom get the first sound wrong
-            best = max(best, SAME_SOUND - edits / max(len(left.narrow), len(right.narrow), 1))
+    for narrow, broad, consonants in sounds(one):
+        for its_narrow, its_broad, its_consonants in sounds(other):
+            length = max(len(narrow), len(its_narrow), 1)
+            edits = 0.35 * OSA.distance(narrow, its_narrow)
+            edits += 0.4 * (broad[:1] != its_broad[:1])  # people seldom get the first sound wrong
+            if SAME_SOUND - edits / length >= LEAST:
+                edits += 0.15 * OSA.distance(broad, its_broad) + 0.5 * OSA.distance(consonants, its_consonants)
+                best = max(best, SAME_SOUND - edits / length)
     length, is_slip = max(len(one), len(other)), OSA.distance(one, other) == 1
     if is_slip and length > 4:
         best = max(best, LEAST, SAME_SOUND - (1 + 0.4 * (one[0] != other[0])) / length)

@@ -6,12 +6,14 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from moneytrail.customers.links import Links
 from moneytrail.customers.values import read_countries
 from moneytrail.ledger.arrays import Ledger
 from moneytrail.model.thresholds import Threshold, reporting_threshold
 from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.runtime.memo import text_array
 from moneytrail.scenarios.book.columns import paired, previous, ratio
 from moneytrail.scenarios.book.customers import Customers, customers_of
 from moneytrail.scenarios.book.habits import Habits, habits_of
@@ -52,7 +54,7 @@ class Book:
 
         wanted, has_cash = np.append(who.known | everyone, False), False
         is_listed = _among(countries, settings.high_risk_countries)[country]
-        for near, far in (ledger.ends, ledger.ends[::-1]):
+        for near, far in (ledger.ends, ledger.ends[::-1]) if (is_listed | (ledger.party < 0)).any() else ():
             rows = np.flatnonzero((ledger.party < 0)[far])
             rows = rows[is_cash(ledger, far[rows], ledger.amount[rows])]
             has_cash |= len(rows) > 0
@@ -100,6 +102,15 @@ class Book:
         """Customer c's lines are those from edges[c] to edges[c + 1]."""
         return np.searchsorted(self.lines.customer, np.arange(len(self.who) + 1))
 
+    def name(self, account: int) -> str:
+        """Its holder's, or else its id."""
+        return str(self._names[account])
+
+    @cached_property
+    def _names(self) -> pa.Array:
+        accounts = self.ledger.accounts
+        return text_array(accounts.name.mask(accounts.name.eq("")).fillna(accounts.id))
+
     def total(self, chosen: Mask) -> Floats:
         """By customer, the value of the chosen lines."""
         return np.bincount(self.lines.customer[chosen], self.lines.value[chosen], len(self.who)).astype(float)
@@ -140,9 +151,8 @@ class Book:
         part, whole = trailing(part, YEAR), trailing(whole, YEAR)
         shares = pd.DataFrame(np.where(whole > 0, ratio(part, whole), np.nan))
         # Rounding down keeps the outlier of a small group out of its own norm.
-        by_peers, by_kind = (
-            shares.groupby(key).quantile(quantile, "lower") for key in (self.peers, self.who.firm.astype(int))
-        )
+        by_peers = shares.groupby(self.peers).quantile(quantile, "lower")
+        by_kind = shares.groupby(self.who.firm.astype(int)).quantile(quantile, "lower")
         norms = by_peers.reindex(range(self.peers.max(initial=1) + 1))
         norms.iloc[:2] = by_kind.reindex([0, 1])
         return np.asarray(norms.fillna(0), float)

@@ -1,6 +1,6 @@
 """Tables whose columns are plain arrays, which are quicker to cut and combine than a DataFrame's."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,15 +9,16 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.runtime.compiled import compiled
 
 
 @dataclass(frozen=True)
 class Columns:
     def __len__(self) -> int:
-        return len(getattr(self, fields(self)[0].name))
+        return len(next(iter(vars(self).values())))
 
     def take(self, rows: Any) -> Self:
-        return replace(self, **{field.name: getattr(self, field.name)[rows] for field in fields(self)})
+        return type(self)(*[column[rows] for column in vars(self).values()])
 
 
 def sum_by(key: Ints, weights: Floats | Ints | Mask) -> Floats:
@@ -25,12 +26,12 @@ def sum_by(key: Ints, weights: Floats | Ints | Mask) -> Floats:
     return np.bincount(key, weights).astype(float)[key]
 
 
+@compiled
 def previous(key: Ints) -> Ints:
-    """For each row, the last earlier row with its key, or -1."""
-    order = np.argsort(key, kind="stable")
-    before = np.full(len(key), -1)
-    same = key[order[1:]] == key[order[:-1]]
-    before[order[1:][same]] = order[:-1][same]
+    """For each row, the last earlier row with its key, or -1. Keys are 0 or more."""
+    last, before = np.full(key.max() + 1 if len(key) else 0, -1), np.empty(len(key), np.int64)
+    for row in range(len(key)):
+        before[row], last[key[row]] = last[key[row]], row
     return before
 
 
