@@ -1,7 +1,9 @@
 """CSV and TSV, with any usual separator. Python's `csv` is the parser."""
 
 import csv
+import io
 import re
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -9,11 +11,12 @@ from statistics import median
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
 
 from moneytrail.loaders.errors import LONGEST_FIELD, LONGEST_LINE, Choice, UnclearError, past_limit, quoted
-from moneytrail.loaders.formats.text import lines_of, too_long
+from moneytrail.loaders.formats.text import lines_of
 from moneytrail.loaders.sources.files import CHUNK, File
-from moneytrail.loaders.sources.table import HEAD_ROWS, Batch, Header, Record, Table, find_header
+from moneytrail.loaders.sources.table import HEAD_ROWS, Batch, Header, Record, Table, batches_of, find_header
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _DATE = re.compile(r"\d[-/. ]\w+[-/. ]\d|\d{8}")
@@ -31,33 +34,51 @@ def read(file: File, expected: Collection[str], quotes: str | None) -> Table:
         has_header=header.found,
         title=header.title,
     )
-    if quotes == "text" or not _has_quotes(file):
-        table.batches = lambda places: _split(file, separator, header, places)
+    if table.head and _is_regular(file, separator, quotes != "text"):
+        first = next(table.records())[0]
+        table.batches = lambda places: _cut(file, first, separator, quotes != "text", len(header.columns), places)
     return table
 
 
-def _has_quotes(file: File) -> bool:
+def _chunks(file: File, size: int, skip: int = 0) -> Iterator[bytes]:
+    """Whole lines after the first `skip`, unless one is too long."""
+    start = len(BOM_UTF8) * file.head().startswith(BOM_UTF8) + len("".join(islice(lines_of(file), skip)).encode())
     with file.path.open("rb") as stream:
-        return any(b'"' in chunk for chunk in iter(lambda: stream.read(CHUNK), b""))
+        stream.seek(start)
+        yield from iter(lambda: stream.read(size) + stream.readline(LONGEST_LINE - CHUNK), b"")
 
 
-def _split(file: File, separator: str, header: Header, places: Collection[int]) -> Iterator[Batch]:
-    """Text without a quotation mark needs no parsing: a line is a row. Arrow cuts it several times as fast."""
-    width, skip = len(header.columns), header.skip
-    with file.path.open(encoding="utf-8-sig") as text:
-        while chunk := text.read(16 * CHUNK) + text.readline(LONGEST_LINE):
-            lines = pc.split_pattern(pa.array([chunk], pa.string()), "\n").values
-            lengths = pc.binary_length(lines).to_numpy()
-            if lengths.max() >= LONGEST_LINE:
-                raise too_long(file)
-            rows = pc.split_pattern(lines.filter(lengths > 0)[skip:], separator)
-            skip = max(skip - int((lengths > 0).sum()), 0)
-            starts, counts = rows.offsets.to_numpy()[:-1], rows.value_lengths().to_numpy()
-            ragged = counts > width
-            if ragged.any():
-                ragged[ragged] = [any(map(str.strip, cells[width:])) for cells in rows.filter(ragged).to_pylist()]
-            cells = {place: rows.values.take(pa.array(starts + place, mask=counts <= place)) for place in places}
-            yield Batch(cells, pa.array(ragged))
+def _is_regular(file: File, separator: str, has_quoting: bool) -> bool:
+    """Whether each line is a row, and every quotation mark encloses a cell or is doubled within one."""
+    cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"\r\n{separator}]*)'
+    rows = rf"\A{cell}(?:[\r\n{separator}]{cell})*\z"
+    return all(
+        len(chunk) < LONGEST_LINE
+        and (not has_quoting or b'"' not in chunk or pc.match_substring_regex(pa.scalar(chunk), rows).as_py())
+        for chunk in _chunks(file, CHUNK)
+    )
+
+
+def _cut(
+    file: File, first: int, separator: str, has_quoting: bool, width: int, places: Collection[int]
+) -> Iterator[Batch]:
+    """A regular file, from its line `first`, leaves nothing to decide. Arrow cuts it ten times as fast."""
+    names = list(map(str, range(width)))
+    options = (
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=32 * CHUNK),
+        arrow_csv.ParseOptions(delimiter=separator, quote_char=has_quoting and '"'),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), include_columns=[*map(str, places)], check_utf8=False
+        ),
+    )
+    for chunk in _chunks(file, 16 * CHUNK, first - 1):
+        try:
+            rows = arrow_csv.read_csv(pa.BufferReader(chunk), *options)
+            cells = {place: rows[str(place)].combine_chunks() for place in places}
+            yield Batch(cells, pa.repeat(False, len(rows)))
+        except pa.ArrowInvalid:  # some row is longer or shorter than the header
+            text = io.StringIO(chunk.decode(), newline="")
+            yield from batches_of(filter(None, _parser(text, separator, has_quoting)), width, places)
 
 
 def _dialect(file: File, expected: Collection[str], quotes: str | None) -> tuple[str, Header]:

@@ -10,12 +10,8 @@ def lines_of(file: File) -> Iterator[str]:
     with file.path.open(encoding="utf-8-sig", newline="") as text:
         while line := text.readline(LONGEST_LINE):
             if len(line) == LONGEST_LINE:
-                raise too_long(file)
+                raise past_limit(file.name, f"a line or field is longer than {LONGEST_LINE:,} characters")
             yield line
-
-
-def too_long(file: File) -> LoadError:
-    return past_limit(file.name, f"a line or field is longer than {LONGEST_LINE:,} characters")
 
 
 def check_size(file: File, kind: str) -> None:

@@ -31,7 +31,7 @@ class Amounts:
     stage: Stage
     marks: str  # the decimal marks that it may use, the preferred one first
     affixes: dict[str, tuple[int, str | None]]  # the text around the digits -> sign and currency
-    has_odd: bool
+    is_plain: bool  # every cell is like -12.50
     is_settled: bool  # whether the file shows its decimal mark
 
     @property
@@ -42,8 +42,8 @@ class Amounts:
         """SQL for the value of a column of text; null where it is no amount."""
         plain = _PLAIN if "." in self.marks else r"-?\d+"
         cast = f"CASE WHEN regexp_full_match({column}, '{plain}') THEN {column}::DOUBLE"
-        if not self.has_odd:
-            return f"{cast} END"
+        if self.is_plain:
+            return f"{column}::DOUBLE" if "." in self.marks else f"{cast} END"
         digits, readings = _digits(column), ""
         for mark in self.marks:
             bare = f"replace(regexp_replace({digits}, '[^0-9eE+{mark}-]', '', 'g'), ',', '.')"
@@ -64,10 +64,11 @@ def read_amounts(stage: Stage, columns: Sequence[str], decimal: str | None, plac
         SELECT affix, {_fits("digits", ".")}, {_fits("digits", ",")}, regexp_matches(digits, '[.,]'),
             min(row), arg_min(text, row), count(*)
         FROM (SELECT row, text, {_digits("text")} AS digits, {_affix("text")} AS affix
-            FROM ({cells}) WHERE NOT regexp_full_match(text, '{_PLAIN}') AND strlen(text) < 100)
+            FROM (SELECT row, if(strlen(text) < 100, text, '?') AS text FROM ({cells})
+                WHERE NOT regexp_full_match(text, '{_PLAIN}')))
         GROUP BY ALL ORDER BY count(*) DESC, 1 LIMIT 2000""")
     affixes = {shape[0]: meaning for shape in shapes if (meaning := _meaning(shape[0]))}
-    shapes = [shape for shape in shapes if shape[0] in affixes]
+    is_plain, shapes = not shapes, [shape for shape in shapes if shape[0] in affixes]
     evidence = Counter[str]()  # the cells that allow only this mark
     for _, point, comma, *_, count in shapes:
         evidence.update({"." if point else ",": count} if point != comma else {})
@@ -83,7 +84,7 @@ def read_amounts(stage: Stage, columns: Sequence[str], decimal: str | None, plac
                 *(Choice(f"the decimal mark is a {name}", decimal=mark) for mark, name in _MARKS.items()),
             )
     marks = decimal or (",." if set(evidence) == {","} else ".,")
-    return Amounts(stage, marks, affixes, bool(shapes), len(evidence) == 1)
+    return Amounts(stage, marks, affixes, is_plain, len(evidence) == 1)
 
 
 def _digits(column: str) -> str:

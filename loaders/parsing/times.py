@@ -75,8 +75,10 @@ def read_times(
     if date_format and date_format not in {*ORDERS, *STEPS}:
         choices = ", ".join([*ORDERS, *STEPS])
         raise LoadError(f"--date-format is {choices} or a pattern such as %d%m%Y, not {date_format!r}.")
-    cast = f"""CASE WHEN regexp_full_match({text}, '{_ISO}')
-        THEN {to_utc(f"TRY_CAST({text} AS TIMESTAMP)")}
+    iso = to_utc(f"TRY_CAST({text} AS TIMESTAMP)")
+    if not stage.value(f"SELECT 1 FROM raw WHERE NOT regexp_full_match({text}, '{_ISO}') LIMIT 1"):
+        return Times(iso, "", "year first")
+    cast = f"""CASE WHEN regexp_full_match({text}, '{_ISO}') THEN {iso}
         WHEN regexp_full_match({text}, '{_ZONED}') THEN make_timestamp(epoch_us(TRY_CAST({text} AS TIMESTAMPTZ)))"""
     stage.run(f"""CREATE OR REPLACE TABLE spelt AS SELECT DISTINCT text FROM (SELECT {text} AS text FROM raw)
         WHERE NOT regexp_full_match(text, '{_ISO}|{_ZONED}')""")

@@ -29,6 +29,13 @@ class Batch(NamedTuple):
     ragged: pa.Array  # whether a row has more cells than the header
 
 
+def batches_of(records: Iterator[list[str]], width: int, places: Collection[int]) -> Iterator[Batch]:
+    while rows := list(islice(records, _BATCH)):
+        ragged = [len(cells) > width and any(map(str.strip, cells[width:])) for cells in rows]
+        lists = pa.array([cells if len(cells) >= width else cells + [""] * width for cells in rows], _ROWS)
+        yield Batch({place: pc.list_element(lists, place) for place in places}, pa.array(ragged))
+
+
 @dataclass
 class Table:
     name: str
@@ -54,13 +61,8 @@ class Table:
 
     def in_batches(self, places: Collection[int]) -> Iterator[Batch]:
         if self.batches:
-            yield from self.batches(places)
-            return
-        width, records = len(self.columns), self.records()
-        while rows := [cells for _, cells in islice(records, _BATCH)]:
-            ragged = [len(cells) > width and any(map(str.strip, cells[width:])) for cells in rows]
-            lists = pa.array([cells if len(cells) >= width else cells + [""] * width for cells in rows], _ROWS)
-            yield Batch({place: pc.list_element(lists, place) for place in places}, pa.array(ragged))
+            return self.batches(places)
+        return batches_of((cells for _, cells in self.records()), len(self.columns), places)
 
     def locate(self, rows: Collection[int]) -> Iterator[tuple[int, Record]]:
         """The records with these numbers, counted from 0."""

@@ -3,38 +3,37 @@
 from collections.abc import Collection
 from unicodedata import normalize
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from moneytrail.runtime.threads import in_background
 from moneytrail.loaders.errors import LONGEST_FIELD, past_limit
 from moneytrail.loaders.sources.table import Table
 from moneytrail.loaders.staging.stage import Stage
 
-_BLANKS = ["", "(null)", r"\N"]
 _WIDE = "".join(map(chr, range(0xFF0B, 0xFF1B)))  # digits and their marks, as East Asian keyboards type them
 
 
 def read_raw(stage: Stage, table: Table, places: Collection[int], figures: Collection[int]) -> None:
     """`figures` are the places that hold numbers or times."""
     stage.create("raw", ", ".join([*(f"c{place} VARCHAR" for place in places), "ragged BOOLEAN"]))
-    done = 0
-    for batch in table.in_batches(places):
-        columns, selection = {"ragged": batch.ragged}, []
+    done, batches = 0, table.in_batches(places)
+    following = in_background(lambda: next(batches, None))  # the file is read on while DuckDB takes a batch
+    while batch := following.result():
+        following = in_background(lambda: next(batches, None))
+        columns, selection = {"ragged": batch.ragged}, ["ragged"]
         for place, cells in batch.cells.items():
             if (pc.max(pc.binary_length(cells)).as_py() or 0) > LONGEST_FIELD:
                 row = pc.index(pc.greater(pc.utf8_length(cells), LONGEST_FIELD), True).as_py()
                 if row >= 0:
                     raise past_limit(table.place(done + row), f"a field is longer than {LONGEST_FIELD:,} characters")
-            is_plain = pc.all(pc.ascii_is_printable(cells)).as_py()
-            name = f"c{place}"
-            columns[name] = pc.ascii_trim(cells, " ")
-            text = name if is_plain else _tidy(stage, name, place in figures)
-            selection.append(
-                f"CASE WHEN {text} NOT IN ({', '.join(map(stage.bind, _BLANKS))}) THEN {text} END AS {name}"
-            )
-        stage.run(
-            f"INSERT INTO raw BY NAME SELECT {', '.join(selection)}, ragged FROM {stage.offer(pa.table(columns))}"
-        )
+            name, codes = f"c{place}", np.frombuffer(cells.buffers()[2] or b"", np.int8)  # past ASCII, they are negative
+            least = codes.min(initial=127)
+            columns[name] = cells if least > ord(" ") else pc.ascii_trim(cells, " ")
+            text = name if least >= ord(" ") else _tidy(stage, name, place in figures)
+            selection.append(rf"CASE WHEN {text} NOT IN ('', '(null)', '\N') THEN {text} END AS {name}")
+        stage.run(f"INSERT INTO raw BY NAME SELECT {', '.join(selection)} FROM {stage.offer(pa.table(columns))}")
         done += len(batch.ragged)
 
 

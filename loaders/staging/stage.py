@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from moneytrail.runtime.memory import machine_memory_gb
 from moneytrail.loaders.errors import LoadError
 from moneytrail.loaders.staging.tables import TABLES
 
-MEMORY = "2500MB"
+MEMORY_SHARE = 0.2  # of the machine; what needs more spills to disk
 
 
 class Stage:
@@ -24,7 +25,7 @@ class Stage:
 
         self.folder = folder
         settings: dict[str, Any] = {
-            "memory_limit": MEMORY,
+            "memory_limit": f"{max(MEMORY_SHARE * machine_memory_gb(), 2.5):.1f}GB",
             "temp_directory": str(folder / "spill"),
             "autoinstall_known_extensions": False,
         }
