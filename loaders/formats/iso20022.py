@@ -9,7 +9,17 @@ from lxml import etree
 
 from moneytrail.loaders.errors import DEEPEST_NESTING, LoadError, NoLedgerError, past_limit
 from moneytrail.loaders.formats import messages
-from moneytrail.loaders.formats.messages import Found, Party, Payment, Warn, clearing_bank, marks, payments_table
+from moneytrail.loaders.formats.messages import (
+    Found,
+    Misfits,
+    Party,
+    Payment,
+    clearing_bank,
+    marks,
+    miscounted,
+    number,
+    payments_table,
+)
 from moneytrail.loaders.sources.files import File
 from moneytrail.loaders.sources.table import Table
 
@@ -46,9 +56,7 @@ _RETURN_CODES = {"RRTN", "XRTN", "ARET", "AREV", "UPDD", "PRDD", "RCDD", "RPCR",
 _AT_ONCE = "1999-01-01"  # as an order's date, at German banks
 _DETAIL_AMOUNTS = ("Amt", "AmtDtls/TxAmt/Amt", "AmtDtls/CntrValAmt/Amt", "AmtDtls/InstdAmt/Amt", "AmtDtls/PrtryAmt/Amt")
 Element = Any
-Part = tuple[
-    Element, Decimal
-]  # a detail, or None for the rest of an entry; and its amount, which is negative for a debit
+Part = tuple[Element, Decimal]  # a detail, or None for the rest of an entry; and its amount, negative for a debit
 
 
 def read(file: File) -> Table:
@@ -59,7 +67,7 @@ def read(file: File) -> Table:
         raise NoLedgerError(
             f"{file.name} is {what}, and not a pacs.008, pain.001, camt.053 or like message with payments."
         )
-    return payments_table(file, kind, lambda warn: _payments(file, warn))
+    return payments_table(file, kind, _payments)
 
 
 def _elements(file: File, wanted: str) -> Iterator[tuple[str, Element]]:
@@ -92,50 +100,54 @@ def _elements(file: File, wanted: str) -> Iterator[tuple[str, Element]]:
             raise LoadError(f"{file.name} is not well-formed XML: {error.msg}.") from None
 
 
-def _payments(file: File, warn: Warn) -> Iterator[Found]:
-    rows, total = 0, Decimal()  # of the message, and of its payments or its current statement
+def _payments(file: File, misfits: Misfits) -> Iterator[Found]:
+    amounts: list[Decimal] = []  # of the message's payments, or of the statement's entries
+    moved, batch, is_empty = Decimal(), 0, True  # `batch` is where in `amounts` the current one begins
     for name, element in _elements(file, "end"):
-        parent = element.getparent()
+        parent, misfit = element.getparent(), None
         if name in _ROWS:
             root = next((above for above in element.iterancestors() if above.tag in _KINDS), None)
-            kind = "" if root is None else _KINDS[root.tag]
+            kind, is_empty = "" if root is None else _KINDS[root.tag], False
             if name == "Ntry" and kind.startswith("camt"):
-                yield from _entry(element, parent, warn)
-                total += _signed(element, "Amt") if _is_booked(element) else 0
+                yield from _entry(element, parent, misfits)
+                amounts.append(number(_text(element, "Amt")))
+                moved += _signed(element, "Amt") if _is_booked(element) else 0
             elif name == _PAYMENTS.get(kind):
                 yield (found := _payment(element, parent, root, kind))
-                total += _number(found[3].amount)
+                amounts.append(number(found[3].amount))
             else:
                 problem = messages.REVERSAL if kind in ("pacs.004", "pacs.007") else messages.NO_PAYMENT
                 yield element.sourceline, Party(), Party(), Payment(problem=problem)
-            rows += 1
         elif name in _STATEMENTS:
-            _check_balances(element, total, warn)
-            total = Decimal()
-        elif name in _KINDS:
-            if _KINDS[name] in _PAYMENTS:
-                _check_control_sums(element, rows, total, warn)
-            total = Decimal()
+            misfit = _misfit_of_statement(element, moved, amounts)
+        elif name == "PmtInf":
+            misfit, batch = (
+                miscounted(_text(element, "NbOfTxs"), _text(element, "CtrlSum"), amounts[batch:]),
+                len(amounts),
+            )
+        elif _KINDS.get(name) in _PAYMENTS:
+            total = _text(element, "GrpHdr/TtlIntrBkSttlmAmt", "GrpHdr/CtrlSum")
+            misfit = miscounted(_text(element, "GrpHdr/NbOfTxs"), total, amounts)
         elif name == "Document":
-            if not rows and not any(child.tag in _KINDS for child in element):
+            if is_empty and not any(child.tag in _KINDS for child in element):
                 yield element.sourceline, Party(), Party(), Payment(problem=messages.NO_PAYMENT)
-            rows = 0
+            is_empty = True
+        if misfit:
+            misfits[element.sourceline] = misfit
+        if name in _STATEMENTS or name in _KINDS:
+            amounts, moved, batch = [], Decimal(), 0
         if parent is not None and name in (*_ROWS, *_STATEMENTS, "PmtInf", "AppHdr", "Document"):
             parent.remove(element)  # so that memory does not grow with the file
 
 
-def _check_balances(statement: Element, moved: Decimal, warn: Warn) -> None:
+def _misfit_of_statement(statement: Element, moved: Decimal, amounts: list[Decimal]) -> str | None:
+    """Its balances prove more than its summary, which some banks make of the booked entries alone."""
     balances = {_text(one, "Tp/CdOrPrtry/Cd", "Tp/Cd"): _signed(one, "Amt") for one in statement.iterfind("Bal")}
     opening, closing = balances.get("OPBD", balances.get("PRCD")), balances.get("CLBD")
-    if opening is not None and closing is not None and opening + moved != closing:
-        warn(statement.sourceline, messages.unbalanced(opening, moved, closing))
-
-
-def _check_control_sums(root: Element, rows: int, total: Decimal, warn: Warn) -> None:
-    count, stated = _text(root, "GrpHdr/NbOfTxs"), _text(root, "GrpHdr/CtrlSum", "GrpHdr/TtlIntrBkSttlmAmt")
-    if (count and _number(count) != rows) or (stated and _number(stated) != total):
-        said = " for ".join(filter(None, (count and f"{count} payments", stated)))
-        warn(root.sourceline, f"the header says {said}, and the message holds {rows:,} for {total}.")
+    if opening is None or closing is None:
+        summary = statement.find("TxsSummry/TtlNtries")
+        return miscounted(_text(summary, "NbOfNtries"), _text(summary, "Sum"), amounts)
+    return messages.unbalanced(opening, moved, closing) if opening + moved != closing else None
 
 
 def _payment(transfer: Element, batch: Element, root: Element, kind: str) -> Found:
@@ -174,7 +186,7 @@ def _payment(transfer: Element, batch: Element, root: Element, kind: str) -> Fou
     return transfer.sourceline, sender, receiver, payment
 
 
-def _entry(entry: Element, statement: Element, warn: Warn) -> Iterator[Found]:
+def _entry(entry: Element, statement: Element, misfits: Misfits) -> Iterator[Found]:
     """An entry's payments: each of its details, and what they leave of it."""
     account, amount = statement.find("Acct"), entry.find("Amt")
     own = Party(
@@ -186,10 +198,10 @@ def _entry(entry: Element, statement: Element, warn: Warn) -> Iterator[Found]:
     currency = _text(account, "Ccy") if amount is None else amount.get("Ccy", "")
     side, servicer = _text(entry, "CdtDbtInd").upper(), _text(entry, "AcctSvcrRef")
     details = entry.findall("NtryDtls/TxDtls") or entry.findall("TxDtls")
-    count = max(sum(int(_number(text)) for text in _texts(entry, "NtryDtls/Btch/NbOfTxs")), len(details))
+    count = max(sum(int(number(text)) for text in _texts(entry, "NtryDtls/Btch/NbOfTxs")), len(details))
     parts = _itemise(entry, details, count, currency) if count > 1 and details else []
     if count > 1 and details and not parts:
-        warn(entry.sourceline, "this batch's details do not add up to it, so it is one transfer with no other party.")
+        misfits[entry.sourceline] = "this batch's details do not add up to it, so it cannot be split by party."
     day = _day(_text(entry, "BookgDt/DtTm", "BookgDt/Dt", "ValDt/DtTm", "ValDt/Dt"))
     batches = [*_texts(entry, "NtryDtls/Btch/PmtInfId"), servicer]
     whole: list[tuple[Element, Decimal | None]] = [(details[0] if count == 1 and details else None, None)]
@@ -245,9 +257,7 @@ def _itemise(entry: Element, details: list[Element], count: int, currency: str) 
         for detail in details:
             stated = (one for path in _DETAIL_AMOUNTS for one in detail.iterfind(path))
             if (one := next((one for one in stated if is_wanted(one.get("Ccy", currency))), None)) is not None:
-                found.append(
-                    (detail, _number(one.text) * (-1 if (_text(detail, "CdtDbtInd") or side) == "DBIT" else 1))
-                )
+                found.append((detail, number(one.text) * (-1 if (_text(detail, "CdtDbtInd") or side) == "DBIT" else 1)))
         return found
 
     parts = amounts(lambda code: code == currency)
@@ -268,7 +278,7 @@ def _itemise(entry: Element, details: list[Element], count: int, currency: str) 
 
 def _charges(element: Element) -> Decimal:
     found = (_texts(element, f"Chrgs/{path}") for path in ("TtlChrgsAndTaxAmt", "Rcrd/Amt", "Amt"))
-    return sum(map(_number, next(filter(None, found), [])), Decimal())
+    return sum(map(number, next(filter(None, found), [])), Decimal())
 
 
 def _is_booked(entry: Element) -> bool:
@@ -276,12 +286,7 @@ def _is_booked(entry: Element) -> bool:
 
 
 def _signed(element: Element, path: str) -> Decimal:
-    return _number(_text(element, path)) * (-1 if _text(element, "CdtDbtInd").upper() == "DBIT" else 1)
-
-
-def _number(text: str | None) -> Decimal:
-    """Zero for what is no amount. Such a row is rejected later, with its reason."""
-    return Decimal(text) if text and re.fullmatch(r"\s*(\d{1,18}(\.\d{0,9})?|\.\d{1,9})\s*", text) else Decimal()
+    return number(_text(element, path)) * (-1 if _text(element, "CdtDbtInd").upper() == "DBIT" else 1)
 
 
 def _day(text: str) -> str:

@@ -1,7 +1,7 @@
 """What the readers of bank messages share: a payment, and the table that payments make."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -55,12 +55,11 @@ class Payment(NamedTuple):
 
 
 Found = tuple[int, Party, Party, Payment]  # line, sender, receiver
-Warn = Callable[[int, str], None]  # takes a line, and what is amiss there
+Misfits = dict[int, str]  # see `Table`
 _COLUMNS = [
     *(side if part == "account" else f"{side}_{part}" for side in ("sender", "receiver") for part in Party._fields),
     *("count" if name == "payments" else name for name in Payment._fields),
 ]
-_MOST_WARNINGS = 5
 
 
 def marks(*pairs: tuple[str, str]) -> str:
@@ -78,14 +77,24 @@ def unbalanced(opening: Decimal, moved: Decimal, closing: Decimal) -> str:
     return f"this statement opens with {opening} and moves {moved:+}, but closes with {closing}. Lines may be missing."
 
 
-def payments_table(file: File, kind: str, payments: Callable[[Warn], Iterator[Found]]) -> Table:
-    def warn(line: int, text: str) -> None:
-        note = f"Warning: {file.name}, line {line}: {text}"
-        if note not in table.notes and len(table.notes) < _MOST_WARNINGS:  # the file is read more than once
-            table.notes.append(note + (" There may be more." if len(table.notes) == _MOST_WARNINGS - 1 else ""))
+def miscounted(count: str, total: str, amounts: Sequence[Decimal]) -> str | None:
+    """How a stated count and control sum differ from these amounts. Either may be absent."""
+    if (count and number(count) != len(amounts)) or (total and number(total) != sum(amounts)):
+        said = " for ".join(filter(None, (count and f"{count} payments", total)))
+        return f"the control figures say {said}, and there are {len(amounts):,} for {sum(amounts)}."
+    return None
+
+
+def number(text: str | None) -> Decimal:
+    """Zero for what is no amount. Such a row is rejected later, with its reason."""
+    digits = (text or "").strip().replace(",", ".")
+    return Decimal(digits) if re.fullmatch(r"\d{1,18}(\.\d{0,9})?|\.\d{1,9}", digits) else Decimal()
+
+
+def payments_table(file: File, kind: str, payments: Callable[[File, Misfits], Iterator[Found]]) -> Table:
+    misfits: Misfits = {}
 
     def records() -> Iterator[Record]:
-        return ((line, [*sender, *receiver, *payment]) for line, sender, receiver, payment in payments(warn))
+        return ((line, [*sender, *receiver, *payment]) for line, sender, receiver, payment in payments(file, misfits))
 
-    table = Table(file.name, file.sha256, kind, _COLUMNS, records, decimal=".", own_fields=True)
-    return table
+    return Table(file.name, file.sha256, kind, _COLUMNS, records, decimal=".", own_fields=True, misfits=misfits)

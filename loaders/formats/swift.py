@@ -13,7 +13,17 @@ import mt940
 from moneytrail.ledger.identifiers import as_iban, ibans_in
 from moneytrail.loaders.errors import LoadError, NoLedgerError, quoted
 from moneytrail.loaders.formats import messages
-from moneytrail.loaders.formats.messages import Found, Party, Payment, Warn, clearing_bank, marks, payments_table
+from moneytrail.loaders.formats.messages import (
+    Found,
+    Misfits,
+    Party,
+    Payment,
+    clearing_bank,
+    marks,
+    miscounted,
+    number,
+    payments_table,
+)
 from moneytrail.loaders.formats.text import lines_of
 from moneytrail.loaders.sources.files import File
 from moneytrail.loaders.sources.table import Table
@@ -77,10 +87,10 @@ def read(file: File) -> Table:
     if (first := next(kinds, None)) is None:
         raise NoLedgerError(f"{file.name} holds no SWIFT message.")
     kind = next((kind for kind in chain([first], kinds) if kind in ("103", *_MULTIPLE, *_STATEMENTS)), first)
-    return payments_table(file, f"MT{kind}", lambda warn: _payments(file, warn))
+    return payments_table(file, f"MT{kind}", _payments)
 
 
-def _payments(file: File, warn: Warn) -> Iterator[Found]:
+def _payments(file: File, misfits: Misfits) -> Iterator[Found]:
     sent = set()
     for message in _messages(file):
         kind, identity = message.kind, hash((message.route, *(tuple(one.lines) for one in message.fields)))
@@ -88,11 +98,11 @@ def _payments(file: File, warn: Warn) -> Iterator[Found]:
         if is_refused or (identity in sent and re.search(r"\{PD[EM]:", message.trailer)):
             yield message.fields[0].line, Party(), Party(), Payment(problem=messages.NOT_SENT)
         elif kind in _STATEMENTS:
-            yield from _statement(file, message, warn)
+            yield from _statement(file, message, misfits)
         elif kind == "103":
             yield _credit_transfer(message, message.fields[0].line, _texts(message.fields))
         elif kind in _MULTIPLE:
-            yield from _transactions(message, warn)
+            yield from _transactions(message, misfits)
         else:
             yield message.fields[0].line, Party(), Party(), Payment(problem=messages.NO_PAYMENT)
         sent |= set() if is_refused else {identity}
@@ -100,7 +110,7 @@ def _payments(file: File, warn: Warn) -> Iterator[Found]:
 
 def _messages(file: File) -> Iterator[Message]:
     message, between, inside = Message(""), "", False
-    for number, whole in enumerate(lines_of(file), 1):
+    for place, whole in enumerate(lines_of(file), 1):
         before, brace, line = whole.rstrip("\r\n").strip("\x01\x03").rpartition("{4:")
         if brace or line.startswith(("-}", "{", "$")) or line.strip() in ("-", "-XXX"):
             between, inside = between + before, False
@@ -115,7 +125,7 @@ def _messages(file: File) -> Iterator[Message]:
                     yield message
                 message, between = Message(between), ""
             if inside := tag[1] == "20" or bool(message.fields):
-                message.fields.append(Field(number, tag[1], [line[tag.end() :]]))
+                message.fields.append(Field(place, tag[1], [line[tag.end() :]]))
         elif inside:
             last.lines.append(line)
         else:
@@ -129,7 +139,7 @@ def _texts(fields: list[Field]) -> Texts:
     return {tag: [line.strip() for line in lines if line.strip()] for _, tag, lines in fields}
 
 
-def _transactions(message: Message, warn: Warn) -> Iterator[Found]:
+def _transactions(message: Message, misfits: Misfits) -> Iterator[Found]:
     """Each payment begins with field 21. What they share stands before the first, and their total after the last."""
     fields = message.fields
     starts = [place for place, one in enumerate(fields) if one.tag == "21"] or [0]
@@ -137,20 +147,16 @@ def _transactions(message: Message, warn: Warn) -> Iterator[Found]:
     end = amounts[1] if len(amounts) > 1 else len(fields)
     shared, settlement = _texts(fields[: starts[0]]), _texts(fields[end:])
     day = "".join(settlement.get("32A") or shared.get("30") or [])[:6]
-    total = Decimal()
+    paid = []
     for start, stop in pairwise([*starts, end]):
         own = _texts(fields[start:stop])
         texts = {tag: lines for tag, lines in shared.items() if tag[:2] not in {name[:2] for name in own}} | own
         texts |= {"32A": [day, *own.get("32B", [])], "20": [*shared.get("20", []), *own.get("21", [])]}
         yield (found := _credit_transfer(message, fields[start].line, texts))
-        total += _number(found[3].amount)
+        paid.append(number(found[3].amount))
     stated = "".join(settlement.get("19") or settlement.get("32A") or settlement.get("32B") or [])
-    if stated and (said := _number(re.sub(r"^\d*[A-Z]{3}", "", stated))) != total:
-        warn(fields[0].line, f"this message's total is {said}, and its payments add up to {total}.")
-
-
-def _number(text: str) -> Decimal:
-    return Decimal(text.replace(",", ".")) if re.fullmatch(r"\d{1,18}([.,]\d{0,9})?", text) else Decimal()
+    if misfit := miscounted("", re.sub(r"^\d*[A-Z]{3}", "", stated), paid):
+        misfits[fields[0].line] = misfit
 
 
 def _credit_transfer(message: Message, line: int, text: Texts) -> Found:
@@ -209,7 +215,7 @@ def _bank(text: Texts, tag: str, default: str) -> tuple[str, str, str]:
     return ("", named or lines[0].lstrip("/"), "") if lines and option != "B" else (default, "", "")
 
 
-def _statement(file: File, message: Message, warn: Warn) -> Iterator[Found]:
+def _statement(file: File, message: Message, misfits: Misfits) -> Iterator[Found]:
     fields, start = message.fields, message.fields[0].line
     # The library would merge a remark on the whole statement into its last line.
     end = next((place for place, one in enumerate(fields) if one.tag[:2] in ("62", "90")), None)
@@ -234,23 +240,32 @@ def _statement(file: File, message: Message, warn: Warn) -> Iterator[Found]:
         ) from None
     if len(entries) != len(statement):
         raise LoadError(f"{file.name}, line {start}: not every :61: line of this statement can be read.")
-    balances = [
-        _number(parts[2]) * (-1 if parts[1] == "D" else 1)
-        for one in fields
-        if one.tag[:2] in ("60", "62") and (parts := re.match(r"([CD])\d{6}[A-Z]{3}([\d,]+)", one.lines[0]))
-    ]
-    moved = sum((transaction.data["amount"].amount for transaction in statement), Decimal())
-    if len(balances) == 2 and balances[0] + moved != balances[1]:
-        warn(start, messages.unbalanced(balances[0], moved, balances[1]))
-    bank, _, number = (statement.data.get("account_identification") or "").strip().rpartition("/")
-    if re.fullmatch("[A-Z]{3}", number):  # the account's currency
-        bank, _, number = bank.rpartition("/")
+    _check_statement(message, [transaction.data for transaction in statement], misfits)
+    bank, _, account = (statement.data.get("account_identification") or "").strip().rpartition("/")
+    if re.fullmatch("[A-Z]{3}", account):  # its currency
+        bank, _, account = bank.rpartition("/")
     currency = statement.currency or "".join(_texts(fields).get("34F", []))[:3]
-    own = Party(number.removesuffix(currency).strip(), bank)
+    own = Party(account.removesuffix(currency).strip(), bank)
     for entry, transaction in zip(entries, statement, strict=True):
         yield _statement_line(
             entry.line, own, {**transaction.data, "currency": transaction.data.get("currency") or currency}
         )
+
+
+def _check_statement(message: Message, lines: list[dict[str, Any]], misfits: Misfits) -> None:
+    """Hold its lines against its balances, or against the sums of debits and credits in fields 90D and 90C."""
+    sides: dict[str, list[Decimal]] = {"D": [], "C": []}
+    for data in lines:
+        sides["D" if data["status"].upper() in ("D", "ED", "RC") else "C"].append(abs(data["amount"].amount))
+    moved, balances = sum(sides["C"], Decimal()) - sum(sides["D"]), []
+    for line, tag, (text, *_) in message.fields:
+        if tag[:2] in ("60", "62") and (parts := re.match(r"([CD])\d{6}[A-Z]{3}([\d,]+)", text)):
+            balances.append(number(parts[2]) * (-1 if parts[1] == "D" else 1))
+        parts = re.match(r"(\d+)[A-Z]{3}([\d,]+)", text) if tag in ("90D", "90C") else None
+        if parts and (misfit := miscounted(parts[1], parts[2], sides[tag[2]])):
+            misfits[line] = misfit
+    if len(balances) == 2 and balances[0] + moved != balances[1]:
+        misfits[message.fields[0].line] = messages.unbalanced(balances[0], moved, balances[1])
 
 
 def _statement_line(line: int, own: Party, data: dict[str, Any]) -> Found:
@@ -289,14 +304,14 @@ def _counterparty(data: dict[str, Any], details: str, own: str) -> Party:
     extra = (data.get("extra_details") or "").strip()
     labelled = re.search(rf"(?:/IBAN/|IBAN: ?)({_IBAN})", details) or re.match(rf"\s*({_IBAN})\s", f"{details} ")
     # Dutch statements begin with the account's number. Beside an IBAN, ten digits are as likely an invoice's.
-    number = re.match(r"\s*(?:(\d\d?\.\d\d\.\d\d\.\d{3})|GIRO +(\d{1,7})|(P?\d{9,10}))\s", f"{details} ")
+    digits = re.match(r"\s*(?:(\d\d?\.\d\d\.\d\d\.\d{3})|GIRO +(\d{1,7})|(P?\d{9,10}))\s", f"{details} ")
     elsewhere = ibans_in(f"{details} {extra}", checked=True) - {own}
     if labelled:
         account = min(ibans_in(labelled[1]), default=labelled[1])  # the next line's first word may have been joined on
     elif re.fullmatch(rf"{_IBAN}|P?\d{{7,10}}", extra):
         account = extra
-    elif number and not (number[3] and as_iban(own)):
-        account = "".join(number.groups("")).replace(".", "")
+    elif digits and not (digits[3] and as_iban(own)):
+        account = "".join(digits.groups("")).replace(".", "")
     else:
         account = elsewhere.pop() if len(elsewhere) == 1 else ""
     bic, name = re.search(rf"(?:/BIC/|BIC: ?)({_BIC.pattern})", details), re.search(r"/NAME/([^/]*)", details)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from moneytrail.loaders.errors import LARGEST_DOCUMENT, LONGEST_LINE, LoadError, past_limit
+from moneytrail.loaders.errors import LARGEST_DOCUMENT, LONGEST_LINE, past_limit
 from moneytrail.loaders.sources.files import File
 
 

@@ -1,12 +1,14 @@
 """Which column of a table is which field: from --map, then a known layout, then usual names."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from moneytrail.ledger.identifiers import ibans_in, identify
 from moneytrail.loaders.errors import Choice, LoadError, NoLedgerError, UnclearError, quoted
+from moneytrail.loaders.mapping.glossary import usual_key
 from moneytrail.loaders.mapping.headerless import likely_columns
 from moneytrail.loaders.mapping.layouts import Layout, recognise
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, FIELDS, USUAL_NAMES, attribute_names
@@ -25,7 +27,13 @@ _STATEMENT_FIELDS = {
     "fee",
     *(side + part for side in ("account", "counterparty") for part in _PARTS),
 }
-_UNIT = re.compile(r"(.+?)(?:[\W_]+in(?=[ _]))?(?:[\W_]+|(?<=[a-z])(?=[A-Z]))([A-Za-z]{3}|[A-Z]{0,2}[€$£])\W*", re.S)
+_UNIT = re.compile(
+    r"(.+?)(?:[\W_]+in(?=[ _]))?(?:[\W_]+|(?<=[a-z])(?=[A-Z]))([A-Za-z]{3}|(?i:euro)|[A-Z]{0,2}[€$£])(?i:(?<=euro)[sa])?\W*",
+    re.S,
+)
+_NO_PARTY = re.compile(
+    "date|time|type|ref|che(ck|que)|balance|amount|currency|status|categor|sortcode|detail|doc|fee|text"
+)
 _AREA = r"(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+"
 _ZONE = re.compile(
     rf"(?i)(.+?)(?:[\W_]+in)?(?:[\W_]+|(?-i:(?<=[a-z])(?=[A-Z])))((?:UTC|GMT)[ +\d:-]*|{_AREA}|{'|'.join(ZONES)})\W*"
@@ -39,6 +47,7 @@ class Unit(NamedTuple):
     currency: str | None = None
     zone: str | None = None
     scale: int | str | None = None
+    is_translated: bool = False
 
 
 @dataclass
@@ -61,12 +70,24 @@ def understand(table: Table, options: LoadOptions) -> Reading:
     currency = given_currency(options.currency, "--currency")
     if table.own_fields:
         return Reading({name: place for place, name in enumerate(table.columns)}, options, currency=currency)
-    units = [_unit(column) for column in table.columns]
     layout = recognise({name_key(column) for column in table.columns}) or Layout("", "")
     given = {name: _given_column(table, name, column) for name, column in options.columns.items()}
     options = replace(options, date_format=options.date_format or layout.date_format)
-    reading = Reading(_match(table, given, layout, units), options, layout.name or None)
-    _settle_kind(table, reading, given)
+    # Names are translated only if they must be: a further reference would give a stored file's rows other ids.
+    for key_of in (name_key, usual_key):
+        units = [_unit(column, key_of) for column in table.columns]
+        reading = Reading(_match(table, given, layout, units), options, layout.name or None)
+        if not (missing := _settle_kind(table, reading, given)) and not lacks_counterparty(reading):
+            break
+    if missing:
+        raise missing_columns(table, missing)
+    if reading.is_statement and "account" not in reading.columns:
+        reading.account = options.statement_of or _account_in_title(table)
+        if not reading.account:
+            raise LoadError(
+                f"{table.name} looks like one account's statement, but does not say whose.",
+                "Give --statement-of ACCOUNT, or --map account=COLUMN.",
+            )
     columns = reading.columns
     if "sender" in columns and columns["sender"] == columns.get("receiver"):
         raise LoadError(f"{table.name}: --map gives the same column for the sender and the receiver.")
@@ -91,6 +112,9 @@ def _refuse_unnamed_currencies(table: Table, reading: Reading) -> None:
     for place in sorted(set(range(len(table.columns))) - set(reading.columns.values())):
         values = list(filter(None, table.sample(place)))
         if values and sum(bool(known_currency(value[:40])) for value in values) > 0.9 * len(values):
+            if usual_key(table.columns[place]) in USUAL_NAMES["currency"]:
+                reading.columns["currency"] = place
+                return
             raise UnclearError(
                 f"{table.name}: the column {quoted(table.columns[place])} holds currencies.",
                 Choice("they are the amounts'", map=[f"currency={place + 1}"]),
@@ -98,20 +122,20 @@ def _refuse_unnamed_currencies(table: Table, reading: Reading) -> None:
             )
 
 
-def _unit(column: str) -> Unit:
+def _unit(column: str, key_of: Callable[[str], str] = usual_key) -> Unit:
     column = column[:200]
     if zoned := _ZONE.fullmatch(column):
-        return Unit(name_key(zoned[1]), zone=zoned[2].strip())
+        return Unit(key_of(zoned[1]), zone=zoned[2].strip())
     words = words_in(re.sub("(?i)(base|smallest|sub).?units?", " minor ", column))
     scale = next((SCALES[word] for word in words if word in SCALES), None)
     if scale is not None:
         column = " ".join(word for word in words if word not in (*SCALES, "in", "unit", "units"))
     if (parts := _UNIT.fullmatch(column)) and parts[2].upper() not in ("ALL", "TOP"):
-        key = name_key(parts[1])
+        key = key_of(parts[1])
         is_money = any(key in USUAL_NAMES[name] for name in (*MONEY_FIELDS, "value", "balance", "fee"))
         if is_money and (code := known_currency(parts[2])):
             return Unit(key, code, scale=scale)
-    return Unit(name_key(column), scale=scale)
+    return Unit(key_of(column), scale=scale, is_translated=key_of(column) != name_key(column))
 
 
 def _given_column(table: Table, name: str, column: str) -> int | None:
@@ -156,6 +180,8 @@ def _match(table: Table, given: dict[str, int | None], layout: Layout, units: li
         usual = USUAL_NAMES[name]
         free = [(usual.index(unit.key), any(unit[1:]), place) for place, unit in enumerate(units) if unit.key in usual]
         free = sorted(entry for entry in free if entry[2] not in chosen.values())
+        if name == "currency":  # "Valuta" is one in some languages, and a date in others
+            free = [entry for entry in free if not re.search(r"\d[-./]\d", " ".join(table.sample(entry[2])[:5]))]
         if free:
             chosen[name] = place = free[0][2]
             twin = f"{table.columns[place]}.1"
@@ -178,18 +204,20 @@ def _match(table: Table, given: dict[str, int | None], layout: Layout, units: li
     return columns
 
 
-def _settle_kind(table: Table, reading: Reading, given: dict[str, int | None]) -> None:
-    """Decide between a ledger and a statement, and check that what it needs is there."""
+def _settle_kind(table: Table, reading: Reading, given: dict[str, int | None]) -> list[str]:
+    """Decide between a ledger and a statement, and give the fields that it lacks. A journal needs no counterparty."""
     columns = reading.columns
     # Against --statement-of, only the user's word makes a column of names the counterparty.
     has_numbers = "counterparty" in (given if reading.options.statement_of else columns)
-    for side in ("sender", "receiver", "counterparty"):
+    is_one_sided = ("sender" in columns) != ("receiver" in columns)
+    for side in ("sender", "receiver") if is_one_sided else ("sender", "receiver", "counterparty"):
         if side not in columns and side not in given and f"{side}_name" in columns:
             columns[side] = columns.pop(f"{side}_name")
     if "account" in columns and "account" not in given:
         _settle_account_column(table, reading, has_numbers)
     sides = [side for side in ("sender", "receiver") if side in columns]
-    hinted = reading.options.statement_of or {"debit", "credit", "counterparty", "account"} & {*columns, *given}
+    signs = {"debit", "credit", "counterparty", "counterparty_name", "account", "balance"}
+    hinted = reading.options.statement_of or signs & {*columns, *given}
     reading.is_statement = bool(hinted) and (len(sides) < 2 or bool({"account", "counterparty"} & given.keys()))
     if reading.is_statement:
         for name in [name for name in columns if name.startswith(("sender", "receiver"))]:
@@ -207,17 +235,13 @@ def _settle_kind(table: Table, reading: Reading, given: dict[str, int | None]) -
     missing = [] if reading.is_statement else [side for side in ("sender", "receiver") if side not in columns]
     missing += [] if columns.keys() & TIME_FIELDS else ["timestamp"]
     missing += [] if columns.keys() & MONEY_FIELDS else ["amount"]
-    if lacks_counterparty(reading) and (missing or "account" not in columns):  # a journal needs none: see legs.py
-        missing.append("counterparty")
-    if missing:
-        raise missing_columns(table, missing)
-    if reading.is_statement and "account" not in columns:
-        reading.account = reading.options.statement_of or _account_in_title(table)
-        if not reading.account:
-            raise LoadError(
-                f"{table.name} looks like one account's statement, but does not say whose.",
-                "Give --statement-of ACCOUNT, or --map account=COLUMN.",
-            )
+    return missing
+
+
+def may_name_parties(table: Table, reading: Reading) -> bool:
+    """Whether an unused column could be a statement's other party."""
+    unused = (place for place in range(len(table.columns)) if place not in reading.columns.values())
+    return any(any(table.sample(place)) and not _NO_PARTY.search(usual_key(table.columns[place])) for place in unused)
 
 
 def lacks_counterparty(reading: Reading) -> bool:
@@ -268,9 +292,15 @@ def _settle_account_column(table: Table, reading: Reading, has_counterparty: boo
     )
 
 
+def accounts_in(title: str) -> set[str]:
+    """Its IBANs, or else what follows a label such as "Account number:"."""
+    labelled = re.findall(r"(?m)^([^\d:\n]{2,30}?)[ :#]+([\w-]*\d[\w-]*)$", title)
+    return ibans_in(title) or {number for label, number in labelled if usual_key(label) in USUAL_NAMES["account"]}
+
+
 def _account_in_title(table: Table) -> str | None:
-    ibans = ibans_in(table.title)
-    return ibans.pop() if len(ibans) == 1 else None
+    found = accounts_in(table.title)
+    return found.pop() if len(found) == 1 else None
 
 
 def missing_columns(table: Table, missing: list[str]) -> LoadError:

@@ -11,6 +11,7 @@ from functools import partial
 from moneytrail.loaders.errors import Choice, UnclearError, quoted
 from moneytrail.loaders.mapping import words
 from moneytrail.loaders.mapping.columns import MONEY_FIELDS, TIME_FIELDS, Reading
+from moneytrail.loaders.mapping.glossary import usual_key
 from moneytrail.loaders.mapping.vocabulary import USUAL_NAMES
 from moneytrail.loaders.parsing.currencies import MINOR_DIGITS
 from moneytrail.loaders.parsing.zones import Zone, read_zones, to_utc
@@ -80,7 +81,7 @@ class Meanings:
         """Whether the user or the header says that a column, by default the field's own, is that field."""
         if (place := self.reading.columns.get(name) if place is None else place) is None:
             return False
-        return name in self.reading.options.columns or name_key(self.table.columns[place]) in USUAL_NAMES[name]
+        return name in self.reading.options.columns or usual_key(self.table.columns[place]) in USUAL_NAMES[name]
 
     def _take(self, name: str, place: int, how: str) -> None:
         self.reading.columns.setdefault(name, place)
@@ -114,20 +115,18 @@ class Meanings:
             is_given = "status" in self.reading.options.columns
             if not values or (words.OTHER_STATUS.search(name_key(name)) and not is_given):
                 continue
-            is_status = (
-                self.is_named("status", place)
-                or "status" in name_key(name)
-                or bool(words.FAILURE.search(name_key(name)))
-            )
+            is_status = self.is_named("status", place) or bool(words.STATUS.search(name_key(name)))
             flags = [words.TRUTH.get(name_key(value)) for value in values]
-            if None not in flags and (means := words.is_booked(name)) is not None:  # as in isError or success
+            means = False if words.FAILURE.search(name_key(name)) else words.is_booked(name)
+            if None not in flags and means is not None:  # as in isError or success
                 states = {value: flag == means for value, flag in zip(values, flags, strict=True)}
             else:
                 said = {value: name_key(value) in booked or words.is_booked(value, is_status) for value in values}
                 is_complete = booked and (is_status or any(name_key(value) in booked for value in values))
                 states = {value: bool(state) for value, state in said.items() if state is not None or is_complete}
             unbooked = [value for value, state in states.items() if not state]
-            unknown = [value for value in values if value not in states]
+            known = {*states, *(words.directions(values) if unbooked else ())}  # as in Debit, Credit and Memo
+            unknown = [value for value in values if value not in known]
             is_half_known = len(states) >= len(unknown)
             is_mapped = place in self.reading.columns.values() and not is_given
             if unknown and not is_mapped and (unbooked or is_half_known or (is_status and self._varies(place))):
@@ -141,12 +140,12 @@ class Meanings:
         for place, unknown, is_partly_known in doubts:
             if is_partly_known or not conditions:  # a code beside a status in words adds nothing
                 own = f"status={self.table.columns[place]}"
-                known = [*(value for value in self.values(place) if words.is_booked(value, True)), ""]
+                sure = [*(value for value in self.values(place) if words.is_booked(value, True)), ""]
                 raise UnclearError(
                     f"{self.evidence(place, unknown)}, and it is not clear whether money moved in those rows. "
                     "With --booked-word, which can be repeated, every other unknown status is left out.",
                     *(Choice(f"{quoted(word)} is booked", map=[own], booked_words=[word]) for word in unknown[:3]),
-                    *(Choice("none of these is", map=[own], booked_words=[word]) for word in known[:1]),
+                    *(Choice("none of these is", map=[own], booked_words=[word]) for word in sure[:1]),
                     Choice("that column does not matter", map=["status="]),
                 )
         return " OR ".join(conditions) or None

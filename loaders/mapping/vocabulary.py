@@ -33,13 +33,13 @@ _NAMES = {
     "time": "time transactiontime bookingtime txtime txntime timeofday uhrzeit zeit heure hora",
     "amount": "amount transactionamount transferamount paymentamount amountpaid paidamount amountsent txamount"
     " txnamount tranamount signedamount amt txamt baseamt betrag umsatz montant importe importo bedrag belopp"
-    " value sum",
+    " value sum senderamount",
     "currency": "currency currencycode transactioncurrency paymentcurrency sentcurrency ccy curr cur wahrung waehrung"
-    " devise moneda divisa munt tokensymbol asset",
+    " devise moneda divisa munt tokensymbol asset accountcurrency sendercurrency debitcurrency currencyamount",
     "value": "baseamount amountbase basevalue amountinbasecurrency basecurrencyamount",
     "original_currency": "originalcurrency",
-    "received_amount": "receivedamount amountreceived",
-    "received_currency": "receivedcurrency receivingcurrency currencyreceived",
+    "received_amount": "receivedamount amountreceived receiveramount",
+    "received_currency": "receivedcurrency receivingcurrency currencyreceived receivercurrency",
     "type": "type transactiontype paymenttype transfertype txtype txntype trantype paymentformat paymentmethod channel"
     " buchungstext",
     "reference": "reference paymentreference ref remittanceinformation remittanceinfo description narrative memo"

@@ -1,9 +1,15 @@
 """What banks write in cells to say debit or credit, booked or not, a scale, or a balance."""
 
+# ruff: noqa: RUF001
 import re
 from collections.abc import Collection
 
 from moneytrail.runtime.text import name_key
+
+
+def words_in(text: str) -> list[str]:
+    """The keys of the words in "amountInCents" or "Umsatz vorgemerkt"."""
+    return [name_key(word) for word in re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))]
 
 
 def _keys(words: str) -> set[str]:
@@ -11,9 +17,9 @@ def _keys(words: str) -> set[str]:
 
 
 _DEBITS = _keys(
-    "- dr db dbt dbit deb debit debet debets debito débiteur soll af out outgoing outflow outbound sent send withdrawal"
-    " expense paidout moneyout ausgang ausgabe belastung lastschrift dare addebito uscita debe cargo salida egreso"
-    " saída sortie dépense uit ut wn obciążenie terhelés borç дебет дт расход списание 借 借方 支出 出金 출금"
+    "- dr db dbt dbit deb debit debet debets debito débiteur soll af out outgoing outflow outbound sent send"
+    " withdrawal expense paidout moneyout ausgang ausgabe belastung lastschrift dare addebito uscita debe cargo salida"
+    " egreso saída sortie dépense uit ut wn obciążenie terhelés borç дебет дт расход списание 借 借方 支出 出金 출금"
 )
 _CREDITS = _keys(
     "+ cr crd cred crdt credit kredit kreditas kreedit credito créditeur haben bij in incoming inflow inbound received"
@@ -24,23 +30,37 @@ _CREDITS = _keys(
 _LETTERS = ("dc", "dk", "sh", "dh", "da", "wd", "oi", "tj", "дк")
 _IN_A_PHRASE = _keys("in out incoming outgoing inbound outbound sent received withdrawal deposit")
 
-_BOOKED = _keys(
-    "completed complete booked book posted settled success successful succeeded executed processed cleared paid done ok"
-    " confirmed finished accepted approved captured sent received reconciled acsc accc gebucht ausgeführt abgeschlossen"
-    " erfolgreich exécuté effectué terminé comptabilisé validé completado completada realizada ejecutada liquidado"
-    " concluído eseguito contabilizzato completato geboekt voltooid uitgevoerd bokförd utförd bogført udført bokført"
-    " zrealizowana zaksięgowana выполнен выполнено исполнен проведен успешно 成功 交易成功 完了"
+
+def _stems(words: str) -> set[str]:
+    """Without the endings of gender and number."""
+    return {re.sub(r"(?<=\w{5})([aeo]s|ees?|en|[aeioyаоы])$", "", key) for key in words_in(words)}
+
+
+_BOOKED = _stems(
+    "completed complete booked book posted settled success successful succeeded executed processed cleared paid done"
+    " ok confirmed finished accepted approved captured sent received reconciled acsc accc gebucht ausgeführt"
+    " abgeschlossen erfolgreich exécuté effectué terminé comptabilisé validé completado completada realizada ejecutada"
+    " liquidado concluído eseguito contabilizzato completato geboekt voltooid uitgevoerd bokförd utförd bogført udført"
+    " bokført zrealizowana zaksięgowana выполнен выполнено исполнен проведен успешно 成功 交易成功 完了 已完成 pstd"
+    " acsp accp acwc exitoso aprobado aprovado efetivado efetuado pagado verwerkt genomförd kirjattu wykonana"
+    " provedeno dokončeno zaúčtováno teljesült könyvelt başarılı tamamlandı berhasil 완료"
 )
-_NOT_BOOKED = _keys(
-    "failed fail failure declined denied rejected refused cancelled canceled void voided expired error aborted reverted"
-    " reversed returned bounced unsuccessful unpaid incomplete pending processing scheduled initiated queued held hold"
-    " blocked reserved authorised authorized authorisation authorization unconfirmed pdng rjct canc vorgemerkt offen"
-    " ausstehend abgelehnt storniert fehlgeschlagen refusé rejeté annulé échoué attente pendiente rechazado rechazada"
-    " cancelado cancelada fallido anulado pendente recusado annullato rifiutato fallito geweigerd geannuleerd mislukt"
-    " gereserveerd reserverat reserveret varaus"
-    " reservert afventer oczekująca odrzucona blokada отклонен отменен ошибка 失败 交易关闭"
+_NOT_BOOKED = _stems(
+    "failed fail failure declined denied rejected refused cancelled canceled void voided expired error aborted"
+    " reverted reversed returned bounced unsuccessful unpaid incomplete pending processing scheduled initiated queued"
+    " held hold blocked reserved authorised authorized authorisation authorization unconfirmed pdng rjct canc"
+    " vorgemerkt offen ausstehend abgelehnt storniert fehlgeschlagen refusé rejeté annulé échoué attente pendiente"
+    " rechazado rechazada cancelado cancelada fallido anulado pendente recusado annullato rifiutato fallito geweigerd"
+    " geannuleerd mislukt gereserveerd reserverat reserveret varaus reservert afventer oczekująca odrzucona blokada"
+    " отклонен отменен ошибка 失败 交易关闭 处理中 memo draft deleted timeout abandoned awaiting waiting progress"
+    " unposted nsf vormerkung abgebrochen bearbeitung cours curso proceso denegado devuelto rejeitado negado falhou"
+    " estornado agendado respinto stornato sospeso afgewezen behandeling avvisad avvist afvist makulerad hylätty"
+    " peruttu anulowana zamítnuto zrušeno čekající elutasítva sikertelen függőben başarısız iptal reddedildi beklemede"
+    " gagal обработке 失敗 取消 실패"
 )
-_AROUND_A_STATUS = _keys("is has on en transaction payment transfer umsatz flag by user bank")
+_AROUND_A_STATUS = _stems(
+    "is has on en em in transaction transactions payment transfer umsatz umsätze flag flg by user bank"
+)
 _NEGATIONS = _keys("not no non nicht niet")
 # A status of something other than the payment.
 OTHER_STATUS = re.compile(
@@ -48,7 +68,8 @@ OTHER_STATUS = re.compile(
     "|sender|receiver|payer|payee|address|verif|tax|flagged"
 )
 # A column that is filled where something went wrong.
-FAILURE = re.compile("fail|^err|error|declin|reject|cancel|void|^resp(onse)?code$|^result(code)?$|^outcome$")
+FAILURE = re.compile("fail|^err|error|declin|reject|cancel|void|revers|rvsl|storn|^del(eted|fl|ind)")
+STATUS = re.compile(f"{FAILURE.pattern}|status|^resp(onse)?code$|^result(code)?$|^outcome$")
 TRUTH = dict.fromkeys(_keys("1 true t yes y x ja j"), True) | dict.fromkeys(_keys("0 false f no n nein"), False)
 
 MINOR_UNITS = "minor"  # as many decimals as the currency has
@@ -91,11 +112,6 @@ SUMMARY = (
 )
 
 
-def words_in(text: str) -> list[str]:
-    """The keys of the words in "amountInCents" or "Umsatz vorgemerkt"."""
-    return [name_key(word) for word in re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))]
-
-
 def directions(values: Collection[str], in_phrases: bool = False) -> dict[str, int]:
     """-1 for each of a column's values that means a debit, and 1 for a credit."""
     keys = {value: name_key(value) or value for value in values}
@@ -114,7 +130,7 @@ def directions(values: Collection[str], in_phrases: bool = False) -> dict[str, i
 
 def is_booked(value: str, is_status: bool = False) -> bool | None:
     """None if it does not say. In a column that is known to hold statuses, "Failed: no funds" is understood too."""
-    words = {word for word in words_in(value) if word not in _AROUND_A_STATUS and not word.isdigit()}
+    words = {word for word in _stems(value) - _AROUND_A_STATUS if not word.isdigit()}
     if not words or not (is_status or words <= _BOOKED | _NOT_BOOKED | _NEGATIONS):
         return None
     if words & _NOT_BOOKED:

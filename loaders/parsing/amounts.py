@@ -57,7 +57,9 @@ class Amounts:
         return self.stage.lookup(_affix(column), named) if named else None
 
 
-def read_amounts(stage: Stage, columns: Sequence[str], decimal: str | None, place: Callable[[int], str]) -> Amounts:
+def read_amounts(
+    stage: Stage, columns: Sequence[str], decimal: str | None, place: Callable[[int], str], are_whole: bool = False
+) -> Amounts:
     """Work out how the amounts in these columns of `raw` are spelt. One 12,50 settles every 1.234 in the file."""
     cells = " UNION ALL ".join(f"SELECT rowid AS row, {column} AS text FROM raw" for column in columns)
     shapes = stage.rows(f"""
@@ -76,7 +78,9 @@ def read_amounts(stage: Stage, columns: Sequence[str], decimal: str | None, plac
         plain = f"SELECT count(*) FROM ({cells}) WHERE contains(text, '.') AND regexp_full_match(text, '{_PLAIN}')"
         evidence += Counter({".": stage.value(plain)})
         (row, text, _), others = min(doubtful), sum(count for *_, count in doubtful)
-        if len(evidence) != 1 or _MANY_TO_ONE * evidence.total() <= others:
+        if are_whole and not evidence:  # as in yen
+            decimal = "." if "," in text else ","
+        elif len(evidence) != 1 or _MANY_TO_ONE * evidence.total() <= others:
             few = f" {others:,} amounts are like it, and only {evidence.total():,} would settle them."
             raise UnclearError(
                 f"{place(row)}: the amount {quoted(text)} is ambiguous: its mark could stand before thousands "

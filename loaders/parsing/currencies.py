@@ -38,6 +38,10 @@ _SIGNS = {
     "CN¥": "CNY",
     "FT": "HUF",
     "SFR": "CHF",
+    "TL": "TRY",
+    "РУБ": "RUB",
+    "人民币": "CNY",
+    "円": "JPY",
 }
 SHARED_SIGNS = {"¥", "KR", "FR", "RS", "R"}  # these settle nothing: a column or --currency must
 _WITHDRAWN = {"191": "HRK", "975": "BGN"}  # ISO numbers that pycountry has dropped

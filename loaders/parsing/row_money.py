@@ -7,7 +7,7 @@ from moneytrail.loaders.mapping import words
 from moneytrail.loaders.mapping.columns import MONEY_FIELDS
 from moneytrail.loaders.mapping.meanings import Meanings
 from moneytrail.loaders.parsing.amounts import Amounts, read_amounts
-from moneytrail.loaders.parsing.currencies import SHARED_SIGNS, UNNAMED, currency_code
+from moneytrail.loaders.parsing.currencies import MINOR_DIGITS, SHARED_SIGNS, UNNAMED, currency_code
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.runtime.text import name_key
 
@@ -23,7 +23,8 @@ def read_money(meanings: Meanings) -> dict[str, str]:
     stage, table, reading = meanings.stage, meanings.table, meanings.reading
     meanings.find_second_amount()
     texts = {name: text for name in (*MONEY_FIELDS, "value", "received_amount") if (text := meanings.column(name))}
-    spelling = read_amounts(stage, list(texts.values()), table.decimal or reading.options.decimal, table.place)
+    are_whole = MINOR_DIGITS.get(reading.currency or "") == 0 and "currency" not in reading.columns
+    spelling = read_amounts(stage, [*texts.values()], table.decimal or reading.options.decimal, table.place, are_whole)
     reading.how |= {reading.columns[name]: spelling.how for name in texts}
     if spelling.is_settled:
         reading.options = reading.options.adding(decimal=spelling.marks[0])

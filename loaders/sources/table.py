@@ -50,6 +50,7 @@ class Table:
     own_fields: bool = False  # the columns are fields already, as a message reader names them
     part: str = ""  # tells the sheets of one file apart
     notes: list[str] = field(default_factory=list)
+    misfits: dict[int, str] = field(default_factory=dict)  # by line, the sums of a message that do not fit its payments
 
     @cached_property
     def head(self) -> list[list[str]]:

@@ -59,10 +59,13 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     reading.options = reading.options.adding(date_format=spelling.order or reading.options.date_format)
     read, joins = _parties(meanings)
     read |= {"row": "raw.rowid", "ragged": "ragged", "has_time": f"{when} IS NOT NULL", "at": spelling.instant}
-    read |= read_money(meanings) | _context(meanings) | _no_payments(meanings, read, skipped)
+    read |= read_money(meanings) | _context(meanings) | _no_payments(meanings, read, skipped, bool(spelling.joins))
     rows = _select(read, f"raw {spelling.joins} {joins}")
     if not (reading.options.negative or reading.is_statement):
-        reading.options = reading.options.adding(negative=_negative_rule(stage, source, rows))
+        rule = _negative_rule(stage, source, rows)
+        # One account's own list has cash, cards and fees in it, as a statement does.
+        is_one_sided = reading.options.keep_one_sided or rule == "absolute"
+        reading.options = reading.options.adding(negative=rule, keep_one_sided=is_one_sided)
     turned = _as_they_are(read) | _payer_to_payee(read, reading.is_statement, reading.options)
     nobody = stage.bind(NO_COUNTERPARTY)
     judged = _as_they_are(turned) | {
@@ -77,7 +80,9 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     last = _as_they_are(kept) | {"file": stage.bind(source.file), "digest": digest}
     lines.add(kept)
     stage.run(f"INSERT INTO lines BY NAME {_select(last, _select(judged, _select(turned, rows)))}")
-    if not table.own_fields:
+    if table.own_fields:
+        proofs.prove_message(table, reading.options)
+    else:
         summaries = drop_decorations(lines, source)
         proofs.prove(meanings, source.file, rows, read.keys(), summaries)
         legs.join_legs(lines, meanings, source.file, read.get("sign"))
@@ -194,14 +199,14 @@ def _context(meanings: Meanings) -> Columns:
     return read
 
 
-def _no_payments(meanings: Meanings, parties: Columns, skipped: list[tuple[int, str]]) -> Columns:
+def _no_payments(meanings: Meanings, parties: Columns, skipped: list[tuple[int, str]], has_odd_dates: bool) -> Columns:
     """`said` is why the file itself, or the user, leaves a row out. `is_summary` marks a balance or a total."""
     stage, column = meanings.stage, meanings.column
     if meanings.table.own_fields:
         return {"said": column("problem") or "NULL", "is_summary": "false"}
     reasons = {f"coalesce(raw.c{place}, '') = {stage.bind(value)}": SKIPPED for place, value in skipped}
     reasons[meanings.not_booked() or "false"] = NOT_BOOKED
-    if meanings.reading.is_statement and (day := column("timestamp") or column("date")):
+    if (has_odd_dates or meanings.reading.is_statement) and (day := column("timestamp") or column("date")):
         undated = stage.values(f"SELECT DISTINCT {day} FROM raw WHERE NOT {meanings.is_dated} LIMIT 100")
         if pending := [text for text in undated if words.is_booked(text) is False]:  # written in place of the date
             reasons[f"{day} IN {stage.bind(pending)}"] = NOT_BOOKED

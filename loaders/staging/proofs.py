@@ -10,7 +10,10 @@ import pandas as pd
 from moneytrail.loaders.errors import Choice, UnclearError, quoted
 from moneytrail.loaders.mapping import words
 from moneytrail.loaders.mapping.meanings import Meanings
+from moneytrail.loaders.options import LoadOptions
+from moneytrail.loaders.sources.table import Table
 from moneytrail.loaders.staging.rejects import Summary
+from moneytrail.runtime.text import counted
 
 _ROUNDING = 0.005
 _OWNER = ["account", "currency"]
@@ -53,6 +56,19 @@ def prove(meanings: Meanings, file: int, rows: str, columns: Collection[str], su
         )
 
 
+def prove_message(table: Table, options: LoadOptions) -> None:
+    """A message's reader has held its payments against its balances and control sums."""
+    if table.misfits:
+        (line, text), *more = sorted(table.misfits.items())
+        evidence = (
+            f"{table.name}, line {line}: {text}"
+            + f" The like holds in {counted(len(more), 'more place')}." * bool(more)
+        )
+        if "balances" not in options.accept:
+            raise UnclearError(evidence, _ACCEPT)
+        table.notes.append(f"Warning: {evidence}")
+
+
 def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: bool) -> bool:
     """Whether the balances bear out the amounts and their directions. Stops where they contradict them."""
     table = meanings.table
@@ -71,6 +87,7 @@ def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: b
                     "negative one.",
                     Choice("a positive amount is money out", positive="out"),
                     Choice("the balance is what is owed", positive="in"),
+                    *meanings.likely_directions(),
                 )
             else:
                 table.notes.append(f"The running balance in {column} agrees with every row.")

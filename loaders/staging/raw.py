@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from moneytrail.runtime.threads import in_background
 from moneytrail.loaders.errors import LONGEST_FIELD, past_limit
 from moneytrail.loaders.sources.table import Table
 from moneytrail.loaders.staging.stage import Stage
+from moneytrail.runtime.threads import in_background
 
 _WIDE = "".join(map(chr, range(0xFF0B, 0xFF1B)))  # digits and their marks, as East Asian keyboards type them
 
@@ -28,7 +28,10 @@ def read_raw(stage: Stage, table: Table, places: Collection[int], figures: Colle
                 row = pc.index(pc.greater(pc.utf8_length(cells), LONGEST_FIELD), True).as_py()
                 if row >= 0:
                     raise past_limit(table.place(done + row), f"a field is longer than {LONGEST_FIELD:,} characters")
-            name, codes = f"c{place}", np.frombuffer(cells.buffers()[2] or b"", np.int8)  # past ASCII, they are negative
+            name, codes = (
+                f"c{place}",
+                np.frombuffer(cells.buffers()[2] or b"", np.int8),
+            )  # past ASCII, they are negative
             least = codes.min(initial=127)
             columns[name] = cells if least > ord(" ") else pc.ascii_trim(cells, " ")
             text = name if least >= ord(" ") else _tidy(stage, name, place in figures)

@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
+from itertools import takewhile
 from typing import NamedTuple
 
 from moneytrail.ledger.imports import Sum
 from moneytrail.loaders.errors import LoadError, quoted
+from moneytrail.loaders.formats.messages import NOT_BOOKED
 from moneytrail.loaders.mapping import words
-from moneytrail.loaders.mapping.columns import MONEY_FIELDS, TIME_FIELDS
+from moneytrail.loaders.mapping.columns import MONEY_FIELDS, TIME_FIELDS, accounts_in
 from moneytrail.loaders.mapping.vocabulary import SIDES, is_known
 from moneytrail.loaders.outcome import Rejected
 from moneytrail.loaders.parsing.amounts import EXACT_SUM
@@ -42,21 +44,26 @@ def drop_decorations(lines: Lines, source: Source) -> list[Summary]:
     if not rows:
         return []
     [(first, last)] = stage.rows(f'SELECT min(row), max(row) FROM lines WHERE {mine} AND "at" IS NOT NULL')
-    dropped, named, summaries = set(), [], []
+    dropped, summaries = set(), []
     run_on: dict[int, list[str]] = defaultdict(list)
+    remarks: dict[int, tuple[int, str]] = {}
     for row, (line, cells) in table.locate(rows):
         cells = [cell.strip() for cell in cells]
         is_blank, is_above, is_below = not any(cells), bool(first and row < first), last is not None and row > last
         _refuse_another_header(source, line, cells)
         if label := next((cell for cell in cells if re.fullmatch(words.SUMMARY, cell)), None):
             summaries.append(Summary(row, line, label))
-        if not (is_blank or rows[row] == SUMMARY or _is_decoration(source, cells, is_above, is_below)):
+        # Below the rows, a line of labels such as "Opening balance" may have its figures under it.
+        is_figures = is_below and row - 1 in remarks and row - 1 in (one.row for one in summaries[-1:])
+        is_figures = is_figures and not re.search(r"\d", remarks[row - 1][1])
+        if not (is_blank or is_figures or rows[row] == SUMMARY or _is_decoration(source, cells, is_above, is_below)):
             if is_above or first is None or not _runs_on(source, cells):
                 continue
             above = next(number for number in range(row - 1, -2, -1) if number not in dropped)
             run_on[above] += [] if rows[row] == NO_AMOUNT else [_holds(source, cells, ("reference",))]
         dropped.add(row)
-        named += [] if is_blank else [str(line)]
+        remarks |= {} if is_blank else {row: (line, " ".join(filter(None, cells)))}
+    _follow_sections(stage, source, remarks, last or 0)
     stage.run(f"DELETE FROM lines WHERE {mine} AND row IN (SELECT unnest($rows::INTEGER[]))", rows=list(dropped))
     if run_on and lines.has("reference"):
         stage.run(
@@ -65,10 +72,38 @@ def drop_decorations(lines: Lines, source: Source) -> list[Summary]:
             rows=list(run_on),
             texts=[" ".join(texts) for texts in run_on.values()],
         )
-    if named:
+    if named := [str(line) for line, _ in remarks.values()]:
         listed = ", ".join(named[:8]) + (", ..." if len(named) > 8 else "")
         table.notes.append(f"Passed over {counted(len(named), 'line')} with totals, headings or remarks: {listed}.")
     return [summary for summary in summaries if summary.row in dropped]
+
+
+def _follow_sections(stage: Stage, source: Source, remarks: dict[int, tuple[int, str]], last: int) -> None:
+    """What stands above a repeated header may say that the rows under it are pending, or another account's."""
+    table, header = source.table, " ".join(filter(None, source.table.columns[:2]))
+    titles = {0: (1, table.title)}  # by a section's first row
+    for row in (row for row, (_, text) in remarks.items() if row < last and text.startswith(header)):
+        above = list(takewhile(remarks.__contains__, range(row - 1, max(row - 20, -1), -1)))[::-1]
+        titles[row] = remarks[row][0], "\n".join(remarks[one][1] for one in above)
+    if len(titles) == 1:
+        return
+    for (start, (line, title)), end in zip(titles.items(), [*list(titles)[1:], last + 1], strict=True):
+        if source.reading.account and (
+            others := accounts_in(title) - accounts_in(table.title) - {source.reading.account}
+        ):
+            raise LoadError(
+                f"{table.name}, line {line}: the rows from here on seem to be those of {min(others)}, and not of "
+                f"{source.reading.account}. Save each account's rows as a file of their own."
+            )
+        if any(words.is_booked(text) is False for text in title.splitlines() if not re.search(r"\d", text)):
+            section = "file = $file AND row >= $start AND row < $end"
+            stage.run(
+                f"UPDATE lines SET problem = $why WHERE {section}",
+                why=NOT_BOOKED,
+                file=source.file,
+                start=start,
+                end=end,
+            )
 
 
 def _holds(source: Source, cells: list[str], fields: tuple[str, ...]) -> str:

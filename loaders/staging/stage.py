@@ -10,9 +10,9 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from moneytrail.runtime.memory import machine_memory_gb
 from moneytrail.loaders.errors import LoadError
 from moneytrail.loaders.staging.tables import TABLES
+from moneytrail.runtime.memory import machine_memory_gb
 
 MEMORY_SHARE = 0.2  # of the machine; what needs more spills to disk
 
