@@ -322,7 +322,7 @@ def _write(session: Session, db: Database | None, files: Files, records: list[Im
         kept = db.read("ledger/workspace")[0]["properties"] if db else {"format": FORMAT}
         # The importer writes all or nothing, so a load that is killed after it need only be reconciled.
         imported = [("Import", replace(own, all_written=not own.already_there).recorded()) for own in records]
-        nodes = [("Workspace", kept | valued | {"revision": uuid4().hex}), *imported]
+        nodes = [("Workspace", kept | valued | {"revision": uuid4().hex}), *imported, *bulk.other_nodes(db)]
         with notices.step("Preparing the import"):
             arguments = bulk.stage_files(server, lines, sources, nodes)
         with notices.step("Importing"):

@@ -9,4 +9,5 @@ RETURN collect(t.id) AS id, collect(at.epochSeconds * 1000000 + at.microsecond) 
        collect(coalesce(t.currency, '')) AS currency, collect(coalesce(t.value, amount)) AS value,
        collect(coalesce(t.type, '')) AS type, collect(coalesce(t.reference, '')) AS reference,
        collect(coalesce(t.payments, 1)) AS payments, collect(key) AS key, collect(coalesce(t.risk, 0.0)) AS risk,
-       collect(coalesce(t.flagged, false)) AS flagged
+       collect(coalesce(t.flagged, false)) AS flagged, collect(coalesce(t.ultimate_sender, '')) AS ultimate_sender,
+       collect(coalesce(t.ultimate_receiver, '')) AS ultimate_receiver, collect(coalesce(t.unnumbered, '')) AS unnumbered

@@ -147,7 +147,7 @@ def _misfit_of_statement(statement: Element, moved: Decimal, amounts: list[Decim
     if opening is None or closing is None:
         summary = statement.find("TxsSummry/TtlNtries")
         return miscounted(_text(summary, "NbOfNtries"), _text(summary, "Sum"), amounts)
-    return messages.unbalanced(opening, moved, closing) if opening + moved != closing else None
+    return messages.unbalanced(opening, moved, closing)
 
 
 def _payment(transfer: Element, batch: Element, root: Element, kind: str) -> Found:

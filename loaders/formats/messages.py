@@ -73,8 +73,11 @@ def clearing_bank(system: str, member: str) -> tuple[str, str]:
     return (f"{system}-{member}", system[:2]) if re.fullmatch("[A-Z]{5}", system) else (member, "")
 
 
-def unbalanced(opening: Decimal, moved: Decimal, closing: Decimal) -> str:
-    return f"this statement opens with {opening} and moves {moved:+}, but closes with {closing}. Lines may be missing."
+def unbalanced(opening: Decimal, moved: Decimal, closing: Decimal) -> str | None:
+    """Two zeros are what a bank writes that gives no balances."""
+    if opening + moved != closing and (opening or closing):
+        return f"this statement opens with {opening} and moves {moved:+}, but closes with {closing}."
+    return None
 
 
 def miscounted(count: str, total: str, amounts: Sequence[Decimal]) -> str | None:

@@ -264,8 +264,8 @@ def _check_statement(message: Message, lines: list[dict[str, Any]], misfits: Mis
         parts = re.match(r"(\d+)[A-Z]{3}([\d,]+)", text) if tag in ("90D", "90C") else None
         if parts and (misfit := miscounted(parts[1], parts[2], sides[tag[2]])):
             misfits[line] = misfit
-    if len(balances) == 2 and balances[0] + moved != balances[1]:
-        misfits[message.fields[0].line] = messages.unbalanced(balances[0], moved, balances[1])
+    if len(balances) == 2 and (misfit := messages.unbalanced(balances[0], moved, balances[1])):
+        misfits[message.fields[0].line] = misfit
 
 
 def _statement_line(line: int, own: Party, data: dict[str, Any]) -> Found:

@@ -31,9 +31,7 @@ _UNIT = re.compile(
     r"(.+?)(?:[\W_]+in(?=[ _]))?(?:[\W_]+|(?<=[a-z])(?=[A-Z]))([A-Za-z]{3}|(?i:euro)|[A-Z]{0,2}[€$£])(?i:(?<=euro)[sa])?\W*",
     re.S,
 )
-_NO_PARTY = re.compile(
-    "date|time|type|ref|che(ck|que)|balance|amount|currency|status|categor|sortcode|detail|doc|fee|text"
-)
+_NO_PARTY = re.compile("date|time|typ|ref|che(ck|q)|bal|amount|curr|status|categ|sortcode|detail|doc|fee|text")
 _AREA = r"(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+"
 _ZONE = re.compile(
     rf"(?i)(.+?)(?:[\W_]+in)?(?:[\W_]+|(?-i:(?<=[a-z])(?=[A-Z])))((?:UTC|GMT)[ +\d:-]*|{_AREA}|{'|'.join(ZONES)})\W*"

@@ -2,10 +2,14 @@
 
 import csv
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from moneytrail.audit.analysts import analysts
 from moneytrail.database import Database
 from moneytrail.database.server.local import LocalServer
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
@@ -16,20 +20,25 @@ from moneytrail.loaders.writing.writer import OPTIONAL_PROPERTIES, import_of
 
 WORTH_A_RESTART = 250_000  # transfers; fewer are written sooner in batches
 _HEADERS = {"value": "value:double", "payments": "payments:long", "sighting": "sightings:string[]"}
-_KINDS = {bool: "boolean", int: "long", float: "double", str: "string"}
+_KINDS = {bool: "boolean", int: "long", float: "double", str: "string", datetime: "datetime"}
+Node = tuple[str, Mapping[str, Any]]  # labels, with colons between, and properties
 
 
 def can_bulk_import(server: LocalServer | None, db: Database | None, transfers: int) -> bool:
-    """The importer replaces the database, so it may run only where that holds nothing but its Workspace node."""
-    return (
-        server is not None and transfers >= WORTH_A_RESTART and (db is None or db.read("ledger/is_empty")[0]["empty"])
-    )
+    """The importer replaces the database, so that may hold only what it is given back, and have no other user."""
+    if server is None or transfers < WORTH_A_RESTART:
+        return False
+    if db is None or db.read("ledger/is_empty")[0]["empty"]:
+        return True
+    return db.read("loaders/replaceable")[0]["replaceable"] and not analysts(db)
 
 
-def stage_files(
-    server: LocalServer, lines: Lines, sources: Sequence[Source], nodes: Sequence[tuple[str, Mapping[str, Any]]]
-) -> list[str]:
-    """Write the importer's files, with `nodes` (a label and properties each) among them, and give its arguments."""
+def other_nodes(db: Database | None) -> list[Node]:
+    return [(":".join(row["labels"]), row["properties"]) for row in db.read("loaders/other_nodes")] if db else []
+
+
+def stage_files(server: LocalServer, lines: Lines, sources: Sequence[Source], nodes: Sequence[Node]) -> list[str]:
+    """Write the importer's files, with these `nodes` among them, and give its arguments."""
     stage = lines.stage
     described = "".join(f", {name}" for name in ATTRIBUTES)
     accounts = f"""SELECT rowid AS ":ID", id {described}, pseudo AS "pseudo:boolean", since AS "described_at:long"
@@ -47,10 +56,11 @@ def stage_files(
     multiline = stage.value(f"SELECT 1 FROM new WHERE {breaks} LIMIT 1") or stage.value(
         rf"SELECT 1 FROM parties WHERE regexp_matches(concat(id {described}), '[\r\n]') LIMIT 1"
     )
+    multiline = multiline or any(re.search(r"\\[rn]", repr(properties)) for _, properties in nodes)
     first = stage.value("SELECT count(*) FROM parties")
     files = [
         ("--nodes=Account", _export(stage, accounts, "accounts.csv")),
-        *((f"--nodes={label}", _node(stage.folder, n, values)) for n, (label, values) in enumerate(nodes, first)),
+        *_node_files(stage.folder, nodes, first),
         ("--relationships=TRANSFER", _export(stage, transfers, "transfers.csv")),
     ]
     # The importer takes commas and quotes in a path for syntax. Seen from where it runs, these paths have none.
@@ -68,14 +78,20 @@ def _export(stage: Stage, query: str, name: str) -> Path:
     return stage.folder / name
 
 
-def _node(folder: Path, number: int, properties: Mapping[str, Any]) -> Path:
-    header, row = [":ID"], [str(number)]
-    for name, value in properties.items():
-        if value is not None and value != []:
-            items = value if isinstance(value, list) else [value]
-            header.append(f"{name}:{_KINDS[type(items[0])]}{'[]' if isinstance(value, list) else ''}")
-            row.append(SEPARATOR.join(map(str, items)).replace("\n", " ").replace("\r", " "))
-    path = folder / f"node-{number}.csv"
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as out:
-        csv.writer(out, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows([header, row])
-    return path
+def _node_files(folder: Path, nodes: Sequence[Node], first: int) -> Iterator[tuple[str, Path]]:
+    """A file for the nodes of each shape, since a blank cell would be stored as empty text."""
+    shapes = defaultdict(list)
+    for number, (labels, properties) in enumerate(nodes, first):
+        cells = {":ID": str(number)}
+        for name, value in sorted(properties.items()):
+            if value is not None:
+                items = value if isinstance(value, list) else [value]
+                kind = _KINDS[type(items[0]) if items else str] + "[]" * isinstance(value, list)
+                cells[f"{name}:{kind}"] = SEPARATOR.join(
+                    one.isoformat() if isinstance(one, datetime) else str(one) for one in items
+                )
+        shapes[labels, tuple(cells)].append(cells.values())
+    for number, ((labels, header), rows) in enumerate(shapes.items()):
+        with (path := folder / f"nodes-{number}.csv").open("w", encoding="utf-8", errors="replace", newline="") as out:
+            csv.writer(out, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows([header, *rows])
+        yield f"--nodes={labels}", path

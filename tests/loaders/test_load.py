@@ -169,14 +169,14 @@ def local_workspace(tmp_path):
     workspace.stop()
 
 
-def test_the_bulk_importer_stores_what_batches_store_and_only_into_an_empty_database(
-    workspace, local_workspace, monkeypatch
-):
+def test_the_bulk_importer_stores_what_batches_store_and_keeps_a_watchlist(workspace, local_workspace, monkeypatch):
     awkward = ['say "hi", \\', "two\nlines", "Ünï 诡", "CASH", "0010"]
     frame = pd.DataFrame({"sender": awkward, "receiver": awkward[::-1], "sender_name": awkward, "reference": awkward})
     frame = frame.assign(timestamp="2024-01-01 10:00:00.123456", amount=0.1, currency=["EUR"] * 4 + ["USD"], count=2)
     workspace.load(frame)
     monkeypatch.setattr(bulk, "WORTH_A_RESTART", 1)
+    local_workspace.load(watchlist=pd.DataFrame({"name": awkward[:3], "date_of_birth": ["1980", "", ""]}))
+    listed = bulk.other_nodes(local_workspace.db)
     with monkeypatch.context() as patch:
         patch.delattr(writer, "write_batches")  # so that only the importer can have written them
         local_workspace.load(frame)
@@ -187,6 +187,9 @@ def test_the_bulk_importer_stores_what_batches_store_and_only_into_an_empty_data
         row[1] for row in stored(workspace, "t.id, t {.*, at: 0}")
     ]
     assert accounts(local_workspace) == accounts(workspace)
+    kept = bulk.other_nodes(local_workspace.db)
+    assert len(listed) > 3
+    assert [node for node in listed if node not in kept] == []
     local_workspace.load(frame.assign(amount=2))
     assert ledger_totals(local_workspace.db).to_numpy().tolist() == [
         ["EUR", 8, Decimal("8.40")],

@@ -99,7 +99,7 @@ def test_a_folder_and_an_archive_pass_over_what_is_no_ledger(tmp_path, write):
 
 def test_a_file_without_a_header_is_mapped_by_number(write):
     path = write(CLEAN.removeprefix(HEADER))
-    with pytest.raises(LoadError, match=r"no header.*--map sender=.*1: '0010'"):
+    with pytest.raises(LoadError, match=r"no header.*1: '0010'.*--map sender="):
         core(path)
     assert core(path, map=["sender=1", "receiver=2", "timestamp=3", "amount=4"]) == EXPECTED
     mixed = write("7,14.03.2024,10:15,EUR,12.50,55,66\n8,15.03.2024,11:00,USD,3.00,66,77\n")

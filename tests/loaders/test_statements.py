@@ -5,9 +5,9 @@ from itertools import permutations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from load_helpers import accounts, counts, staged, stored
+from load_helpers import accounts, counts, planned, staged, stored
 
-from moneytrail.loaders import LoadError
+from moneytrail.loaders import LoadError, UnclearError
 from moneytrail.loaders.formats.messages import NOT_BOOKED, REVERSAL, VIEWS
 from moneytrail.loaders.staging.sightings import DAY, LONGEST_DELAY, Sighting, match
 
@@ -175,6 +175,37 @@ def test_an_order_a_wire_and_two_statements_are_one_payment(workspace, write):
     assert stored(workspace) == [(ANN, BOB, 1.25), (BOB, f"(none):{BOB}", 2)]
     assert accounts(workspace)[ANN] == {"bank": "COBADEFF", "country": "DE", "name": "Ann"}
     assert counts(workspace.load(write(pacs("second")))) == [(1, 0, 0)]
+
+
+def balance(kind, amount):
+    return f"<Bal><Tp><Cd>{kind}</Cd></Tp><Amt>{amount}</Amt><CdtDbtInd>CRDT</CdtDbtInd></Bal>"
+
+
+LINE = ":61:2403040304{}5,NTRFNONREF\n"
+SUMS = {
+    "camt balances": camt(balance("OPBD", 10), balance("CLBD", "{}"), entry(5, "DBIT")),
+    "camt summary": camt("<TxsSummry><TtlNtries><Sum>{}</Sum></TtlNtries></TxsSummry>", entry(5, "DBIT")),
+    "pacs": pacs("x").replace("1.250", "5").replace("<GrpHdr>", "<GrpHdr><CtrlSum>{}</CtrlSum>"),
+    "pain": PAIN.replace("1.25", "5").replace("<PmtInf>", "<PmtInf><CtrlSum>{}</CtrlSum>"),
+    "MT940": f":20:1\n:25:1\n:60F:C240303EUR10,\n{LINE.format('D') * 2}{LINE.format('RD')}:62F:C240304EUR{{}},",
+    "MT942": f":20:1\n:25:1\n:34F:EUR0,\n{LINE.format('C')}:90D:0EUR0,\n:90C:1EUR{{}},",
+    "MT102": ":20:1\n:21:a\n:32B:EUR5,\n:50K:/1\n:59:/2\n:32A:240304EUR{},",
+}
+
+
+@pytest.mark.parametrize("kind", SUMS)
+def test_a_message_whose_sums_do_not_fit_stops_the_load(write, kind):
+    assert "Warning" not in planned(write(SUMS[kind].format(5))).notes
+    with pytest.raises(UnclearError, match=r"line \d+: .*\b6\b.*--accept balances"):
+        planned(write(SUMS[kind].format(6)))
+
+
+def test_accepted_sums_leave_a_warning_and_ultimate_parties_are_shown(workspace, write):
+    behind = "<NtryDtls><TxDtls><RltdPties><UltmtDbtr><Nm>Eve</Nm></UltmtDbtr></RltdPties></TxDtls></NtryDtls>"
+    path = write(camt(balance("OPBD", 10), balance("CLBD", 6), entry(5, "DBIT", behind)))
+    assert "closes with 6" in workspace.load(path, ask=lambda question: question.choices[0])["notes"][0][0]
+    [row] = workspace.statement(ANN).to_dict("records")
+    assert row["ultimate_sender"] == workspace.show(row["id"])["evidence"][0][0]["ultimate_sender"] == "Eve"
 
 
 def test_camt_entries(write):

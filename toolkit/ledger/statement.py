@@ -12,7 +12,7 @@ from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.transfers import keys_of_accounts, transfers_at
 from moneytrail.model.accounts import Account
 from moneytrail.model.time_range import TICK, TimeRange, last_day
-from moneytrail.model.transfers import Transfer, in_order, parties, total
+from moneytrail.model.transfers import Transfer, in_order, named_in, parties, total
 from moneytrail.runtime.text import counted
 
 COLUMNS = ["timestamp", "account", "direction", "amount", "currency", "counterparty", "counterparty_name"]
@@ -62,14 +62,16 @@ class Statement:
 
     def table(self) -> pd.DataFrame:
         holders = {account: name for name, held in self.people.items() for account in held}
+        named = named_in([line.transfer for line in self.lines])
         rows = [
             line.transfer.recorded()
+            | {name: getattr(line.transfer, name) for name in named}
             | {"account": line.account, "direction": line.direction, "counterparty": line.counterparty.id}
             | {"holder": holders[line.account]}
             | {f"counterparty_{fact}": getattr(line.counterparty, fact) for fact in ("name", "bank", "country")}
             for line in self.lines
         ]
-        table = pd.DataFrame(rows, columns=COLUMNS)
+        table = pd.DataFrame(rows, columns=[*COLUMNS, *named])
         table["timestamp"] = pd.to_datetime(table["timestamp"], utc=True).dt.tz_convert(self.zone)
         table.attrs = {"people": self.people, "period": self.period, "totals": self.totals, "notes": self.notes}
         return table

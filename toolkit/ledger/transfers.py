@@ -11,7 +11,7 @@ from moneytrail.database.connection import EVERY_ROW
 from moneytrail.ledger.by_id import keys_by_id, keys_by_time
 from moneytrail.ledger.identifiers import second_of
 from moneytrail.model.time_range import ALL_TIME, TimeRange
-from moneytrail.model.transfers import Transfer
+from moneytrail.model.transfers import NAMED, Transfer
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NUMBERS = {"timestamp": np.int64, "payments": np.int64, "key": np.int64, "flagged": np.bool_}
@@ -24,7 +24,7 @@ def transfers_at(db: Database, keys: Iterable[int]) -> list[Transfer]:
         return []
     [lists] = db.read("ledger/transfers_by_key", keys=keys)
     lists["timestamp"] = [_EPOCH + timedelta(microseconds=count) for count in lists["timestamp"]]
-    lists |= {name: [text or None for text in lists[name]] for name in ("type", "reference")}
+    lists |= {name: [text or None for text in lists[name]] for name in ("type", "reference", *NAMED)}
     return list(map(Transfer, *lists.values()))
 
 
@@ -32,7 +32,7 @@ def transfer_table(db: Database, keys: Iterable[int]) -> pd.DataFrame:
     """The same as a table with a column for each field, for when there may be millions."""
     [lists] = db.read("ledger/transfers_by_key", keys=[int(key) for key in keys])
     table = pd.DataFrame({name: pd.Series(values, dtype=_NUMBERS.get(name, "str")) for name, values in lists.items()})
-    texts = {name: table[name].mask(table[name] == "") for name in ("type", "reference")}
+    texts = {name: table[name].mask(table[name] == "") for name in ("type", "reference", *NAMED)}
     return table.assign(timestamp=pd.to_datetime(table.timestamp, unit="us", utc=True), **texts)
 
 

@@ -1,7 +1,7 @@
 """A transfer, as the ledger holds it and as a verdict or a case keeps it."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Self
@@ -9,6 +9,7 @@ from typing import Any, Self
 from moneytrail.model.money import Money
 
 RECORDED = ("id", "timestamp", "sender", "receiver", "amount", "currency", "value", "type", "reference", "payments")
+NAMED = ("ultimate_sender", "ultimate_receiver", "unnumbered")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,19 @@ class Transfer:
     key: int = field(default=-1, compare=False)  # where it is stored, until the ledger next changes
     risk: float = field(default=0.0, compare=False)
     flagged: bool = field(default=False, compare=False)
+    ultimate_sender: str | None = field(default=None, compare=False)  # on whose behalf the sender paid
+    ultimate_receiver: str | None = field(default=None, compare=False)
+    unnumbered: str | None = field(default=None, compare=False)  # the name of a party that has no account number
+
+    @property
+    def named(self) -> str:
+        """Those whom the payment names besides its two accounts, in words."""
+        roles = (
+            ("On behalf of", self.ultimate_sender),
+            ("For", self.ultimate_receiver),
+            ("Other party", self.unnumbered),
+        )
+        return "; ".join(f"{role}: {name}" for role, name in roles if name)
 
     @property
     def money(self) -> Money:
@@ -54,6 +68,11 @@ def total(transfers: Iterable[Transfer]) -> Money:
 def parties(transfers: Iterable[Transfer]) -> set[str]:
     """The ids of the accounts at either end."""
     return {account for transfer in transfers for account in (transfer.sender, transfer.receiver)}
+
+
+def named_in(transfers: Sequence[Transfer]) -> list[str]:
+    """Those of `NAMED` that a table of these transfers needs."""
+    return [name for name in NAMED if any(getattr(transfer, name) for transfer in transfers)]
 
 
 def in_order(transfers: Iterable[Transfer]) -> list[Transfer]:

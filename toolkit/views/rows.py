@@ -18,7 +18,7 @@ from moneytrail.model.cases import Case, CaseSummary
 from moneytrail.model.customers import Customer
 from moneytrail.model.money import Money
 from moneytrail.model.time_range import today
-from moneytrail.model.transfers import Transfer, in_order, parties, total
+from moneytrail.model.transfers import Transfer, in_order, named_in, parties, total
 from moneytrail.patterns.records import Community
 from moneytrail.runtime.notices import Notices
 from moneytrail.session import Session
@@ -186,7 +186,9 @@ def _customer(view: CustomerView) -> Row:
 
 
 def _evidence(transfers: Iterable[Transfer]) -> list[Row]:
-    return [_fields(transfer, EVIDENCE_COLUMNS) for transfer in transfers]
+    rows = list(transfers)
+    columns = (*EVIDENCE_COLUMNS, *named_in(rows))
+    return [_fields(transfer, columns) for transfer in rows]
 
 
 def _briefs(alerts: Iterable[Alert]) -> list[Row]:
