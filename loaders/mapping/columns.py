@@ -27,10 +27,8 @@ _STATEMENT_FIELDS = {
     "fee",
     *(side + part for side in ("account", "counterparty") for part in _PARTS),
 }
-_UNIT = re.compile(
-    r"(.+?)(?:[\W_]+in(?=[ _]))?(?:[\W_]+|(?<=[a-z])(?=[A-Z]))([A-Za-z]{3}|(?i:euro)|[A-Z]{0,2}[€$£])(?i:(?<=euro)[sa])?\W*",
-    re.S,
-)
+_CURRENCY = r"([A-Za-z]{3}|(?i:euro)|[A-Z]{0,2}[€$£])(?i:(?<=euro)[sa])?"
+_UNIT = re.compile(rf"(.+?)(?:[\W_]+in(?=[ _]))?(?:[\W_]+|(?<=[a-z])(?=[A-Z])){_CURRENCY}\W*", re.S)
 _NO_PARTY = re.compile("date|time|typ|ref|che(ck|q)|bal|amount|curr|status|categ|sortcode|detail|doc|fee|text")
 _AREA = r"(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+"
 _ZONE = re.compile(

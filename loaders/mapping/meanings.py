@@ -21,6 +21,8 @@ from moneytrail.runtime.text import name_key
 
 _FEW = 30  # different values; a column with more in its first rows is no code
 _MOST = 600  # as many as there are zones
+_BOOKED_ON = ("bookingdate", "postingdate", "postdate", "posteddate", "settlementdate", "bookedat", "executedat")
+_NOTHING = r"(?i)|[-0 .:]+|none|null|n/?a|no|false|ok"
 _FIGURE = r"\D{0,5}\d[\d\s.,\x27eE+-]*\D{0,5}|-"
 
 
@@ -30,7 +32,8 @@ def spare_columns(table: Table, reading: Reading) -> list[int]:
     amounts = [table.sample(reading.columns[name]) for name in MONEY_FIELDS if name in reading.columns]
     if reading.is_statement or (unused and not all(re.search("[1-9]", cell) for cell in amounts[0])):
         return unused
-    return [place for place in unused if len(set(table.sample(place))) <= _FEW]
+    is_telling = [words.STATUS.search(name_key(name)) or usual_key(name) in _BOOKED_ON for name in table.columns]
+    return [place for place in unused if is_telling[place] or len(set(table.sample(place))) <= _FEW]
 
 
 def _by_zone(stage: Stage, column: str, zones: dict[str, Zone], usual: Zone, local: str) -> str:
@@ -101,7 +104,7 @@ class Meanings:
                     Choice("the times are in the zone that --timezone names", map=["timezone="]),
                 )
             # By its values alone, "+1", "Z" or "West" could be anything.
-            if zones and not unknown and (is_named or all(re.search("(?i)/|:|t", v) and v != "West" for v in values)):
+            if zones and not unknown and (is_named or all(re.search(r"(?i)[/:t]|^.[01]\d[03]0$", v) and v != "West" for v in values)):
                 self._take("timezone", place, "each row's time zone")
                 return partial(_by_zone, stage, f"raw.c{place}", zones, usual)
         return lambda local: to_utc(stage, local, usual)
@@ -129,14 +132,20 @@ class Meanings:
             unknown = [value for value in values if value not in known]
             is_half_known = len(states) >= len(unknown)
             is_mapped = place in self.reading.columns.values() and not is_given
-            if unknown and not is_mapped and (unbooked or is_half_known or (is_status and self._varies(place))):
+            varies = is_status and unknown and (len(values) > 1 or self._has_blanks(place))
+            if unknown and not is_mapped and (unbooked or is_half_known or varies):
                 doubts.append((place, unknown, bool(states)))
             elif unbooked or (states and not unknown and not is_mapped):
                 conditions.append(f"raw.c{place} IN {self.stage.bind(unbooked)}" if unbooked else "false")
                 if not is_mapped:
                     self._take("status", place, f"not booked: {', '.join(unbooked)}" if unbooked else "all booked")
-        if not conditions:
-            self._refuse_pending_references()
+        if not conditions and "status" not in self.reading.options.columns:
+            for place in self.spare:
+                if words.FAILED_IF_FILLED.fullmatch(name_key(self.table.columns[place])) and self._has_blanks(place):
+                    conditions.append(f"NOT regexp_full_match(coalesce(raw.c{place}, ''), '{_NOTHING}')")
+                    self.reading.how[place] = "not booked: where it is filled"
+        if not (conditions or "status" in self.reading.options.columns or self.reading.options.skip):
+            self._refuse_signs_of_pending()
         for place, unknown, is_partly_known in doubts:
             if is_partly_known or not conditions:  # a code beside a status in words adds nothing
                 own = f"status={self.table.columns[place]}"
@@ -150,10 +159,17 @@ class Meanings:
                 )
         return " OR ".join(conditions) or None
 
-    def _refuse_pending_references(self) -> None:
-        """Some banks put the status before the description. But payers write there too, so no row goes on its word."""
-        text, options = self.column("reference"), self.reading.options
-        if not (text and self.reading.is_statement) or "status" in options.columns or options.skip:
+    def _refuse_signs_of_pending(self) -> None:
+        """A row without its day of booking, or with a status in its description, where payers can write too."""
+        for place in self.spare:
+            name = self.table.columns[place]
+            if usual_key(name) in _BOOKED_ON and any(self.table.sample(place)) and self._has_blanks(place):
+                raise UnclearError(
+                    f"{self.table.name}: the column {quoted(name)} is blank in some rows.",
+                    Choice("those rows are not booked", skip=[f"{name}="]),
+                    Choice("they are", map=["status="]),
+                )
+        if not ((text := self.column("reference")) and self.reading.is_statement):
             return
         pattern = r"(?i)^\W?(pending|vorgemerkt|declined|failed)\b"
         if found := self.stage.values(
@@ -166,9 +182,8 @@ class Meanings:
                 Choice("they are", map=["status="]),
             )
 
-    def _varies(self, place: int) -> bool:
-        is_blank = f"SELECT 1 FROM raw WHERE c{place} IS NULL AND {self.is_dated} LIMIT 1"
-        return len(self.values(place)) > 1 or bool(self.stage.value(is_blank))
+    def _has_blanks(self, place: int) -> bool:
+        return bool(self.stage.value(f"SELECT 1 FROM raw WHERE c{place} IS NULL AND {self.is_dated} LIMIT 1"))
 
     def direction(self, number: str) -> str | None:
         """-1 for a row that a column calls a debit, and 1 for a credit. `number` is the row's amount."""
@@ -180,6 +195,10 @@ class Meanings:
             if len(values) > _FEW and not is_named:
                 continue
             said = {value: given[value.casefold()] for value in values if value.casefold() in given}
+            if not said and (flag := re.fullmatch("is(.+)|(.+)flag", name_key(self.table.columns[place]))):  # is_debit
+                way, truth = words.directions([flag[1] or flag[2]]).values(), [words.TRUTH.get(name_key(v)) for v in values]
+                if None not in truth:
+                    said = {value: one if true else -one for one in way for value, true in zip(values, truth, strict=True)}
             if not (is_named or said or words.directions(values, in_phrases=True)):
                 continue
             if is_signed is None:

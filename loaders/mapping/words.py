@@ -19,16 +19,16 @@ def _keys(words: str) -> set[str]:
 _DEBITS = _keys(
     "- dr db dbt dbit deb debit debet debets debito débiteur soll af out outgoing outflow outbound sent send"
     " withdrawal expense paidout moneyout ausgang ausgabe belastung lastschrift dare addebito uscita debe cargo salida"
-    " egreso saída sortie dépense uit ut wn obciążenie terhelés borç дебет дт расход списание 借 借方 支出 出金 출금"
+    " egreso saída sortie dépense uit ut wn obciążenie terhelés borç дебет дт расход списание 借 借方 支出 出金 출금 auszahlung uttag utbetaling plată χρέωση výdaj meno keluar nợ مدين חובה"
 )
 _CREDITS = _keys(
     "+ cr crd cred crdt credit kredit kreditas kreedit credito créditeur haben bij in incoming inflow inbound received"
     " receive deposit income paidin moneyin eingang einnahme gutschrift avere accredito entrata haber abono entrada"
-    " ingreso entrée recette ma uznanie jóváírás alacak кредит кт приход зачисление 贷 貸 贷方 貸方 收入 入金 입금"
+    " ingreso entrée recette ma uznanie jóváírás alacak кредит кт приход зачисление 贷 貸 贷方 貸方 收入 入金 입금 einzahlung inn ind insättning innbetaling încasare πίστωση příjem tulo masuk دائن זכות"
 )
 # A letter means nothing alone: D is a debit beside C, and a deposit beside W. The debit comes first.
 _LETTERS = ("dc", "dk", "sh", "dh", "da", "wd", "oi", "tj", "дк")
-_IN_A_PHRASE = _keys("in out incoming outgoing inbound outbound sent received withdrawal deposit")
+_IN_A_PHRASE = _keys("in out incoming outgoing inbound outbound send sent receive received withdrawal deposit")
 
 
 def _stems(words: str) -> set[str]:
@@ -43,7 +43,7 @@ _BOOKED = _stems(
     " liquidado concluído eseguito contabilizzato completato geboekt voltooid uitgevoerd bokförd utförd bogført udført"
     " bokført zrealizowana zaksięgowana выполнен выполнено исполнен проведен успешно 成功 交易成功 完了 已完成 pstd"
     " acsp accp acwc exitoso aprobado aprovado efetivado efetuado pagado verwerkt genomförd kirjattu wykonana"
-    " provedeno dokončeno zaúčtováno teljesült könyvelt başarılı tamamlandı berhasil 완료"
+    " provedeno dokončeno zaúčtováno teljesült könyvelt başarılı tamamlandı berhasil finalizată thành công ολοκληρώθηκε 완료"
 )
 _NOT_BOOKED = _stems(
     "failed fail failure declined denied rejected refused cancelled canceled void voided expired error aborted"
@@ -56,7 +56,7 @@ _NOT_BOOKED = _stems(
     " unposted nsf vormerkung abgebrochen bearbeitung cours curso proceso denegado devuelto rejeitado negado falhou"
     " estornado agendado respinto stornato sospeso afgewezen behandeling avvisad avvist afvist makulerad hylätty"
     " peruttu anulowana zamítnuto zrušeno čekající elutasítva sikertelen függőben başarısız iptal reddedildi beklemede"
-    " gagal обработке 失敗 取消 실패"
+    " gagal nok ko respinsă eșuată anulată thất bại απορρίφθηκε обработке 失敗 取消 실패"
 )
 _AROUND_A_STATUS = _stems(
     "is has on en em in transaction transactions payment transfer umsatz umsätze flag flg by user bank"
@@ -69,6 +69,7 @@ OTHER_STATUS = re.compile(
 )
 # A column that is filled where something went wrong.
 FAILURE = re.compile("fail|^err|error|declin|reject|cancel|void|revers|rvsl|storn|^del(eted|fl|ind)")
+FAILED_IF_FILLED = re.compile("(fail|declin|reject|cancel|void).{0,6}(reason|at|date)")
 STATUS = re.compile(f"{FAILURE.pattern}|status|^resp(onse)?code$|^result(code)?$|^outcome$")
 TRUTH = dict.fromkeys(_keys("1 true t yes y x ja j"), True) | dict.fromkeys(_keys("0 false f no n nein"), False)
 
@@ -89,6 +90,8 @@ SCALES: dict[str, int | str] = {
 SPENDING = r"(?i)((card|pos|debit|retail)[ _])?purchases?|(atm |cash )?withdrawal|cash advance|achat|compra|einkauf"
 REPAYMENT = (
     r"(?i)payment.{0,20}thank you|thank you.{0,20}payment|payments? and credits|payment received|autopay payment"
+    r"|zahlung erhalten|ihre zahlung.{0,20}dank|pagamento recebido|pago recibido|su pago.{0,20}gracias"
+    r"|paiement (reçu|.{0,20}merci)|betaling ontvangen|pagamento ricevuto"
 )
 
 _BALANCE = "balance|saldo|s a l d o|solde|kontostand|bestand|atlikums|likutis|остаток"
@@ -107,13 +110,16 @@ TOTAL = (
     r"|apgrozījums|käive|apyvarta|obroty|обороты?|итого"
 )
 SUMMARY = (
-    rf"(?i)({TOTAL}|((daily|available|current) )?({_BALANCE})( do dia)?):?|({OPENING}|{CLOSING})([\s:(].*)?"
+    rf"(?i)({TOTAL}|((daily|available|current|ledger|book|account|end of day|day end) )?({_BALANCE})|[^\s\d]+saldo"
+    rf"|saldo (do dia|del día|disponib\w+|conta\w+)):?|({OPENING}|{CLOSING})([\s:(].*)?"
     rf"|({_BALANCE}) (as of|at|on|am|per|au|al|em) \d.*"
 )
 
 
 def directions(values: Collection[str], in_phrases: bool = False) -> dict[str, int]:
     """-1 for each of a column's values that means a debit, and 1 for a credit."""
+    if {value.removeprefix("+") for value in values} == {"1", "-1"}:
+        return {value: int(value) for value in values}
     keys = {value: name_key(value) or value for value in values}
     letters = {key for key in keys.values() if len(key) == 1} - _DEBITS - _CREDITS
     pair = max(_LETTERS, key=lambda pair: len(letters & set(pair)))
@@ -122,7 +128,9 @@ def directions(values: Collection[str], in_phrases: bool = False) -> dict[str, i
     known = dict.fromkeys([*_DEBITS, pair[0]], -1) | dict.fromkeys([*_CREDITS, pair[1]], 1)
     found = {}
     for value, key in keys.items():
-        words = _IN_A_PHRASE.intersection(words_in(value)) if in_phrases and key not in known else {key}
+        words = {key}
+        if in_phrases and key not in known:  # "Direct debit" says which way, and "Debit card" does not
+            words = _IN_A_PHRASE.intersection(words_in(value)) | {"debit", "credit"}.intersection(words_in(value)[-1:])
         if len(signs := {known[word] for word in words if word in known}) == 1:
             found[value] = signs.pop()
     return found

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from moneytrail.loaders.mapping.words import directions
 from moneytrail.ledger.imports import DECIMALS
 from moneytrail.loaders.errors import Choice, UnclearError, quoted
 from moneytrail.loaders.parsing.currencies import SHARED_SIGNS, known_currency
@@ -115,8 +116,10 @@ def _meaning(affix: str) -> tuple[int, str | None] | None:
     text = re.sub(r"#[.,]-*", "#", text)  # 12.- is a whole amount
     negative = "-" in text or bool(re.search(r"\(.*#.*\)", text))
     words = re.sub(r"[#()+'-]", " ", text).split()
-    if words and words[-1] in ("CR", "DR", "C", "D", "H", "S") and text.rstrip().endswith(words[-1]):
-        negative |= words.pop() in ("DR", "D", "S")
+    # A letter before the digits may be part of a currency's sign, and K after them is a thousand.
+    ways = directions([word for word in words if word != "K" and (len(word) > 1 or text.rstrip().endswith(word))])
+    negative |= -1 in ways.values()
+    words = [word for word in words if word not in ways]
     codes = [known_currency(word) for word in words if word.rstrip(".") not in SHARED_SIGNS]
     if None in codes or len(words) > 2:
         return None

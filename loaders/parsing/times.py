@@ -94,7 +94,7 @@ def read_times(
     days, order = read_days(stage.values(spellings), date_format if date_format in ORDERS else None, example)
     stage.create("days", "day VARCHAR, date DATE")
     stage.insert("days", {"day": list(days), "date": list(days.values())})
-    number, is_local, numbers_are = _numbers(stage, date_format, example)
+    number, is_local, numbers_are = _numbers(stage, date_format, example, text)
     _join_days_and_clocks(stage, number, is_local)
     instant = f"{cast} WHEN instants.is_local THEN {to_utc('instants.instant')} ELSE instants.instant END"
     how = numbers_are or ORDERS.get(order or "", "dates")
@@ -139,7 +139,7 @@ def _join_days_and_clocks(stage: Stage, number: str, is_local: bool) -> None:
     stage.run("DROP TABLE split; DROP TABLE spelt")
 
 
-def _numbers(stage: Stage, date_format: str | None, example: Callable[[str], str]) -> tuple[str, bool, str | None]:
+def _numbers(stage: Stage, date_format: str | None, example: Callable[[str], str], text: str) -> tuple[str, bool, str | None]:
     """SQL for the time that a bare `number` means, whether that is local, and how it was read in words.
 
     The file's middle number decides for all.
@@ -162,8 +162,8 @@ def _numbers(stage: Stage, date_format: str | None, example: Callable[[str], str
     if least > 29_000 and middle < 55_000:  # 1979 to 2050
         instant = "TIMESTAMP '1899-12-30' + to_seconds(round(number * 86400))"
         return instant, True, "spreadsheet day numbers"
-    in_rows = stage.value("SELECT count(*) FROM raw")
-    if count < min(3, in_rows / 20) or stage.value("SELECT count(*) FROM days"):  # strays among real dates
+    dated = f"SELECT 1 FROM days UNION ALL SELECT 1 FROM raw WHERE regexp_full_match({text}, '{_ISO}|{_ZONED}') LIMIT 1"
+    if stage.value(dated):  # strays among real dates
         return "NULL::TIMESTAMP", False, None
     raise UnclearError(
         f"{example(day)} is a number, and no usual kind of date.",

@@ -61,8 +61,13 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     read |= {"row": "raw.rowid", "ragged": "ragged", "has_time": f"{when} IS NOT NULL", "at": spelling.instant}
     read |= read_money(meanings) | _context(meanings) | _no_payments(meanings, read, skipped, bool(spelling.joins))
     rows = _select(read, f"raw {spelling.joins} {joins}")
-    if not (reading.options.negative or reading.is_statement):
-        rule = _negative_rule(stage, source, rows)
+    sign = read.get("sign")
+    if not (reading.options.negative or reading.is_statement) and _has_negatives(stage, rows):
+        rule = None
+        if not sign and not stage.value("SELECT 1 FROM signs GROUP BY sender, receiver, abs(signed) HAVING fsum(signed) <> 0 LIMIT 1"):
+            sign = f"sign({read['signed']})"  # every payment is there twice, as a debit and as a credit
+        else:
+            rule = _negative_rule(stage, source)
         # One account's own list has cash, cards and fees in it, as a statement does.
         is_one_sided = reading.options.keep_one_sided or rule == "absolute"
         reading.options = reading.options.adding(negative=rule, keep_one_sided=is_one_sided)
@@ -85,7 +90,7 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     else:
         summaries = drop_decorations(lines, source)
         proofs.prove(meanings, source.file, rows, read.keys(), summaries)
-        legs.join_legs(lines, meanings, source.file, read.get("sign"))
+        legs.join_legs(lines, meanings, source.file, sign)
     stage.run("DROP TABLE raw; DROP TABLE IF EXISTS instants; DROP TABLE identities")
 
 
@@ -98,20 +103,23 @@ def number_repeats(lines: Lines) -> None:
         WHERE lines.rowid = place AND repeats.number > 1""")
 
 
-def _negative_rule(stage: Stage, source: Source, rows: str) -> str | None:
-    """A few small negative amounts are refunds. Otherwise the sign may only mark what one account paid."""
-    if not stage.value(f"SELECT 1 FROM {rows} WHERE signed < 0 LIMIT 1"):
-        return None
+def _has_negatives(stage: Stage, rows: str) -> bool:
+    """If so, fill `signs`."""
+    if not stage.value(f'SELECT 1 FROM {rows} WHERE if(signed < 0, "at" NOT NULL AND isfinite(signed), false) LIMIT 1'):
+        return False
     stage.run(f"""CREATE OR REPLACE TABLE signs AS SELECT sender, receiver, currency, signed FROM {rows}
         WHERE "at" NOT NULL AND isfinite(signed) AND signed <> 0""")
+    return True
+
+
+def _negative_rule(stage: Stage, source: Source) -> str:
+    """A few small negative amounts are refunds. Otherwise the sign may only mark what one account paid."""
     [(negative, count, owners, owner, is_paying_only)] = stage.rows("""
         SELECT count(*) FILTER (signed < 0), count(*), count(DISTINCT if(signed < 0, sender, receiver)),
             min(if(signed < 0, sender, receiver)),
             bool_and(sender IN (SELECT receiver FROM signs WHERE signed > 0)
                 AND sender NOT IN (SELECT sender FROM signs WHERE signed > 0 AND sender NOT NULL)) FILTER (signed < 0)
         FROM signs""")
-    if not negative:
-        return None
     if owners == 1 and negative < count:
         source.table.notes.append(f"Negative amounts are those that {owner} paid, so they run from sender to receiver.")
         return "absolute"

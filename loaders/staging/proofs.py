@@ -16,6 +16,7 @@ from moneytrail.loaders.staging.rejects import Summary
 from moneytrail.runtime.text import counted
 
 _ROUNDING = 0.005
+_HARDLY = 0.05
 _OWNER = ["account", "currency"]
 _ACCEPT = Choice("rows are missing on purpose, or those figures mean something else", accept=["balances"])
 
@@ -47,12 +48,19 @@ def prove(meanings: Meanings, file: int, rows: str, columns: Collection[str], su
             _check_summaries(meanings, frame, data, summaries)
             if reading.is_statement and not summaries:
                 _refuse_unlabelled_summaries(meanings, booked)
-    if is_by_sign and not is_proven and (data["signed"] > 0).any() and not (data["signed"] < 0).any():
+    if is_by_sign and not is_proven:
+        _refuse_one_way(meanings, data["signed"])
+
+
+def _refuse_one_way(meanings: Meanings, signed: pd.Series) -> None:
+    """An account spends about what it gets. One refund must not hide that its debits are written as positive."""
+    received, paid, ways = signed[signed > 0].sum(), -signed[signed < 0].sum(), meanings.likely_directions()
+    if received and (not paid or (paid < _HARDLY * received and ways)):
+        few = f"hardly any money out, {paid:,.2f} against {received:,.2f}" if paid else "only money in"
         raise UnclearError(
-            f"{meanings.table.name} would be a statement with only money in: no amount is negative, and no column is "
-            "known to say debit or credit.",
-            *meanings.likely_directions(),
-            *(Choice(f"all of it is money {way}", positive=way) for way in ("in", "out")),
+            f"{meanings.table.name} would be a statement with {few}, and no column is known to say debit or credit.",
+            *ways,
+            *(Choice(f"a positive amount is money {way}", positive=way) for way in ("in", "out")),
         )
 
 
@@ -75,6 +83,14 @@ def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: b
     if not data[data["balance"].notna()].duplicated(_OWNER).any():
         return False
     column = quoted(table.columns[meanings.reading.columns["balance"]])
+    blank = data[data["balance"].isna() & ~data["left_out"]]
+    newest = data["day"][data["balance"].notna()].max()
+    if (blank["day"] >= newest).all() and (blank["day"] > newest).any():
+        raise UnclearError(
+            f"{table.place(int(blank.index[0]))}: only the newest rows have no balance in {column}.",
+            Choice("they are not booked yet", skip=[f"{table.columns[meanings.reading.columns['balance']]}="]),
+            Choice("they are", accept=["balances"]),
+        )
     fewest = data.index
     # A balance may be what is owed, may take a fee with each row, and may count what is pending or skipped.
     for sign, fees, rows in product((1, -1), (0, 1), (data[~data["left_out"]], data)):

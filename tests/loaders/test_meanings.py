@@ -8,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from load_helpers import planned
 
+from moneytrail.loaders.sources.files import File
+from moneytrail.loaders.formats import delimited
 from moneytrail import Workspace
-from moneytrail.loaders import UnclearError
+from moneytrail.loaders import LoadError, UnclearError
 from moneytrail.loaders.accounts.spellings import implied_aliases
 from moneytrail.loaders.mapping.words import directions, is_booked
 from moneytrail.loaders.sources.small_tables import read_small_table
@@ -44,6 +46,17 @@ UNDERSTOOD = {
     "a total that agrees": ledger("amount", "5", "7", "Total,,,12"),
     "a quoted word": ledger("memo,amount", '"Best" shop,5', '"a "b", c",7'),
     "one UETR twice": ledger("amount,uetr", f"5,{'a' * 36}", f"7,{'b' * 36}", f"A,B,2024-01-02,4.9,{'a' * 36}"),
+    "a flag for debits": statement("amount,is_debit", "5,true", "7,false"),
+    "a word beside the amount": statement("amount", "DR 5", "7 Bij"),
+    "a reason for failing": ledger("amount,failure_reason", "5,", "7,none", "A,D,2024-01-03,9,No funds"),
+    "a status in Hungarian": ledger("amount,Állapot", "5,Teljesült", "7,Teljesült", "A,D,2024-01-03,9,Elutasítva"),
+    "a header in Spanish": "Fecha de operación;Cuenta origen;Cuenta destino;Importe\n2024-01-01;A;B;5\n2024-01-02;C;A;7",
+    "a core system's header": "TRN_DT|AC_NO|CONTRA_AC|TRAN_AMT|DRCR_IND|DEL_FLG\n20240101|A|B|5|D|N\n"
+    "20240102|A|C|7|C|N\n20240103|A|D|9|D|Y",
+    "a header in Chinese": "交易日期,账号,对方账号,借贷标志,交易金额\n20240101,A,B,借,5\n20240102,A,C,贷,7",
+    "signed legs": ledger("amount", "-5", "-7", "A,B,2024-01-01,5", "C,A,2024-01-02,7"),
+    "a pending section": "Pending\naccount,counterparty,date,amount\nA,D,2024-01-03,-9\nPosted\n"
+    + statement("amount", "-5", "7"),
     "a signed journal": "line,voucher,account,date,amount\n1,V1,A,2024-01-01,-5\n2,V1,B,2024-01-01,5\n"
     "3,V2,A,2024-01-01,7\n4,V2,C,2024-01-01,-7",
     "legs in two columns": ledger("debit,credit", "5,", "7,", "A,B,2024-01-01,,5", "C,A,2024-01-03,,7"),
@@ -64,10 +77,11 @@ UNCLEAR = {
     ),
     "not one certain time zone": (ledger("amount,timezone", "5,IST", "7,IST"), "--map timezone="),
     "only credit is negative": (statement("debit,credit", "5,", ",-7"), "--negative absolute"),
-    "'No funds'": (
-        ledger("amount,failure_reason", "5,", "7,", "A,D,2024-01-03,9,No funds"),
-        "--map status=failure_reason --booked-word ''",
+    "is blank in some": (
+        ledger("amount,Completed Date", "5,2024-01-01", "7,2024-01-02", "A,D,2024-01-03,9,"),
+        "--skip 'Completed Date='",
     ),
+    "newest rows have no": (statement("amount,balance", "-5,10", "7,17", "A,D,2024-01-03,-9,"), "--skip balance="),
     "'PENDING Shop'": (
         statement("amount,memo", "-5,", "7,", "A,D,2024-01-03,-9,PENDING Shop"),
         "--skip 'memo=PENDING Shop'",
@@ -101,6 +115,32 @@ def test_a_leg_with_an_unknown_word_is_not_loaded_beside_its_twin(write):
     with pytest.raises(UnclearError, match="line 5 is neither"):
         planned(path)
     assert planned(path, credit_words="Cx").transfers == RIGHT
+
+
+def test_a_refund_does_not_hide_an_unknown_direction_nor_a_heading_another_account(write):
+    with pytest.raises(UnclearError, match="hardly any money out"):
+        planned(write(statement("amount,Code", "500,1", "700,2", "A,B,2024-01-03,-5,1")))
+    section = "Account: {}\ndate,counterparty,amount\n2024-01-01,B,-5\n"
+    assert planned(write(section.format("K1"))).transfers == [("K1", "B", 5)]
+    with pytest.raises(LoadError, match=r"line 5: .* K2"):
+        planned(write(section.format("K1") + section.format("K2")))
+
+
+@settings(max_examples=40, derandomize=True)
+@given(st.lists(st.lists(st.text('a ,"é', max_size=4), min_size=1, max_size=4), min_size=1, max_size=4), st.booleans())
+def test_arrow_cuts_regular_text_as_the_parser_does(tmp_path_factory, rows, quote_all):
+    text = io.StringIO()
+    csv.writer(text, quoting=quote_all * csv.QUOTE_ALL).writerows([["Title"], ["from", "to", "amount"], *rows])
+    (path := tmp_path_factory.mktemp("csv") / "table.csv").write_text(text.getvalue(), "utf-8-sig")
+    table = delimited.read(File("table.csv", path, "", True), (), None)
+
+    def cut():
+        found = (zip(*(cells.to_pylist() for cells in (*one.cells.values(), one.ragged)), strict=True) for one in table.in_batches([0, 2]))
+        return [(first.strip(), last.strip(), ragged) for part in found for first, last, ragged in part]
+
+    assert table.batches
+    quick, table.batches = cut(), None
+    assert quick == cut()
 
 
 def test_one_leg_against_several_and_a_fee_with_its_payments_id(write):
