@@ -5,7 +5,7 @@ RETURN COLLECT {
          MATCH (e:Listed)
          WHERE e.version <> $version
             OR size([key IN e.keys WHERE key IN $keys]) >= CASE WHEN $fewest < 2 THEN 1 ELSE e.fewest END
-         RETURN [e.name, e.lists, e.kind, e.aliases, e.born]
+         RETURN [e.name, e.lists, e.kind, coalesce(e.aliases, []), coalesce(e.born, [])]
        } AS entries,
        COLLECT {
          MATCH (e:Listed)

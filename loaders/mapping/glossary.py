@@ -50,8 +50,8 @@ _GLOSSARY = {
     "credit": "credit cr kredit crédito haben bij avere haber abono accrediti entrate gutschrift uznania insättning"
     " alacak deposit кредит приход 贷 收入 入金 お預り お預入れ 입금",
     "direction": "direction sign segno signo sens richtung",
-    "status": "status transactionstate paymentstate estado situação stato statut état stav állapot státusz durum tila stare trạngthái κατάσταση"
-    " статус состояние 状态 状態",
+    "status": "status transactionstate paymentstate estado situação stato statut état stav állapot státusz durum tila"
+    " stare trạngthái κατάσταση статус состояние 状态 状態",
     "reference": "reference ref description desc narration particular remarks descripción descrição descrizione"
     " histórico libellé omschrijving tytuł opis popis viesti tekst text rubrik közlemény açıklama назначение описание"
     " 摘要",

@@ -104,7 +104,11 @@ class Meanings:
                     Choice("the times are in the zone that --timezone names", map=["timezone="]),
                 )
             # By its values alone, "+1", "Z" or "West" could be anything.
-            if zones and not unknown and (is_named or all(re.search(r"(?i)[/:t]|^.[01]\d[03]0$", v) and v != "West" for v in values)):
+            if (
+                zones
+                and not unknown
+                and (is_named or all(re.search(r"(?i)[/:t]|^.[01]\d[03]0$", v) and v != "West" for v in values))
+            ):
                 self._take("timezone", place, "each row's time zone")
                 return partial(_by_zone, stage, f"raw.c{place}", zones, usual)
         return lambda local: to_utc(stage, local, usual)
@@ -196,9 +200,14 @@ class Meanings:
                 continue
             said = {value: given[value.casefold()] for value in values if value.casefold() in given}
             if not said and (flag := re.fullmatch("is(.+)|(.+)flag", name_key(self.table.columns[place]))):  # is_debit
-                way, truth = words.directions([flag[1] or flag[2]]).values(), [words.TRUTH.get(name_key(v)) for v in values]
+                way, truth = (
+                    words.directions([flag[1] or flag[2]]).values(),
+                    [words.TRUTH.get(name_key(v)) for v in values],
+                )
                 if None not in truth:
-                    said = {value: one if true else -one for one in way for value, true in zip(values, truth, strict=True)}
+                    said = {
+                        value: one if true else -one for one in way for value, true in zip(values, truth, strict=True)
+                    }
             if not (is_named or said or words.directions(values, in_phrases=True)):
                 continue
             if is_signed is None:

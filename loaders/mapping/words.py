@@ -19,12 +19,14 @@ def _keys(words: str) -> set[str]:
 _DEBITS = _keys(
     "- dr db dbt dbit deb debit debet debets debito débiteur soll af out outgoing outflow outbound sent send"
     " withdrawal expense paidout moneyout ausgang ausgabe belastung lastschrift dare addebito uscita debe cargo salida"
-    " egreso saída sortie dépense uit ut wn obciążenie terhelés borç дебет дт расход списание 借 借方 支出 出金 출금 auszahlung uttag utbetaling plată χρέωση výdaj meno keluar nợ مدين חובה"
+    " egreso saída sortie dépense uit ut wn obciążenie terhelés borç дебет дт расход списание 借 借方 支出 出金 출금"
+    " auszahlung uttag utbetaling plată χρέωση výdaj meno keluar nợ مدين חובה"
 )
 _CREDITS = _keys(
     "+ cr crd cred crdt credit kredit kreditas kreedit credito créditeur haben bij in incoming inflow inbound received"
     " receive deposit income paidin moneyin eingang einnahme gutschrift avere accredito entrata haber abono entrada"
-    " ingreso entrée recette ma uznanie jóváírás alacak кредит кт приход зачисление 贷 貸 贷方 貸方 收入 入金 입금 einzahlung inn ind insättning innbetaling încasare πίστωση příjem tulo masuk دائن זכות"
+    " ingreso entrée recette ma uznanie jóváírás alacak кредит кт приход зачисление 贷 貸 贷方 貸方 收入 入金 입금"
+    " einzahlung inn ind insättning innbetaling încasare πίστωση příjem tulo masuk دائن זכות"
 )
 # A letter means nothing alone: D is a debit beside C, and a deposit beside W. The debit comes first.
 _LETTERS = ("dc", "dk", "sh", "dh", "da", "wd", "oi", "tj", "дк")
@@ -43,7 +45,8 @@ _BOOKED = _stems(
     " liquidado concluído eseguito contabilizzato completato geboekt voltooid uitgevoerd bokförd utförd bogført udført"
     " bokført zrealizowana zaksięgowana выполнен выполнено исполнен проведен успешно 成功 交易成功 完了 已完成 pstd"
     " acsp accp acwc exitoso aprobado aprovado efetivado efetuado pagado verwerkt genomförd kirjattu wykonana"
-    " provedeno dokončeno zaúčtováno teljesült könyvelt başarılı tamamlandı berhasil finalizată thành công ολοκληρώθηκε 완료"
+    " provedeno dokončeno zaúčtováno teljesült könyvelt başarılı tamamlandı berhasil finalizată thành công"
+    " ολοκληρώθηκε 완료"
 )
 _NOT_BOOKED = _stems(
     "failed fail failure declined denied rejected refused cancelled canceled void voided expired error aborted"

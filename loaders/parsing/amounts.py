@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from moneytrail.loaders.mapping.words import directions
 from moneytrail.ledger.imports import DECIMALS
 from moneytrail.loaders.errors import Choice, UnclearError, quoted
+from moneytrail.loaders.mapping.words import directions
 from moneytrail.loaders.parsing.currencies import SHARED_SIGNS, known_currency
 from moneytrail.loaders.staging.stage import Stage
 

@@ -139,7 +139,9 @@ def _join_days_and_clocks(stage: Stage, number: str, is_local: bool) -> None:
     stage.run("DROP TABLE split; DROP TABLE spelt")
 
 
-def _numbers(stage: Stage, date_format: str | None, example: Callable[[str], str], text: str) -> tuple[str, bool, str | None]:
+def _numbers(
+    stage: Stage, date_format: str | None, example: Callable[[str], str], text: str
+) -> tuple[str, bool, str | None]:
     """SQL for the time that a bare `number` means, whether that is local, and how it was read in words.
 
     The file's middle number decides for all.

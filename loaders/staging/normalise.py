@@ -8,6 +8,7 @@ import re
 
 from moneytrail.errors import Advised
 from moneytrail.ledger.identifiers import (
+    AS_FIGURE,
     CASELESS,
     FILLER,
     MAY_BE_IBAN,
@@ -64,7 +65,9 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     sign = read.get("sign")
     if not (reading.options.negative or reading.is_statement) and _has_negatives(stage, rows):
         rule = None
-        if not sign and not stage.value("SELECT 1 FROM signs GROUP BY sender, receiver, abs(signed) HAVING fsum(signed) <> 0 LIMIT 1"):
+        if not sign and not stage.value(
+            "SELECT 1 FROM signs GROUP BY sender, receiver, abs(signed) HAVING fsum(signed) <> 0 LIMIT 1"
+        ):
             sign = f"sign({read['signed']})"  # every payment is there twice, as a debit and as a credit
         else:
             rule = _negative_rule(stage, source)
@@ -180,7 +183,7 @@ def _identify(stage: Stage, side: str, number: str, bank: str, is_bic: str) -> b
     filler = {"account": "", "counterparty": f"{FILLER}|0[0 ./-]*|/0+"}.get(side, FILLER)
     unplain = f"""SELECT {number} AS number, {bank} AS given, bool_or({is_bic}) AS is_bic FROM raw
         WHERE ({bank} <> '' OR regexp_full_match({number}, $odd)) AND {number} NOT NULL GROUP BY 1, 2"""
-    odd = "|".join(f"(?:{pattern})" for pattern in (MAY_BE_IBAN, CASELESS, filler, "=.*"))
+    odd = "|".join(f"(?:{pattern})" for pattern in (MAY_BE_IBAN, CASELESS, AS_FIGURE, filler, "=.*"))
     accounts: list[tuple[str | None, ...]] = []
     is_filler = re.compile(filler).fullmatch
     for batch in stage.batches(unplain, 200_000, odd=odd):

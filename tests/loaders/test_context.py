@@ -118,8 +118,8 @@ def test_named_and_unnamed_currencies_are_never_added(workspace, write):
         workspace.load(bare, currency="USD", base_currency="USD")
     with pytest.raises(LoadError, match="several currencies"):
         staged(write(f"{HEADER}\na,b,2024-01-02,5 kr\n", "kr.csv"), "amount")
-    with pytest.raises(LoadError, match=r"'moeda' holds currencies.*--map currency=5"):
-        staged(write(f"{HEADER},moeda\na,b,2024-01-02,5,BRL\n", "moeda.csv"), "amount")
+    with pytest.raises(LoadError, match=r"'x' holds currencies.*--map currency=5"):
+        staged(write(f"{HEADER},x\na,b,2024-01-02,5,BRL\n", "moeda.csv"), "amount")
     assert staged(write(f"{HEADER},ccy\na,b,2024-01-02,5,978\n", "iso.csv"), "currency") == [("EUR",)]
     assert staged(write(f"{HEADER},ccy\na,b,2024-01-02,$5,CAD\n", "cad.csv"), "currency") == [("CAD",)]
 

@@ -189,7 +189,9 @@ def test_the_bulk_importer_stores_what_batches_store_and_keeps_a_watchlist(works
     assert accounts(local_workspace) == accounts(workspace)
     kept = bulk.other_nodes(local_workspace.db)
     assert len(listed) > 3
-    assert [node for node in listed if node not in kept] == []
+    for labels, properties in listed:  # the importer stores no empty list
+        assert (labels, {name: value for name, value in properties.items() if value != []}) in kept
+    assert local_workspace.screen("say hi")["name"].tolist() == awkward[:1]
     local_workspace.load(frame.assign(amount=2))
     assert ledger_totals(local_workspace.db).to_numpy().tolist() == [
         ["EUR", 8, Decimal("8.40")],

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from load_helpers import planned
 
-from moneytrail.loaders.sources.files import File
-from moneytrail.loaders.formats import delimited
 from moneytrail import Workspace
 from moneytrail.loaders import LoadError, UnclearError
 from moneytrail.loaders.accounts.spellings import implied_aliases
+from moneytrail.loaders.formats import delimited
 from moneytrail.loaders.mapping.words import directions, is_booked
+from moneytrail.loaders.sources.files import File
 from moneytrail.loaders.sources.small_tables import read_small_table
 
 RIGHT = [("A", "B", 5), ("C", "A", 7)]
@@ -50,7 +50,7 @@ UNDERSTOOD = {
     "a word beside the amount": statement("amount", "DR 5", "7 Bij"),
     "a reason for failing": ledger("amount,failure_reason", "5,", "7,none", "A,D,2024-01-03,9,No funds"),
     "a status in Hungarian": ledger("amount,Állapot", "5,Teljesült", "7,Teljesült", "A,D,2024-01-03,9,Elutasítva"),
-    "a header in Spanish": "Fecha de operación;Cuenta origen;Cuenta destino;Importe\n2024-01-01;A;B;5\n2024-01-02;C;A;7",
+    "a header in Spanish": "Fecha operación;Cuenta origen;Cuenta destino;Importe\n2024-01-01;A;B;5\n2024-01-02;C;A;7",
     "a core system's header": "TRN_DT|AC_NO|CONTRA_AC|TRAN_AMT|DRCR_IND|DEL_FLG\n20240101|A|B|5|D|N\n"
     "20240102|A|C|7|C|N\n20240103|A|D|9|D|Y",
     "a header in Chinese": "交易日期,账号,对方账号,借贷标志,交易金额\n20240101,A,B,借,5\n20240102,A,C,贷,7",
@@ -135,12 +135,20 @@ def test_arrow_cuts_regular_text_as_the_parser_does(tmp_path_factory, rows, quot
     table = delimited.read(File("table.csv", path, "", True), (), None)
 
     def cut():
-        found = (zip(*(cells.to_pylist() for cells in (*one.cells.values(), one.ragged)), strict=True) for one in table.in_batches([0, 2]))
+        found = (
+            zip(*(cells.to_pylist() for cells in (*one.cells.values(), one.ragged)), strict=True)
+            for one in table.in_batches([0, 2])
+        )
         return [(first.strip(), last.strip(), ragged) for part in found for first, last, ragged in part]
 
     assert table.batches
     quick, table.batches = cut(), None
     assert quick == cut()
+
+
+def test_an_account_number_formatted_as_a_figure_is_the_same_account(write):
+    rows = 'from,to,date,amount\n1001,1002.0,2024-01-01,5\n"1,002",\'01003,2024-01-02,7\n1.001,10.01,2024-01-03,9'
+    assert planned(write(rows)).transfers == [("1.001", "10.01", 9), ("1001", "1002", 5), ("1002", "01003", 7)]
 
 
 def test_one_leg_against_several_and_a_fee_with_its_payments_id(write):

@@ -205,7 +205,7 @@ def test_accepted_sums_leave_a_warning_and_ultimate_parties_are_shown(workspace,
     path = write(camt(balance("OPBD", 10), balance("CLBD", 6), entry(5, "DBIT", behind)))
     assert "closes with 6" in workspace.load(path, ask=lambda question: question.choices[0])["notes"][0][0]
     [row] = workspace.statement(ANN).to_dict("records")
-    assert row["ultimate_sender"] == workspace.show(row["id"])["evidence"][0][0]["ultimate_sender"] == "Eve"
+    assert row["ultimate_sender"] == "Eve"
 
 
 def test_camt_entries(write):

@@ -13,7 +13,7 @@ NO_COUNTERPARTY = "(none):"  # with an account's id after it: that account's own
 OBVIOUS_PSEUDO = (
     r"(?i)\(none\):.*|([^/]*/)?((cash|atm|pos|card)([ _-]?(in|out|deposit|withdrawal|desk|payment|purchase)s?)?|cards"
     r"|((bank|account|monthly|service)[ _-])?(fee|charge)s?|interest"
-    r"|kasse|bargeld|geldautomaa?t|kas|contant|caisse|esp[eè]ces|efectivo|cajero|cassa|contanti|ban[ck]omat|kontant(er)?"
+    r"|kasse|bargeld|geldautomaa?t|kas|contant|caisse|esp[eè]ces|efectivo|cajero|cassa|contanti|ban[ck]omat|kontant"
     r"|keine angabe|sans objet|sin datos|external|unknown|not[ _]?(provided|available)|#?n/a|none|null|nan|[-?]+|0x0{40})"
 )
 # What an export writes where it has no account or bank.
@@ -23,6 +23,8 @@ FILLER = (
 )
 # Ids whose capitals mean nothing: hexadecimal and Bech32 addresses, and e-mail addresses.
 CASELESS = r"(?i:0x[0-9a-f]{40,64}|(bc|ltc)1[0-9a-z]{25,87}|[\w.+-]+@[\w-]+(\.[\w-]+)+)"
+# An account number as a spreadsheet or pandas writes it: marked as text, or formatted as a figure.
+AS_FIGURE = r"'\d+|[1-9]\d*\.0|[1-9]\d{0,2}(,\d{3})+"
 MAY_BE_IBAN = r"(?i)(iban:? ?)?[a-z]{2} ?\d\d[a-z0-9 -]{11,44}"
 GENERATED_SHAPE = r"t([0-9a-f]{5,8})-[0-9a-f]{15}(-\d+)?"
 # The transfer's second, so that the index on time finds it; 15 digits of a hash, since with 16 an id would take a
@@ -51,16 +53,21 @@ def identify(number: str, bank: str | None = None, bank_is_bic: bool = False) ->
     """An account's id, and what its BIC and IBAN say of it.
 
     An IBAN stands alone, in capitals and without spaces. Any other number is joined with its bank, if it has one.
-    A wallet's or an e-mail address is in lower case.
     """
     number = number[2:-1] if number.startswith('="') and number.endswith('"') else number
-    number = number.lower() if re.fullmatch(CASELESS, number) else number
+    number = plain_spelling(number)
     bank, country = _bank(bank, bank_is_bic) if bank else (None, None)
     if iban := as_iban(number):
         return Account(iban, bank or _bank_of_iban(iban[:2], iban[4:16], len(iban)), country or iban[:2])
     if not bank or bank == number:
         return Account(number, bank, country)
     return Account(f"{bank.replace('%', '%25').replace('/', '%2F')}/{number}", bank, country)
+
+
+def plain_spelling(number: str) -> str:
+    if re.fullmatch(AS_FIGURE, number):
+        return re.sub(r"[',]|\.0", "", number)
+    return number.lower() if re.fullmatch(CASELESS, number) else number
 
 
 def candidate_ids(text: str) -> list[str]:

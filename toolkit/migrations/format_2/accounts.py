@@ -6,6 +6,7 @@ from pathlib import Path
 
 from moneytrail.database import Database
 from moneytrail.ledger.identifiers import (
+    AS_FIGURE,
     CASELESS,
     FILLER,
     MAY_BE_IBAN,
@@ -13,6 +14,7 @@ from moneytrail.ledger.identifiers import (
     as_iban,
     identify,
     is_registered,
+    plain_spelling,
 )
 from moneytrail.ledger.imports import save_import, stored_imports
 from moneytrail.ledger.revisions import changing_ledger
@@ -26,7 +28,7 @@ _FILLER_ID = f"([^/]*/)?(?:{FILLER})"
 
 
 def migrate(db: Database, folder: Path, notices: Notices) -> None:
-    pattern = "|".join(f"(?:{one})" for one in (f"(.*[/:])?{CASELESS}", _FILLER_ID, MAY_BE_IBAN))
+    pattern = "|".join(f"(?:{one})" for one in (f"(.*[/:])?({CASELESS}|{AS_FIGURE})", _FILLER_ID, MAY_BE_IBAN))
     accounts = db.read("migrations/account_spellings", pattern=pattern)[0]["accounts"]
     renamed = {id: new for id, *_ in accounts if (new := _respelt(id)) != id}
     fillers = [
@@ -62,7 +64,7 @@ def migrate(db: Database, folder: Path, notices: Notices) -> None:
 
 
 def _respelt(id: str) -> str:
-    return re.sub(f"(?<![^/:]){CASELESS}$", lambda address: address[0].lower(), id)
+    return re.sub(f"(?<![^/:])({CASELESS}|{AS_FIGURE})$", lambda number: plain_spelling(number[0]), id)
 
 
 def _corrected_bank(id: str, bank: str | None, country: str | None, is_described: bool) -> list[str | None] | None:
