@@ -16,6 +16,7 @@ import pandas as pd
 
 from moneytrail.database import Database
 from moneytrail.database.setup import FORMAT
+from moneytrail.errors import Advised
 from moneytrail.ledger.by_id import ensure_id_index
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.imports import (
@@ -27,7 +28,7 @@ from moneytrail.ledger.imports import (
     save_import,
     stored_imports,
 )
-from moneytrail.ledger.revisions import Addition, changing_ledger
+from moneytrail.ledger.revisions import Addition, changing_ledger, joined
 from moneytrail.loaders.accounts import aliases, parties, properties
 from moneytrail.loaders.accounts.spellings import Spellings, find_spellings, store_spellings, with_spellings
 from moneytrail.loaders.errors import LoadError, UnclearError
@@ -52,6 +53,7 @@ from moneytrail.session import Session
 from moneytrail.settings import Settings
 
 BYTES_A_TRANSFER = 350  # on disk, with its index and while it is being imported
+_TO_SAVE = "; --save-layout NAME keeps them for later files."
 AnyOutcome = TypeVar("AnyOutcome", bound=Outcome)
 
 
@@ -233,6 +235,9 @@ def plan_load(
             set_values(lines, sources, plan.base, check="rates" not in options.accept)
         parties.gather_parties(lines)
         files.notes += [*plan.spellings.notes, *filter(None, [parties.overlap_warning(lines)])]
+    if flags := " ".join(dict.fromkeys(choice.flags for _, choice in options.answers)):
+        can_save = not (options.save_layout or "--accept" in flags or all(one.table.own_fields for one in sources))
+        files.notes.append(Advised("Read as you answered.", f"As options, that is {flags}{_TO_SAVE * can_save}"))
     return plan
 
 
@@ -329,7 +334,10 @@ def _write(session: Session, db: Database | None, files: Files, records: list[Im
             server.bulk_import(arguments)
     db = session.db
     # A line that was there already may describe accounts whose transfer is stored under another time.
-    spans, describes = [own.span for own in records if own.span], any(own.already_there for own in records)
+    describes = any(own.already_there for own in records)
+    spans = [
+        (start, end - 1) for start, end in joined([span for one in sources if not one.is_stored for span in one.spans])
+    ]
     with changing_ledger(db, Addition(spans, describes)):
         if not is_bulk:
             db.write("ledger/update_workspace", properties=valued)

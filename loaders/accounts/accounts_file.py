@@ -146,13 +146,8 @@ def write_accounts(db: Database, number: int, changes: Changes, everything: bool
     ids = list(changes.facts) if everything else changes.changed
     for start in range(0, len(ids), BATCH):
         part = ids[start : start + BATCH]
-        db.write(
-            "loaders/set_account_properties",
-            ids=part,
-            facts=[changes.facts[i] for i in part],
-            number=number,
-            pseudo=OBVIOUS_PSEUDO,
-        )
+        facts = [changes.facts[account] for account in part]
+        db.write("loaders/set_account_properties", ids=part, facts=facts, number=number, pseudo=OBVIOUS_PSEUDO)
 
 
 def take_back(db: Database, record: Import) -> None:

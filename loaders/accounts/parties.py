@@ -26,11 +26,9 @@ def overlap_warning(lines: Lines) -> str | None:
     """In a real ledger many accounts both pay and are paid. Where almost none does, the two columns differ in kind."""
     if lines.has("view"):
         return None
-    [(senders, receivers, both)] = (
-        lines.stage.rows("""SELECT count(*) FILTER (sends), count(*) FILTER (gets), count(*) FILTER (sends AND gets)
-        FROM (SELECT bool_or(side = 'sender') AS sends, bool_or(side = 'receiver') AS gets
-            FROM mentions GROUP BY id)""")
-    )
+    [(senders, receivers, both)] = lines.stage.rows("""
+        SELECT count(*) FILTER (sends), count(*) FILTER (gets), count(*) FILTER (sends AND gets) FROM (
+            SELECT bool_or(side = 'sender') AS sends, bool_or(side = 'receiver') AS gets FROM mentions GROUP BY id)""")
     if min(senders, receivers) < _FEW_TO_JUDGE or both >= _LITTLE_OVERLAP * min(senders, receivers):
         return None
     return Advised(

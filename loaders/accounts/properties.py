@@ -77,10 +77,8 @@ def store_accounts(db: Database, file: AccountsFile, notices: Notices) -> Outcom
 def mark_pseudo_accounts(db: Database, named: Iterable[str]) -> list[str]:
     """Make the stored accounts agree with the setting `pseudo_accounts`. Gives the names that are no account's."""
     [workspace] = db.read("ledger/workspace")
-    wanted, marked = (
-        sorted({identify(name.strip()).id for name in named}),
-        workspace["properties"].get("pseudo_accounts", []),
-    )
+    wanted = sorted({identify(name.strip()).id for name in named})
+    marked = workspace["properties"].get("pseudo_accounts", [])
     if not wanted and not marked:
         return []
     [found] = db.read("loaders/pseudo_marks", named=wanted, before=marked, obvious=OBVIOUS_PSEUDO)

@@ -15,8 +15,6 @@ from moneytrail.loaders.accounts import aliases
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.runtime.text import counted
 
-_BATCH = 50_000
-
 
 @dataclass(frozen=True)
 class Spellings:
@@ -64,24 +62,24 @@ def implied_aliases(banks: Collection[str], number: str) -> dict[str, str]:
 
 def find_spellings(stage: Stage, mentioned: str, db: Database | None, settled: Collection[str]) -> Spellings:
     """`mentioned` is SQL for a load's `id`s and their `bank`s. The ids in `settled` have an alias of the user's."""
-    stage.run(f"""CREATE OR REPLACE TABLE spellings AS SELECT DISTINCT id, bank NOT NULL
-        AND contains(id, '/') AS has_bank
-        FROM ({mentioned})""")
-    before = stored_spellings(db) if db else {}
+    stage.run(f"""CREATE OR REPLACE TABLE spellings AS
+        SELECT DISTINCT id, bank NOT NULL AND contains(id, '/') AS has_bank FROM ({mentioned})""")
+    before, number = stored_spellings(db) if db else {}, "if(has_bank, id[instr(id, '/') + 1:], id)"
     if db:
-        banked = db.read("loaders/accounts_with_banks")[0]["ids"]
-        numbers = {id.partition("/")[2] for id in (*banked, *stage.values("SELECT id FROM spellings WHERE has_bank"))}
-        listed = sorted(numbers)
-        for start in range(0, len(listed), _BATCH):
-            [found] = db.read("loaders/account_properties", ids=listed[start : start + _BATCH], names=[])
-            stage.insert(
-                "spellings", {"id": [id for [id] in found["accounts"]], "has_bank": [False] * len(found["accounts"])}
-            )
         former = [id != account.partition("/")[2] for id, account in before.items()]
-        stage.insert("spellings", {"id": [*banked, *before], "has_bank": [True] * len(banked) + former})
+        stage.insert("spellings", {"id": list(before), "has_bank": former})
+        [stored] = db.read(
+            "loaders/accounts_sharing_numbers", numbers=stage.values(f"SELECT DISTINCT {number} FROM spellings")
+        )
+        [plain] = db.read(
+            "loaders/account_properties",
+            ids=stage.values(f"SELECT DISTINCT {number} FROM spellings WHERE has_bank"),
+            names=[],
+        )
+        for ids, has_bank in (stored["banked"], True), ([*stored["bare"], *(id for [id] in plain["accounts"])], False):
+            stage.insert("spellings", {"id": ids, "has_bank": [has_bank] * len(ids)})
     shared = stage.rows(
-        """SELECT list(DISTINCT if(has_bank, split_part(id, '/', 1), '')) AS banks,
-            if(has_bank, id[instr(id, '/') + 1:], id) AS number
+        f"""SELECT list(DISTINCT if(has_bank, split_part(id, '/', 1), '')) AS banks, {number} AS number
         FROM spellings WHERE id NOT IN (SELECT unnest($settled::VARCHAR[])) GROUP BY number HAVING len(banks) > 1""",
         settled=list(settled),
     )

@@ -43,12 +43,8 @@ _KINDS = {
     "BkToCstmrStmtV01": "camt.053",
     "BkToCstmrDbtCdtNtfctnV01": "camt.054",
 }
-_PAYMENTS = {
-    "pacs.008": "CdtTrfTxInf",
-    "pain.001": "CdtTrfTxInf",
-    "pacs.003": "DrctDbtTxInf",
-    "pain.008": "DrctDbtTxInf",
-}
+_PAYMENTS = dict.fromkeys(("pacs.008", "pain.001"), "CdtTrfTxInf")
+_PAYMENTS |= dict.fromkeys(("pacs.003", "pain.008"), "DrctDbtTxInf")
 _ROWS = {*_PAYMENTS.values(), "Ntry", "TxInf"}
 _STATEMENTS = ("Stmt", "Rpt", "Ntfctn")
 # Bank transaction sub-families.
@@ -209,17 +205,15 @@ def _entry(entry: Element, statement: Element, misfits: Misfits) -> Iterator[Fou
         is_debit = part < 0 if part else side == "DBIT"
         codes = {_text(element, "BkTxCd/Domn/Fmly/SubFmlyCd") for element in (entry, detail)}
         problem = "" if side in ("DBIT", "CRDT") else "neither debit nor credit"
-        if (
-            _text(entry, "RvslInd").lower() in ("true", "1")
-            or _first(detail, "RtrInf") is not None
-            or codes & _RETURN_CODES
-        ):
+        is_reversal = _text(entry, "RvslInd").lower() in ("true", "1")
+        if is_reversal or _first(detail, "RtrInf") is not None or codes & _RETURN_CODES:
             problem = messages.REVERSAL
         elif not _is_booked(entry):
             problem = messages.NOT_BOOKED
         parties = _first(detail, "RltdPties")
         other = _party("Cdtr" if is_debit else "Dbtr", parties, _first(detail, "RltdAgts"))
         in_batch = [*batches, f"{day}{_text(amount, '.')}"] if parts else _texts(detail, "Refs/PmtInfId")
+        references = [servicer, *_texts(detail, "Refs/AcctSvcrRef"), *_texts(detail, "Refs/EndToEndId")]
         payment = Payment(
             timestamp=day,
             amount=_text(amount, ".") if part is None else f"{abs(part):f}",
@@ -231,10 +225,7 @@ def _entry(entry: Element, statement: Element, misfits: Misfits) -> Iterator[Fou
             payments=str(count - len(parts) + 1 if parts else count) if detail is None else "",
             marks=marks(
                 (messages.UETR, _text(detail, "Refs/UETR")),
-                *(
-                    (messages.REFERENCE, text)
-                    for text in (servicer, *_texts(detail, "Refs/AcctSvcrRef"), *_texts(detail, "Refs/EndToEndId"))
-                ),
+                *((messages.REFERENCE, text) for text in references),
                 (messages.ENTRY, _text(entry, "NtryRef")),
                 *((messages.BATCH, text) for text in in_batch),
                 *((messages.LUMP, text) for text in batches if not (parts or other.account)),
@@ -261,11 +252,8 @@ def _itemise(entry: Element, details: list[Element], count: int, currency: str) 
         return found
 
     parts = amounts(lambda code: code == currency)
-    if (
-        not parts
-        and len(foreign := {one.get("Ccy") for path in _DETAIL_AMOUNTS for d in details for one in d.iterfind(path)})
-        == 1
-    ):
+    foreign = {one.get("Ccy") for path in _DETAIL_AMOUNTS for detail in details for one in detail.iterfind(path)}
+    if not parts and len(foreign) == 1:
         # One exchange for the whole batch: each payment has its share of what was booked.
         shares = amounts(foreign.__contains__)
         if len(shares) == count and (whole := sum(part for _, part in shares)):

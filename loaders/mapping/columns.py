@@ -22,11 +22,7 @@ from moneytrail.runtime.text import name_key
 TIME_FIELDS = ("timestamp", "date", "time")
 MONEY_FIELDS = ("amount", "debit", "credit")
 _PARTS = ("", *(f"_{attribute}" for attribute in ATTRIBUTES))
-_STATEMENT_FIELDS = {
-    "balance",
-    "fee",
-    *(side + part for side in ("account", "counterparty") for part in _PARTS),
-}
+_STATEMENT_FIELDS = {"balance", "fee", *(side + part for side in ("account", "counterparty") for part in _PARTS)}
 _CURRENCY = r"([A-Za-z]{3}|(?i:euro)|[A-Z]{0,2}[€$£])(?i:(?<=euro)[sa])?"
 _UNIT = re.compile(rf"(.+?)(?:[\W_]+in(?=[ _]))?(?:[\W_]+|(?<=[a-z])(?=[A-Z])){_CURRENCY}\W*", re.S)
 _NO_PARTY = re.compile("date|time|typ|ref|che(ck|q)|bal|amount|curr|status|categ|sortcode|detail|doc|fee|text")
@@ -256,10 +252,9 @@ def _settle_account_column(table: Table, reading: Reading, has_counterparty: boo
         return
     parties = [columns[name] for name in ("counterparty", "sender", "receiver") if name in columns]
     names = [tuple(table.sample(party)[row] for party in parties) for row in rows] if len(accounts) > 1 else []
-    has_counterparty = has_counterparty and "counterparty" in columns
     is_numbered = any(re.search(r"\d{4}", cell) for party in parties for cell in table.sample(party))
-    column = table.columns[place]
-    if owner and len(accounts) > 1 and not (has_counterparty or is_numbered):
+    column, has_other = table.columns[place], is_numbered or (has_counterparty and "counterparty" in columns)
+    if owner and len(accounts) > 1 and not has_other:
         for name in ("counterparty", "sender", "receiver"):
             if (party := columns.pop(name, None)) is not None and len(parties) == 1:
                 columns["counterparty_name"] = party
@@ -271,12 +266,7 @@ def _settle_account_column(table: Table, reading: Reading, has_counterparty: boo
     follows_names = len({(cells[row], name) for row, name in zip(rows, names, strict=False)}) == len(set(names)) > 1
     if named and (len(parties) < 2 or not is_numbered):
         evidence = f"is never {named}, which --statement-of names"
-    elif (
-        len(parties) == 1
-        and follows_names
-        and len(accounts) > len(set(names)) / 2
-        and not (has_counterparty or is_numbered)
-    ):
+    elif len(parties) == 1 and follows_names and len(accounts) > len(set(names)) / 2 and not has_other:
         evidence = "changes with the other party's name"
     else:
         return

@@ -15,21 +15,18 @@ class Layout:
 
 _SEPA = "SEPA and SWIFT transfers (amounts in euros)"
 _SEPA_COLUMNS = {"type": "source", "currency": "", "original_currency": "currency"}
+# The payer's columns, and then the beneficiary's under the same names.
+_SIDE = {"": "iban", "_bank": "bic", "_country": "countrybank", "_residence": "countryresidence"}
+_SIDES_TWICE = {side + part: key + n for side, n in (("sender", ""), ("receiver", "1")) for part, key in _SIDE.items()}
+_NODE_COLUMNS = {"sender": "sourcenodeid", "receiver": "targetnodeid"}
 _STEPS = "step nameorig namedest amount"
 _STEP_COLUMNS = {"sender": "nameorig", "receiver": "namedest", "timestamp": "step"}
 LAYOUTS = (
     Layout("SAML-D", "senderaccount receiveraccount paymentcurrency senderbanklocation launderingtype"),
     Layout(
-        "IBM AMLworld",
-        "frombank account tobank account1 amountpaid",
-        {"sender": "account", "receiver": "account1"},
+        "IBM AMLworld", "frombank account tobank account1 amountpaid", {"sender": "account", "receiver": "account1"}
     ),
-    Layout(
-        "AMLSim",
-        "sourcenodeid targetnodeid value time",
-        {"sender": "sourcenodeid", "receiver": "targetnodeid"},
-        date_format="days",
-    ),
+    Layout("AMLSim", "sourcenodeid targetnodeid value time", _NODE_COLUMNS, date_format="days"),
     Layout("AMLSim", "origacct beneacct baseamt trantimestamp"),
     Layout("AMLSim", "txid senderaccountid receiveraccountid txamount timestamp", date_format="days"),
     # Three simulators write nearly the same header, and count their steps differently.
@@ -38,25 +35,7 @@ LAYOUTS = (
     Layout("PaySim", f"{_STEPS} oldbalanceorg", _STEP_COLUMNS, date_format="hours"),
     Layout("PaySim", f"{_STEPS} isfraud", _STEP_COLUMNS, date_format="hours"),
     Layout("", _STEPS, _STEP_COLUMNS),
-    # The payer's columns, and then the beneficiary's under the same names.
-    Layout(
-        _SEPA,
-        "dataref iban iban1 amount",
-        {
-            **_SEPA_COLUMNS,
-            **{
-                side + part: key + suffix
-                for side, suffix in (("sender", ""), ("receiver", "1"))
-                for part, key in (
-                    ("", "iban"),
-                    ("_bank", "bic"),
-                    ("_country", "countrybank"),
-                    ("_residence", "countryresidence"),
-                )
-            },
-        },
-        currency="EUR",
-    ),
+    Layout(_SEPA, "dataref iban iban1 amount", _SEPA_COLUMNS | _SIDES_TWICE, currency="EUR"),
     Layout(_SEPA, "dataref amount source", _SEPA_COLUMNS, currency="EUR"),
 )
 

@@ -247,7 +247,7 @@ class Meanings:
         places = [place for place in (*self.spare, self.reading.columns.get("type")) if place is not None]
         pairs = [(self.table.columns[place], self.values(place)) for place in places if len(self.values(place)) == 2]
         return [
-            Choice(f"{quoted(word)} is money out", map=[f"direction={name}"], debit_words=[word])
+            Choice(f"{quoted(word)} in {quoted(name)} is money out", map=[f"direction={name}"], debit_words=[word])
             for name, values in sorted(pairs, key=lambda pair: len("".join(pair[1])))[:2]
             for word in values
         ]

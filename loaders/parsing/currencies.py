@@ -7,42 +7,12 @@ from moneytrail.loaders.errors import LoadError
 from moneytrail.runtime.text import name_key
 
 UNNAMED = ""  # the one currency of a ledger that names none
-_SIGNS = {
-    "$": "USD",
-    "US$": "USD",
-    "€": "EUR",
-    "£": "GBP",
-    "₹": "INR",
-    "₽": "RUB",
-    "₩": "KRW",
-    "₪": "ILS",
-    "₺": "TRY",
-    "₦": "NGN",
-    "₴": "UAH",
-    "₿": "BTC",
-    "฿": "THB",
-    "₫": "VND",
-    "₱": "PHP",
-    "R$": "BRL",
-    "ZŁ": "PLN",
-    "KČ": "CZK",
-    "A$": "AUD",
-    "AU$": "AUD",
-    "C$": "CAD",
-    "CA$": "CAD",
-    "NZ$": "NZD",
-    "HK$": "HKD",
-    "S$": "SGD",
-    "MX$": "MXN",
-    "JP¥": "JPY",
-    "CN¥": "CNY",
-    "FT": "HUF",
-    "SFR": "CHF",
-    "TL": "TRY",
-    "РУБ": "RUB",
-    "人民币": "CNY",
-    "円": "JPY",
-}
+_PAIRS = (
+    "$=USD US$=USD €=EUR £=GBP ₹=INR ₽=RUB ₩=KRW ₪=ILS ₺=TRY ₦=NGN ₴=UAH ₿=BTC ฿=THB ₫=VND ₱=PHP R$=BRL ZŁ=PLN"
+    " KČ=CZK A$=AUD AU$=AUD C$=CAD CA$=CAD NZ$=NZD HK$=HKD S$=SGD MX$=MXN JP¥=JPY CN¥=CNY FT=HUF SFR=CHF TL=TRY"
+    " РУБ=RUB 人民币=CNY 円=JPY"
+)
+_SIGNS = dict(pair.split("=") for pair in _PAIRS.split())
 SHARED_SIGNS = {"¥", "KR", "FR", "RS", "R"}  # these settle nothing: a column or --currency must
 _WITHDRAWN = {"191": "HRK", "975": "BGN"}  # ISO numbers that pycountry has dropped
 # The currencies that have not two decimals.

@@ -42,17 +42,14 @@ def _order(readings: dict[str, dict[str, date]], example: Callable[[str], str]) 
         raise unclear(f"{example(doubtful)} is ambiguous: it could be {meanings}.", fitting)
     # One mistyped date must not scatter a fortnight's rows over the year.
     order, other = fitting[0], "mdy" if fitting[0] == "dmy" else "dmy"
-    odd, rest = (
-        [text for text, own in readings.items() if other not in own],
-        [o for o in readings.values() if other in o],
-    )
+    odd = [text for text, own in readings.items() if other not in own]
+    rest = [own for own in readings.values() if other in own]
     if 0 < _MANY_TO_ONE * len(odd) <= len(rest):
         spans = [(max(own[name] for own in rest) - min(own[name] for own in rest)).days + 1 for name in (order, other)]
         if spans[0] > 2 * spans[1]:
             raise unclear(
                 f"{example(odd[0])} has the {ORDERS[order]}. Read like it, the {len(rest):,} dates that could be "
-                "either lie "
-                f"within {spans[0]:,} days, and with the {ORDERS[other]} within {spans[1]:,}.",
+                f"either lie within {spans[0]:,} days, and with the {ORDERS[other]} within {spans[1]:,}.",
                 [order, other],
             )
     return order

@@ -1,11 +1,11 @@
 """What every format is read into: named columns over rows of text. And how a header is told from a title."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
+from statistics import mode
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -95,7 +95,7 @@ def find_header(name: str, head: Sequence[list[str]], expected: Collection[str] 
     keys = [{name_key(cell[:200]) for cell in cells if cell.strip()} for cells in head]
     known = [sum(is_known(key) or key in wanted for key in row) for row in keys]
     worded = [not any(_VALUE.fullmatch(cell.strip()) for cell in cells) for cells in head]
-    usual = Counter(count for count in reversed(filled) if count).most_common(1)[0][0]
+    usual = mode(count for count in reversed(filled) if count)
     first_full = next(row for row, count in enumerate(filled) if count >= usual or count > max(2, usual / 2))
     familiar = max(range(len(head)), key=lambda row: (known[row], -row))
     # Cells of data may be familiar words too, such as "credit". A few do not outweigh a likely header above them.
@@ -103,9 +103,7 @@ def find_header(name: str, head: Sequence[list[str]], expected: Collection[str] 
     is_familiar = known[familiar] >= 3 or (known[familiar] == 2 and worded[familiar] and not has_rival)
     at = familiar if is_familiar else first_full
     found = is_familiar or worded[at]
-    width = Counter(len(cells) for cells, count in zip(head[at:], filled[at:], strict=True) if count).most_common(1)[0][
-        0
-    ]
+    width = mode(len(cells) for cells, count in zip(head[at:], filled[at:], strict=True) if count)
     names = [cell.strip() for cell in head[at]] if found else []
     if not any(cell.strip() for cells in head[at:] if len(cells) == width for cell in cells[len(names) :]) or not found:
         names += [""] * (width - len(names))  # rows that end in a separator

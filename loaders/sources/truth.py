@@ -32,26 +32,17 @@ def read_pattern_truth(db: Database, path: str | Path, timezone: str = "UTC") ->
     amount = pd.to_numeric(rows["amount"], errors="coerce")
     if len(bad := rows.index[at.isna() | amount.isna()]):
         raise LoadError(f"{path}, line {bad[0]}: the time or the amount cannot be read.")
-    wanted = _keys(
-        at.dt.as_unit("s").astype("int64"),
-        rows["sender_bank"] + "/" + rows["sender"],
-        rows["receiver_bank"] + "/" + rows["receiver"],
-        amount,
-    )
+    sender, receiver = (rows[f"{side}_bank"] + "/" + rows[side] for side in ("sender", "receiver"))
+    wanted = _keys(at.dt.as_unit("s").astype("int64"), sender, receiver, amount)
     keys = keys_by_time(db, wanted["second"].tolist(), "amount", amount.astype(float).tolist())
     stored = transfer_table(db, keys).sort_values("id")
     seconds = stored["timestamp"].dt.as_unit("s").astype("int64")
     stored = _keys(seconds, stored["sender"], stored["receiver"], stored["amount"]).assign(transaction_id=stored["id"])
     matched = wanted.merge(stored, "left", [*_KEYS, "occurrence"]).set_index(rows.index)
-    return rows[["scheme", "typology"]].assign(transaction_id=matched["transaction_id"])[
-        ["transaction_id", "scheme", "typology"]
-    ]
+    return matched[["transaction_id"]].join(rows[["scheme", "typology"]])
 
 
 def _keys(second: pd.Series, sender: pd.Series, receiver: pd.Series, amount: pd.Series) -> pd.DataFrame:
-    keys = pd.DataFrame(
-        dict(
-            zip(_KEYS, (second, sender.str.lstrip("0"), receiver.str.lstrip("0"), (amount * 100).round()), strict=True)
-        )
-    )
+    columns = second, sender.str.lstrip("0"), receiver.str.lstrip("0"), (amount * 100).round()
+    keys = pd.DataFrame(dict(zip(_KEYS, columns, strict=True)))
     return keys.assign(occurrence=keys.groupby(_KEYS).cumcount())

@@ -59,8 +59,7 @@ def _pair_rows(meanings: Meanings, file: int, sign: str) -> None:
     stage, table = meanings.stage, meanings.table
     stage.run(
         f"""CREATE OR REPLACE TABLE legs AS SELECT lines.rowid AS place, row, sender, receiver, "at", amount, currency,
-            digest,
-            {sign} AS sign {_LEGS}""",
+            digest, {sign} AS sign {_LEGS}""",
         file=file,
     )
     [(debits, credits, senders)] = stage.rows(
@@ -86,8 +85,7 @@ def _pair_rows(meanings: Meanings, file: int, sign: str) -> None:
                 f"""WITH numbered AS (SELECT *, row_number() OVER (PARTITION BY payment, sign
                     ORDER BY "at", digest) AS nth
                     FROM (SELECT *, (if(sign < 0, sender, {payer}), if(sign < 0, receiver, {payee}), amount, currency,
-                        {day})
-                        AS payment FROM legs WHERE place NOT IN (SELECT unnest($taken::BIGINT[]))))
+                        {day}) AS payment FROM legs WHERE place NOT IN (SELECT unnest($taken::BIGINT[]))))
                 SELECT debit.place, credit.place FROM numbered AS debit JOIN numbered AS credit USING (payment, nth)
                 WHERE debit.sign < 0 AND credit.sign > 0 AND credit."at" BETWEEN debit."at" - {_APART}
                     AND debit."at" + {_APART}""",
@@ -123,8 +121,7 @@ def _join_journal(lines: Lines, meanings: Meanings, file: int) -> bool:
     stage, columns = lines.stage, meanings.reading.columns
     stage.run(
         f"""CREATE OR REPLACE TABLE legs AS SELECT lines.rowid AS place, view = $credit AS is_credit, "at", amount,
-            currency,
-            if(is_credit, receiver, sender) AS account, raw.* {_LEGS} AND amount > 0
+            currency, if(is_credit, receiver, sender) AS account, raw.* {_LEGS} AND amount > 0
             AND starts_with(if(is_credit, sender, receiver), $nobody)""",
         credit=CREDIT,
         nobody=NO_COUNTERPARTY,

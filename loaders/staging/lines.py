@@ -25,6 +25,7 @@ class Source:
     earlier: Import | None = None  # of the same file, by an earlier load
     is_stored: bool = False  # whole, by that load
     rejected: list[Rejected] = field(default_factory=list)
+    spans: list[tuple[int, int]] = field(default_factory=list)  # the first and last second of each day with lines
 
     @property
     def overlap(self) -> str | None:

@@ -131,8 +131,7 @@ def _negative_rule(stage: Stage, source: Source) -> str:
     if negative > FEW_NEGATIVE * count or share > FEW_NEGATIVE or is_paying_only:
         raise UnclearError(
             f"{source.table.name}: {negative:,} of {counted(count, 'amount')} are negative, with {share:.0%} of the "
-            "money"
-            f"{', and all their senders are otherwise only paid' if is_paying_only else ''}. "
+            f"money{', and all their senders are otherwise only paid' if is_paying_only else ''}. "
             "If this is a statement, map account and counterparty.",
             Choice("they run from the receiver to the sender", negative="reverse"),
             Choice("they run from the sender to the receiver", negative="absolute"),

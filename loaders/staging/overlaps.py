@@ -27,6 +27,7 @@ SAME_OR_SEPARATE = (
     Choice("they are other ones", overlap="separate"),
 )
 _CHANCE = 0.05  # the share of two files' rows that may be alike by chance
+_MOST_NOTES = 5
 _MOST_TRIED = 50  # candidates for one line
 _FIELDS = """place, number, rank, layout, view, key, id, own_id, sender, receiver, "at", amount, currency, type,
     reference, marks, imports"""
@@ -94,17 +95,15 @@ def settle_overlaps(lines: Lines, sources: Sequence[Source], zone: str) -> None:
         return
     # A statement's other party may be a name in one export, a number in the next, and absent in a third.
     stage.run(f"""CREATE OR REPLACE TABLE near AS SELECT concat_ws(chr(31), view, {local_time(stage, zone)}::DATE,
-        amount,
-            currency, if(view = '{CREDIT}', '', sender), if(view = '{DEBIT}', '', receiver)) AS look, {_FIELDS}, {clock}
+            amount, currency, if(view = '{CREDIT}', '', sender), if(view = '{DEBIT}', '', receiver)) AS look,
+            {_FIELDS}, {clock}
         FROM seen WHERE "at"::DATE IN (FROM shared_days)""")
     separate = _pages(stage, by_number)
-    reusing = set(
-        stage.values("""SELECT DISTINCT mine.number FROM seen AS mine JOIN (SELECT id, amount, number FROM seen UNION
-        SELECT id, amount, NULL FROM stored) AS other ON mine.own_id = other.id AND mine.amount <> other.amount
-        WHERE mine.rank > 0 AND other.number IS DISTINCT FROM mine.number""")
-        if lines.has("own_id")
-        else ()
-    )
+    reused = """SELECT DISTINCT mine.number FROM seen AS mine
+        JOIN (SELECT id, amount, number FROM seen UNION SELECT id, amount, NULL FROM stored) AS other
+            ON mine.own_id = other.id AND mine.amount <> other.amount
+        WHERE mine.rank > 0 AND other.number IS DISTINCT FROM mine.number"""
+    reusing = set(stage.values(reused) if lines.has("own_id") else ())
     same: list[Pair] = []
     doubtful: dict[int, list[Pair]] = defaultdict(list)
     for group in _groups(stage, "FROM near", "count(DISTINCT key) > 1 AND count(DISTINCT (rank, number)) > 1"):
@@ -113,12 +112,8 @@ def settle_overlaps(lines: Lines, sources: Sequence[Source], zone: str) -> None:
     same += [pair for number, pairs in doubtful.items() if _are_same(stage, by_number[number], pairs) for pair in pairs]
     _adopt(lines, same)
     for source, places in separate:  # their hash becomes this file's own
-        salt = int(source.record.sha256[:15], 16)
-        stage.run(
-            "UPDATE lines SET digest = xor(digest, $salt::UBIGINT) WHERE rowid IN (SELECT unnest($places))",
-            salt=salt,
-            places=places,
-        )
+        salted = f"xor(digest, {stage.bind(int(source.record.sha256[:15], 16))}::UBIGINT)"
+        stage.run(f"UPDATE lines SET digest = {salted} WHERE rowid IN (SELECT unnest($places))", places=places)
     stage.run("DROP TABLE near")
 
 
@@ -136,19 +131,17 @@ def _legs(group: list[Seen], sources: dict[int, Source]) -> Iterator[Pair]:
     in_view = {first.view: first}
     for line in others:
         is_near = abs(line.at - first.at) <= timedelta(days=REACH)
-        is_as_much = line.currency != first.currency or min(line.amount, first.amount) >= LEAST_KEPT * max(
-            line.amount, first.amount
-        )
+        least, most = sorted((line.amount, first.amount))
+        is_as_much = line.currency != first.currency or least >= LEAST_KEPT * most
         shares_party = line.sender == first.sender or line.receiver == first.receiver
         if is_near and is_as_much and (shares_party or (line.view == first.view and line.sender != first.receiver)):
             model = in_view.setdefault(line.view, line)
             if line.rank:
                 yield line, replace(first, view=model.view, key=model.key) if model is not first else first
-            if line.rank and (line.amount, line.currency) != (first.amount, first.currency):
-                notes = sources[line.number].table.notes
-                notes += [
-                    f"Counted {line} as a leg of the payment of {Money.of(first.amount, first.currency)} with its UETR."
-                ] * (len(notes) < 5)
+            notes = sources[line.number].table.notes if line.rank else []
+            if (line.amount, line.currency) != (first.amount, first.currency) and len(notes) < _MOST_NOTES:
+                paid = Money.of(first.amount, first.currency)
+                notes.append(f"Counted {line} as a leg of the payment of {paid} with its UETR.")
 
 
 def _pages(stage: Stage, sources: dict[int, Source]) -> list[tuple[Source, list[int]]]:
@@ -163,8 +156,7 @@ def _pages(stage: Stage, sources: dict[int, Source]) -> list[tuple[Source, list[
         if answer is None and not source.is_reread:
             raise UnclearError(
                 f"{source.table.name} and {name} meet on {at:%Y-%m-%d}, and both have "
-                f"{counted(len(places), 'identical row')} "
-                "there. Two exports may overlap, but two pages of one export do not.",
+                f"{counted(len(places), 'identical row')} there. Two exports may overlap, but two pages do not.",
                 *SAME_OR_SEPARATE,
             )
         if answer == "separate" or (source.overlap == "separate" and not have_entries):
@@ -240,11 +232,9 @@ def _differ(one: str, other: str) -> bool:
 def _are_same(stage: Stage, source: Source, pairs: list[Pair]) -> bool:
     """Judge a file's lookalikes together: by how much of it they are, in the time that the other files cover."""
     others = list({other.number for _, other in pairs})
+    places = [line.place for line, _ in pairs]
     [(names, theirs, rows, twins)] = stage.rows(
-        query("shared_time"),
-        others=others,
-        own=source.record.id,
-        places=[line.place for line, _ in pairs],
+        query("shared_time"), others=others, own=source.record.id, places=places
     )
     line, other = pairs[0]
     evidence = (
@@ -274,21 +264,8 @@ def _adopt(lines: Lines, pairs: list[Pair]) -> None:
         )
         is_better = (sender, receiver) != (other.sender, other.receiver)
         own_id = other.key if line.view == LEDGER else other.own_id if other.rank else None
-        for one in (line, other) if is_better else (line,):
-            rows.append(
-                (
-                    one.view,
-                    one.key,
-                    one.amount,
-                    other.key,
-                    own_id,
-                    sender,
-                    receiver,
-                    other.at,
-                    other.amount,
-                    other.currency,
-                )
-            )
+        adopted = (other.key, own_id, sender, receiver, other.at, other.amount, other.currency)
+        rows += [(one.view, one.key, one.amount, *adopted) for one in ((line, other) if is_better else (line,))]
         moved += [(other.id, sender, receiver)] if is_better and not other.rank else []
     names = ("view", "key", "was", "same_as", "own_id", "sender", "receiver", "at", "amount", "currency")
     lines.add(["same_as", "own_id"])

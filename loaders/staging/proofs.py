@@ -111,8 +111,7 @@ def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: b
     row = data.loc[fewest[0]]
     raise UnclearError(
         f"{table.place(int(fewest[0]))}: the balance {row['balance']:,.2f} in {column} does not follow from the "
-        "amount, "
-        f"read as {row['signed']:+,.2f}. That is so in {len(fewest):,} of {len(data):,} rows. "
+        f"amount, read as {row['signed']:+,.2f}. That is so in {len(fewest):,} of {len(data):,} rows. "
         "Rows are missing, or amounts or directions are misread.",
         *(meanings.likely_directions() if is_by_sign else ()),
         _ACCEPT,
@@ -148,9 +147,8 @@ def _check_summaries(meanings: Meanings, frame: pd.DataFrame, data: pd.DataFrame
         start = figures[opening[0].row]  # its sign is often lost, or said in words
         ends = [own.sum() + sign * start for own in moves for sign in (1, -1)]
         checks.append((closing[0], figures[closing[0].row], ends))
-    if len(totals) <= 2 and not any(
-        data.index[0] < one.row < data.index[-1] for one in totals
-    ):  # else they are subtotals
+    are_subtotals = len(totals) > 2 or any(data.index[0] < one.row < data.index[-1] for one in totals)
+    if not are_subtotals:
         sums = [part.sum() for own in moves for part in (own.abs(), own, own[own < 0], own[own > 0])]
         checks += [(one, abs(frame["signed"][one.row]), sums) for one in totals if pd.notna(frame["signed"][one.row])]
     for summary, figure, sums in checks:

@@ -11,7 +11,7 @@ from moneytrail.loaders.accounts import aliases
 from moneytrail.loaders.accounts.accounts_file import AccountsFile, read_accounts
 from moneytrail.loaders.errors import LoadError, NoLedgerError, UnclearError
 from moneytrail.loaders.formats import tables_in
-from moneytrail.loaders.mapping.columns import understand
+from moneytrail.loaders.mapping.columns import Reading, understand
 from moneytrail.loaders.mapping.saved_layouts import SavedLayout, options_for
 from moneytrail.loaders.options import Input, LoadOptions
 from moneytrail.loaders.outcome import ColumnReading
@@ -62,7 +62,6 @@ def read_files(
         files.alias_file = aliases.read_aliases(options.aliases, options.encoding)
         aliases.resolve([], files.alias_file)
     read_rates(stage, options)
-    seen: dict[tuple[str, str], str] = {}
     expected = [*options.columns.values(), *(name for layout in layouts for name in layout.header)]
     for given in inputs:
         passed_over: list[NoLedgerError] = []
@@ -70,33 +69,19 @@ def read_files(
         for table, is_named in tables_in(given, stage.folder, options, passed_over, expected, is_wanted):
             if files.accounts_file and table.sha256 == files.accounts_file.sha256 and not is_named:
                 continue
-            try:
-                with _asking_about(table):
+            with _asking_about(table):
+                try:
                     reading = understand(table, options_for(table, options, layouts))
-            except NoLedgerError as error:
-                if is_named:
-                    raise
-                passed_over.append(error)
-                continue
-            usable = True
-            if (table.sha256, table.part) in seen:
-                files.notes.append(
-                    f"{table.name} is the same file as {seen[table.sha256, table.part]}, and is read once."
-                )
-                continue
-            seen[table.sha256, table.part] = table.name
-            files.sources.append(
-                source := Source(table, reading, len(files.sources), Import(0, TRANSFERS, table.name, table.sha256))
-            )
-            if table.title:
-                table.notes.append(f"Passed over {counted(len(table.title.splitlines()), 'line')} above the header.")
-            with notices.step(f"Reading {table.name}"), _asking_about(table):
-                normalise(files.lines, source, zone)
-            _describe(source, zone)
+                except NoLedgerError as error:
+                    if is_named:
+                        raise
+                    passed_over.append(error)
+                else:
+                    usable = True
+                    _add(files, table, reading, zone, notices)
         if not usable and len(files.unread) == unread:
-            raise LoadError(
-                f"{given} holds no transfers that can be read. {' '.join(map(str, passed_over[:3]))}".strip()
-            )
+            reasons = " ".join(map(str, passed_over[:3]))
+            raise LoadError(f"{given} holds no transfers that can be read. {reasons}")
         files.notes += [f"Passed over: {error.cause}" for error in passed_over]
     if files.sources and not stage.value("SELECT count(*) FROM lines"):
         raise LoadError(f"{files.sources[0].table.name} has no rows of transfers, so there is nothing to load.")
@@ -116,8 +101,17 @@ def _asking_about(table: Table) -> Iterator[None]:
         raise
 
 
-def _describe(source: Source, zone: str) -> None:
-    table, reading, record = source.table, source.reading, source.record
+def _add(files: Files, table: Table, reading: Reading, zone: str, notices: Notices) -> None:
+    for other in (source.table for source in files.sources):
+        if (other.sha256, other.part) == (table.sha256, table.part):
+            files.notes.append(f"{table.name} is the same file as {other.name}, and is read once.")
+            return
+    record = Import(0, TRANSFERS, table.name, table.sha256)
+    files.sources.append(source := Source(table, reading, len(files.sources), record))
+    if table.title:
+        table.notes.append(f"Passed over {counted(len(table.title.splitlines()), 'line')} above the header.")
+    with notices.step(f"Reading {table.name}"):
+        normalise(files.lines, source, zone)
     kind = "statement" if reading.is_statement else reading.layout
     record.part, record.timezone = table.part, zone
     record.format = f"{table.format}: {kind}" if kind else table.format

@@ -116,17 +116,12 @@ def _refuse_another_header(source: Source, line: int, cells: list[str]) -> None:
     keys, own = list(map(name_key, cells)), [name_key(name) for name in source.table.columns]
     familiar = [place for place, key in enumerate(keys) if key and (key in own or is_known(key))]
     if len(familiar) >= 3 and not any(map(str.isdigit, "".join(set(keys) - set(own)))) and source.table.has_header:
-        moved = [
-            place
-            for place in familiar
-            if keys[place] not in (name.rstrip("0123456789") for name in own[place : place + 1])
-        ]
-        if moved := [place for place in moved if keys[place] != "".join(own[place : place + 1])]:
-            raise LoadError(
-                f"{source.table.name}, line {line}: another header begins here, with {quoted(cells[moved[0]])} as "
-                "column "
-                f"{moved[0] + 1}. Save each table as a file of its own."
-            )
+        for place in familiar:
+            if keys[place] not in (name := "".join(own[place : place + 1]), name.rstrip("0123456789")):
+                raise LoadError(
+                    f"{source.table.name}, line {line}: another header begins here, with {quoted(cells[place])} as "
+                    f"column {place + 1}. Save each table as a file of its own."
+                )
 
 
 def _runs_on(source: Source, cells: list[str]) -> bool:
@@ -155,9 +150,8 @@ def _is_decoration(source: Source, cells: list[str], is_above: bool, is_below: b
         return True
     if re.search(r"\d", _holds(source, cells, TIME_FIELDS)):  # a date that is wrong, in a row that is meant
         return False
-    if name_key(filled[0]) == name_key(source.table.columns[0]) or any(
-        re.fullmatch(words.SUMMARY, cell) for cell in filled
-    ):
+    is_header = name_key(filled[0]) == name_key(source.table.columns[0])
+    if is_header or any(re.fullmatch(words.SUMMARY, cell) for cell in filled):
         return True
     are_units, are_sums = not re.search(r"\d", "".join(filled)), not _holds(source, cells, (*SIDES, "id"))
     return (is_above and are_units) or (is_outside and are_sums)

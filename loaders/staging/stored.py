@@ -14,7 +14,7 @@ from moneytrail.ledger.imports import Import
 from moneytrail.ledger.transfers import keys_of_ids, transfer_table
 from moneytrail.loaders.accounts.aliases import rename_accounts
 from moneytrail.loaders.formats.messages import CREDIT, DEBIT, LEDGER, REACH, VIEWS
-from moneytrail.loaders.staging.lines import Lines, Source
+from moneytrail.loaders.staging.lines import SECOND, Lines, Source
 from moneytrail.loaders.staging.stage import Stage, query
 
 EXTENSION = "~[0-9a-f]{8}$"  # of an id that another payment had already
@@ -23,8 +23,8 @@ _BY_ID = ("id", "sender", "receiver", "at", "amount", "currency", "type", "refer
 # Each time that a payment was seen, in a fresh line or by a stored transfer. `place` is null for the stored ones.
 _SEEN = f"""CREATE OR REPLACE VIEW seen AS
     SELECT place, number, rank, layout, coalesce(view, '{LEDGER}') AS view, key, id, own_id, sender, receiver, "at",
-        amount,
-        currency, type, reference, payments, coalesce(string_split(marks, ' '), []) AS marks, [number] AS imports
+        amount, currency, type, reference, payments, coalesce(string_split(marks, ' '), []) AS marks,
+        [number] AS imports
     FROM fresh JOIN sources USING (file)
     UNION ALL BY NAME
     SELECT number, rank, layout, split_part(sighting, ':', 1) AS view, id, sender, receiver, "at", amount, currency,
@@ -47,10 +47,8 @@ def read_stored(
 ) -> None:
     """Fill `sources` and `stored`, and make the view `seen`."""
     stage = lines.stage
-    stage.run(
-        "UPDATE lines SET settled = true, known = true WHERE file IN $whole",
-        whole=[s.file for s in sources if s.is_stored],
-    )
+    whole = [source.file for source in sources if source.is_stored]
+    stage.run("UPDATE lines SET settled = true, known = true WHERE file IN $whole", whole=whole)
     _list_sources(stage, sources, records)
     stage.create("stored")
     stage.run(_SEEN)
@@ -69,29 +67,15 @@ def read_stored(
 
 
 def _list_sources(stage: Stage, sources: Sequence[Source], records: Sequence[Import]) -> None:
-    spans = stage.rows(
-        'SELECT file, epoch_us(min("at")) // 1000000, epoch_us(max("at")) // 1000000, count(*) FROM fresh GROUP BY 1'
-    )
-    spans.sort(
-        key=lambda span: (span[1:3], sources[span[0]].record.sha256)
-    )  # not by the order in which they were named
+    spans = stage.rows(f"SELECT file, min({SECOND}), max({SECOND}), count(*) FROM fresh GROUP BY 1")
+    spans.sort(key=lambda span: (span[1:3], sources[span[0]].record.sha256))  # and not in the order of naming
     listed: list[tuple[Any, ...]] = [(record, None, 0, *record.span, record.rows) for record in records if record.span]
     listed += [(sources[file].record, file, rank, *rest) for rank, (file, *rest) in enumerate(spans, 1)]
     stage.create("sources")
-    rows = [
-        (
-            one.id,
-            file,
-            rank,
-            one.file.encode(errors="replace").decode(),
-            " ".join([one.format, *one.columns]),
-            one.is_ledger,
-            _time(first),
-            _time(last),
-            count,
-        )
-        for one, file, rank, first, last, count in listed
-    ]
+    rows = []
+    for one, file, rank, first, last, count in listed:
+        name, layout = one.file.encode(errors="replace").decode(), " ".join([one.format, *one.columns])
+        rows.append((one.id, file, rank, name, layout, one.is_ledger, _time(first), _time(last), count))
     if rows:
         names = ("number", "file", "rank", "name", "layout", "is_ledger", "first", "last", "rows")
         stage.run(f"INSERT INTO sources BY NAME FROM {stage.offer_rows(names, rows)}")

@@ -10,6 +10,8 @@ from moneytrail.loaders.staging.lines import SECOND, Lines, Source
 from moneytrail.loaders.staging.problems import BATCH_TOTAL, CONFLICT
 from moneytrail.loaders.staging.rejects import rejected_rows
 
+_DAY = 86_400
+
 
 def tally(lines: Lines, sources: Sequence[Source]) -> None:
     """Put each file's side of the reconciliation in its record."""
@@ -26,22 +28,23 @@ def tally(lines: Lines, sources: Sequence[Source]) -> None:
         record.sighted |= sighted
         if not repeated:
             record.file_totals[currency] = record.file_totals.get(currency, Sum()).plus(Sum(count, int(units)))
+    # One late entry must not have all the time since its day read back.
+    for file, day in lines.stage.rows(f"SELECT DISTINCT file, {SECOND} // {_DAY} * {_DAY} FROM accepted"):
+        first, last = sources[file].record.span or (day, day)
+        sources[file].spans.append((max(day, first), min(day + _DAY - 1, last)))
     for source in sources:
         record = source.record
         record.rejected = sum(one.rows for one in source.rejected)
         record.conflicts = sum(one.rows for one in source.rejected if one.reason in (CONFLICT, BATCH_TOTAL))
         record.rows, record.overlap = record.written + record.already_there + record.rejected, source.overlap or ""
-        if source.earlier and source.is_stored:  # it gives the same lines as then, which were matched then
-            record.file_totals, record.first, record.last = (
-                source.earlier.file_totals,
-                source.earlier.first,
-                source.earlier.last,
-            )
+        if (earlier := source.earlier) and source.is_stored:  # it gives the same lines as then, which were matched then
+            record.file_totals, record.first, record.last = earlier.file_totals, earlier.first, earlier.last
+            source.spans = [earlier.span] if earlier.span else []
 
 
 def reconcile(db: Database, sources: Sequence[Source]) -> None:
     """Read back what each import holds. Only an import that agrees with its file is marked complete."""
-    stored = holdings(db, [source.record.span for source in sources])
+    stored = holdings(db, [span for source in sources for span in source.spans])
     wrong = []
     for source in sources:
         record = source.earlier if source.earlier and source.is_stored else source.record

@@ -17,24 +17,14 @@ from moneytrail.loaders.staging.duplicates import Replaced
 from moneytrail.loaders.staging.lines import SECOND, Lines, Source
 from moneytrail.loaders.staging.sightings import SEPARATOR
 from moneytrail.loaders.staging.stage import Stage
+from moneytrail.model.transfers import NAMED
 from moneytrail.runtime.notices import Notices
 from moneytrail.runtime.threads import side_by_side
 
 BATCH = 10_000
 # A transfer's properties besides id, at, amount, currency and imports. Each is stored only where it has a value.
-OPTIONAL_PROPERTIES = (
-    "value",
-    "type",
-    "reference",
-    "payments",
-    "unnumbered",
-    "original_currency",
-    "sender_as",
-    "receiver_as",
-    "ultimate_sender",
-    "ultimate_receiver",
-    "sighting",
-)
+OPTIONAL_PROPERTIES = ["value", "type", "reference", "payments", "original_currency", "sender_as", "receiver_as"]
+OPTIONAL_PROPERTIES += [*NAMED, "sighting"]
 
 
 def import_of(stage: Stage, sources: Sequence[Source]) -> str:

@@ -132,10 +132,13 @@ def loading_keywords(context: typer.Context) -> dict[str, Any]:
 
 def _ask(question: "UnclearError") -> "Choice | None":
     tell(question.cause)
-    for number, choice in enumerate(question.choices, 1):
+    choices = {str(number): choice for number, choice in enumerate(question.choices, 1)}
+    for number, choice in choices.items():
         tell(f"  {number}  {choice.meaning[0].upper()}{choice.meaning[1:]}  ({choice.flags})")
-    answer = typer.prompt("Which is it? A number, or Enter to stop", default="", show_default=False, err=True)
-    return {str(number): choice for number, choice in enumerate(question.choices, 1)}.get(answer.strip())
+    while answer := typer.prompt("Type a number, or just Enter to stop", "", show_default=False, err=True).strip():
+        if answer in choices:
+            return choices[answer]
+    return None
 
 
 @app.command(cls=LoadingCommand)

@@ -13,8 +13,9 @@ NO_COUNTERPARTY = "(none):"  # with an account's id after it: that account's own
 OBVIOUS_PSEUDO = (
     r"(?i)\(none\):.*|([^/]*/)?((cash|atm|pos|card)([ _-]?(in|out|deposit|withdrawal|desk|payment|purchase)s?)?|cards"
     r"|((bank|account|monthly|service)[ _-])?(fee|charge)s?|interest"
-    r"|kasse|bargeld|geldautomaa?t|kas|contant|caisse|esp[eè]ces|efectivo|cajero|cassa|contanti|ban[ck]omat|kontant"
-    r"|keine angabe|sans objet|sin datos|external|unknown|not[ _]?(provided|available)|#?n/a|none|null|nan|[-?]+|0x0{40})"
+    r"|kasse|bargeld|geldautomaa?t|kas|contant|caisse|esp[eè]ces|efectivo|cajero|cassa|contanti"
+    r"|ban[ck]omat|kontant(er)?|keine angabe|sans objet|sin datos"
+    r"|external|unknown|not[ _]?(provided|available)|#?n/a|none|null|nan|[-?]+|0x0{40})"
 )
 # What an export writes where it has no account or bank.
 FILLER = (

@@ -5,10 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from decimal import Decimal
-from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
-import numpy as np
 import pandas as pd
 
 from moneytrail.database import Database
@@ -176,10 +174,8 @@ def ledger_totals(db: Database) -> pd.DataFrame:
 def holdings(db: Database, spans: Iterable[tuple[int, int] | None]) -> Holdings:
     """Count and sum the stored transfers from each span's first second to its last."""
     merged = joined([span for span in spans if span])
-    pieces = _SLICES if len(merged) == 1 else 1
-    slices = [
-        pair for first, end in merged for pair in pairwise(np.linspace(first, end, pieces + 1).astype(int).tolist())
-    ]
+    step = sum(end - first for first, end in merged) // _SLICES + 1
+    slices = [(start, min(start + step, end)) for first, end in merged for start in range(first, end, step)]
     found = Holdings(defaultdict(dict), defaultdict(dict))
     for rows in side_by_side(lambda part: db.read("ledger/totals", start=part[0], end=part[1]), slices):
         for row in rows:
