@@ -138,7 +138,7 @@ def print_alerts(rows: "pd.DataFrame", format: Format = Format.TABLE) -> None:
 
 
 def _in_short(alert: dict[Any, Any]) -> str:
-    who, reason = alert["who"], textwrap.shorten(alert["reason"], REASON_SHOWN, placeholder=" ...")
+    who, reason = alert["who"], textwrap.shorten(alert["reason"], REASON_SHOWN, placeholder="...")
     return f"{who}: {reason}" if isinstance(who, str) and who not in reason else reason
 
 
