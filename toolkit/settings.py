@@ -69,6 +69,7 @@ class Settings(BaseModel):
         description="Accounts that hold many people's money: exchanges, payment firms, client accounts. "
         "The busiest are recognised without being named.",
     )
+    scenario_months: int = Field(default=36, ge=3, description="How many months back the customer scenarios look.")
     scenarios: dict[str, dict[str, Any]] = Field(
         default={},
         description="By name, the thresholds of a customer scenario, or a scenario of your own.",

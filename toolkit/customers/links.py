@@ -56,10 +56,13 @@ class Links:
         group = np.full(len(self.holder), -1, np.int64)
         for turn, kinds in enumerate([MOST_HOLDERS, ("phone", "email", "device", "id_number", "name")]):
             joined = self._joined(kinds)
-            size = pd.Series(self.holder).groupby(joined).transform("nunique").to_numpy()
+            of_holder = np.full(len(group) + 2, -1)  # all of a holder's accounts are joined alike
+            of_holder[self.holder] = joined
+            size = np.bincount(of_holder + 1)[joined + 1]
             fits = (group < 0) & (joined >= 0) & (size > 1) & (size <= MOST_ACCOUNTS)
             group[fits] = joined[fits] + turn * len(group)
-        return np.where(group < 0, -1, np.unique(group, return_inverse=True)[1] - (group.min(initial=0) < 0))
+        group[group >= 0] = np.unique(group[group >= 0], return_inverse=True)[1]
+        return group
 
     def of(self, accounts: Iterable[int]) -> list[Link]:
         """Every link of any of these accounts, whatever its status."""
@@ -195,6 +198,8 @@ def _similar_addresses(rows: pd.DataFrame) -> pd.DataFrame:
 def _owners(known: pd.DataFrame, names: _Names) -> pd.DataFrame:
     """Firms with one beneficial owner, and that owner's own accounts. A file gives a customer's id, or a name."""
     owners = contacts.split(known.beneficial_owner, ";|")
+    if not len(owners):
+        return _rows("owner", owners, owners)
     is_id = owners.isin(known.customer.dropna()) | owners.str.contains(r"\d")
     ids, named = owners[is_id], owners[~is_id]
     keys = name_keys(named.reset_index(drop=True)).set_axis(named.index)

@@ -10,6 +10,13 @@ from moneytrail.model.transfers import Transfer
 
 _TEXTS = ("name", "owner", "bank", "country", "residence")
 
+# A word for cash, a counter or a cash machine, in an account's id or a transfer's type.
+CASH_WORD = (
+    r"(?i)(?:^|[^a-z])(?:cash(?:in|out|desk|deposits?|withdrawals?|payments?)?|atm|kasse|bargeld|bareinzahlung"
+    r"|barauszahlung|geldautomaa?t|kas|contant[ie]?|caisse|esp[eè]ces|efectivo|cajero|cassa|numer[aá]rio|ban[ck]omat\w*"
+    r"|got[oó]wk\w*|kontant(?:er)?|pokladna|hotovost\w*)(?:$|[^a-z])"
+)
+
 
 @dataclass(frozen=True)
 class Account:

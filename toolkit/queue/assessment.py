@@ -41,7 +41,8 @@ def assess(
 ) -> Assessment:
     """`own` are the user's signals. With a `model`, it and they alone decide a transfer's `risk` and `flagged`."""
     ours, by_flow = detected.ours, detected.flows
-    findings, signals, notes = merged(ledger, detected.findings), dict(by_flow.signals), list(by_flow.cuts)
+    findings, signals = merged(ledger, detected.findings), dict(by_flow.signals)
+    notes = [*by_flow.cuts, *detected.scenarios.notes]
     if not model and (faint := [one for one in findings if _is_negligible(detected, one)]):
         findings = [one for one in findings if not _is_negligible(detected, one)]
         notes.append(

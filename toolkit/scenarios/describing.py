@@ -1,6 +1,7 @@
 """A ring of suspects as one finding."""
 
 from collections import defaultdict
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,11 @@ _OF_SEVERAL |= dict.fromkeys(("unexplained cash", "funnel account", "structuring
 
 class Describer:
     def __init__(self, book: Book) -> None:
-        self.book, self.own_moves = book, OwnMoves(book)
+        self.book = book
+
+    @cached_property
+    def own_moves(self) -> OwnMoves:
+        return OwnMoves(self.book)
 
     def finding(self, ring: Ring) -> Finding:
         book, ledger = self.book, self.book.ledger

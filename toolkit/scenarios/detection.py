@@ -1,6 +1,6 @@
 """All scenarios, run over a ledger."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,10 +9,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from moneytrail.customers.links import Links
+from moneytrail.errors import Advised
 from moneytrail.ledger.arrays import Ledger
 from moneytrail.model.findings import Finding
 from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.runtime.text import counted, few
 from moneytrail.scenarios.book.book import Book
+from moneytrail.scenarios.book.gaps import tills_of, with_countries, with_tills
+from moneytrail.scenarios.book.lines import months_of
 from moneytrail.scenarios.checks import Check, check_of
 from moneytrail.scenarios.describing import Describer
 from moneytrail.scenarios.explanations import Explainer, Explanation, Texts
@@ -34,7 +38,9 @@ class ScenarioResult:
     account_score: Floats  # by account, 0 to 100: its customer's score, or that of the ring they are in
     account_scenario: NDArray[Any]  # by account: the typology behind that score, or ""
     checks: list[Check]
+    notes: list[str]
     _explainer: Explainer
+    _first: int  # the ledger's row with which the book begins
 
     @cached_property
     def described(self) -> Mask:
@@ -44,15 +50,16 @@ class ScenarioResult:
 
     def explain(self, finding: Finding) -> Explanation | None:
         """What lowers another detector's finding, in the light of what is known of its suspects."""
-        book = self._explainer.book
-        suspects, everyone = (
-            np.setdiff1d(book.of_account[list(accounts)], [-1]) for accounts in (finding.suspects, finding.accounts)
-        )
-        customers = suspects if len(suspects) else everyone  # an outsider is known only by the customers it deals with
-        if not len(customers):
+        book, rows = self._explainer.book, np.array(finding.rows) - self._first
+        if not book.has_known:
+            return None
+        customers = np.setdiff1d(book.of_account[list(finding.suspects)], [-1])
+        if not len(customers):  # an outsider is known only by the customers it deals with
+            customers = np.setdiff1d(book.of_account[list(finding.accounts)], [-1])
+        if not len(customers) or finding.rows[-1] < self._first:
             return None
         if len(customers) <= MOST_EXPLAINED:
-            found = [self._explainer.any(one, _places(book, one, finding.rows)) for one in customers.tolist()]
+            found = [self._explainer.any(one, _places(book, one, rows)) for one in customers.tolist()]
             if all(found):
                 return max(filter(None, found), key=lambda one: one.factor)
         suspected = self.account_score[book.who.account[customers]] >= LOWEST_RAISED
@@ -63,7 +70,7 @@ class ScenarioResult:
         return None
 
 
-def _places(book: Book, customer: int, rows: tuple[int, ...]) -> Ints:
+def _places(book: Book, customer: int, rows: Ints) -> Ints:
     start, end = book.edges[customer : customer + 2]
     return np.flatnonzero(np.isin(book.lines.row[start:end], rows)) + int(start)
 
@@ -73,12 +80,33 @@ def check(settings: Settings) -> None:
     configured(settings)
 
 
+def first_row(ledger: Ledger, settings: Settings, profiles: pd.DataFrame) -> int:
+    """Where the look-back begins. With no customers to know, there is so little to do that it has no bound."""
+    months = months_of(ledger)
+    if len(months) <= settings.scenario_months or (
+        profiles.ours[ledger.party >= 0].all() and not profiles.in_file.any()
+    ):
+        return 0
+    return int(np.searchsorted(ledger.at, months[-settings.scenario_months].astype(ledger.at.dtype)))
+
+
 def detect(
     ledger: Ledger, settings: Settings, profiles: pd.DataFrame, links: Links, texts: Texts | None = None
 ) -> ScenarioResult:
-    """Judge every customer against their profile, their past and their peers. Time is linear in the ledger."""
-    scenarios = configured(settings)
-    book = Book.of(ledger, settings, profiles, links, everyone=len(scenarios) > len(BUILT_IN))
+    """Judge every customer against their profile, their past and their peers. Time is linear in the look-back."""
+    scenarios, first, notes = configured(settings), first_row(ledger, settings, profiles), []
+    if first:
+        ledger = ledger.take(slice(first, None))
+        notes.append(
+            f"Customer scenarios looked back to {ledger.at[0].astype('datetime64[M]')}, and left out "
+            f"{counted(first, 'earlier transfer')}. The setting is scenario_months."
+        )
+    ledger = with_countries(ledger)
+    tills = tills_of(ledger, profiles.in_file.to_numpy(bool))
+    if len(tills):
+        cause = f"Customer scenarios took these accounts for cash: {few(ledger.accounts.id.iloc[tills].tolist())}."
+        notes.append(Advised(cause, "Name them with --pseudo-account, and all else will too."))
+    book = Book.of(with_tills(ledger, tills), settings, profiles, links, everyone=len(scenarios) > len(BUILT_IN))
     checks = [check_of(book, scenario, limits) for scenario, limits in scenarios]
     found = [
         (scenario, limits.weight, hits)
@@ -87,9 +115,13 @@ def detect(
         for hits in scenario.find(book, limits)
     ]
     ties = np.concatenate([np.empty((0, 2), int), *(hits.ties for _, _, hits in found)])
-    explainer = Explainer(book, texts)
+    explainer = Explainer(book, texts, first)
     rings = sorted(rings_of(book, suspects_of(book, found), ties), key=lambda ring: -ring.score)
-    return _result(book, [_explained(book, explainer, ring) for ring in rings], checks, explainer)
+    rings = [_explained(book, explainer, ring) for ring in rings]
+    findings = list(map(Describer(book).finding, (ring for ring in rings if ring.score >= LOWEST_RAISED)))
+    findings = [replace(one, rows=tuple(first + row for row in one.rows)) for one in findings]
+    findings.sort(key=lambda one: (-round(one.score, 3), one.start, -one.amount))
+    return ScenarioResult(findings, *_by_account(book, rings), checks, notes, explainer, first)
 
 
 def _explained(book: Book, explainer: Explainer, ring: Ring) -> Ring:
@@ -106,16 +138,11 @@ def _explained(book: Book, explainer: Explainer, ring: Ring) -> Ring:
     return Ring.of(map(Suspect.lowered_by, members, found), ring.shared, 0 if found[0] else ring.feeders)
 
 
-def _result(book: Book, rings: list[Ring], checks: list[Check], explainer: Explainer) -> ScenarioResult:
+def _by_account(book: Book, rings: list[Ring]) -> tuple[Floats, NDArray[Any]]:
     score, typology = np.zeros(len(book.who) + 1), np.full(len(book.who) + 1, "", object)
-    findings, describer = [], Describer(book)
     for ring in rings:
-        whole = ring.score
-        if whole >= LOWEST_RAISED:
-            findings.append(describer.finding(ring))
         strongest = max(one.score for one in ring.members)
         for member in ring.members:  # a faint member of a strong ring rises only part of the way
-            score[member.customer] = member.score + (whole - member.score) * member.score / strongest
+            score[member.customer] = member.score + (ring.score - member.score) * member.score / strongest
             typology[member.customer] = member.leading.scenario.typology
-    findings.sort(key=lambda one: (-round(one.score, 3), one.start, -one.amount))
-    return ScenarioResult(findings, score[book.of_account], typology[book.of_account], checks, explainer)
+    return score[book.of_account], typology[book.of_account]

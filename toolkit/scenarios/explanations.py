@@ -27,7 +27,8 @@ def _pattern(stems: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(words)})")
 
 
-_CLIENT_MONEY, _REMITTERS, _CHARITIES = (_pattern(_WORDS[name]) for name in ("client_money", "remitters", "charities"))
+_CLIENT_MONEY, _TRAVEL = _pattern(f"{_WORDS['client_money']} {_WORDS['travel']}"), _pattern(_WORDS["travel"])
+_REMITTERS, _CHARITIES = _pattern(_WORDS["remitters"]), _pattern(_WORDS["charities"])
 _EVENTS = {name: _pattern(stems) for name, stems in _WORDS["events"].items()}
 
 
@@ -40,8 +41,8 @@ class Explanation:
 class Explainer:
     """Each method takes a customer and some of their lines, and looks for what would make these innocent."""
 
-    def __init__(self, book: Book, texts: Texts | None) -> None:
-        self.book, self._texts, self._texts_left = book, texts, MOST_TEXTS
+    def __init__(self, book: Book, texts: Texts | None, first_row: int) -> None:
+        self.book, self._texts, self._texts_left, self._first_row = book, texts, MOST_TEXTS, first_row
 
     def any(self, customer: int, places: Ints) -> Explanation | None:
         if not len(places) or not self.book.who.known[customer]:
@@ -55,7 +56,7 @@ class Explainer:
         return self.trade(customer, places) or self._collection(lines) or self._event(customer, lines)
 
     def trade(self, customer: int, places: Ints) -> Explanation | None:
-        """A trade is easily claimed, so only a remitter's explains cash, or money from or to abroad."""
+        """A trade is easily claimed, so only a remitter's explains cash, and few explain money from or to abroad."""
         who, lines = self.book.who, self.book.lines.take(places)
         trade = who.trade[customer] or (self.book.name(who.account[customer]) if who.firm[customer] else "")
         words = anyascii(trade).lower()
@@ -67,6 +68,8 @@ class Explainer:
         holds_money = who.firm[customer] and _CLIENT_MONEY.search(words)
         if holds_money and _share(lines, lines.cash | lines.abroad) < 0.2:
             return Explanation(0.22, f"Lowered, as the customer's trade ({trade}) is to handle other people's money.")
+        if who.firm[customer] and _TRAVEL.search(words) and _share(lines, lines.cash) < 0.03:
+            return Explanation(0.6, f"Lowered, as the customer's trade ({trade}) pays abroad, and it uses no cash.")
         return None
 
     def _collection(self, lines: Lines) -> Explanation | None:
@@ -113,7 +116,7 @@ class Explainer:
         sentence = f"Lowered, as this looks like {what}."
         if self._texts and self._texts_left >= len(lines):
             self._texts_left -= len(lines)
-            given = self._texts(lines.row.tolist()).reindex(columns=["reference"]).reference
+            given = self._texts((lines.row + self._first_row).tolist()).reindex(columns=["reference"]).reference
             references = [anyascii(text).lower() if isinstance(text, str) else "" for text in given]
             for event, pattern in _EVENTS.items():
                 if _share(lines, np.array([bool(pattern.search(text)) for text in references])) >= 0.4:

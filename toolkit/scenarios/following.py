@@ -1,7 +1,6 @@
 """The rest of a scheme's money: where what a scenario saw had come from, and where it went."""
 
 import numpy as np
-import pandas as pd
 
 from moneytrail.runtime.arrays import Ints
 from moneytrail.scenarios.book.book import Book
@@ -18,11 +17,12 @@ def rest_of(book: Book, customer: int, evidence: Ints) -> Ints:
     lines, habits = book.lines.take(slice(start, end)), book.habits.take(slice(start, end))
     held = np.zeros(len(lines), bool)
     held[evidence - start] = True
-    pair = pd.factorize(lines.pair)[0]
+    pair = lines.pair - lines.pair[0]  # a customer's pairs have consecutive numbers
     first, last = lines.day[held][[0, -1]]
     meanwhile = (lines.day >= first - MARGIN_DAYS) & (lines.day <= last + MARGIN_DAYS)
-    comparable = lines.value * sum_by(pair, held) >= 0.3 * sum_by(pair, lines.value * held)
-    chosen = held | ((sum_by(pair, held) > 0) & comparable & (lines.transfer | (lines.deposit & meanwhile)))
+    count = sum_by(pair, held)
+    comparable = lines.value * count >= 0.3 * sum_by(pair, lines.value * held)
+    chosen = held | ((count > 0) & comparable & (lines.transfer | (lines.deposit & meanwhile)))
 
     # So do the parties who appear with the scheme, whom hardly anyone else deals with.
     arrived = lines.transfer & ~habits.ordinary & meanwhile & (habits.began >= max(first - MARGIN_DAYS, 30))
@@ -49,8 +49,10 @@ def rest_of(book: Book, customer: int, evidence: Ints) -> Ints:
     if is_firm and lines.value[held & lines.cash].sum() < 0.4 * lines.value[held].sum():
         free &= likely >= 3  # a firm has its own trade to pay from and to spend on
     order = np.flatnonzero(free)[np.lexsort((pair[free], -total[free], -likely[free]))]
-    before = pd.Series(np.cumsum(lines.value[order]) - lines.value[order]).groupby(pair[order]).transform("min")
-    chosen[order[before.to_numpy() < ACCOUNTED * max(came, went) - min(came, went)]] = True
+    before = np.cumsum(lines.value[order]) - lines.value[order]
+    before_pair = np.full(len(lines), np.inf)
+    np.minimum.at(before_pair, pair[order], before)
+    chosen[order[before_pair[pair[order]] < ACCOUNTED * max(came, went) - min(came, went)]] = True
     return np.flatnonzero(chosen & ~held) + int(start)
 
 

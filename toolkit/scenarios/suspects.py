@@ -11,7 +11,7 @@ from moneytrail.model.scores import BANDS, TOP, combined
 from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.explanations import Explanation
-from moneytrail.scenarios.scenario import FAINT, Hits, Scenario, Tell
+from moneytrail.scenarios.scenario import FAINT, Hits, Scenario, Tell, ramp
 
 FURTHER = 0.3  # the weight of each reason but the strongest: they mostly describe the same money
 MINOR = 0.5  # of the strongest reason, or of a ring's strongest member
@@ -19,7 +19,7 @@ GENERAL = 0.75  # the weight of a general reason where an alert is named
 ALIKE, FEWEST_ALIKE = 0.5, 4  # the share and the number of a trade's members who make a pattern the trade's own
 # How many customers can credibly be laundering in one way: a number, and a share of all. Without a customer file far
 # fewer are believed, as a shop cannot be told from a person.
-CREDIBLE, CREDIBLE_WITHOUT_FILE = (30, 0.02), (12, 0.001)
+CREDIBLE, CREDIBLE_WITHOUT_FILE = (30.0, 0.02), (12.0, 0.001)
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,8 @@ def _commonplace(book: Book, hits: Hits) -> tuple[Floats, Callable[[int], str]]:
     of_trade = (trade > 1) & (alike >= FEWEST_ALIKE) & (alike > ALIKE * members[trade])
     clear = int((hits.scores >= BANDS["medium"]).sum())
     number, share = CREDIBLE if book.who.described.any() else CREDIBLE_WITHOUT_FILE
+    if not book.who.known.any():  # with nothing to tell the few guilty by, twice the credible means a custom
+        number *= ramp(clear, 2 * number + share * len(book.who), number + share * len(book.who))
     of_ledger = min((number + share * (book.who.described.sum() or len(book.who))) / max(clear, 1), 1)
 
     def explain(place: int) -> str:

@@ -18,7 +18,7 @@ from moneytrail.database import Database
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.transfers import keys_of_accounts, transfers_at
-from moneytrail.model.accounts import Account
+from moneytrail.model.accounts import CASH_WORD, Account
 from moneytrail.model.alerts import Alert
 from moneytrail.model.cases import CaseSummary
 from moneytrail.model.customers import Customer
@@ -31,7 +31,7 @@ from moneytrail.screening.store import read_candidates, read_lists
 from moneytrail.session import Session
 from moneytrail.views.customer_ranking import customer_reason
 
-_CASH = re.compile(r"(?i)\b(cash|atm)")
+_CASH = re.compile(CASH_WORD)
 # What cannot be judged of a customer whose file lacks a particular.
 _NEEDS = {
     "expected_monthly_turnover": ("turnover against the declared", "No turnover is declared."),

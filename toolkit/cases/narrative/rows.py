@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from moneytrail.model.accounts import Account
+from moneytrail.model.accounts import CASH_WORD, Account
 from moneytrail.model.cases import Case
 from moneytrail.model.transfers import Transfer, total
 from moneytrail.runtime.text import counted, printable
@@ -18,7 +18,7 @@ Key = TypeVar("Key", bound=Hashable)
 MOST_RANGES = 6  # in a citation; more are cited as a named group
 CITATION = re.compile(r"\[rows? (?:marked (?P<group>G\d{1,9})|(?P<rows>\d{1,9}(?:(?:-|, ?)\d{1,9})*))\]")
 BLANK = re.compile(r"\[MISSING: ([^\[\]]*)\]")
-_CASH = re.compile(r"(?i)(?<![a-z])(?:cash|atm)(?![a-z])")
+_CASH = re.compile(CASH_WORD)
 
 
 @dataclass(frozen=True, slots=True)

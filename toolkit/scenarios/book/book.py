@@ -14,7 +14,7 @@ from moneytrail.ledger.arrays import Ledger
 from moneytrail.model.thresholds import Threshold, reporting_threshold
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.memo import text_array
-from moneytrail.scenarios.book.columns import paired, previous, ratio
+from moneytrail.scenarios.book.columns import monthly_sums, paired, previous, ratio
 from moneytrail.scenarios.book.customers import Customers, customers_of
 from moneytrail.scenarios.book.habits import Habits, habits_of
 from moneytrail.scenarios.book.lines import Lines, countries_of, is_cash, lines_of, months_of
@@ -47,6 +47,7 @@ class Book:
     def of(cls, ledger: Ledger, settings: Settings, profiles: pd.DataFrame, links: Links, everyone: bool) -> "Book":
         """Without `everyone`, a customer of whom nothing is known gets lines only if a scenario could use them."""
         who, of_account = customers_of(ledger, profiles, links)
+        holder = np.where(ledger.party < 0, -1, links.holder)
         country, countries = countries_of(ledger, of_account)
         residence = pd.Index(profiles.residence.iloc[who.account])
         who = replace(who, residence=pd.Index(countries, dtype="str").get_indexer(residence))
@@ -60,7 +61,7 @@ class Book:
             has_cash |= len(rows) > 0
             wanted[of_account[near[rows[ledger.value[rows] >= threshold.value / 3]]]] = True
             wanted[of_account[near[is_listed[far]]]] = True
-        lines = lines_of(ledger, of_account, links.holder, country, wanted[:-1])
+        lines = lines_of(ledger, of_account, holder, country, wanted[:-1])
         is_firm = profiles.kind.eq("firm").to_numpy(bool)
         facts = countries, months, has_cash, threshold
         book = cls(ledger, links, settings, who, of_account, is_firm, lines, *facts, income=0)._scaled()
@@ -84,6 +85,10 @@ class Book:
             income = float(f"{np.median(earners):.2g}")
         firm = np.where(who.kind_given, who.firm, usual >= FIRM_INCOMES * income)
         return replace(self, income=income, who=replace(who, firm=firm))
+
+    @cached_property
+    def has_known(self) -> bool:
+        return bool(self.who.known.any())
 
     @property
     def persons(self) -> Mask:
@@ -113,13 +118,12 @@ class Book:
 
     def total(self, chosen: Mask) -> Floats:
         """By customer, the value of the chosen lines."""
-        return np.bincount(self.lines.customer[chosen], self.lines.value[chosen], len(self.who)).astype(float)
+        return np.asarray(self.monthly(chosen).sum(axis=1))
 
     def monthly(self, chosen: Mask) -> Floats:
         """By customer and month."""
-        cell = self.lines.customer[chosen].astype(np.int64) * self.months + self.lines.month[chosen]
-        shape = len(self.who), self.months
-        return np.bincount(cell, self.lines.value[chosen], shape[0] * shape[1]).astype(float).reshape(shape)
+        lines = self.lines
+        return monthly_sums(lines.customer, lines.month, lines.value, chosen, (len(self.who), self.months))
 
     @cached_property
     def trade(self) -> Ints:

@@ -27,6 +27,16 @@ def sum_by(key: Ints, weights: Floats | Ints | Mask) -> Floats:
 
 
 @compiled
+def monthly_sums(owner: Ints, month: Ints, values: Floats, chosen: Mask, shape: tuple[int, int]) -> Floats:
+    """By owner and month, the total of the chosen rows."""
+    sums = np.zeros(shape)
+    for row in range(len(owner)):
+        if chosen[row]:
+            sums[owner[row], month[row]] += values[row]
+    return sums
+
+
+@compiled
 def previous(key: Ints) -> Ints:
     """For each row, the last earlier row with its key, or -1. Keys are 0 or more."""
     last, before = np.full(key.max() + 1 if len(key) else 0, -1), np.empty(len(key), np.int64)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.runtime.arrays import Floats, Ints, Mask
-from moneytrail.scenarios.book.columns import Columns, paired, previous, sum_by
+from moneytrail.scenarios.book.columns import Columns, previous, sum_by
 from moneytrail.scenarios.book.customers import Customers
 from moneytrail.scenarios.book.lines import Lines
 
@@ -50,11 +50,16 @@ class _Dealings:
         )
         party = lines.other + 1
         side = party * 2 + lines.credit
-        self.reach = sum_by(party, previous(paired(lines.customer, lines.other)) < 0) * lines.transfer
+        self.reach = sum_by(party, _first_with_party(lines)) * lines.transfer
         self.has_regulars = sum_by(side, self.first & self.steady) >= REGULARS
         self.well_known = lines.transfer & ~lines.abroad & (sum_by(side, self.first) >= WELL_KNOWN)
         # The geometric mean is what its other customers pay, whatever one of them does.
         self.its_usual = np.exp(sum_by(side, np.log(lines.value)) / sum_by(side, np.ones(len(lines))))
+
+
+def _first_with_party(lines: Lines) -> Mask:
+    before = previous(lines.other + 1)
+    return np.asarray((before < 0) | (lines.customer[before] != lines.customer))
 
 
 def habits_of(lines: Lines, who: Customers, holder: Ints, is_firm: Mask, income: float, months: int) -> Habits:
@@ -97,7 +102,7 @@ def _income(lines: Lines, pairs: _Dealings, who: Customers, settled: Mask, incom
     declared = np.nan_to_num(who.declared, nan=3 * income)[lines.customer]
     modest = lines.credit & (pairs.usual <= np.maximum(PRIVATE_STANDING * income, 1.3 * declared))
     employer = lines.credit & pairs.has_regulars & ~lines.abroad & (pairs.months > 1)
-    month = paired(lines.customer, lines.month)
+    month = np.cumsum((np.diff(lines.customer, prepend=0) != 0) | (np.diff(lines.month, prepend=0) != 0))
     pay = employer & settled & (pairs.steady | modest)
     # Any other steady payer is taken for an employer where there is no other: first an old one, then a new one.
     steady = lines.credit & pairs.steady

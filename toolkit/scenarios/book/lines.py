@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.ledger.arrays import Ledger
+from moneytrail.model.accounts import CASH_WORD
 from moneytrail.runtime.arrays import Floats, Ints, Mask
-from moneytrail.scenarios.book.columns import Columns, paired
+from moneytrail.runtime.compiled import compiled
+from moneytrail.scenarios.book.columns import Columns
 from moneytrail.scenarios.book.customers import DAY
 
-_CASH = r"(?i)(?:^|/)(?:cash|atm)"
 _NOT_CASH = r"(?i)(?:^|/)(?:pos|card|(?:bank|account|monthly|service)?[ _-]?(?:fee|charge)|interest|0x0)"
 SMALLEST_NOTE = 5  # in any currency
 
@@ -51,19 +52,15 @@ class Lines(Columns):
 
 def lines_of(ledger: Ledger, of_account: Ints, holder: Ints, country: Ints, wanted: Mask) -> Lines:
     """The lines of the `wanted` customers. The other arrays are by account."""
-    usable = (ledger.party[ledger.sender] != ledger.party[ledger.receiver]) & (ledger.value > 0)
-    has_lines = np.append(wanted, False)[of_account]
-    credits, debits = (np.flatnonzero(usable & has_lines[end]) for end in (ledger.receiver, ledger.sender))
-    row, credit = np.r_[credits, debits], np.arange(len(credits) + len(debits)) < len(credits)
-    own = np.r_[ledger.receiver[credits], ledger.sender[debits]]
-    moment = np.cumsum(np.r_[False, ledger.at[1:] != ledger.at[:-1]])
-    order = np.argsort(of_account[own].astype(np.int64) << 32 | moment[row], kind="stable")
-    row, credit, own = row[order], credit[order], own[order]
+    customer = np.where(np.append(wanted, False)[of_account], of_account, -1)
+    ledger = ledger if wanted.any() else ledger.take(slice(0))
+    row, credit = _by_customer(ledger.sender, ledger.receiver, ledger.at.view(np.int64), ledger.value, customer)
+    own = np.where(credit, ledger.receiver[row], ledger.sender[row])
     far = np.where(credit, ledger.sender[row], ledger.receiver[row])
     at, cash = ledger.at[row], is_cash(ledger, far, ledger.amount[row])
     return Lines(
         customer=of_account[own],
-        row=row.astype(np.int32),
+        row=row,
         credit=credit,
         value=ledger.value[row],
         day=(at - ledger.at[:1].astype("datetime64[D]")) / DAY,
@@ -71,10 +68,50 @@ def lines_of(ledger: Ledger, of_account: Ints, holder: Ints, country: Ints, want
         account=far,
         other=holder[far],
         other_customer=of_account[far],
-        pair=paired(of_account[own], (holder[far] + 1 + ~cash) * 2 + credit).astype(np.int32),
+        pair=_numbered(of_account[own], (holder[far] + 1 + ~cash) * 2 + credit),
         cash=cash,
         country=np.where((country[far] != country[own]) & (holder[far] >= 0), country[far], -1).astype(np.int16),
     )
+
+
+@compiled
+def _by_customer(sender: Ints, receiver: Ints, at: Ints, value: Floats, customer: Ints) -> tuple[Ints, Mask]:
+    """Each line's row, and whether it is a credit, by a counting sort. `customer` is by account, or -1."""
+    free = np.zeros(customer.max() + 2 if len(customer) else 1, np.int64)  # each customer's next place
+    for row in range(len(at)):
+        payer, payee = customer[sender[row]], customer[receiver[row]]
+        if payer != payee and value[row] > 0:
+            free[payer + 1] += payer >= 0
+            free[payee + 1] += payee >= 0
+    free = np.cumsum(free)
+    rows, credit = np.empty(free[-1], np.int32), np.empty(free[-1], np.bool_)
+    start = 0
+    for end in range(1, len(at) + 1):
+        if end == len(at) or at[end] != at[start]:
+            for is_credit in (True, False):
+                for row in range(start, end):
+                    payer, payee = customer[sender[row]], customer[receiver[row]]
+                    own = payee if is_credit else payer
+                    if own >= 0 and payer != payee and value[row] > 0:
+                        rows[free[own]], credit[free[own]] = row, is_credit
+                        free[own] += 1
+            start = end
+    return rows, credit
+
+
+@compiled
+def _numbered(customer: Ints, key: Ints) -> Ints:
+    """As `paired`, and many times as quick because the customers are in order."""
+    number, last = np.empty(len(key), np.int32), np.full(key.max() + 1 if len(key) else 0, -1, np.int32)
+    count = first = 0  # `first` is the present customer's first number
+    for line in range(len(key)):
+        if line and customer[line] != customer[line - 1]:
+            first = count
+        if last[key[line]] < first:
+            last[key[line]] = count
+            count += 1
+        number[line] = last[key[line]]
+    return number
 
 
 def months_of(ledger: Ledger) -> np.ndarray:
@@ -101,6 +138,6 @@ def is_cash(ledger: Ledger, far: Ints, amount: Floats) -> Mask:
     ids = ledger.accounts.id[ledger.accounts.pseudo]
     sure, maybe = np.zeros((2, len(ledger.accounts)), bool)
     stand_in = ids.str.startswith("(none):")
-    sure[ids.index] = ids.str.contains(_CASH) & ~stand_in
+    sure[ids.index] = ids.str.contains(CASH_WORD) & ~stand_in
     maybe[ids.index] = ~ids.str.contains(_NOT_CASH) | stand_in
     return np.asarray(sure[far] | (maybe[far] & (amount % SMALLEST_NOTE == 0)))

@@ -11,7 +11,7 @@ import numpy as np
 
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.scenarios.book.book import YEAR, Book, trailing
-from moneytrail.scenarios.book.columns import paired, previous, ratio, sum_by
+from moneytrail.scenarios.book.columns import monthly_sums, paired, previous, ratio, sum_by
 from moneytrail.scenarios.book.habits import SETTLED_DAYS, STEADY_MONTHS
 from moneytrail.scenarios.book.passing import passed_on
 
@@ -27,7 +27,7 @@ class Tally:
         self.places = np.flatnonzero(chosen[book.lines.customer])  # among the book's lines
         self.lines, self.habits = book.lines.take(self.places), book.habits.take(self.places)
         self.who = book.who.take(self.customers[:, None])  # columns, which broadcast against a grid
-        self.owner: Ints = np.searchsorted(self.customers, self.lines.customer)  # by line
+        self.owner: Ints = (np.cumsum(chosen, dtype=np.int32) - 1)[self.lines.customer]  # by line
         self.odd_in = self.lines.credit & ~self.habits.ordinary
         self.odd_out = self.lines.debit & ~self.habits.ordinary
 
@@ -72,11 +72,11 @@ class Tally:
 
     def months_open(self) -> Grid:
         """How many of a span's months came after the customer's first line."""
-        return self._spans(self._started())
+        return self._spans(self._started)
 
     def before(self, chosen: Mask) -> Grid:
         """The customer's own past: their monthly mean in the year before a span. NaN with under three months."""
-        sums, months = trailing(self._monthly(chosen, self.lines.value), YEAR), trailing(self._started(), YEAR)
+        sums, months = trailing(self._monthly(chosen, self.lines.value), YEAR), trailing(self._started, YEAR)
         mean = np.where(months >= 3, ratio(sums, months), np.nan)
         grid = np.full((len(SPANS), *mean.shape), np.nan)
         for past, span in zip(grid, SPANS, strict=True):
@@ -128,14 +128,14 @@ class Tally:
         turns[used[1:]] = self.lines.debit[used[1:]] & self.lines.credit[used[:-1]]
         return self.count(turns)
 
+    @cached_property
     def _started(self) -> Floats:
         seen = np.cumsum(self._monthly(np.ones(len(self.lines), bool), self.lines.value), axis=1)
         return (seen > 0).astype(float)
 
     def _monthly(self, chosen: Mask, values: Floats) -> Floats:
         shape = len(self.customers), self.book.months
-        cell = self.owner[chosen] * shape[1] + self.lines.month[chosen]
-        return np.bincount(cell, values[chosen], shape[0] * shape[1]).astype(float).reshape(shape)
+        return monthly_sums(self.owner, self.lines.month, values, chosen, shape)
 
     @staticmethod
     def _spans(monthly: Any) -> Grid:

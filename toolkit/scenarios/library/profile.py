@@ -40,11 +40,13 @@ def unexplained_income(book: Book, limits: IncomeLimits) -> list[Hits]:
     expected = np.maximum(np.maximum(declared, peers) * months, earned)
     # Those who work for themselves have no wages, and spend what they earn on living.
     moved_on = ramp(ratio(tally.sum(tally.odd_out), credits - earned), 0.3, 0.7)
+    clients = ramp(tally.parties(tally.odd_in & lines.transfer), 6, 15) * (1 - tally.has_wages()) * ~tally.has_peers
     score = product(
         90 * size(credits - expected, least),
         times(ratio(credits, expected), limits.multiple, 2.1 * limits.multiple),
         ramp(tally.year(tally.months_with(tally.odd_in, least / 6)), 1, 4, 0.25),
         0.4 + 0.3 * moved_on + 0.3 * np.maximum(moved_on, tally.has_wages()),
+        1 - 0.45 * clients,  # many payers, no wages, and no one of the trade to say what it earns
     )
     return [hits(tally, score, tally.odd_in & (lines.value >= least / 40), _above)]
 

@@ -26,7 +26,7 @@ def _routes(tally: Tally, chosen: Mask) -> pd.DataFrame:
 
     The payer's columns end in _back. `sent` is what the payee had got by the time of the payer's last payment.
     """
-    book, lines = tally.book, tally.lines
+    book, lines = tally.book, tally.lines.take(chosen)
     group = book.who.group[lines.customer]
     table = pd.DataFrame(
         {name: getattr(lines, name) for name in ("pair", "customer", "other", "account", "day", "value")}
@@ -34,10 +34,11 @@ def _routes(tally: Tally, chosen: Mask) -> pd.DataFrame:
     table["circle"] = np.where(group < 0, -1 - lines.customer, group)
     table = table.assign(abroad=lines.abroad, rarity=book.rarity[lines.country])
     kept = {name: (name, "first") for name in ("circle", "customer", "other", "account", "abroad", "rarity")}
-    payers = table[chosen & lines.credit].groupby("pair", as_index=False)
+    payers = table[lines.credit].groupby("pair", as_index=False)
     back = payers.agg(**kept, start=("day", "min"), end=("day", "max"), back=("value", "sum"))
     back = back.sort_values("back", ascending=False, kind="stable").groupby("circle").head(MOST_RETURNS)
-    both = table[chosen & lines.debit].merge(back, on="circle", suffixes=("", "_back"))
+    sent = table[lines.debit & (lines.abroad | np.isin(lines.other, back.other))]
+    both = sent.merge(back, on="circle", suffixes=("", "_back"))
     both = both[(both.day <= both.end) & ((both.other == both.other_back) | (both.abroad & both.abroad_back))]
     kept = {name: (name, "first") for name in both.columns.difference(["pair", "pair_back", "day", "value"])}
     routes = both.groupby(["pair", "pair_back"], as_index=False)

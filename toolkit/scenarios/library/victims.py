@@ -38,11 +38,8 @@ def scam_victim(book: Book, limits: VictimLimits) -> list[Hits]:
     tally = Tally(book, book.persons & (book.total(paid) >= SMALL * least))
     lines, paid = tally.lines, paid[tally.places]
     largest = pd.Series(lines.value * paid).groupby(tally.owner).cummax().groupby(tally.owner).shift(fill_value=0)
-    rises, count, total = (
-        tally.count(paid & (lines.value > 1.05 * largest.to_numpy())),
-        tally.count(paid),
-        tally.sum(paid),
-    )
+    rises = tally.count(paid & (lines.value > 1.05 * largest.to_numpy()))
+    count, total = tally.count(paid), tally.sum(paid)
     # Of n amounts in random order, about ln n + 0.58 are the largest yet (Renyi's theory of records).
     beyond_chance = rises - np.log(np.maximum(count, 1)) - np.euler_gamma
     passed = tally.passed(tally.odd_in, paid, 120)
