@@ -1,8 +1,9 @@
-"""What profiles, links and scenarios cost on a large bank: in a first run, and a day later with that run's memo.
+"""What profiles, links, screening and scenarios cost on a large bank: in a first run, and a day later with that run's memo.
 
     python benchmarks/bank_speed.py 200000
 
 The bank is a simulated one of 2,500 customers, copied under other names. Its shops and offices are shared by all.
+A few of its outsiders are on the watchlist.
 """
 
 import argparse
@@ -19,6 +20,8 @@ from moneytrail.customers.links import Links, find_links
 from moneytrail.customers.profiles import filed_particulars, profiles_of
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.memo import Memo
+from moneytrail.screening import findings as screening
+from moneytrail.screening.matching import Listed
 from moneytrail.settings import Settings
 from moneytrail.simulation import simulate
 from moneytrail.simulation.scoring import Export
@@ -57,11 +60,14 @@ def main(customers: int) -> None:
     scenarios.detect(export.ledger, Settings(), export.profiles, export.links)  # compiles
     ledger = enlarged(export, copies)
     file = copied(bank.customers.astype("str"), copies, ["account", "customer_id", "name", "address", "phone"])
+    first = ledger.accounts[: len(export.ledger.accounts)]
+    watchlist = [Listed(name) for name in first.name[first.owner.isna()].dropna().unique()[::20]]
     print(f"{file.customer_id.nunique():,} customers, {len(ledger.accounts):,} accounts, {len(ledger):,} transfers")
 
     def run(ledger: Ledger) -> tuple[pd.DataFrame, Links]:
         filed = timed("particulars", lambda: memo.result("file", "", lambda: filed_particulars(file, "EUR")))
         known = timed("profiles", lambda: profiles_of(ledger, filed, memo=memo))
+        timed("screening", lambda: screening.detect(ledger, known, watchlist, memo=memo))
         return known, timed("links", lambda: find_links(ledger, known, memo=memo))
 
     print("The first run, without the last day and the names that it brings")

@@ -19,6 +19,7 @@ from moneytrail.loaders.parsing.currencies import given_currency
 from moneytrail.loaders.writing.unload import take_back
 from moneytrail.runtime.text import counted
 from moneytrail.screening.files import read_watchlist_files
+from moneytrail.screening.store import read_lists
 from moneytrail.screening.verbs import load_watchlists
 from moneytrail.session import Session
 
@@ -67,9 +68,15 @@ def load(
 def unload(session: Session, which: int | str | Path) -> pd.DataFrame:
     session.require_workspace()
     with session.exclusive():
+        _refuse_a_watchlist(session, str(which))
         taken = take_back(session.db, session.folder, which, session.notices)
         refresh(session.db, session.notices)
     return pd.DataFrame([vars(taken)])
+
+
+def _refuse_a_watchlist(session: Session, file: str) -> None:
+    if names := [one.name for one in read_lists(session.db) if Path(one.file).name == Path(file).name]:
+        raise LoadError(f"{file} is a watchlist.", f"Remove it with `moneytrail watchlists --remove {names[0]}`.")
 
 
 def _each(sources: Sequence[Input | Sequence[Input]]) -> list[Any]:

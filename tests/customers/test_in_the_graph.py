@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from moneytrail.customers.refreshing import refresh
-from moneytrail.errors import ConflictError, NotFoundError
+from moneytrail.errors import ConflictError, InputError, NotFoundError
 
 FILE = pd.DataFrame(
     [
@@ -64,6 +64,10 @@ def test_a_list_replaces_only_itself(workspace, cli):
         ("Yusuf al-Kharubi", "own"),
         ("Yusuf al-Kharubi", "sanctions"),
     ]
+
+    assert workspace.imports()[["kind", "rows"]].to_numpy().tolist() == [["watchlist", 1], ["watchlist", 2]]
+    with pytest.raises(InputError, match="watchlists --remove"):
+        workspace.unload(workspace.imports().file[0])
 
     workspace.load(watchlist=LISTED[1:])
     assert workspace.screen("Yusuf Kharubi", "Viktor Zhelezniakov").list.tolist() == ["own", "sanctions"]

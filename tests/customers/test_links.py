@@ -2,9 +2,12 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from people import links_in, summary
+from people import bank, links_in, summary
 
 from moneytrail.customers import contacts
+from moneytrail.customers.links import find_links
+from moneytrail.runtime.memo import Memo
+from moneytrail.runtime.summaries import Summaries
 
 SURNAMES = "Abel Brandt Costa Duval Evans Fink Gill Horn Ito Jansen".split()  # noqa: SIM905
 
@@ -105,3 +108,19 @@ def test_people_confirm_and_undo():
     assert summary(links_in(customers, outside, judged=judged)) == {undone, ("name", "confirmed", "p1", "p2")}
     later = summary(links_in(customers, outside | {"p3": "Zofia Wrona"}, judged=judged))
     assert later == {undone, ("name", "confirmed", "p1", "p2"), ("name", "suggested", "p1", "p2", "p3")}
+
+
+def test_links_are_remembered_until_the_customers_change(tmp_path):
+    home = {"address": "Quay 7, Leith"}
+    people = [home | {"name": "Ada Voss"}, {"name": "Bo Lind"}, home | {"name": "Cy Voss"}]
+
+    def computed(*facts):
+        memo = Memo.read(summaries := Summaries(tmp_path))
+        assert list(find_links(*bank(*facts), memo=memo)) == list(links_in(*facts)) != []
+        memo.write(summaries)
+        return set(memo.changed)
+
+    assert computed(people) == {"contacts", "names"}
+    assert computed(people) == set()
+    assert computed(people, {"a": "Ada Voss", "b": "Quill Ltd"}) == {"names"}  # these come before all other accounts
+    assert "contacts" in computed([people[0], people[1] | home, people[2]])

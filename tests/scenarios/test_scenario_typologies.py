@@ -1,12 +1,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from village import Village, abroad
 
 from moneytrail import scenarios
 from moneytrail.ledger.findings import finding_of
 from moneytrail.settings import Settings
+from moneytrail.simulation.scoring import Export
 
 
 @pytest.fixture
@@ -154,3 +156,50 @@ def test_what_a_great_many_accounts_do_is_lowered_and_says_so(village):
     findings = village.detect().findings
     assert 20 <= findings[0].score < 70
     assert "Lowered, as 100 customers in this ledger do the same." in findings[0].reason
+
+
+def test_without_customers_what_twice_the_credible_number_do_is_a_custom():
+    def raised(count):
+        rows = [("CASH", f"a{n}", f"2025-0{month}-10") for n in range(count) for month in range(1, 9)]
+        table = pd.DataFrame(rows, columns=["sender", "receiver", "timestamp"]).assign(amount=9_500)
+        export = Export.of(table.assign(sender_name=None, receiver_name=None), None)
+        return len(scenarios.detect(export.ledger, Settings(), export.profiles, export.links).findings)
+
+    assert (raised(12), raised(25)) == (12, 0)
+
+
+@pytest.mark.parametrize(
+    ("id", "name", "amount", "is_cash"),
+    [("T-17", None, 50, True), ("ATM 4", "Quay", 50, True), ("T-17", None, 49.9, False), ("T-17", "Lotto", 50, False)],
+)
+def test_a_till_that_the_ledger_has_as_an_account_is_cash(village, id, name, amount, is_cash):
+    for number in range(20):
+        village.pay(number, f"clerk{number}", "till", amount)
+        village.pay(number, f"clerk{number}", f"friend{number}", 20)
+    for day in (50, 53, 57, 61):
+        village.pay(day, "till", "clerk30", 9600)
+    export = village.export()
+    accounts = export.ledger.accounts
+    accounts.loc[accounts.name == "till", ["id", "name", "country"]] = id, name, None
+    result = scenarios.detect(export.ledger, Settings(), export.profiles, export.links)
+    assert any("structuring" in one.breakdown for one in result.findings) == is_cash
+    assert any(id in note for note in result.notes) == is_cash
+
+
+def test_a_bic_gives_the_country_where_there_is_no_iban(village):
+    mule(village, "clerk3", onward=abroad("HK"))
+    export = village.export()
+    accounts = export.ledger.accounts
+    accounts["bank"] = "BANK" + accounts.country + "2X"
+    accounts.loc[accounts.country == "HK", "country"] = None
+    [finding] = scenarios.detect(export.ledger, Settings(), export.profiles, export.links).findings
+    assert "in Hong Kong" in finding.reason
+
+
+def test_the_look_back_is_bounded_and_says_what_it_left_out(village):
+    mule(village, "clerk1", first=40)
+    mule(village, "clerk2", first=190, onward=abroad("CY"))
+    late = next(one for one in village.detect().findings if "clerk2" in one.reason)
+    result = village.detect(scenario_months=5)
+    assert [one.rows for one in result.findings] == [late.rows]
+    assert "looked back to 2025-04, and left out 370 earlier transfers" in result.notes[0]

@@ -1,11 +1,13 @@
 """The pairs here are invented, and model-labelled."""
 
+import pickle
 import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from moneytrail.runtime.memo import Memo
 from moneytrail.screening.blocking import sought_keys, stored_keys
 from moneytrail.screening.comparing import compare_births
 from moneytrail.screening.matching import Listed, Query, match
@@ -115,3 +117,18 @@ def test_the_order_of_the_list_does_not_matter():
 def test_any_text_that_has_words_matches_itself(text, other):
     hits = match([Query(text), Query(other)], [Listed(text)])
     assert any(hit.query == 0 for hit in hits) == bool(readings(text))
+
+
+def test_a_memo_changes_no_hit_as_names_come_and_go():
+    dice, memo = random.Random(5), Memo()
+    names = [*ALERTS, ("Ali Kahn", "Ali Khan"), ("Ali Khan (Norvane Metals)", "Ilo Varga")]
+    for _ in range(8):
+        crowd = [Listed(f"{word} {'x' * n}berg") for word in ("Ali", "Khan") for n in range(dice.randrange(12))]
+        watchlist = crowd + [Listed(name, kind=dice.choice([None, "firm"])) for _, name in names if dice.random() < 0.8]
+        queries = [Query(name) for name, _ in dice.sample(names, 30)]
+        hits = match(queries, watchlist, partial=False, memo=memo)
+        assert len(hits) > 10
+        assert hits == match(queries, watchlist, partial=False)
+    memo = pickle.loads(pickle.dumps(Memo(memo.changed)))
+    assert match(queries[::-1], watchlist, partial=False, memo=memo)
+    assert not memo.changed

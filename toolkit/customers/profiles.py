@@ -79,11 +79,9 @@ def particulars(properties: pd.DataFrame, currency: str = "", notices: Notices =
     for name in ("date_of_birth", "opening_date"):
         table[name] = pd.to_datetime(file.read(name, read_dates, "Write dates as 1980-03-31.")).astype("datetime64[s]")
     advice = f"Write a plain number{f' of {currency}' if currency else ''}, such as 2500."
-    monthly, yearly = (
-        file.read(name, partial(read_monthly_amounts, currency=currency, months=months), advice).astype(float)
-        for name, months in (("expected_monthly_turnover", 1), ("expected_yearly_turnover", 12))
-    )
-    table["expected_monthly_turnover"] = monthly.fillna(yearly)
+    monthly = file.read("expected_monthly_turnover", partial(read_monthly_amounts, currency=currency, months=1), advice)
+    yearly = file.read("expected_yearly_turnover", partial(read_monthly_amounts, currency=currency, months=12), advice)
+    table["expected_monthly_turnover"] = monthly.astype(float).fillna(yearly.astype(float))
     _share_within_customers(table)
     _tell_firms(table, read_names(table.name[table.kind.isna()].dropna()).legal_form)
     table.loc[table.kind.isna() & table.date_of_birth.notna(), "kind"] = "person"

@@ -8,7 +8,9 @@ import pandas as pd
 
 from moneytrail.customers.values import read_dates
 from moneytrail.customers.vocabulary import KINDS, word_key
+from moneytrail.database import Database
 from moneytrail.errors import ConflictError, InputError, LimitError, NotFoundError
+from moneytrail.ledger.imports import COMPLETE
 from moneytrail.model.entries import Entry
 from moneytrail.runtime.text import counted, few, given_text
 from moneytrail.screening import store
@@ -79,6 +81,19 @@ def list_watchlists(session: Session) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=LIST_COLUMNS)
 
 
+def with_watchlists(db: Database, imports: pd.DataFrame) -> pd.DataFrame:
+    """The table of imports, with a row for each list."""
+    rows = [
+        {"kind": "watchlist", "file": one.file, "status": COMPLETE, "loaded_at": pd.Timestamp(one.loaded_at).floor("s")}
+        | {"rows": one.entries, "written": one.entries, "totals": [], "rates": [], "sha256": one.sha256}
+        for one in store.read_lists(db)
+    ]
+    counts = imports.select_dtypes("Int64").dtypes
+    return (
+        pd.DataFrame([*imports.to_dict("records"), *rows], columns=imports.columns).astype(counts) if rows else imports
+    )
+
+
 def screen(
     session: Session, names: Sequence[str], born: str | None = None, kind: str | None = None, limit: int = 0
 ) -> pd.DataFrame:
@@ -90,9 +105,8 @@ def screen(
     db = session.db
     if not store.read_lists(db):
         raise ConflictError("No watchlist is loaded. Load one with `moneytrail load --watchlist FILE`.")
-    entries, usage = (
-        store.read_candidates(db, queries) if len(names) <= _FEW_NAMES else (store.read_watchlist(db), None)
-    )
+    is_few = len(names) <= _FEW_NAMES
+    entries, usage = store.read_candidates(db, queries) if is_few else (store.read_watchlist(db), None)
     hits = match(queries, entries, usage=usage, notices=session.notices)
     rows = [
         (

@@ -181,10 +181,8 @@ def _landlord(town: Town) -> list[Party]:
 def _letting_agent(town: Town) -> list[Party]:
     agent = _office(town, "letting agent", town.wages(8, 12), town.wage * 2)
     for _ in range(5):
-        owner, rents = (
-            town.outsider(),
-            [(town.outsider(), town.wages(0.4, 0.7)) for _ in range(town.dice.randint(1, 4))],
-        )
+        owner = town.outsider()
+        rents = [(town.outsider(), town.wages(0.4, 0.7)) for _ in range(town.dice.randint(1, 4))]
         for month in town.months:
             for tenant, rent in rents:
                 town.pay(month + town.dice.uniform(0, 3), tenant, agent, rent, "Rent")
@@ -251,11 +249,8 @@ def _start_up(town: Town) -> list[Party]:
 
 @_lookalike
 def _holding(town: Town) -> list[Party]:
-    holding, subsidiary, owner = (
-        town.customer("firm", "holding", town.wages(4, 8)),
-        town.firm(),
-        town.resident("doctor"),
-    )
+    holding = town.customer("firm", "holding", town.wages(4, 8))
+    subsidiary, owner = town.firm(), town.resident("doctor")
     town.share("address", [holding, subsidiary, owner])
     for day in town.every(91, town.days):
         town.pay(day, subsidiary, holding, dividend := town.rounded(town.wages(8, 16), 100), "Dividend")

@@ -52,8 +52,8 @@ class LedgerVerbs(Base):
         return load(self.session, sources, dry_run=dry_run, recheck=recheck, **options)
 
     def imports(self) -> pd.DataFrame:
-        """Every import, oldest first, with its reconciliation."""
-        return imports.list_imports(self.db)
+        """Every import, oldest first, with its reconciliation; and then the watchlists, which have no id."""
+        return screening.with_watchlists(self.db, imports.list_imports(self.db))
 
     def unload(self, which: int | str | Path) -> pd.DataFrame:
         """Take back an import, named by its id or its file. Transfers that other imports hold stay."""
