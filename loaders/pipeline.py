@@ -270,9 +270,8 @@ def _number_imports(sources: Sequence[Source], records: list[Import]) -> None:
             # An older version, which recorded no digest, spelt some accounts differently. Their content will tell.
             if source.is_reread and earlier.options_digest:
                 raise _read_differently(source, earlier)
-            source.is_stored = (
-                earlier.all_written and bool(earlier.file_totals) and not (earlier.conflicts or source.is_reread)
-            )
+            is_whole = earlier.all_written and bool(earlier.file_totals)
+            source.is_stored = is_whole and not (earlier.conflicts or source.is_reread)
 
 
 def _is_all_stored(stage: Stage, source: Source, earlier: Import) -> bool:

@@ -68,14 +68,9 @@ def find_spellings(stage: Stage, mentioned: str, db: Database | None, settled: C
     if db:
         former = [id != account.partition("/")[2] for id, account in before.items()]
         stage.insert("spellings", {"id": list(before), "has_bank": former})
-        [stored] = db.read(
-            "loaders/accounts_sharing_numbers", numbers=stage.values(f"SELECT DISTINCT {number} FROM spellings")
-        )
-        [plain] = db.read(
-            "loaders/account_properties",
-            ids=stage.values(f"SELECT DISTINCT {number} FROM spellings WHERE has_bank"),
-            names=[],
-        )
+        numbers = f"SELECT DISTINCT {number} FROM spellings"
+        [stored] = db.read("loaders/accounts_sharing_numbers", numbers=stage.values(numbers))
+        [plain] = db.read("loaders/account_properties", ids=stage.values(f"{numbers} WHERE has_bank"), names=[])
         for ids, has_bank in (stored["banked"], True), ([*stored["bare"], *(id for [id] in plain["accounts"])], False):
             stage.insert("spellings", {"id": ids, "has_bank": [has_bank] * len(ids)})
     shared = stage.rows(

@@ -14,8 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from moneytrail.loaders.errors import LONGEST_FIELD, LONGEST_LINE, Choice, UnclearError, past_limit, quoted
-from moneytrail.loaders.formats.text import lines_of
-from moneytrail.loaders.sources.files import CHUNK, File
+from moneytrail.loaders.sources.files import CHUNK, File, lines_of
 from moneytrail.loaders.sources.table import HEAD_ROWS, Batch, Header, Record, Table, batches_of, find_header
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}

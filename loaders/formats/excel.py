@@ -15,8 +15,7 @@ from lxml import etree
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from moneytrail.loaders.errors import MOST_CELLS, LoadError, NoLedgerError, past_limit
-from moneytrail.loaders.formats.text import check_size
-from moneytrail.loaders.sources.files import CHUNK, File
+from moneytrail.loaders.sources.files import CHUNK, File, check_size
 from moneytrail.loaders.sources.table import HEAD_ROWS, Record, Table, find_header, number_text
 
 _EXACT_DIGITS = 1e15  # a spreadsheet keeps fifteen

@@ -9,17 +9,7 @@ from lxml import etree
 
 from moneytrail.loaders.errors import DEEPEST_NESTING, LoadError, NoLedgerError, past_limit
 from moneytrail.loaders.formats import messages
-from moneytrail.loaders.formats.messages import (
-    Found,
-    Misfits,
-    Party,
-    Payment,
-    clearing_bank,
-    marks,
-    miscounted,
-    number,
-    payments_table,
-)
+from moneytrail.loaders.formats.messages import Found, Misfits, Party, Payment, marks, miscounted, number
 from moneytrail.loaders.sources.files import File
 from moneytrail.loaders.sources.table import Table
 
@@ -63,7 +53,7 @@ def read(file: File) -> Table:
         raise NoLedgerError(
             f"{file.name} is {what}, and not a pacs.008, pain.001, camt.053 or like message with payments."
         )
-    return payments_table(file, kind, _payments)
+    return messages.payments_table(file, kind, _payments)
 
 
 def _elements(file: File, wanted: str) -> Iterator[tuple[str, Element]]:
@@ -302,7 +292,9 @@ def _agent(agent: Element) -> tuple[str, str, str]:
     if bic := _text(bank, "BICFI", "BIC"):
         return bic, "", ""
     member, country = _text(bank, "ClrSysMmbId/MmbId", "ClrSysMmbId/Id"), _text(bank, "PstlAdr/Ctry")
-    name, home = clearing_bank(_text(bank, "ClrSysMmbId/ClrSysId/Cd"), member) if member else (_text(bank, "Nm"), "")
+    name, home = (
+        messages.clearing_bank(_text(bank, "ClrSysMmbId/ClrSysId/Cd"), member) if member else (_text(bank, "Nm"), "")
+    )
     return "", name, country or home
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from moneytrail.loaders.errors import DEEPEST_NESTING, MOST_COLUMNS, LoadError, NoLedgerError, past_limit
-from moneytrail.loaders.formats.text import check_size, lines_of
-from moneytrail.loaders.sources.files import File
+from moneytrail.loaders.sources.files import File, check_size, lines_of
 from moneytrail.loaders.sources.table import Record, Table, number_text
 
 # Numbers keep their digits: an id may be longer, and an amount finer, than a float.

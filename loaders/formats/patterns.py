@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from moneytrail.loaders.formats.text import lines_of
-from moneytrail.loaders.sources.files import File
+from moneytrail.loaders.sources.files import File, lines_of
 from moneytrail.loaders.sources.table import Record, Table
 
 BEGIN, END = "BEGIN LAUNDERING ATTEMPT", "END LAUNDERING ATTEMPT"

@@ -13,19 +13,8 @@ import mt940
 from moneytrail.ledger.identifiers import as_iban, ibans_in
 from moneytrail.loaders.errors import LoadError, NoLedgerError, quoted
 from moneytrail.loaders.formats import messages
-from moneytrail.loaders.formats.messages import (
-    Found,
-    Misfits,
-    Party,
-    Payment,
-    clearing_bank,
-    marks,
-    miscounted,
-    number,
-    payments_table,
-)
-from moneytrail.loaders.formats.text import lines_of
-from moneytrail.loaders.sources.files import File
+from moneytrail.loaders.formats.messages import Found, Misfits, Party, Payment, marks, miscounted, number
+from moneytrail.loaders.sources.files import File, lines_of
 from moneytrail.loaders.sources.table import Table
 
 logging.getLogger("mt940").addHandler(logging.NullHandler())  # it logs what it then raises
@@ -87,7 +76,7 @@ def read(file: File) -> Table:
     if (first := next(kinds, None)) is None:
         raise NoLedgerError(f"{file.name} holds no SWIFT message.")
     kind = next((kind for kind in chain([first], kinds) if kind in ("103", *_MULTIPLE, *_STATEMENTS)), first)
-    return payments_table(file, f"MT{kind}", _payments)
+    return messages.payments_table(file, f"MT{kind}", _payments)
 
 
 def _payments(file: File, misfits: Misfits) -> Iterator[Found]:
@@ -211,7 +200,7 @@ def _bank(text: Texts, tag: str, default: str) -> tuple[str, str, str]:
     if option == "A" and named:
         return named, "", ""
     if code := re.fullmatch(r"//([A-Z]{2}) ?(\w+)", "".join(lines[:1])):
-        return "", *clearing_bank(_SYSTEMS.get(code[1], ""), code[2])
+        return "", *messages.clearing_bank(_SYSTEMS.get(code[1], ""), code[2])
     return ("", named or lines[0].lstrip("/"), "") if lines and option != "B" else (default, "", "")
 
 

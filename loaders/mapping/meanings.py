@@ -104,11 +104,8 @@ class Meanings:
                     Choice("the times are in the zone that --timezone names", map=["timezone="]),
                 )
             # By its values alone, "+1", "Z" or "West" could be anything.
-            if (
-                zones
-                and not unknown
-                and (is_named or all(re.search(r"(?i)[/:t]|^.[01]\d[03]0$", v) and v != "West" for v in values))
-            ):
+            is_plain = all(re.search(r"(?i)[/:t]|^.[01]\d[03]0$", value) and value != "West" for value in values)
+            if zones and not unknown and (is_named or is_plain):
                 self._take("timezone", place, "each row's time zone")
                 return partial(_by_zone, stage, f"raw.c{place}", zones, usual)
         return lambda local: to_utc(stage, local, usual)
@@ -124,7 +121,7 @@ class Meanings:
                 continue
             is_status = self.is_named("status", place) or bool(words.STATUS.search(name_key(name)))
             flags = [words.TRUTH.get(name_key(value)) for value in values]
-            means = False if words.FAILURE.search(name_key(name)) else words.is_booked(name)
+            means = False if words.UNDONE.fullmatch(name_key(name)) else words.is_booked(name)
             if None not in flags and means is not None:  # as in isError or success
                 states = {value: flag == means for value, flag in zip(values, flags, strict=True)}
             else:
@@ -199,15 +196,7 @@ class Meanings:
             if len(values) > _FEW and not is_named:
                 continue
             said = {value: given[value.casefold()] for value in values if value.casefold() in given}
-            if not said and (flag := re.fullmatch("is(.+)|(.+)flag", name_key(self.table.columns[place]))):  # is_debit
-                way, truth = (
-                    words.directions([flag[1] or flag[2]]).values(),
-                    [words.TRUTH.get(name_key(v)) for v in values],
-                )
-                if None not in truth:
-                    said = {
-                        value: one if true else -one for one in way for value, true in zip(values, truth, strict=True)
-                    }
+            said = said or words.flagged_directions(self.table.columns[place], values)
             if not (is_named or said or words.directions(values, in_phrases=True)):
                 continue
             if is_signed is None:
@@ -221,18 +210,15 @@ class Meanings:
             share = stage.value(
                 f"SELECT avg(({sign} NOT NULL)::INT) FROM raw WHERE c{place} NOT NULL AND {self.is_dated}"
             )
-            # Any column may say "debit" throughout, or "C".
-            is_telling = len(set(signs.values())) == 2 or (not is_signed and all(len(value) > 1 for value in signs))
+            # Any column may say "C" throughout, or "IN" for India.
+            is_telling = len(set(signs.values())) == 2 or (not is_signed and all(len(key) > 3 for key in signs))
             is_enough = (share or 0) > 0.9 or (is_named and not self.reading.is_statement)  # see legs.py
             if signs and is_enough and (is_named or said or is_telling):
                 debits = [value for value in signs if signs[value] < 0]
                 self._take("direction", place, f"debit: {', '.join(debits) or 'none'}")
                 return sign
-            if (
-                values
-                and self.reading.is_statement
-                and ("direction" in options.columns or (is_named and not is_signed))
-            ):
+            is_needed = "direction" in options.columns or (is_named and not is_signed)
+            if values and self.reading.is_statement and is_needed:
                 unknown = [value for value in values if value not in signs]
                 raise UnclearError(
                     f"{self.evidence(place, unknown)}, which is neither clearly debit nor credit.",
@@ -242,10 +228,14 @@ class Meanings:
                 )
         return None
 
-    def likely_directions(self) -> list[Choice]:
-        """For a statement whose amounts all have one sign: each column with two values could say which way."""
-        places = [place for place in (*self.spare, self.reading.columns.get("type")) if place is not None]
-        pairs = [(self.table.columns[place], self.values(place)) for place in places if len(self.values(place)) == 2]
+    def likely_directions(self, among: str | None = None) -> list[Choice]:
+        """For a statement whose amounts have one sign: each column with two values `among` its rows could say more."""
+        taken = {place for name, place in self.reading.columns.items() if name != "type"}
+        pairs = []
+        for place in sorted({*self.spare, *self.reading.columns.values()} - taken):
+            has_both = f"SELECT count(DISTINCT c{place}) = 2 FROM raw WHERE {among or self.is_dated}"
+            if len(self.values(place)) == 2 and self.stage.value(has_both):
+                pairs.append((self.table.columns[place], self.values(place)))
         return [
             Choice(f"{quoted(word)} in {quoted(name)} is money out", map=[f"direction={name}"], debit_words=[word])
             for name, values in sorted(pairs, key=lambda pair: len("".join(pair[1])))[:2]

@@ -20,13 +20,15 @@ _DEBITS = _keys(
     "- dr db dbt dbit deb debit debet debets debito débiteur soll af out outgoing outflow outbound sent send"
     " withdrawal expense paidout moneyout ausgang ausgabe belastung lastschrift dare addebito uscita debe cargo salida"
     " egreso saída sortie dépense uit ut wn obciążenie terhelés borç дебет дт расход списание 借 借方 支出 出金 출금"
-    " auszahlung uttag utbetaling plată χρέωση výdaj meno keluar nợ مدين חובה"
+    " auszahlung ausgehend uitgaand sortant saliente enviado odchozí wydatek giden исходящий uttag utbetaling plată"
+    " χρέωση výdaj meno keluar nợ مدين חובה"
 )
 _CREDITS = _keys(
     "+ cr crd cred crdt credit kredit kreditas kreedit credito créditeur haben bij in incoming inflow inbound received"
     " receive deposit income paidin moneyin eingang einnahme gutschrift avere accredito entrata haber abono entrada"
     " ingreso entrée recette ma uznanie jóváírás alacak кредит кт приход зачисление 贷 貸 贷方 貸方 收入 入金 입금"
-    " einzahlung inn ind insättning innbetaling încasare πίστωση příjem tulo masuk دائن זכות"
+    " einzahlung eingehend inkomend entrant entrante recibido recebido příchozí wpływ gelen входящий поступление inn"
+    " ind insättning innbetaling încasare πίστωση příjem tulo masuk دائن זכות"
 )
 # A letter means nothing alone: D is a debit beside C, and a deposit beside W. The debit comes first.
 _LETTERS = ("dc", "dk", "sh", "dh", "da", "wd", "oi", "tj", "дк")
@@ -55,11 +57,14 @@ _NOT_BOOKED = _stems(
     " vorgemerkt offen ausstehend abgelehnt storniert fehlgeschlagen refusé rejeté annulé échoué attente pendiente"
     " rechazado rechazada cancelado cancelada fallido anulado pendente recusado annullato rifiutato fallito geweigerd"
     " geannuleerd mislukt gereserveerd reserverat reserveret varaus reservert afventer oczekująca odrzucona blokada"
-    " отклонен отменен ошибка 失败 交易关闭 处理中 memo draft deleted timeout abandoned awaiting waiting progress"
-    " unposted nsf vormerkung abgebrochen bearbeitung cours curso proceso denegado devuelto rejeitado negado falhou"
-    " estornado agendado respinto stornato sospeso afgewezen behandeling avvisad avvist afvist makulerad hylätty"
-    " peruttu anulowana zamítnuto zrušeno čekající elutasítva sikertelen függőben başarısız iptal reddedildi beklemede"
-    " gagal nok ko respinsă eșuată anulată thất bại απορρίφθηκε обработке 失敗 取消 실패"
+    " отклонен отменен ошибка 失败 交易关闭 处理中 memo deleted timeout abandoned awaiting unposted vormerkung"
+    " abgebrochen denegado rejeitado negado falhou estornado agendado respinto stornato sospeso afgewezen avvisad"
+    " avvist afvist makulerad hylätty peruttu anulowana zamítnuto zrušeno čekající elutasítva sikertelen függőben"
+    " başarısız iptal reddedildi beklemede gagal nok respinsă eșuată anulată thất bại απορρίφθηκε 失敗 取消 실패"
+)
+# These are other things too, unless their column is known to hold statuses.
+_UNFINISHED = _stems(
+    "draft nsf ko cours curso proceso progress bearbeitung behandeling обработке waiting devuelto created submitted"
 )
 _AROUND_A_STATUS = _stems(
     "is has on en em in transaction transactions payment transfer umsatz umsätze flag flg by user bank"
@@ -70,10 +75,10 @@ OTHER_STATUS = re.compile(
     "kyc|aml|alert|case|review|screen|sanction|sar|customer|client|account|marital|employ|reconcil|dispute|risk|fraud"
     "|sender|receiver|payer|payee|address|verif|tax|flagged"
 )
-# A column that is filled where something went wrong.
-FAILURE = re.compile("fail|^err|error|declin|reject|cancel|void|revers|rvsl|storn|^del(eted|fl|ind)")
+# The names of columns that say whether something went wrong.
+STATUS = re.compile("status|fail|^err|error|declin|reject|cancel|void|^resp(onse)?code$|^result(code)?$|^outcome$")
+UNDONE = re.compile("(is)?(reversal|rvsl|storno|del|deleted)(flag|flg|ind|indicator|kz|kennzeichen)?")
 FAILED_IF_FILLED = re.compile("(fail|declin|reject|cancel|void).{0,6}(reason|at|date)")
-STATUS = re.compile(f"{FAILURE.pattern}|status|^resp(onse)?code$|^result(code)?$|^outcome$")
 TRUTH = dict.fromkeys(_keys("1 true t yes y x ja j"), True) | dict.fromkeys(_keys("0 false f no n nein"), False)
 
 MINOR_UNITS = "minor"  # as many decimals as the currency has
@@ -139,11 +144,19 @@ def directions(values: Collection[str], in_phrases: bool = False) -> dict[str, i
     return found
 
 
+def flagged_directions(column: str, values: Collection[str]) -> dict[str, int]:
+    """The same, for a column such as is_debit."""
+    flag = re.fullmatch("(?:is|(?=.*flag$))(debit|credit|incoming|outgoing)(?:flag)?", name_key(column))
+    if not flag or any(name_key(value) not in TRUTH for value in values):
+        return {}
+    return {value: 1 if TRUTH[name_key(value)] == (flag[1] in _CREDITS) else -1 for value in values}
+
+
 def is_booked(value: str, is_status: bool = False) -> bool | None:
     """None if it does not say. In a column that is known to hold statuses, "Failed: no funds" is understood too."""
     words = {word for word in _stems(value) - _AROUND_A_STATUS if not word.isdigit()}
     if not words or not (is_status or words <= _BOOKED | _NOT_BOOKED | _NEGATIONS):
         return None
-    if words & _NOT_BOOKED:
+    if words & (_NOT_BOOKED | _UNFINISHED):
         return None if words_in(value)[0] in _NEGATIONS else False
     return not words & _NEGATIONS if words & _BOOKED and words <= _BOOKED | _NEGATIONS else None

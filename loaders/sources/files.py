@@ -15,7 +15,15 @@ from uuid import uuid4
 
 import pyarrow as pa
 
-from moneytrail.loaders.errors import UNPACKED_ALLOWANCE, UNPACKED_RATIO, LoadError, NoLedgerError, past_limit
+from moneytrail.loaders.errors import (
+    LARGEST_DOCUMENT,
+    LONGEST_LINE,
+    UNPACKED_ALLOWANCE,
+    UNPACKED_RATIO,
+    LoadError,
+    NoLedgerError,
+    past_limit,
+)
 from moneytrail.settings import FILE_NAME
 
 CHUNK = 2**20
@@ -93,6 +101,20 @@ def as_utf8(file: File, scratch: Path, encoding: str | None) -> tuple[File, str]
             f"{file.name} is not {encoding} text throughout.", "Name its encoding with --encoding."
         ) from None
     return replace(file, path=target), encoding
+
+
+def lines_of(file: File) -> Iterator[str]:
+    with file.path.open(encoding="utf-8-sig", newline="") as text:
+        while line := text.readline(LONGEST_LINE):
+            if len(line) == LONGEST_LINE:
+                raise past_limit(file.name, f"a line or field is longer than {LONGEST_LINE:,} characters")
+            yield line
+
+
+def check_size(file: File, kind: str) -> None:
+    """Refuse a file that is too large to be held whole."""
+    if file.path.stat().st_size > LARGEST_DOCUMENT:
+        raise past_limit(file.name, f"it is {kind} of more than {LARGEST_DOCUMENT // 2**20} MB")
 
 
 def _encoding_of(file: File, sample: bytes) -> str:

@@ -7,16 +7,7 @@ values as read, the same turned to run from payer to payee, and the verdict on t
 import re
 
 from moneytrail.errors import Advised
-from moneytrail.ledger.identifiers import (
-    AS_FIGURE,
-    CASELESS,
-    FILLER,
-    MAY_BE_IBAN,
-    NO_COUNTERPARTY,
-    Account,
-    identify,
-    names_bics,
-)
+from moneytrail.ledger.identifiers import FILLER, NO_COUNTERPARTY, RESPELT, Account, identify, names_bics
 from moneytrail.loaders.errors import Choice, UnclearError
 from moneytrail.loaders.formats.messages import CREDIT, DEBIT, NOT_BOOKED
 from moneytrail.loaders.mapping import words
@@ -64,16 +55,14 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     rows = _select(read, f"raw {spelling.joins} {joins}")
     sign = read.get("sign")
     if not (reading.options.negative or reading.is_statement) and _has_negatives(stage, rows):
-        rule = None
-        if not sign and not stage.value(
-            "SELECT 1 FROM signs GROUP BY sender, receiver, abs(signed) HAVING fsum(signed) <> 0 LIMIT 1"
-        ):
-            sign = f"sign({read['signed']})"  # every payment is there twice, as a debit and as a credit
-        else:
+        unpaired = 'SELECT 1 FROM signs GROUP BY sender, receiver, "at", abs(signed) HAVING fsum(signed) <> 0 LIMIT 1'
+        if sign or stage.value(unpaired):
             rule = _negative_rule(stage, source)
-        # One account's own list has cash, cards and fees in it, as a statement does.
-        is_one_sided = reading.options.keep_one_sided or rule == "absolute"
-        reading.options = reading.options.adding(negative=rule, keep_one_sided=is_one_sided)
+            # One account's own list has cash, cards and fees in it, as a statement does.
+            is_one_sided = reading.options.keep_one_sided or rule == "absolute"
+            reading.options = reading.options.adding(negative=rule, keep_one_sided=is_one_sided)
+        else:  # every payment is there twice, as a debit and as a credit
+            sign = f"sign({read['signed']})"
     turned = _as_they_are(read) | _payer_to_payee(read, reading.is_statement, reading.options)
     nobody = stage.bind(NO_COUNTERPARTY)
     judged = _as_they_are(turned) | {
@@ -110,7 +99,7 @@ def _has_negatives(stage: Stage, rows: str) -> bool:
     """If so, fill `signs`."""
     if not stage.value(f'SELECT 1 FROM {rows} WHERE if(signed < 0, "at" NOT NULL AND isfinite(signed), false) LIMIT 1'):
         return False
-    stage.run(f"""CREATE OR REPLACE TABLE signs AS SELECT sender, receiver, currency, signed FROM {rows}
+    stage.run(f"""CREATE OR REPLACE TABLE signs AS SELECT sender, receiver, "at", currency, signed FROM {rows}
         WHERE "at" NOT NULL AND isfinite(signed) AND signed <> 0""")
     return True
 
@@ -182,10 +171,9 @@ def _identify(stage: Stage, side: str, number: str, bank: str, is_bic: str) -> b
     filler = {"account": "", "counterparty": f"{FILLER}|0[0 ./-]*|/0+"}.get(side, FILLER)
     unplain = f"""SELECT {number} AS number, {bank} AS given, bool_or({is_bic}) AS is_bic FROM raw
         WHERE ({bank} <> '' OR regexp_full_match({number}, $odd)) AND {number} NOT NULL GROUP BY 1, 2"""
-    odd = "|".join(f"(?:{pattern})" for pattern in (MAY_BE_IBAN, CASELESS, AS_FIGURE, filler, "=.*"))
     accounts: list[tuple[str | None, ...]] = []
     is_filler = re.compile(filler).fullmatch
-    for batch in stage.batches(unplain, 200_000, odd=odd):
+    for batch in stage.batches(unplain, 200_000, odd=f"{RESPELT}|{filler}"):
         accounts = [(None,) * 3 if is_filler(one[0]) else identify(*one) for one in zip(*batch.values(), strict=True)]
         found = dict(zip(Account._fields, zip(*accounts, strict=True), strict=True))
         stage.insert(

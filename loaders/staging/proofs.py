@@ -49,13 +49,16 @@ def prove(meanings: Meanings, file: int, rows: str, columns: Collection[str], su
             if reading.is_statement and not summaries:
                 _refuse_unlabelled_summaries(meanings, booked)
     if is_by_sign and not is_proven:
-        _refuse_one_way(meanings, data["signed"])
+        _refuse_one_way(meanings, data["signed"], rows)
 
 
-def _refuse_one_way(meanings: Meanings, signed: pd.Series) -> None:
+def _refuse_one_way(meanings: Meanings, signed: pd.Series, rows: str) -> None:
     """An account spends about what it gets. One refund must not hide that its debits are written as positive."""
-    received, paid, ways = signed[signed > 0].sum(), -signed[signed < 0].sum(), meanings.likely_directions()
-    if received and (not paid or (paid < _HARDLY * received and ways)):
+    received, paid = signed[signed > 0].sum(), -signed[signed < 0].sum()
+    if paid >= _HARDLY * received:
+        return
+    ways = meanings.likely_directions(f'rowid IN (SELECT row FROM {rows} WHERE signed > 0 AND "at" NOT NULL)')
+    if ways or not paid:
         few = f"hardly any money out, {paid:,.2f} against {received:,.2f}" if paid else "only money in"
         raise UnclearError(
             f"{meanings.table.name} would be a statement with {few}, and no column is known to say debit or credit.",

@@ -88,22 +88,15 @@ def _follow_sections(stage: Stage, source: Source, remarks: dict[int, tuple[int,
     if len(titles) == 1:
         return
     for (start, (line, title)), end in zip(titles.items(), [*list(titles)[1:], last + 1], strict=True):
-        if source.reading.account and (
-            others := accounts_in(title) - accounts_in(table.title) - {source.reading.account}
-        ):
+        others = accounts_in(title) - accounts_in(table.title) - {source.reading.account}
+        if others and source.reading.account:
             raise LoadError(
                 f"{table.name}, line {line}: the rows from here on seem to be those of {min(others)}, and not of "
                 f"{source.reading.account}. Save each account's rows as a file of their own."
             )
         if any(words.is_booked(text) is False for text in title.splitlines() if not re.search(r"\d", text)):
-            section = "file = $file AND row >= $start AND row < $end"
-            stage.run(
-                f"UPDATE lines SET problem = $why WHERE {section}",
-                why=NOT_BOOKED,
-                file=source.file,
-                start=start,
-                end=end,
-            )
+            section = f"file = {source.file} AND row >= {start} AND row < {end}"
+            stage.run(f"UPDATE lines SET problem = $why WHERE {section}", why=NOT_BOOKED)
 
 
 def _holds(source: Source, cells: list[str], fields: tuple[str, ...]) -> str:

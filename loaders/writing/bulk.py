@@ -2,7 +2,6 @@
 
 import csv
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
@@ -56,7 +55,8 @@ def stage_files(server: LocalServer, lines: Lines, sources: Sequence[Source], no
     multiline = stage.value(f"SELECT 1 FROM new WHERE {breaks} LIMIT 1") or stage.value(
         rf"SELECT 1 FROM parties WHERE regexp_matches(concat(id {described}), '[\r\n]') LIMIT 1"
     )
-    multiline = multiline or any(re.search(r"\\[rn]", repr(properties)) for _, properties in nodes)
+    values = (value for _, properties in nodes for value in properties.values())
+    multiline = multiline or any("\n" in (text := "".join(_texts(value))) or "\r" in text for value in values)
     first = stage.value("SELECT count(*) FROM parties")
     files = [
         ("--nodes=Account", _export(stage, accounts, "accounts.csv")),
@@ -85,13 +85,15 @@ def _node_files(folder: Path, nodes: Sequence[Node], first: int) -> Iterator[tup
         cells = {":ID": str(number)}
         for name, value in sorted(properties.items()):
             if value is not None:
-                items = value if isinstance(value, list) else [value]
-                kind = _KINDS[type(items[0]) if items else str] + "[]" * isinstance(value, list)
-                cells[f"{name}:{kind}"] = SEPARATOR.join(
-                    one.isoformat() if isinstance(one, datetime) else str(one) for one in items
-                )
+                item = next(iter(value), "") if isinstance(value, list) else value
+                cells[f"{name}:{_KINDS[type(item)]}{'[]' * isinstance(value, list)}"] = SEPARATOR.join(_texts(value))
         shapes[labels, tuple(cells)].append(cells.values())
     for number, ((labels, header), rows) in enumerate(shapes.items()):
         with (path := folder / f"nodes-{number}.csv").open("w", encoding="utf-8", errors="replace", newline="") as out:
             csv.writer(out, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows([header, *rows])
         yield f"--nodes={labels}", path
+
+
+def _texts(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [item.isoformat() if isinstance(item, datetime) else str(item) for item in items]

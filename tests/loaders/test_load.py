@@ -18,7 +18,7 @@ from moneytrail.errors import ConflictError
 from moneytrail.ledger.imports import ledger_totals, require_whole
 from moneytrail.ledger.transfers import transfers_named
 from moneytrail.loaders import LoadError
-from moneytrail.loaders.writing import bulk, writer
+from moneytrail.loaders.writing import bulk, reconcile, writer
 
 HEADER = "sender,receiver,timestamp,amount\n"
 TWINS = "a,b,2024-01-01,10.10\n" * 2
@@ -146,6 +146,13 @@ def test_the_reconciliation_reads_the_database(workspace, write):
     assert counts(workspace.load(path)) == [(1, 2, 0)]
 
 
+def test_a_late_entry_does_not_have_the_days_since_read_back(workspace, write, monkeypatch):
+    asked, holdings = [], reconcile.holdings
+    monkeypatch.setattr(reconcile, "holdings", lambda db, spans: asked.extend(spans) or holdings(db, spans))
+    assert counts(workspace.load(write(HEADER + "a,b,2020-01-01 10:00,1\n" + TWINS))) == [(3, 0, 0)]
+    assert 0 < sum(last - first for first, last in asked) < 2 * 86_400
+
+
 def test_totals_are_exact(workspace):
     amounts = ["0.1"] * 10 + ["0.00000001", "9999999999999.99", "123456789.123456", "999999999999999"]
     frame = pd.DataFrame({"sender": "a", "receiver": "b", "timestamp": "2024-01-01", "amount": amounts})
@@ -173,12 +180,17 @@ def test_the_bulk_importer_stores_what_batches_store_and_keeps_a_watchlist(works
     awkward = ['say "hi", \\', "two\nlines", "Ünï 诡", "CASH", "0010"]
     frame = pd.DataFrame({"sender": awkward, "receiver": awkward[::-1], "sender_name": awkward, "reference": awkward})
     frame = frame.assign(timestamp="2024-01-01 10:00:00.123456", amount=0.1, currency=["EUR"] * 4 + ["USD"], count=2)
-    workspace.load(frame)
     monkeypatch.setattr(bulk, "WORTH_A_RESTART", 1)
-    local_workspace.load(watchlist=pd.DataFrame({"name": awkward[:3], "date_of_birth": ["1980", "", ""]}))
-    listed = bulk.other_nodes(local_workspace.db)
+    workspace.load(watchlist=pd.DataFrame({"name": awkward[:3], "date_of_birth": ["1980", "", ""]}))
+    listed, server = bulk.other_nodes(workspace.db), local_workspace.session.server
+    assert bulk.can_bulk_import(server, workspace.db, 1)
+    with monkeypatch.context() as patch:
+        patch.setattr(bulk, "WORTH_A_RESTART", 10)
+        workspace.load(frame)
+    assert not bulk.can_bulk_import(server, workspace.db, 1)
     with monkeypatch.context() as patch:
         patch.delattr(writer, "write_batches")  # so that only the importer can have written them
+        patch.setattr(bulk, "other_nodes", lambda _: listed)  # which spares a start of its server
         local_workspace.load(frame)
     assert stored(local_workspace, "a.id, b.id, t.id, t.at = datetime('2024-01-01T10:00:00.123456Z')") == stored(
         workspace, "a.id, b.id, t.id, true"

@@ -46,6 +46,9 @@ UNDERSTOOD = {
     "a total that agrees": ledger("amount", "5", "7", "Total,,,12"),
     "a quoted word": ledger("memo,amount", '"Best" shop,5', '"a "b", c",7'),
     "one UETR twice": ledger("amount,uetr", f"5,{'a' * 36}", f"7,{'b' * 36}", f"A,B,2024-01-02,4.9,{'a' * 36}"),
+    "words that only look like a status": ledger(
+        "amount,type,reverse_charge,cancellable", "5,Bank draft,1,1", "7,NSF,0,1"
+    ),
     "a flag for debits": statement("amount,is_debit", "5,true", "7,false"),
     "a word beside the amount": statement("amount", "DR 5", "7 Bij"),
     "a reason for failing": ledger("amount,failure_reason", "5,", "7,none", "A,D,2024-01-03,9,No funds"),
@@ -69,7 +72,7 @@ def test_what_is_safe_to_understand_needs_no_option(write, name):
 
 
 UNCLEAR = {
-    "only money in": (statement("amount,Code", "5,1", "7,2"), "--map direction=Code --debit-word 1"),
+    "only money in": (statement("amount,Code,Land", "5,1,IN", "7,2,IN"), "--map direction=Code --debit-word 1"),
     "neither clearly": (statement("amount,direction", "5,B", "7,A"), "--debit-word B"),
     "whether money moved": (
         ledger("amount,status", "5,00", "7,00", "A,D,2024-01-03,9,51"),

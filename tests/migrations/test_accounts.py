@@ -1,6 +1,7 @@
 """Ids that format 1 took for different accounts."""
 
 from moneytrail.ledger.accounts import accounts_named, find_account
+from moneytrail.migrations.format_2.accounts import _respelt
 
 ADDRESS = "0x52908400098527886E0F7030069857D2E4169EE7"
 FILE = f"""transaction_id,sender,sender_bank,receiver,receiver_bank,timestamp,amount,currency
@@ -29,3 +30,8 @@ def test_the_file_with_those_spellings_adds_nothing_after_the_upgrade(upgraded, 
     [outcome] = upgraded.load(path, dry_run=True).itertuples()
     assert outcome.sha256 in upgraded.imports()["sha256"].tolist()
     assert (outcome.written, outcome.already_there, outcome.problem) == (0, 4, None)
+
+
+def test_a_stored_number_loses_a_spreadsheets_formatting():
+    ids = {"1001.0": "1001", "ALFADEFF/'007": "ALFADEFF/007", "(none):1,001": "(none):1001", "10.01": "10.01"}
+    assert {id: _respelt(id) for id in ids} == ids

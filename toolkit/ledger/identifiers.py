@@ -14,19 +14,20 @@ OBVIOUS_PSEUDO = (
     r"(?i)\(none\):.*|([^/]*/)?((cash|atm|pos|card)([ _-]?(in|out|deposit|withdrawal|desk|payment|purchase)s?)?|cards"
     r"|((bank|account|monthly|service)[ _-])?(fee|charge)s?|interest"
     r"|kasse|bargeld|geldautomaa?t|kas|contant|caisse|esp[eè]ces|efectivo|cajero|cassa|contanti"
-    r"|ban[ck]omat|kontant(er)?|keine angabe|sans objet|sin datos"
+    r"|ban[ck]omat|kontant(er)?"
     r"|external|unknown|not[ _]?(provided|available)|#?n/a|none|null|nan|[-?]+|0x0{40})"
 )
 # What an export writes where it has no account or bank.
 FILLER = (
     r"(?i:([a-z]{2})?(0[ .-]?){6,}|9{7,}|[x*]{3,}|\.+|non?ref|notavail|n\.a\.?|n\.?v\.?t\.?|k\. ?a\.?|unbekannt"
-    r"|onbekend|inconnu|desconocido|not applicable)"
+    r"|onbekend|inconnu|desconocido|not applicable|keine angabe|sans objet|non renseigné|sin datos|sconosciuto)"
 )
 # Ids whose capitals mean nothing: hexadecimal and Bech32 addresses, and e-mail addresses.
 CASELESS = r"(?i:0x[0-9a-f]{40,64}|(bc|ltc)1[0-9a-z]{25,87}|[\w.+-]+@[\w-]+(\.[\w-]+)+)"
 # An account number as a spreadsheet or pandas writes it: marked as text, or formatted as a figure.
 AS_FIGURE = r"'\d+|[1-9]\d*\.0|[1-9]\d{0,2}(,\d{3})+"
 MAY_BE_IBAN = r"(?i)(iban:? ?)?[a-z]{2} ?\d\d[a-z0-9 -]{11,44}"
+RESPELT = f"(?:{MAY_BE_IBAN})|{CASELESS}|{AS_FIGURE}|=.*"  # the numbers that may not be their own ids
 GENERATED_SHAPE = r"t([0-9a-f]{5,8})-[0-9a-f]{15}(-\d+)?"
 # The transfer's second, so that the index on time finds it; 15 digits of a hash, since with 16 an id would take a
 # third more room in Neo4j; and its number among identical ones. Python and DuckDB format this alike.

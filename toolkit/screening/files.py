@@ -12,9 +12,8 @@ import pandas as pd
 from moneytrail.customers.values import read_dates
 from moneytrail.customers.vocabulary import COLUMNS, KINDS, word_key
 from moneytrail.loaders.errors import LoadError
-from moneytrail.loaders.formats.text import lines_of
 from moneytrail.loaders.options import Input
-from moneytrail.loaders.sources.files import File, as_utf8, find_files
+from moneytrail.loaders.sources.files import File, as_utf8, find_files, lines_of
 from moneytrail.loaders.sources.small_tables import find_column, read_small_table
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted
