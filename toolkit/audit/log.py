@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -15,6 +14,7 @@ from moneytrail.database.connection import Row, Runner, native
 from moneytrail.errors import ConflictError
 from moneytrail.model.entries import KINDS, Actor, CaseEvent, Decision, Disclosure, Entry, Suppression
 from moneytrail.model.records import properties_of, record_of
+from moneytrail.runtime.files import private
 from moneytrail.runtime.values import plain
 
 Kind = TypeVar("Kind", bound=Entry)
@@ -76,7 +76,7 @@ class Log:
             writer = Writer(run, self.actor, head["now"], last["number"] or 0, last["hash"] or "")
             yield writer
         if writer.written:
-            with open(self.folder / RECEIPTS, "a", encoding="utf-8", opener=_private) as receipts:
+            with open(self.folder / RECEIPTS, "a", encoding="utf-8", opener=private) as receipts:
                 receipts.write("".join(f"{one.number} {one.hash} {self.place}\n" for one in writer.written))
 
     def receipts(self) -> list[tuple[int, str]]:
@@ -140,7 +140,3 @@ def _is_aside(entry: Entry) -> bool:
 
 def _in_utc(value: Any) -> Any:
     return value.astimezone(UTC) if isinstance(value, datetime) else value
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)

@@ -8,15 +8,16 @@ from zipfile import ZipFile, ZipInfo
 from jinja2 import Environment, StrictUndefined
 
 from moneytrail.browser import queries, styles
+from moneytrail.database.server.home import example_parameters
 
 NODE_PIXELS = 60
-EXAMPLES = "First choose examples"
+EXAMPLES = "Choose examples"
 
 
 def served_files() -> dict[str, bytes]:
     """For the local server. open.html adds the favourites, and goes on to Browser."""
     favourites = [{"name": saved.title, "content": _favourite(saved)} for saved in queries.SAVED]
-    favourites.insert(0, {"name": EXAMPLES, "content": f"// {EXAMPLES}\n{_examples()}"})
+    favourites.insert(0, {"name": EXAMPLES, "content": f"// {EXAMPLES}\n:param {example_parameters()}"})
     script = f"const favourites = {json.dumps(favourites)};\n{_asset('open.js')}"
     texts = {"style.grass": _style(), "guide.html": _guide(), "open.html": _asset("open.html"), "open.js": script}
     return {name: text.encode() for name, text in texts.items()}
@@ -33,7 +34,7 @@ def portable_files() -> dict[str, bytes]:
 
 def _favourite(saved: queries.SavedQuery) -> str:
     """Browser names a favourite by its first comment."""
-    hints = [f"// In each new tab, first choose with   :param {name} => 'ID'" for name in saved.parameters]
+    hints = [f"// Choose another with   :param {name} => 'ID'" for name in saved.parameters]
     return "\n".join([f"// {saved.title}", *hints, saved.cypher()])
 
 
@@ -66,13 +67,8 @@ def _style() -> str:
 def _guide() -> str:
     templates = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     return templates.from_string(_asset("guide.html")).render(
-        queries=queries, styles=styles.NODES, examples=_examples()
+        queries=queries, styles=styles.NODES, examples=f":param {example_parameters()}"
     )
-
-
-def _examples() -> str:
-    """Browser forgets parameters when its tab is closed. This command gives each a value."""
-    return f":param [{{{', '.join(queries.LABELS)}}}] => {{\n{queries.statement('setup/examples')}\n}}"
 
 
 def _asset(name: str) -> str:

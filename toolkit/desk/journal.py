@@ -5,7 +5,6 @@ chain in batches, and a batch that a crash left behind goes in with the next.
 """
 
 import json
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -17,6 +16,7 @@ from filelock import FileLock
 from moneytrail.audit.log import as_json
 from moneytrail.database import Database
 from moneytrail.model.entries import Entry
+from moneytrail.runtime.files import private
 from moneytrail.runtime.text import counted, few
 from moneytrail.session import Session
 
@@ -82,7 +82,7 @@ class Journal:
         return [found[key] for key in sorted(found, reverse=True)[:most]]
 
     def _add(self, line: Line) -> None:
-        with self._lock("adding"), open(self._folder / "current.jsonl", "a", encoding="utf-8", opener=_private) as file:
+        with self._lock("adding"), open(self._folder / "current.jsonl", "a", encoding="utf-8", opener=private) as file:
             file.write(f"\n{as_json(asdict(line))}")  # a line that a crash tore must not spoil the next
 
     def _lock(self, name: str) -> FileLock:
@@ -100,7 +100,3 @@ def _is_whole(text: str) -> bool:
         return bool(json.loads(text))
     except ValueError:
         return False
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)

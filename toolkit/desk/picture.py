@@ -8,6 +8,7 @@ from typing import Any
 from moneytrail.alerts.stored import evidence_of
 from moneytrail.cases.stored import require_case
 from moneytrail.database import Database
+from moneytrail.database.connection import Row
 from moneytrail.errors import InputError, LimitError, NotFoundError
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.ledger.search import require_accounts
@@ -67,6 +68,7 @@ class Picture:
     accounts: dict[str, Account] = field(default_factory=dict)
     marked: set[str] = field(default_factory=set)
     others: dict[tuple[str, bool], int] = field(default_factory=dict)  # not drawn, by account and whether it pays them
+    alerts: dict[str, list[Row]] = field(default_factory=dict)  # that speak against an account
     chains: list[list[Transfer]] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
@@ -74,10 +76,16 @@ class Picture:
         """As Cytoscape takes them, with the money running from left to right."""
         key = {id: f"a{number}" for number, id in enumerate(self.accounts)}
         boxes = {key[id]: Box.of_account(id, one.name) for id, one in self.accounts.items()}
-        kinds = {key[id]: "marked" * (id in self.marked) or "cash" * one.pseudo for id, one in self.accounts.items()}
+        kinds = {key[id]: self._kind(one) for id, one in self.accounts.items()}
+        # Cash that is paid out is not the cash that is paid in, so it has a box of its own.
+        payee, payers = dict(key), {flow.ends[0] for flow in self.flows}
+        for id in (flow.ends[1] for flow in self.flows):
+            if self.accounts[id].pseudo and id in payers:
+                payee[id] = second = f"{key[id]}-paid"
+                boxes[second], kinds[second] = boxes[key[id]], kinds[key[id]]
         heaviest = max((abs(flow.value) for flow in self.flows), default=0) or 1
         edges = [
-            {"id": f"f{number}", "source": key[flow.ends[0]], "target": key[flow.ends[1]], "label": _label(flow)}
+            {"id": f"f{number}", "source": key[flow.ends[0]], "target": payee[flow.ends[1]], "label": _label(flow)}
             | {"width": 1 + 4 * (abs(flow.value) / heaviest) ** 0.5}
             for number, flow in enumerate(self.flows)
         ]
@@ -96,6 +104,11 @@ class Picture:
             {"data": node, "classes": kinds[id], "position": dict(zip("xy", at[id], strict=True))}
             for id, node in zip(boxes, nodes, strict=True)
         ] + [{"data": edge} for edge in edges]
+
+    def _kind(self, account: Account) -> str:
+        if account.id in self.marked:
+            return "marked"
+        return "cash" if account.pseudo else "alerted" if account.id in self.alerts else ""
 
 
 def picture_of(session: Session, wanted: Wanted) -> Picture:
@@ -129,6 +142,8 @@ def picture_of(session: Session, wanted: Wanted) -> Picture:
     ids |= dict.fromkeys(parties(hop for chain in picture.chains for hop in chain))
     known = accounts_named(db, ids)
     picture.accounts = {id: known.get(id, Account(id)) for id in ids}
+    for row in db.read("desk/alerted", accounts=list(ids)):
+        picture.alerts.setdefault(row["account"], []).append(row)
     return picture
 
 

@@ -66,7 +66,7 @@ def end(_: BaseException | None) -> None:
 
 def notes() -> list[str]:
     said = g.notices.notes if "notices" in g else []
-    return list(dict.fromkeys(by_name(desk().folder, cause_of(note)) for note in said))
+    return list(dict.fromkeys(by_name(desk().folder, cause_of(note)) for note in said if cause_of(note)))
 
 
 def reading(read: Callable[[], Result]) -> Result:

@@ -34,6 +34,13 @@ LONGEST_TERM = 500
 ALL_ROWS = 6_000  # of the detailed alerts' tables together
 OPENING = 200  # letters of a reason that are shown at once, and on to the end of that sentence
 SCRIPT = "queue.js"
+_PARTICULARS = {
+    "occupation": "{}",
+    "date_of_birth": "born {:.10}",
+    "opening_date": "account opened {:.10}",
+    "risk_class": "risk class {}",
+    "expected_monthly_turnover": "declares {} a month",
+}
 
 
 @dataclass(frozen=True)
@@ -75,8 +82,9 @@ def helpers(settings: Settings) -> dict[str, Any]:
         "when": when,
         "last_day": lambda end: last_day(end, settings.timezone),
         "written": _written,
+        "particulars": _particulars,
         "in_parts": _in_parts,
-        "with_accounts": _with_accounts,
+        "with_accounts": with_accounts,
         "timezone": settings.timezone,
         "flow": alert_figures.flow,
         "timeline": alert_figures.timeline,
@@ -102,13 +110,21 @@ def _written(transfer: Transfer) -> str:
     return f"{transfer.money} in {transfer.payments:,} payments" if transfer.payments > 1 else str(transfer.money)
 
 
+def _particulars(account: Account) -> list[str]:
+    known = {name: value for name in _PARTICULARS if (value := account.details.get(name)) not in (None, "")}
+    texts = {
+        name: f"{value:,.0f}" if isinstance(value, int | float) else str(value)[:60] for name, value in known.items()
+    }
+    return [_PARTICULARS[name].format(text) for name, text in texts.items()]
+
+
 def _in_parts(reason: str) -> tuple[str, str]:
     """The first sentences of a long reason, and the rest."""
     end = re.compile(r"(?<=\.) (?=[A-Z0-9])").search(reason, OPENING)
     return (reason[: end.start()], reason[end.end() :]) if end and len(reason) > 2 * OPENING else (reason, "")
 
 
-def _with_accounts(text: str, accounts: Mapping[str, Account]) -> list[str | Account]:
+def with_accounts(text: str, accounts: Mapping[str, Account]) -> list[str | Account]:
     """A text in pieces, with a named account in the place of its id. A short id might be a word or an amount."""
     named = [one for id, one in accounts.items() if one.name and len(id) > LONGEST_ID and id in text]
     forms = {f"{one.name} ({one.id})": one for one in named} | {one.id: one for one in named}
@@ -117,7 +133,7 @@ def _with_accounts(text: str, accounts: Mapping[str, Account]) -> list[str | Acc
 
 
 def by_names(text: str, accounts: Mapping[str, Account]) -> str:
-    return "".join(one if isinstance(one, str) else str(one.name) for one in _with_accounts(text, accounts))
+    return "".join(one if isinstance(one, str) else str(one.name) for one in with_accounts(text, accounts))
 
 
 def _linker(db: Database, settings: Settings) -> Callable[[str], str | None]:

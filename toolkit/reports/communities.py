@@ -87,13 +87,13 @@ def _card(db: Database, settings: Settings, community: Community) -> Card:
     accounts = accounts_named(db, ids := [id for pair in pairs for id in pair])
     boxes = {id: Box.of_account(id, accounts.get(id, Account(id)).name, marked=id == community.lead) for id in ids}
     arrows = [Arrow(*pair, str(Money.sum(by_pair[pair])), weight[pair]) for pair in pairs]
-    start, end = (
-        pd.Timestamp(edge).tz_convert(settings.timezone) for edge in (community.window_start, community.window_end)
+    span = Span(
+        *(pd.Timestamp(at).tz_convert(settings.timezone) for at in (community.window_start, community.window_end))
     )
     return Card(
         community,
         reason=by_names(community.reason, accounts),
-        days=Span(start, end).label,
+        days=span.label.replace("..", " to "),
         moved=Money.sum(payment for paid in by_pair.values() for payment in paid),
         drawing=draw(community.reason, boxes, arrows, CARD_WIDTH) if pairs else Markup(),
         drawn=Money.sum(payment for pair in pairs for payment in by_pair[pair]),
@@ -116,7 +116,7 @@ def _telling(weight: Mapping[Pair, float], lead: str | None, pattern: str | None
     paid = sorted((pair for pair in pairs if pair[0] == lead), key=lambda pair: pair[1] not in used)
     received = [pair for pair in pairs if pair[1] == lead]
     in_turn = [pair for both in zip_longest(paid, received) for pair in both if pair]
-    return list(dict.fromkeys([*pairs[:LARGEST], *paid[: len(used)], *second, *in_turn]))[: MOST_ARROWS + LARGEST]
+    return list(dict.fromkeys([*pairs[:LARGEST], *paid[: len(used)], *second, *in_turn, *pairs]))[:MOST_ARROWS]
 
 
 def _labels(windows: list[Window]) -> list[tuple[str, int, int]]:

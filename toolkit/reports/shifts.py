@@ -13,6 +13,7 @@ from moneytrail.database import Database
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.model.accounts import Account
 from moneytrail.reports import html
+from moneytrail.reports.alerts import with_accounts
 from moneytrail.reports.charts import COLOURS, chart
 from moneytrail.settings import Settings
 from moneytrail.shifts.levels import ACCOUNT
@@ -26,6 +27,12 @@ ROWS, DESK_ROWS, GROUP_ROWS, PAGE_ROWS = 10, 50, 3, 200
 MOST_COMPARISONS = 240  # on the chart of stability: the latest
 INK = "#1c2530"
 WIDTH = 13  # inches, which fill the page
+MEANINGS = {
+    "in_degree": "payers",
+    "out_degree": "payees",
+    "in_strength": "money in",
+    "out_strength": "money out",
+}  # of the metrics that have a plainer name
 
 
 def section(db: Database, settings: Settings, href: html.Href | None = None) -> Markup:
@@ -35,7 +42,8 @@ def section(db: Database, settings: Settings, href: html.Href | None = None) -> 
     # A group that kept its rank has not changed its role, however much its money moved.
     groups = [replace(one, shifts=[shift for shift in one.shifts if shift.residual]) for one in found.values()]
     rows = DESK_ROWS if href else ROWS
-    known = accounts_named(db, (shift.node for shift in accounts.shifts[:rows])) if accounts else {}
+    shown = accounts.table.head(rows).itertuples() if accounts else ()
+    known = accounts_named(db, (id for row in shown for id in (row.node, *row.counterparties)))
     return _body(accounts, rows, [results for results in groups if results.shifts], known, href)
 
 
@@ -67,7 +75,10 @@ def _body(
         results=results,
         rows=rows,
         accounts=accounts,
-        href=href,
+        href=href or (lambda *_: None),
+        is_written=not href,
+        with_accounts=with_accounts,
+        meanings=MEANINGS,
         groups=groups,
         group_rows=GROUP_ROWS,
         drawn=drawn,

@@ -44,3 +44,8 @@ def waiting_for(lock: BaseFileLock, message: str, notices: Notices) -> Iterator[
         yield
     finally:
         lock.release()
+
+
+def private(path: str, flags: int) -> int:
+    """An opener that makes a file readable by its owner alone."""
+    return os.open(path, flags, 0o600)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from moneytrail.alerts.rankings import by_account
 from moneytrail.alerts.stored import alerts_of, evidence_of
 from moneytrail.database import Database
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.model.accounts import Account
-from moneytrail.model.alerts import Activity, Alert
+from moneytrail.model.alerts import VICTIM, Activity, Alert
 from moneytrail.model.cases import CaseSummary
 from moneytrail.model.entries import Decision, Ruling, Suppression
 from moneytrail.model.records import record_of
@@ -41,6 +42,14 @@ class AlertView:
     proposals: list[Ruling]  # on it, which await a second person
     related: list[Related]  # the other alerts on its accounts
     cases: list[CaseSummary]  # that hold it, or any of its accounts
+
+    @cached_property
+    def holders(self) -> list[Account]:
+        """An account for each customer among its suspects or, without suspects, among its victims."""
+        wanted = set(self.alert.suspects) or {one.account.id for one in self.members if one.role == VICTIM}
+        accounts = [one.account for one in self.members if one.account.id in wanted]
+        first = {one.party: one for one in reversed(accounts)}
+        return [one for one in accounts if first[one.party] is one]
 
     @property
     def verdicts(self) -> list[Decision]:

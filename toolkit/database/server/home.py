@@ -11,6 +11,7 @@ from string import Template
 from typing import NamedTuple
 from zipfile import ZipFile
 
+from moneytrail.database.queries import query_text
 from moneytrail.errors import ServerError
 from moneytrail.runtime.files import replacing
 
@@ -26,9 +27,16 @@ def configure(home: Path, distribution: Path, ports: Ports, page_cache_mb: int) 
     for folder in ("conf", "import", "logs", "web"):
         (home / folder).mkdir(parents=True, exist_ok=True)
     plugins = as_property(distribution / "plugins")
-    _fill("neo4j.conf", home / "conf/neo4j.conf", **ports._asdict(), plugins=plugins, page_cache_mb=page_cache_mb)
+    own = {"plugins": plugins, "page_cache_mb": page_cache_mb, "examples": example_parameters()}
+    _fill("neo4j.conf", home / "conf/neo4j.conf", **ports._asdict(), **own)
     _fill("logs.xml", home / "conf/user-logs.xml", level="info")
     _fill("logs.xml", home / "conf/server-logs.xml", level="error")
+
+
+def example_parameters() -> str:
+    """What follows Browser's command `:param`, on one line."""
+    lines = [line.strip() for line in query_text("browser/setup/examples").splitlines() if not line.startswith("//")]
+    return f"[{{alert, case_id, community, account, other}}] => {{ {' '.join(lines)} }}"
 
 
 def as_property(path: Path) -> str:

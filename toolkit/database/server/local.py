@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from moneytrail.database.connection import Database
 from moneytrail.database.server import distribution, home, java
-from moneytrail.errors import InputError, MoneytrailError, ServerError
+from moneytrail.errors import Advised, InputError, MoneytrailError, ServerError
 from moneytrail.runtime.files import waiting_for
 from moneytrail.runtime.memory import machine_memory_gb
 from moneytrail.runtime.notices import SILENT, Notices
@@ -236,7 +236,7 @@ class LocalServer:
                 process = java.launch(java.SERVER, arguments, self.home, jars, self._heap_mb, self.log)
                 if self._came_up(process, ports):
                     address = Address(process.pid, ports)
-                    self._notices.note(f"Neo4j runs at {address.uri} until `moneytrail db stop`.")
+                    self._notices.note(Advised("", f"Neo4j runs at {address.uri} until `moneytrail db stop`."))
                     return process, address
                 if home.are_free(ports):  # otherwise one was taken since we chose it
                     break

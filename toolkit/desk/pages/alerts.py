@@ -10,7 +10,9 @@ from moneytrail.alerts import listing
 from moneytrail.alerts.index import Index
 from moneytrail.alerts.stored import require_alerts, typologies
 from moneytrail.cases.approvals import awaited
+from moneytrail.cases.spells import LONGEST_ALONE
 from moneytrail.customers.link_store import read_links
+from moneytrail.desk.pages.customers import with_holders
 from moneytrail.desk.roles import Right, needs
 from moneytrail.desk.visit import (
     argument,
@@ -105,7 +107,7 @@ def alert(id: str) -> str:
 
     found, view = reading(read)
     looked_at("alert", view.alert.id, view.accounts)
-    links = read_links(db, view.alert.suspects or view.alert.accounts, most=LINKS + 1).to_dict("records")
+    links = with_holders(read_links(db, view.alert.suspects or view.alert.accounts, most=LINKS + 1))
     return page("alerts.html", queue=found, view=view, links=links, most_rows=None if argument("rows") else ROWS)
 
 
@@ -121,14 +123,14 @@ def act() -> Response:
             proposed = any(one.proposal for one in require_alerts(verbs.db, ids))
             return done(f"{which}: {action}{', once a colleague approves' * proposed}.")
         case "suppress":
-            verbs.suppress(ids, note, field("until") or "90d")
+            verbs.suppress(ids, note, field("until") or f"{LONGEST_ALONE}d")
         case "unsuppress":
             verbs.unsuppress(ids[0], note)
         case "assign" | "take":
             name = seat().actor.name if action == "take" else field("assignee")
             verbs.assign(ids, name, due=field("due") or None, note=note)
         case "wait":
-            verbs.wait(ids, note, due=field("due") or "14d")
+            verbs.wait(ids, note, **({"due": field("due")} if field("due") else {}))
         case "resume":
             verbs.resume(ids, note)
         case "reject":

@@ -9,6 +9,7 @@ from flask import Blueprint, g, request, url_for
 from werkzeug import Response
 
 from moneytrail.audit.log import head
+from moneytrail.cases.attachments import LARGEST
 from moneytrail.cases.four_eyes import hands_in, objection
 from moneytrail.cases.stored import require_case, select_cases
 from moneytrail.desk.roles import Right, needs, takes
@@ -32,7 +33,6 @@ from moneytrail.reports.dossier import narrative_html
 
 pages = Blueprint("cases", __name__, url_prefix="/cases")
 A_PAGE, ROWS = 100, 500
-LARGEST_ATTACHMENT = 21 * 2**20
 
 
 @pages.get("")
@@ -50,7 +50,9 @@ def case(id: str) -> str:
     found = _read(id)
     db, verbs = workspace().db, workspace()
     checks = {"missing": verbs.check_case(found.id), "objection": objection(db, seat().actor, hands_in(db, found))}
-    return page("case_overview.html", case=found, summary=found.summary(), **checks)
+    return page(
+        "case_overview.html", case=found, summary=found.summary(), has_schema="schema" in verbs.settings.goaml, **checks
+    )
 
 
 @pages.get("/<id>/transfers")
@@ -152,7 +154,7 @@ def review(id: str) -> Response:
 
 @pages.post("/<id>/attachments")
 @needs(Right.WORK)
-@takes(LARGEST_ATTACHMENT)
+@takes(LARGEST + 2**20)  # with room for the rest of the form
 def attach(id: str) -> Response:
     if not (file := request.files.get("file")):
         raise InputError("Choose a file first.")

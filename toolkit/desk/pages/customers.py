@@ -1,7 +1,9 @@
 """The customers by risk, one customer in full, and an account that has no holder."""
 
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
 from flask import Blueprint, request, url_for
 from werkzeug import Response
 
@@ -27,6 +29,7 @@ from moneytrail.ledger.accounts import accounts_named, find_account
 from moneytrail.model.customers import Customer
 from moneytrail.model.time_range import TimeRange
 from moneytrail.model.transfers import in_order, parties
+from moneytrail.reports.shifts import MEANINGS
 from moneytrail.session import Session
 from moneytrail.shifts.records import Shift
 from moneytrail.shifts.store import stored
@@ -36,7 +39,7 @@ from moneytrail.views.customer_ranking import Ranked, rank_customers, with_reaso
 from moneytrail.views.record import rulings_on
 
 pages = Blueprint("customers", __name__)
-A_PAGE, COMMUNITIES = 50, 4
+A_PAGE, COMMUNITIES, ACCOUNTS_A_LINK = 50, 4, 12
 KEPT = 1_001  # of the ranking, which takes long where thousands have one risk
 
 
@@ -85,7 +88,7 @@ def account() -> Response | str:
 def links() -> str:
     last = page_number() * A_PAGE
     rows = reading(lambda: read_links(workspace().db, status=argument("status"), most=last + 1))
-    shown = rows.iloc[last - A_PAGE : last].to_dict("records")
+    shown = with_holders(rows.iloc[last - A_PAGE : last])
     return page("links.html", rows=shown, number=page_number(), has_more=len(rows) > last)
 
 
@@ -126,11 +129,26 @@ def _customer_page(customer: Customer) -> str:
         matching=len(wanted),
         number=page_number(),
         has_more=len(wanted) > last,
-        accounts=accounts_named(db, parties(shown)),
+        accounts={one.id: one for one in (*view.accounts, *(account for account, _ in view.counterparties))},
+        links=with_holders(view.links),
+        meanings=MEANINGS,
         rulings=rulings_on(db, own)[0],
         shifts=[one for one in of_run(_shifts) if one.node in own],
         communities=db.read("views/communities", accounts=list(own), limit=COMMUNITIES),
     )
+
+
+def with_holders(links: pd.DataFrame) -> list[dict[Any, Any]]:
+    """Each with an account for the first few of those who share it."""
+    rows = links.to_dict("records")
+    known = (
+        accounts_named(workspace().db, (id for row in rows for id in row["accounts"][:ACCOUNTS_A_LINK])) if rows else {}
+    )
+    for row in rows:
+        row["shown"] = list(
+            {known[id].party: known[id] for id in row["accounts"][:ACCOUNTS_A_LINK] if id in known}.values()
+        )
+    return rows
 
 
 def _ranked(session: Session) -> list[Ranked]:

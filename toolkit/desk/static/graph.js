@@ -13,6 +13,7 @@
       "text-wrap": "wrap", "text-valign": "center", "background-color": colour("shade"), "border-width": 1, "border-color": colour("edge"),
     },
     ".marked": { "background-color": colour("warm"), "border-color": colour("mark") },
+    ".alerted": { "border-color": colour("mark"), "border-width": 2 },
     ".cash": { shape: "rectangle", "border-style": "double", "border-width": 3 },
     ".rest": { "background-color": colour("card"), "border-style": "dashed", color: colour("accent") },
     edge: {
@@ -31,7 +32,7 @@
     elements: JSON.parse(container.dataset.elements),
     style: Object.entries(style).map(([selector, style]) => ({ selector, style })),
     layout: { name: "preset", padding: 16 },
-    maxZoom: 1.5,
+    maxZoom: 1.25,
     minZoom: 0.05,
     boxSelectionEnabled: false,
   });
@@ -42,7 +43,8 @@
   const panel = (id) => document.querySelector(`[data-about="${id}"]`);
 
   function show(element) {
-    const id = element && panel(element.id()) ? element.id() : "";
+    const own = element?.id().split("-")[0];
+    const id = panel(own) ? own : "";
     for (const other of document.querySelectorAll("[data-about]")) other.hidden = other !== panel(id);
     pick.value = element?.isNode() ? id : "";
     cy.elements().unselect().removeClass("faint");
@@ -68,6 +70,11 @@
     const factor = Number(button.dataset.zoom);
     button.addEventListener("click", () => (factor ? cy.zoom({ level: cy.zoom() * factor, renderedPosition: middle() }) : cy.fit(16)));
   }
+  cy.on("viewport resize", () => {
+    const { x1, x2, y1, y2 } = cy.extent();
+    const count = cy.nodes().filter((node) => (({ x, y }) => x < x1 || x > x2 || y < y1 || y > y2)(node.position())).length;
+    Object.assign(document.getElementById("unseen"), { hidden: !count, textContent: `${count} of ${cy.nodes().length} boxes lie outside the frame.` });
+  });
   window.addEventListener("beforeprint", () => cy.resize().fit(16));
 
   if (cy.zoom() < SMALLEST * 0.85) {
