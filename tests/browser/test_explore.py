@@ -183,6 +183,7 @@ def test_browser_shows_it_in_colour_and_no_request_leaves_the_machine(analysed, 
         page.get_by_test_id("password").fill(password)
         page.get_by_test_id("connect").click()
         page.get_by_text("A tour of your ledger").wait_for()
+        page.get_by_test_id("rawParamData").wait_for()
         # Browser's content policy forbids the eval with which wait_for_function polls.
         deadline = time.monotonic() + 120
         while "Flagged" not in page.evaluate("localStorage['neo4j.grass'] ?? ''"):
@@ -195,10 +196,10 @@ def test_browser_shows_it_in_colour_and_no_request_leaves_the_machine(analysed, 
             account.locator("g.relationship").count() == len(analysed.query(queries.query_for("account", SOURCE))) - 1
         )
 
-        for _ in range(2):  # the example parameters, and then the alert that they name
-            page.get_by_test_id("nextSlide").first.dispatch_event("click")
-            page.locator("pre.runnable").first.dispatch_event("click")
-            frame = run()
+        for _ in range(2):  # the tour has stayed in the sidebar, and the sign-in has set $alert
+            page.get_by_test_id("guideNextSlide").dispatch_event("click")
+        page.get_by_test_id("guidesDrawer").locator("pre.runnable").first.dispatch_event("click")
+        frame = run()
         assert colours["Alert"] in fills(frame)
         frame.get_by_test_id("cypherFrameSidebarTable").click()
         frame.get_by_text(NAME[:15]).first.wait_for()

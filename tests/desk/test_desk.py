@@ -99,8 +99,15 @@ def test_every_role_meets_every_route(desk, team, monkeypatch):
 def test_the_queue_is_searched_filtered_and_paged_on_the_server(ran, team, loop, fan, monkeypatch):
     ann, ids = team["ann"], ran.alerts().id.tolist()
     assert ann.get("/alerts").request.path == f"/alerts/{ids[0]}"
-    for text, alert in (("YILMAZ", fan), ("muller ayse", fan), (loop.id, loop), (loop.transfers[2], loop)):
+    for text, alert in (
+        ("YILMAZ", fan),
+        ("yilmaz mueller", fan),
+        ("muller ayse", fan),
+        (loop.id, loop),
+        (loop.transfers[2], loop),
+    ):
         assert listed(ann, f"q={text}") == [alert.id]
+    assert ann.page("/alerts?q=p034").xpath("//mark/text()") == ["P034"]
     assert listed(ann, "typology=cycle") == [loop.id]
     assert "No alert matches" in ann.text("/alerts?q=nobody+at+all")
     monkeypatch.setattr("moneytrail.desk.pages.alerts.A_PAGE", 1)
@@ -122,6 +129,18 @@ def test_the_graph_opens_accounts_narrows_the_time_and_finds_paths(team):
     assert "→ 59,500 EUR on 2024-02-10 → P003" in team["cai"].text("/graph?between=P001&between=P004")
 
 
+def test_a_large_rings_lesser_accounts_are_one_box_until_they_are_asked_for(team, fan, monkeypatch):
+    monkeypatch.setattr("moneytrail.desk.picture.CROWDED", 5)
+    folded, whole = (team["cai"].page(f"/graph?alert={fan.id}{more}") for more in ("", "&unfolded=1"))
+    few, all_ = (
+        [one["data"] for one in json.loads(page.get_element_by_id("graph").get("data-elements")) if "position" in one]
+        for page in (folded, whole)
+    )
+    [count] = [int(one["label"].split()[0]) for one in few if "smaller payers" in one["label"]]
+    assert len(few) - 1 + count == len(all_)
+    assert len(folded.xpath("//tbody/tr")) == len(whole.xpath("//tbody/tr"))
+
+
 def test_a_verdict_on_a_page_that_is_out_of_date_is_refused(ran, team, loop):
     ann, ben, page = team["ann"], team["ben"], f"/alerts/{loop.id}"
     anns, bens = ann.form(page, "/alerts"), ben.form(page, "/alerts")
@@ -135,6 +154,7 @@ def test_a_verdict_on_a_page_that_is_out_of_date_is_refused(ran, team, loop):
         ["ann", "desk"],
         ["ben", "desk"],
     ]
+    assert [loop.id in listed(ann, f"show={shelf}") for shelf in ("due", "suspicious")] == [False, True]
     text = ann.text(page)
     assert ("The verdict that stands, by ben" in text, "inconclusive (superseded) ann" in text) == (True, True)
 
@@ -184,9 +204,9 @@ def test_the_ledgers_text_stays_text_on_every_page(team, loop):
     for path in paths:
         page = team["dee"].page(path)
         assert "</td><script>" in page.text_content(), path
-        assert page.xpath("//img | //script[not(@src)] | //style") == [], path
-    for path in ("/communities", "/links", "/data", "/people", "/month", "/coverage"):
-        assert team["dee"].page(path).xpath("//h1")
+        assert page.xpath("//img[@src] | //script[not(@src)] | //style") == [], path
+    for path in ("/communities", "/links", "/data", "/people", "/month", "/coverage", "/shifts", "/data/goaml"):
+        assert not re.search(r"`|moneytrail [a-z]+ -| --[a-z]", team["dee"].text(path)), path
 
 
 def test_looks_are_logged_while_the_log_is_held_and_sealed_later(ran, desk, team):

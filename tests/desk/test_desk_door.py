@@ -8,6 +8,7 @@ import stat
 import subprocess
 import time
 import urllib.request
+from pathlib import Path
 from shutil import which
 from urllib.parse import urlsplit
 
@@ -17,13 +18,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moneytrail import Workspace
+from moneytrail.database.server.local import LocalServer
 from moneytrail.desk import door
 from moneytrail.desk.app import create_app
+from moneytrail.desk.jobs import Job
 from moneytrail.desk.roles import Role
 from moneytrail.desk.serving import Listening, serving
 from moneytrail.desk.state import Desk
 from moneytrail.desk.visit import own_path
 from moneytrail.errors import Advised, InputError, NotFoundError, cause_of
+from moneytrail.ledger.spelling import folded
+from moneytrail.settings import read_settings
 
 
 @pytest.fixture
@@ -124,6 +129,36 @@ def test_a_dropped_file_is_mapped_and_its_questions_answered_before_it_can_be_lo
     answered = [visitor.page(answer) for answer in page.xpath("//a[contains(@href, 'answer=')]/@href")]
     assert [one.get_element_by_id("load").get("disabled") for one in answered] == [None, None]
     assert {re.search(r"2026-\d\d-\d\d", one.text_content())[0] for one in answered} == {"2026-02-01", "2026-01-02"}
+
+
+def test_no_page_starts_the_database_before_or_during_a_first_load(desk, app, monkeypatch):
+    visitor = Visitor(app)
+    visitor.get(f"/enter?key={desk.door.key}")
+    monkeypatch.setattr(LocalServer, "start", lambda _: pytest.fail("A page connected."))
+    assert "has not analysed" in visitor.text("/alerts/A-0000000000")
+    monkeypatch.setattr(LocalServer, "is_new", False)
+    desk.jobs.last = Job("Loading", "ann", None, is_first=True)
+    for path in ("/", "/account?id=1", "/cases/1", "/search?q=a", "/month"):
+        assert "first run is under way" in visitor.text(path)
+    assert "results once it has ended" in visitor.text("/data")
+    desk.seal()
+
+
+def test_goaml_is_set_up_on_a_page_that_can_name_no_file(desk, app):
+    visitor, page, schema = Visitor(app), "/data/goaml", (Path(__file__).parents[1] / "cases/goaml.xsd").read_bytes()
+    visitor.get(f"/enter?key={desk.door.key}")
+    form = visitor.form(page, page)
+    assert "a.xsd is not an XML schema" in visitor.send(page, form, schema=(io.BytesIO(b"no"), "a.xsd")).text
+    visitor.send(page, form, schema=(io.BytesIO(schema), "a.xsd"), values='rentity_id = 7\nschema = "other.xsd"')
+    assert read_settings(desk.folder).goaml == {"rentity_id": 7, "schema": "goaml.xsd"}
+    assert visitor.send(page, form, values="rentity_id = 8").status_code == 409
+
+
+@given(st.lists(st.sampled_from(["Müller", "Yılmaz", "O'Brien", "Straße", "Åse", "Ebert", "Anna", "DE02"]), min_size=1))  # noqa: RUF001
+def test_a_phrase_is_found_in_any_spelling_wherever_it_stands(names):
+    text = folded(" ".join(["Joe", *names, "Eck"]))
+    for table in ({"ü": "ue", "Å": "Aa", "'": ""}, {"ü": "u", "Å": "A", "ß": "ss"}):
+        assert folded("-".join(names).translate(str.maketrans(table)).upper()) in text
 
 
 def test_a_message_keeps_its_advice_apart_even_between_processes():

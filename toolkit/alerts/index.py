@@ -19,7 +19,7 @@ class Index:
         [found] = db.read("alerts/index")
         self._table, self._edits = _table(found["rows"], COLUMNS), found["edits"]
         self._edited: list[list[Any]] = []
-        self._texts: dict[str, str] | None = None
+        self._texts: dict[str, tuple[str, str]] = {}  # as written, and folded
         self._updating, self._reading_texts = threading.Lock(), threading.Lock()
 
     def table(self, db: Database) -> pd.DataFrame:
@@ -39,11 +39,21 @@ class Index:
     def search(self, db: Database, phrase: str) -> list[str]:
         """The ids of the alerts that have its words in a row, in any spelling and however they are parted."""
         with self._reading_texts:
-            if self._texts is None:
+            if not self._texts:
                 [found] = db.read("alerts/texts")
-                self._texts = dict(zip(found["ids"], map(folded, found["texts"]), strict=True))
-        wanted = folded(" ".join(phrase.split()))
-        return [id for id, text in self._texts.items() if wanted in text] if wanted else []
+                self._texts = {id: (text, folded(text)) for id, text in zip(found["ids"], found["texts"], strict=True)}
+        wanted = _wanted(phrase)
+        return [id for id, (_, plain) in self._texts.items() if wanted in plain] if wanted else []
+
+    def match(self, id: str, phrase: str) -> str | None:
+        """The name, id or reason by which `search` found an alert."""
+        lines = zip(*(text.split("\n") for text in self._texts.get(id, ("", ""))), strict=True)
+        wanted = _wanted(phrase)
+        return min((line for line, plain in lines if wanted and wanted in plain), key=len, default=None)
+
+
+def _wanted(phrase: str) -> str:
+    return folded(" ".join(phrase.split()))
 
 
 def _table(rows: list[list[Any]], columns: list[str]) -> pd.DataFrame:

@@ -15,12 +15,17 @@ VERSION = "2.11.0"
 TIME = 1_700_000_000_000  # the same in every export, so that two can be compared
 _PROPERTIES = {
     "Account": {
-        "string": "id name owner bank country community pattern gae_pattern",
+        "string": "id name owner bank country residence community pattern gae_pattern risk_signal",
         "number": "risk pagerank hub authority",
     },
-    "Alert": {"string": "id typology who reason status", "bigint": "rank", "number": "score amount"},
-    "Case": {"string": "id title status assignee due totals"},
-    "Customer": {"string": "id name"},
+    "Alert": {
+        "string": "id typology who reason status currency assignee due",
+        "bigint": "rank",
+        "number": "score amount turnover",
+        "DateTime": "start end first_raised",
+    },
+    "Case": {"string": "id title status verdict assignee due totals"},
+    "Customer": {"string": "id name kind date_of_birth address phone occupation residence risk_class"},
     "Link": {"string": "id kind value status"},
     "Community": {
         "string": "id pattern gae_pattern lead",
@@ -29,7 +34,7 @@ _PROPERTIES = {
         "DateTime": "window_start window_end",
     },
     "TRANSFER": {"string": "id currency type reference", "number": "amount risk", "DateTime": "at"},
-    "INVOLVES": {"string": "role"},
+    "INVOLVES": {"string": "role", "number": "moved usual peers"},
     "MEMBER_OF": {},
     "OWNS": {},
     "SHARES": {},
@@ -83,7 +88,7 @@ def perspective() -> dict[str, Any]:
             ],
             "indexes": [
                 {"label": label, "type": "native", "propertyKeys": [{"key": "id", "metadataProp": False}]}
-                for label in ("Account", "Alert", "Community", "UnusualCommunity")
+                for label in ("Account", "Customer", "Link", "Alert", "Community", "UnusualCommunity")
             ],
             "stats": {"labels": {}, "relationshipTypes": {}},
         },

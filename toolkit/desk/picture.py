@@ -28,6 +28,7 @@ from moneytrail.views.lookup import find_alert
 
 A_STEP = 6  # payers, and payees, that each opening of an account adds
 TRACED, MOST_FLOWS, OF_A_FLOW, MOST_OPENINGS, OF_A_COMMUNITY = 40, 120, 300, 60, 2_000
+CROWDED = 16  # accounts, past which the lesser leaves of an alert, case or community are folded
 GAPS = (130, 14)  # pixels: a label fits between two columns
 
 
@@ -41,6 +42,7 @@ class Wanted:
     backward: Sequence[str] = ()
     between: Sequence[str] = ()  # two accounts
     during: TimeRange = ALL_TIME
+    unfolded: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Picture:
     marked: set[str] = field(default_factory=set)
     others: dict[tuple[str, bool], int] = field(default_factory=dict)  # not drawn, by account and whether it pays them
     alerts: dict[str, list[Row]] = field(default_factory=dict)  # that speak against an account
+    folds: dict[tuple[str, bool], list[Flow]] = field(default_factory=dict)  # drawn as one, by the same
     chains: list[list[Transfer]] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
@@ -94,6 +97,14 @@ class Picture:
             boxes[rest], kinds[rest] = Box(counted(count, f"more pay{'ee' if is_out else 'er'}")), "rest"
             source, target = (key[id], rest) if is_out else (rest, key[id])
             edges.append({"id": f"to-{rest}", "source": source, "target": target, "label": "", "width": 1})
+        for (id, is_out), flows in self.folds.items():
+            fold, gone = f"{key[id]}-folded-{is_out}", {key[flow.ends[is_out]] for flow in flows}
+            boxes = {name: box for name, box in boxes.items() if name not in gone}
+            edges = [edge for edge in edges if gone.isdisjoint((edge["source"], edge["target"]))]
+            boxes[fold], kinds[fold] = Box(f"{len(flows)} smaller pay{'ee' if is_out else 'er'}s"), "rest folded"
+            source, target = (key[id], fold) if is_out else (fold, key[id])
+            label = _label(Flow([one for flow in flows for one in flow.transfers]))
+            edges.append({"id": f"to-{fold}", "source": source, "target": target, "label": label, "width": 1})
         sizes = {id: (box.size[0] + 8, box.size[1] + 6) for id, box in boxes.items()}
         at = positions(sizes, [(str(edge["source"]), str(edge["target"])) for edge in edges], GAPS) if boxes else {}
         nodes = [
@@ -144,7 +155,23 @@ def picture_of(session: Session, wanted: Wanted) -> Picture:
     picture.accounts = {id: known.get(id, Account(id)) for id in ids}
     for row in db.read("desk/alerted", accounts=list(ids)):
         picture.alerts.setdefault(row["account"], []).append(row)
+    if len(ids) > CROWDED and not wanted.unfolded:
+        picture.folds = _folds(picture, parties(one for part in parts[:-1] for one in part))
     return picture
+
+
+def _folds(picture: Picture, asked_for: set[str]) -> dict[tuple[str, bool], list[Flow]]:
+    """Of the accounts that deal with just one other, and that nothing speaks against, all but its largest."""
+    flows = Counter(id for flow in picture.flows for id in flow.ends)
+    kept = asked_for | picture.marked | picture.alerts.keys()
+    leaves = {id for id, one in picture.accounts.items() if flows[id] == 1 and id not in kept and not one.pseudo}
+    fans = defaultdict(list)
+    for flow in sorted(picture.flows, key=lambda flow: -flow.value):
+        for is_out in (False, True):
+            hub = picture.accounts[flow.ends[not is_out]]
+            if flow.ends[is_out] in leaves and not hub.pseudo:
+                fans[hub.id, is_out].append(flow)
+    return {side: fan[1:] for side, fan in fans.items() if len(fan) > 2}
 
 
 def _starting_point(db: Database, wanted: Wanted, picture: Picture) -> list[Transfer]:

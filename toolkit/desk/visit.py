@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from flask import current_app, g, redirect, render_template, request, send_file, url_for
 from werkzeug import Response
 
+from moneytrail.alerts.index import Index
 from moneytrail.audit.log import head
 from moneytrail.browser.queries import browser_link, query_for
 from moneytrail.cases.decisions import read_results
@@ -90,6 +91,14 @@ def of_run(read: Callable[[Session], Result]) -> Result:
             kept.value, kept.state = read(session), session.state
         found: Result = kept.value
     return found
+
+
+def queue_index() -> Index:
+    return of_run(_index)
+
+
+def _index(session: Session) -> Index:
+    return Index(session.db)
 
 
 def page(template: str, **values: Any) -> str:

@@ -24,7 +24,8 @@ from moneytrail.session import Session
 
 CONTINUED = "The narrative is longer than this field allows. It is attached in full."
 _HOW_TO_FILL = (
-    "Give what holds for all under [goaml] in moneytrail.toml, by these names. Give what differs by account as "
+    "Give what holds for all, by these names, under [goaml] in moneytrail.toml or on the desk's Data page. "
+    "Give what differs by account as "
     "columns of an accounts file, then name the subjects or add the alerts again, as a case keeps its own copies."
 )
 

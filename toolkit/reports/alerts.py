@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate, zip_longest
@@ -37,7 +38,7 @@ SCRIPT = "queue.js"
 _PARTICULARS = {
     "occupation": "{}",
     "date_of_birth": "born {:.10}",
-    "opening_date": "account opened {:.10}",
+    "opening_date": "opened {:.10}",
     "risk_class": "risk class {}",
     "expected_monthly_turnover": "declares {} a month",
 }
@@ -111,11 +112,10 @@ def _written(transfer: Transfer) -> str:
 
 
 def _particulars(account: Account) -> list[str]:
-    known = {name: value for name in _PARTICULARS if (value := account.details.get(name)) not in (None, "")}
-    texts = {
-        name: f"{value:,.0f}" if isinstance(value, int | float) else str(value)[:60] for name, value in known.items()
-    }
-    return [_PARTICULARS[name].format(text) for name, text in texts.items()]
+    known = {name: str(value)[:60] for name in _PARTICULARS if (value := account.details.get(name)) not in (None, "")}
+    with suppress(KeyError, ValueError):
+        known["expected_monthly_turnover"] = f"{float(known['expected_monthly_turnover']):,.0f}"
+    return [_PARTICULARS[name].format(text) for name, text in known.items()]
 
 
 def _in_parts(reason: str) -> tuple[str, str]:

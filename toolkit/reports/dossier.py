@@ -17,6 +17,7 @@ from moneytrail.cases.narrative.rows import BLANK, CITATION, Group, Table, table
 from moneytrail.cases.narrative.text import Narrative, missing, narrative_of
 from moneytrail.errors import ConflictError
 from moneytrail.exports import write_table
+from moneytrail.model.accounts import Account
 from moneytrail.model.cases import Case
 from moneytrail.model.money import Money
 from moneytrail.reports.drawing import Arrow, Box, draw
@@ -80,7 +81,7 @@ def _write(case: Case, table: Table, narrative: Narrative, zone: str, folder: Pa
     text, lacks = narrative_html(narrative.text, narrative.groups), missing(case, narrative)
     parts: dict[str, dict[str, Any]] = {
         "narrative": {"narrative": text, "lacks": [] if case.fixed else lacks, "is_final": bool(case.fixed)},
-        "flow": _flow(case, Group(table, table.rows)),
+        "flow": flow_of(case, table),
         "transfers": {"rows": [_readable(row, table.has_times) for row in rows[:MOST_ROWS]], "count": len(rows)},
     }
     parts |= {"attachments": {"files": case.attachments.values()}} if case.attachments else {}
@@ -114,18 +115,20 @@ def _readable(row: dict[str, Any], has_times: bool) -> dict[str, Any]:
     }
 
 
-def _flow(case: Case, whole: Group) -> dict[str, Any]:
-    pairs = whole.by(lambda row: (row.sender, row.receiver))
+def flow_of(case: Case, table: Table) -> dict[str, Any]:
+    """The drawing and its caption."""
+    pairs = Group(table, table.rows).by(lambda row: (row.sender, row.receiver))
     subjects = {account for held in case.named_subjects().values() for account in held}
     drawn = sorted(pairs[:MOST_ARROWS], key=lambda pair: pair[1].rows[0].row)
-    boxes = {
-        name: Box.of_account(
-            _inert(name), _inert(getattr(case.accounts.get(name), "name", None) or ""), marked=name in subjects
-        )
-        for pair, _ in drawn
-        for name in pair
-    }
-    arrows = [Arrow(*pair, group.total, group.value) for pair, group in drawn]
+    boxes = {}
+
+    def key_of(id: str, way: str) -> str:
+        account = case.accounts.get(id, Account(id))
+        key = f"{way if account.pseudo else 'account'} {id}"  # cash that is paid in is not the cash that is paid out
+        boxes[key] = Box.of_account(_inert(id), _inert(account.name or ""), marked=id in subjects)
+        return key
+
+    arrows = [Arrow(key_of(payer, "from"), key_of(payee, "to"), one.total, one.value) for (payer, payee), one in drawn]
     part = f" These are the {len(drawn)} largest of {len(pairs):,} pairs." if len(drawn) < len(pairs) else ""
     caption = (
         f"Each arrow sums the transfers from one account to another.{part}{' Subjects are marked.' * bool(subjects)}"

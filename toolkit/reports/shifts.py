@@ -42,8 +42,8 @@ def section(db: Database, settings: Settings, href: html.Href | None = None) -> 
     # A group that kept its rank has not changed its role, however much its money moved.
     groups = [replace(one, shifts=[shift for shift in one.shifts if shift.residual]) for one in found.values()]
     rows = DESK_ROWS if href else ROWS
-    shown = accounts.table.head(rows).itertuples() if accounts else ()
-    known = accounts_named(db, (id for row in shown for id in (row.node, *row.counterparties)))
+    shown = accounts.table.head(rows).to_dict("records") if accounts else []
+    known = accounts_named(db, (id for row in shown for id in (row["node"], *row["counterparties"])))
     return _body(accounts, rows, [results for results in groups if results.shifts], known, href)
 
 

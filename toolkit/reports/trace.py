@@ -9,7 +9,7 @@ from markupsafe import Markup
 from moneytrail.database import Database
 from moneytrail.model.money import Money
 from moneytrail.reports.drawing import Arrow, Box, draw
-from moneytrail.reports.html import Section, render, write_page
+from moneytrail.reports.html import Href, Section, render, write_page
 from moneytrail.runtime.text import counted
 from moneytrail.tracing.result import PASSED, Trace
 
@@ -26,7 +26,7 @@ def write_trace(db: Database, trace: Trace, path: Path, zone: str) -> Path:
     return write_page(path, "Trace", trace.headline(), [Section("trace", title, section(db, trace, zone))])
 
 
-def section(db: Database, trace: Trace, zone: str) -> Markup:
+def section(db: Database, trace: Trace, zone: str, href: Href = lambda *_: None) -> Markup:
     holders = sorted(trace.walk.holders.items(), key=lambda item: (-item[1].held, item[1].hops, item[0]))
     transfers = trace.transfers(db, ROWS)
     transfers["written"] = [str(Money.sum([pair])) for pair in zip(transfers.amount, transfers.currency, strict=True)]
@@ -35,6 +35,7 @@ def section(db: Database, trace: Trace, zone: str) -> Markup:
         "trace.html",
         trace=trace,
         zone=zone,
+        href=href,
         drawing=_drawing(trace),
         holders=holders[:ROWS],
         transfers=transfers.to_dict("records"),

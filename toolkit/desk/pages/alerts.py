@@ -7,8 +7,7 @@ from flask import Blueprint, request, url_for
 from werkzeug import Response
 
 from moneytrail.alerts import listing
-from moneytrail.alerts.index import Index
-from moneytrail.alerts.stored import require_alerts, typologies
+from moneytrail.alerts.stored import alerts_named, require_alerts, typologies
 from moneytrail.cases.approvals import awaited
 from moneytrail.cases.spells import LONGEST_ALONE
 from moneytrail.customers.link_store import read_links
@@ -26,6 +25,7 @@ from moneytrail.desk.visit import (
     own_path,
     page,
     page_number,
+    queue_index,
     reading,
     seat,
     workspace,
@@ -62,6 +62,7 @@ class Queue:
     shelf: str
     found: listing.Page
     number: int
+    matches: dict[str, str | None]  # by alert, what a search found in it
     typologies: list[str]  # to choose from
     notes: list[str]  # the run's, on all of the queue
     shelves: ClassVar = SHELVES
@@ -121,7 +122,7 @@ def act() -> Response:
         case _ if action in VERDICTS:
             verbs.decide(ids, action, note)
             proposed = any(one.proposal for one in require_alerts(verbs.db, ids))
-            return done(f"{which}: {action}{', once a colleague approves' * proposed}.")
+            return done(None if proposed else f"{which}: {action}.")  # a notice explains a proposal
         case "suppress":
             verbs.suppress(ids, note, field("until") or f"{LONGEST_ALONE}d")
         case "unsuppress":
@@ -150,7 +151,9 @@ def act() -> Response:
 @pages.get("/approvals")
 @needs(Right.READ)
 def approvals() -> str:
-    return page("approvals.html", awaited=reading(lambda: awaited(workspace().session)))
+    found = reading(lambda: awaited(workspace().session))
+    alerts = alerts_named(workspace().db, [one.about for one in found if one.about.startswith("A-")])
+    return page("approvals.html", awaited=found, alerts={name: alert for alert in alerts for name in alert.names})
 
 
 @pages.post("/approvals")
@@ -183,17 +186,14 @@ def _queue(most: int) -> Queue:
         text=text,
         sort=argument("sort") or "rank",
     )
-    found = listing.select(verbs.db, wanted, most, (number - 1) * A_PAGE, of_run(_index))
+    found = listing.select(verbs.db, wanted, most, (number - 1) * A_PAGE, queue_index())
     if text and not found.total and not found.others:  # perhaps a reference, a phone, or a name the other way round
         hits = verbs.find(text)
         accounts, transfers = (hits.id[hits.kind == kind].tolist() for kind in ("account", "transfer"))
         wanted = replace(wanted, accounts=accounts, transfers=transfers)
-        found = listing.select(verbs.db, wanted, most, (number - 1) * A_PAGE, of_run(_index))
-    return Queue(shelf, found, number, *of_run(_choices))
-
-
-def _index(session: Session) -> Index:
-    return Index(session.db)
+        found = listing.select(verbs.db, wanted, most, (number - 1) * A_PAGE, queue_index())
+    matches = {one.id: queue_index().match(one.id, text) for one in found.alerts} if text else {}
+    return Queue(shelf, found, number, matches, *of_run(_choices))
 
 
 def _choices(session: Session) -> tuple[list[str], list[str]]:

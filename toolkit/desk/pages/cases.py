@@ -11,6 +11,7 @@ from werkzeug import Response
 from moneytrail.audit.log import head
 from moneytrail.cases.attachments import LARGEST
 from moneytrail.cases.four_eyes import hands_in, objection
+from moneytrail.cases.narrative.rows import table_of
 from moneytrail.cases.stored import require_case, select_cases
 from moneytrail.desk.roles import Right, needs, takes
 from moneytrail.desk.visit import (
@@ -29,7 +30,7 @@ from moneytrail.desk.visit import (
 from moneytrail.errors import InputError
 from moneytrail.model.cases import STATUSES, Case
 from moneytrail.model.transfers import in_order
-from moneytrail.reports.dossier import narrative_html
+from moneytrail.reports.dossier import flow_of, narrative_html
 
 pages = Blueprint("cases", __name__, url_prefix="/cases")
 A_PAGE, ROWS = 100, 500
@@ -50,8 +51,14 @@ def case(id: str) -> str:
     found = _read(id)
     db, verbs = workspace().db, workspace()
     checks = {"missing": verbs.check_case(found.id), "objection": objection(db, seat().actor, hands_in(db, found))}
+    table = table_of(found, verbs.settings.timezone)
     return page(
-        "case_overview.html", case=found, summary=found.summary(), has_schema="schema" in verbs.settings.goaml, **checks
+        "case_overview.html",
+        figure=flow_of(found, table) if table.rows else None,
+        case=found,
+        summary=found.summary(),
+        has_schema="schema" in verbs.settings.goaml,
+        **checks,
     )
 
 

@@ -139,7 +139,7 @@ def save_goaml() -> Response:
     if schema := SCHEMA if file else session.settings.goaml.get("schema"):
         values["schema"] = schema
     session.remember(goaml=values, institution=field("institution") or None)
-    looked_at("and changed the goAML settings", "")
+    looked_at("the goAML settings, and saved them", "")
     return done("Saved.")
 
 

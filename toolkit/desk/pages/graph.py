@@ -4,7 +4,7 @@ from flask import Blueprint, request
 
 from moneytrail.desk.picture import Wanted, picture_of
 from moneytrail.desk.roles import Right, needs
-from moneytrail.desk.visit import argument, looked_at, page, reading, workspace
+from moneytrail.desk.visit import argument, href, looked_at, page, reading, workspace
 from moneytrail.model.time_range import TimeRange
 from moneytrail.reports import trace as trace_page
 from moneytrail.tracing.request import Request
@@ -18,7 +18,15 @@ pages = Blueprint("graph", __name__)
 @needs(Right.READ)
 def graph() -> str:
     starts = argument("alert"), argument("case"), argument("community")
-    wanted = Wanted(_each("open"), *starts, _each("forward"), _each("backward"), _each("between"), _during())
+    wanted = Wanted(
+        _each("open"),
+        *starts,
+        _each("forward"),
+        _each("backward"),
+        _each("between"),
+        _during(),
+        bool(argument("unfolded")),
+    )
     picture = reading(lambda: picture_of(workspace().session, wanted))
     if picture.accounts:
         looked_at("graph", next(filter(None, starts), next(iter(picture.accounts))), picture.accounts)
@@ -32,7 +40,7 @@ def trace() -> str:
     wanted = Request(_each("account"), _each("transfer"), bool(argument("backward")), rule, _during())
     found = reading(lambda: Trace.of(db, wanted, workspace().settings.our_bank))
     looked_at("trace", [*wanted.accounts, *wanted.transfers][0], found.outcomes)
-    body = trace_page.section(db, found, workspace().settings.timezone)
+    body = trace_page.section(db, found, workspace().settings.timezone, href)
     return page("traced.html", trace=found, body=body, rules=list(Rule))
 
 

@@ -3,16 +3,30 @@
 from flask import Blueprint
 from werkzeug import Response
 
+from moneytrail.alerts import listing
+from moneytrail.audit.analysts import same_person
 from moneytrail.customers.reading import holder_of
 from moneytrail.desk.roles import Right, needs
-from moneytrail.desk.visit import argument, desk, done, page, page_number, reading, workspace
+from moneytrail.desk.visit import (
+    argument,
+    colleagues,
+    desk,
+    done,
+    open_cases,
+    page,
+    page_number,
+    queue_index,
+    reading,
+    workspace,
+)
 from moneytrail.errors import ConflictError
+from moneytrail.ledger.accounts import accounts_named
 from moneytrail.oversight.monthly import monthly
 from moneytrail.reports.oversight import coverage_sections, monthly_sections
 from moneytrail.runtime.text import counted
 
 pages = Blueprint("oversight", __name__)
-A_PAGE = 100
+A_PAGE, NAMED = 100, 4
 
 
 @pages.get("/audit")
@@ -39,15 +53,20 @@ def looks() -> str:
     holder, person = (holder_of(db, who), desk().people.find(who)) if who else (None, None)
     names = [person.name if person else who, *(holder.accounts if holder else ())] if who else []
     lines = desk().journal.looks(db, names, last + 1)
-    return page("looks.html", lines=lines[last - A_PAGE : last], number=page_number(), has_more=len(lines) > last)
+    shown = lines[last - A_PAGE : last]
+    accounts = accounts_named(db, (id for line in shown for id in line.accounts[:NAMED]))
+    return page(
+        "looks.html", lines=shown, accounts=accounts, most=NAMED, number=page_number(), has_more=len(lines) > last
+    )
 
 
 @pages.get("/month")
 @needs(Right.OVERSEE)
 def month() -> str:
     found = reading(lambda: monthly(workspace().session, argument("month")))
+    workload = [] if found.is_over else reading(_workload)
     title = f"Monitoring in {found.name}{', so far' * (not found.is_over)}"
-    return page("oversight_report.html", title=title, sections=monthly_sections(found))
+    return page("oversight_report.html", title=title, sections=monthly_sections(found), month=found, workload=workload)
 
 
 @pages.get("/coverage")
@@ -56,4 +75,19 @@ def coverage() -> str:
     from moneytrail.oversight.coverage import coverage  # it imports every detector
 
     risks = reading(lambda: coverage(workspace().db))
-    return page("oversight_report.html", title="Risks covered", sections=coverage_sections(risks))
+    return page(
+        "oversight_report.html", title="Risks covered", sections=coverage_sections(risks), month=None, workload=[]
+    )
+
+
+def _workload() -> list[tuple[str, int, int]]:
+    """For each colleague, and for nobody, the alerts to look at and the unfinished cases."""
+    db, cases = workspace().db, open_cases()
+    return [
+        (
+            name,
+            listing.select(db, listing.Filter(assignee=name), 1, index=queue_index()).total,
+            sum(same_person(one.assignee, name) for one in cases),
+        )
+        for name in (*colleagues(), "")
+    ]

@@ -42,25 +42,28 @@
   }
   const panel = (id) => document.querySelector(`[data-about="${id}"]`);
 
-  function show(element) {
-    const own = element?.id().split("-")[0];
-    const id = panel(own) ? own : "";
+  // An account that is folded away has its panel, and nothing to select.
+  function show(id, element = cy.$id(id)) {
     for (const other of document.querySelectorAll("[data-about]")) other.hidden = other !== panel(id);
-    pick.value = element?.isNode() ? id : "";
+    pick.value = id.startsWith("a") ? id : "";
     cy.elements().unselect().removeClass("faint");
-    if (!id) return;
+    if (element.empty()) return;
     element.select();
     cy.elements().not(element.isNode() ? element.closedNeighborhood() : element.union(element.connectedNodes())).addClass("faint");
   }
 
-  // A box of "more payers" has the id of its account before a dash.
-  const open = (node) => panel(node.id().split("-")[0]).querySelector("[data-opens]").click();
-  cy.on("tap", ({ target }) => (target !== cy && target.hasClass("rest") ? open(target) : show(target === cy ? null : target)));
+  // A box of "more payers", and the second box of cash, have the id of their account before a dash.
+  const own = (element) => element.id().split("-")[0];
+  const open = (node) => (node.hasClass("folded") ? document.getElementById("unfold") : panel(own(node)).querySelector("[data-opens]")).click();
+  cy.on("tap", ({ target }) => {
+    if (target !== cy && target.hasClass("rest")) open(target);
+    else if (target !== cy && panel(own(target))) show(own(target), target);
+    else show("");
+  });
   cy.on("dbltap", "node", ({ target }) => open(target));
   pick.addEventListener("change", () => {
-    const node = pick.value ? cy.$id(pick.value) : null;
-    show(node);
-    if (node) cy.zoom(Math.max(cy.zoom(), SMALLEST)).center(node);
+    show(pick.value);
+    if (cy.$id(pick.value).nonempty()) cy.zoom(Math.max(cy.zoom(), SMALLEST)).center(cy.$id(pick.value));
   });
   document.addEventListener("change", () => {
     cy.edges().forEach((edge) => void edge.toggleClass("ticked", !!document.getElementById(`tick-${edge.id()}`)?.checked));
@@ -75,9 +78,11 @@
     const count = cy.nodes().filter((node) => (({ x, y }) => x < x1 || x > x2 || y < y1 || y > y2)(node.position())).length;
     Object.assign(document.getElementById("unseen"), { hidden: !count, textContent: `${count} of ${cy.nodes().length} boxes lie outside the frame.` });
   });
-  window.addEventListener("beforeprint", () => cy.resize().fit(16));
+  window.addEventListener("beforeprint", () => {
+    document.getElementById("printed").src = cy.png({ full: true, maxWidth: 2400, maxHeight: 3000, bg: colour("card") });
+  });
 
-  if (cy.zoom() < SMALLEST * 0.85) {
+  if (cy.zoom() < SMALLEST * 0.8) {
     cy.zoom(SMALLEST);
     cy.center(cy.$(".marked").nonempty() ? cy.$(".marked").max((node) => node.degree()).ele : cy.nodes());
   }
