@@ -1,4 +1,4 @@
-// The ten communities with the highest value of one indicator, each with up to 30 transfers. Those that have it as
+// The ten communities with the highest value of one indicator, each with up to 15 transfers. Those that have it as
 // their pattern come first, and among equals those that moved most. The table gives each one's rank and value.
 // Parameters: indicator (a pattern's name, or gae_error).
 // Columns: rank, id, pattern, value, size, lead, shown (a path for a transfer).

@@ -1,4 +1,4 @@
-// The ten most suspect communities of unusual flows, each with up to 30 transfers.
+// The ten most suspect communities of unusual flows, each with up to 15 transfers.
 // Columns: rank, id, pattern, size, lead, shown (a path for a transfer).
 MATCH (community:UnusualCommunity)
 WHERE community.priority >= 0 AND EXISTS { (:UnusualWindow {fingerprint: community.fingerprint}) }

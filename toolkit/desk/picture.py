@@ -29,7 +29,7 @@ from moneytrail.views.lookup import find_alert
 A_STEP = 6  # payers, and payees, that each opening of an account adds
 TRACED, MOST_FLOWS, OF_A_FLOW, MOST_OPENINGS, OF_A_COMMUNITY = 40, 120, 300, 60, 2_000
 CROWDED = 16  # accounts, past which the lesser leaves of an alert, case or community are folded
-GAPS = (130, 14)  # pixels: a label fits between two columns
+GAPS = (136, 14)  # pixels: a label fits between two columns
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Picture:
         for (id, is_out), count in self.others.items():
             rest = f"{key[id]}-{'out' if is_out else 'in'}"
             boxes[rest], kinds[rest] = Box(counted(count, f"more pay{'ee' if is_out else 'er'}")), "rest"
-            source, target = (key[id], rest) if is_out else (rest, key[id])
+            source, target = (key[id], rest) if is_out else (rest, payee[id])
             edges.append({"id": f"to-{rest}", "source": source, "target": target, "label": "", "width": 1})
         for (id, is_out), flows in self.folds.items():
             fold, gone = f"{key[id]}-folded-{is_out}", {key[flow.ends[is_out]] for flow in flows}

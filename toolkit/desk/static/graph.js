@@ -40,6 +40,19 @@
   for (const edge of cy.edges().filter((edge) => edge.parallelEdges().length > 1)) {
     edge.style("text-margin-y", edge.source().id() < edge.target().id() ? -8 : 8);
   }
+  // An arrow to the right runs from side to side, and its label slides along it until it covers no other.
+  const labels = [];
+  for (const edge of cy.edges().filter((edge) => edge.parallelEdges().length === 1)) {
+    const [from, to] = [edge.source(), edge.target()];
+    const [across, down] = [to.position("x") - from.position("x") - (from.width() + to.width()) / 2, to.position("y") - from.position("y")];
+    if (across <= 0) continue;
+    const [middle, half] = [from.position("x") + (from.width() + across) / 2, 3 * edge.data("label").length];
+    const at = (shift) => ({ x: middle + shift * across, y: from.position("y") + (0.5 + shift) * down, half });
+    const isFree = ({ x, y }) => labels.every((other) => Math.abs(other.x - x) > other.half + half || Math.abs(other.y - y) > 14);
+    const shift = [0, -0.12, 0.12, -0.2, 0.2, -0.3, 0.3].find((shift) => isFree(at(shift))) ?? 0;
+    labels.push(at(shift));
+    edge.style({ "source-endpoint": "50% 0%", "target-endpoint": "-50% 0%", "text-margin-x": shift * across, "text-margin-y": shift * down });
+  }
   const panel = (id) => document.querySelector(`[data-about="${id}"]`);
 
   // An account that is folded away has its panel, and nothing to select.
@@ -82,7 +95,7 @@
     document.getElementById("printed").src = cy.png({ full: true, maxWidth: 2400, maxHeight: 3000, bg: colour("card") });
   });
 
-  if (cy.zoom() < SMALLEST * 0.8) {
+  if (cy.zoom() < SMALLEST * (cy.nodes().length > 16 ? 0.85 : 0.7)) {
     cy.zoom(SMALLEST);
     cy.center(cy.$(".marked").nonempty() ? cy.$(".marked").max((node) => node.degree()).ele : cy.nodes());
   }
