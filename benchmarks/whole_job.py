@@ -1,21 +1,23 @@
 """The whole job, from a file to the report, each time in a new workspace whose server has yet to start.
 
-usage: whole_job.py papers ISLANDS.csv   against the papers' pipeline on NetworkX; then a rerun, and the listings
-       whole_job.py daily ISLANDS.csv    the last week added to the others, against the first run
-       whole_job.py scale ISLANDS.csv    against ten copies of it, each among accounts of its own
-       whole_job.py files FILE [OPTION...]   any ledger, with the options of `run`
-       whole_job.py kinds [KIND...]      giant (one component), hub, and tiny (400 windows); each small and large
+usage: whole_job.py papers LEDGER.csv SCRIPT   against the papers' pipeline; then a rerun, and the listings
+       whole_job.py daily LEDGER.csv           a day added to 12 weeks and to 40, against the first runs
+       whole_job.py scale LEDGER.csv           against ten copies of it, each among accounts of its own
+       whole_job.py demo                       against a bare server's first answer
+       whole_job.py files FILE [OPTION...]     any ledger, with the options of `run`
+       whole_job.py kinds [KIND...]            giant (one component), hub, and tiny (400 windows); each small and large
 
-ISLANDS.csv is what ../shared/yardsticks/islands.py writes. YARDSTICKS names another place for those scripts.
+LEDGER.csv has the columns of SAML-D (Oztas and others, 2023), which is on Kaggle. `python SCRIPT LEDGER.csv WEEKS` runs
+the pipeline to compare with on so many weeks, and prints its seconds a week.
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 from threading import Event, Thread
 from time import perf_counter
@@ -26,8 +28,6 @@ import pandas as pd
 import psutil
 
 from moneytrail import Workspace
-
-YARDSTICKS = Path(os.environ.get("YARDSTICKS", Path(__file__).parents[2] / "shared/yardsticks"))
 
 
 def command(workspace: Path, *arguments: object, quiet: bool = True) -> tuple[float, list[dict]]:
@@ -88,25 +88,39 @@ def time_commands(workspace: Path) -> None:
         print(f"{' '.join(line[:2])}: {min(command(workspace, *line)[0] for _ in range(2)):.2f} s", flush=True)
 
 
-def papers(ledger: str) -> None:
+def papers(ledger: str, script: str) -> None:
     with new_workspace() as workspace:
         ours, summary = watched_run(workspace, ledger)
         time_commands(workspace)
         print(f"run with the same file: {min(command(workspace, 'run', ledger)[0] for _ in range(2)):.2f} s")
-    script = [sys.executable, YARDSTICKS / "as_published.py", ledger, "2"]
-    theirs = float(subprocess.run(script, stdout=subprocess.PIPE, check=True).stdout) * summary["windows"]
+    line = [sys.executable, script, ledger, "2"]
+    theirs = float(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout) * summary["windows"]
     print(f"as published: {theirs:.0f} s, from two weeks. The run is {theirs / ours:.1f} times as fast.")
 
 
 def daily(ledger: str) -> None:
+    rows, days = duckdb.read_csv(ledger, all_varchar=True), []
+    [(start,)] = rows.aggregate("""min("Date")::DATE""").fetchall()
+    for weeks in (12, 40):
+        with new_workspace() as workspace:
+            seconds, day = [], start + timedelta(weeks=weeks)
+            for chosen in (f"< '{day}'", f"= '{day}'"):
+                rows.filter(f'"Date" {chosen}').write_csv(str(file := workspace.parent / f"{len(seconds)}.csv"))
+                seconds.append(watched_run(workspace, file)[0])
+        print(f"After {weeks} weeks, a day takes {seconds[1] / seconds[0]:.2f} of the first run.", flush=True)
+        days.append(seconds[1])
+    print(f"After 40 weeks, it takes {days[1] / days[0]:.2f} times what it takes after 12.")
+
+
+def demo() -> None:
     with new_workspace() as workspace:
-        earlier, last = workspace.parent / "earlier.csv", workspace.parent / "last.csv"
-        rows = duckdb.read_csv(ledger, all_varchar=True)
-        [(monday,)] = rows.aggregate("""date_trunc('week', max("Date")::DATE)::DATE""").fetchall()
-        rows.filter(f""""Date" < '{monday}'""").write_csv(str(earlier))
-        rows.filter(f""""Date" >= '{monday}'""").write_csv(str(last))
-        first, added = (watched_run(workspace, file)[0] for file in (earlier, last))
-    print(f"Adding a week takes {added / first:.2f} of the first run.")
+        bare, _ = command(workspace, "db", "start")
+        began = perf_counter()
+        Workspace(workspace).query("RETURN gds.version()")
+        bare += perf_counter() - began
+    with new_workspace() as workspace:
+        whole, _ = command(workspace, "demo")
+    print(f"The demo takes {whole:.1f} s, {whole / bare:.1f} times a new server's {bare:.1f} s to its first answer.")
 
 
 def copies(ledger: str, count: int, target: Path) -> None:
@@ -158,7 +172,7 @@ def kinds(*chosen: str) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (papers, daily, scale, files, kinds)}
+    parts = {part.__name__: part for part in (papers, daily, scale, demo, files, kinds)}
     if len(sys.argv) < 2 or sys.argv[1] not in parts:
         sys.exit(__doc__)
     parts[sys.argv[1]](*sys.argv[2:])

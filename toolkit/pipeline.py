@@ -1,7 +1,7 @@
 """A run, top to bottom: from the stored ledger to the results that everyone sees."""
 
 from contextlib import nullcontext
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from moneytrail import runs, shifts
 from moneytrail.audit.log import as_json
@@ -16,24 +16,19 @@ from moneytrail.ledger.revisions import added_since
 from moneytrail.model.records import properties_of
 from moneytrail.model.thresholds import reporting_threshold
 from moneytrail.patterns import communities
-from moneytrail.patterns.autoencoders import model as _torch  # noqa: F401 - no thread must meet half of it
 from moneytrail.patterns.autoencoders.scoring import Scorer
-from moneytrail.patterns.cluster import Cluster
 from moneytrail.queue import inputs
-from moneytrail.queue.assessment import assess
-from moneytrail.queue.background import read_background
 from moneytrail.queue.building import build_queue
-from moneytrail.queue.detectors import detect
 from moneytrail.queue.group_shifts import shift_findings
-from moneytrail.queue.own_signals import read_signal
 from moneytrail.queue.risk import store_risk
+from moneytrail.queue.search import begin_search
 from moneytrail.queue.store import StoredQueue, store_queue
-from moneytrail.queue.summaries import read_history, store_history
+from moneytrail.queue.summaries import store_history
+from moneytrail.runtime.cluster import Cluster
 from moneytrail.runtime.memory import give_memory_back
 from moneytrail.runtime.notices import Notices
 from moneytrail.runtime.summaries import Summaries
 from moneytrail.runtime.text import counted, few
-from moneytrail.runtime.threads import in_background
 from moneytrail.session import Session
 
 
@@ -45,52 +40,52 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
     has_only_grown = last_run is not None and added_since(db, last_run.revision) is not None
 
     with Cluster(scheduler) if scheduler else nullcontext() as cluster:
-        # 1. The ledger as arrays, what is known of the customers, and the summaries of the past.
+        # 1. The ledger as arrays.
         db.write("runs/begin", run=properties_of(run))
         ledger = current_ledger(db, summaries, notices)
-        background = replace(read_background(session, ledger), history=read_history(summaries, ledger))
 
         # 2. The detectors. Python follows the money while the server works on the windows, if there is room for both.
-        search = in_background(lambda: detect(ledger, settings, background, notices))
-        if len(ledger) > settings.longest_search:
+        if cluster is None:
+            scorer.prepare()
+        search = begin_search(session, ledger, model, cluster)
+        if len(ledger) > settings.longest_search and not (cluster and cluster.is_private):
             search.result()
             give_memory_back()
         windows = communities.stage(
-            session, ledger, scorer, cluster, lambda: search.result().flows.score, has_only_grown
+            session, ledger, scorer, cluster, lambda: search.result().flow_score, has_only_grown
         )
     rank_shifts = shifts.stage(db, ledger, settings, notices)
     give_memory_back()
 
-    # 3. One finding a customer or ring, and a risk for each account and transfer.
-    with notices.step("Following the money"):
-        detected = search.result()
-        found = assess(ledger, settings, detected, [read_signal(db, ledger, file) for file in signals], model)
-        as_ours = settings.changed(our_bank=detected.our_bank)
-        findings = [*found.findings, *shift_findings(rank_shifts, ledger, as_ours, found.findings)]
-
     with notices.step("Writing the queue"):
+        # 3. One finding a customer or ring, and a risk for each account and transfer.
+        searched = search.result()
+        found, our_bank = searched.assessment, searched.scope.bank
+        of_groups = shift_findings(rank_shifts, ledger, settings.changed(our_bank=our_bank), found.findings)
+
         # 4. Alerts, under the ids that they had in the last queue.
+        findings = [*found.findings, *of_groups]
         of_accounts = results.shifts if (results := rank_shifts.results()) else []
         queue = build_queue(
-            session, ledger, detected.ours, findings, windows, of_accounts, run, last_run, has_only_grown
+            session, ledger, searched.ours, findings, windows, of_accounts, run, last_run, has_only_grown
         )
         facts = runs.Queue(
             run=run.id,
             at=queue.at,
             notes=found.notes,
-            our_bank=detected.our_bank,
+            our_bank=our_bank,
             threshold=reporting_threshold(settings, ledger.base_currency).value,
             model=model.digest if model else None,
             signals=[inputs.signal_text(file) for file in signals],
-            checks=as_json([asdict(check) for check in detected.scenarios.checks]),
+            checks=as_json([asdict(check) for check in searched.checks]),
         )
 
-        store_links(db, detected.links)
+        store_links(db, searched.links)
 
         # 5. The switch: these results take the place of the last run's, and the audit log says so.
         with runs.switching(session.log(), run.id) as writer:
             store_risk(db, writer.run, ledger, found, has_only_grown)
-            store_scope(writer.run, ledger, detected.profiles, detected.our_bank)
+            store_scope(writer.run, searched.scope)
             stored = store_queue(db, writer, queue, facts, run.revision, has_only_grown)
             windows.publish(writer.run, queue.memberships, stored.touched)
             rank_shifts.publish(writer.run)
@@ -101,11 +96,11 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
     # 6. What no reader has to wait for.
     windows.finish(db, notices)
     keep_ledger(summaries, ledger, run.revision)
-    if detected.flows.history is not background.history:
-        store_history(summaries, ledger, detected.flows.history)
-    background.memo.write(summaries)
-    if detected.our_bank and not settings.our_bank:
-        notices.note(f"This is read as an export of the bank {detected.our_bank}, so only its customers are ranked.")
+    if searched.history:
+        store_history(summaries, ledger, searched.history)
+    searched.memo.write(summaries)
+    if our_bank and not settings.our_bank:
+        notices.note(f"This is read as an export of the bank {our_bank}, so only its customers are ranked.")
     _tell(notices, facts, stored)
     return windows.analysed
 

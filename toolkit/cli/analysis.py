@@ -42,7 +42,7 @@ def run(
         str | None, typer.Option(metavar="BANK", help="Rank only this bank's customers. Remembered.")
     ] = None,
     scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Spread the windows over this Dask cluster.")
+        str | None, typer.Option(metavar="ADDRESS", help="Spread the analysis over this Dask cluster.")
     ] = None,
     format: FormatOption = Format.TABLE,
 ) -> None:

@@ -23,7 +23,10 @@ def read_scope(db: Database) -> Scope:
     return Scope(**json.loads(db.read("ledger/workspace")[0]["properties"].get("customers_scope", "{}")))
 
 
-def store_scope(run: Runner, ledger: Ledger, profiles: pd.DataFrame, our_bank: str | None) -> None:
+def scope_of(ledger: Ledger, profiles: pd.DataFrame, our_bank: str | None) -> Scope:
     real = profiles[ledger.party >= 0]
-    scope = Scope(bool(real.ours.all()), our_bank, bool(real.ours[real.in_file].all()))
+    return Scope(bool(real.ours.all()), our_bank, bool(real.ours[real.in_file].all()))
+
+
+def store_scope(run: Runner, scope: Scope) -> None:
     run("ledger/update_workspace", properties={"customers_scope": json.dumps(asdict(scope))})

@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -23,13 +22,13 @@ from moneytrail.ledger import Ledger
 from moneytrail.ledger.reading import read_account_property
 from moneytrail.patterns.account_copies import Copies
 from moneytrail.patterns.autoencoders.scoring import Scorer
-from moneytrail.patterns.cluster import Cluster
-from moneytrail.patterns.examine import Examination, examine
+from moneytrail.patterns.examine import Examination, examine, examine_on
 from moneytrail.patterns.records import Flows, Window
 from moneytrail.patterns.rosters import Rosters
 from moneytrail.patterns.store import Draft, community_ids, store_window
 from moneytrail.patterns.unusual import KEPT_WHOLE, UnusualFlows, unusual_flows
 from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.runtime.cluster import Cluster
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.summaries import Summaries
 from moneytrail.runtime.threads import for_each
@@ -141,7 +140,6 @@ class _Writer:
         self._db, self._scorer, self._notices, self._cluster = db, scorer, notices, cluster
         self._ids = ledger.accounts.id.to_numpy(object)
         self._identity = np.where(ledger.accounts.pseudo, np.uint64(0), ledger.identity)
-        self._scoring = Lock()
 
     def draft(self, span: Span, transfers: Ledger, unusual: UnusualFlows | None = None) -> Draft:
         digest = hashlib.sha256(f"{version('moneytrail')} {self._scorer.version} {span}".encode())
@@ -199,18 +197,16 @@ class _Writer:
             return None
         kept_whole = KEPT_WHOLE if draft.unusual else 0
         if self._cluster:
-            return self._cluster.examine(Graph.of_accounts(draft.transfers), kept_whole)
+            return examine_on(self._cluster, Graph.of_accounts(draft.transfers), self._scorer, kept_whole)
         with (
             project_transfers(self._db, draft.transfers)
             if draft.unusual
             else project_window(self._db, draft.span, draft.transfers)
         ) as projection:
-            return examine(projection, kept_whole)
+            return examine(projection, self._scorer, kept_whole)
 
     def _store(self, draft: Draft, found: Examination | None) -> None:
-        with self._scoring:
-            scores = self._scorer.score(found.communities.shapes) if found else []
-        store_window(self._db, self._rosters, draft, self._ids, found, scores)
+        store_window(self._db, self._rosters, draft, self._ids, found)
 
 
 def _latest_windows(ledger: Ledger, drafts: Sequence[Draft]) -> Ints:

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC
 from itertools import pairwise
@@ -13,7 +12,6 @@ from numpy.typing import NDArray
 
 from moneytrail.database import Database
 from moneytrail.ledger import Ledger
-from moneytrail.patterns.autoencoders.scoring import Score
 from moneytrail.patterns.examine import Examination
 from moneytrail.patterns.records import LAYERED, Flows
 from moneytrail.patterns.rosters import Rosters
@@ -44,10 +42,8 @@ class Draft:
         return f"{self.span.start:%Y%m%d}"
 
 
-def store_window(
-    db: Database, rosters: Rosters, draft: Draft, ids: NDArray[Any], found: Examination | None, scores: Sequence[Score]
-) -> None:
-    """`ids` are by account number, and `scores` by shape. `found` is None where no transfer joins two accounts.
+def store_window(db: Database, rosters: Rosters, draft: Draft, ids: NDArray[Any], found: Examination | None) -> None:
+    """`ids` are by account number. `found` is None where no transfer joins two accounts.
 
     The NextWindow node comes first and its counts last, so the next run finds and redoes a half-written window.
     """
@@ -55,7 +51,7 @@ def store_window(
     db.write("patterns/begin_window", id=draft.id, flows=draft.flows.value, **window)
     counts = {"transfers": len(draft.transfers), "accounts": 0, "pairs": 0, "communities": 0}
     if found:
-        columns = _columns(draft, ids[found.graph.nodes], found, scores)
+        columns = _columns(draft, ids[found.graph.nodes], found)
         rosters.keep(draft.fingerprint, columns)
         labels = {pattern: [draft.flows.community_label] for pattern in ("", *PATTERNS)}
         if draft.flows is Flows.ALL:
@@ -81,7 +77,7 @@ def community_ids(draft: Draft, ids: NDArray[Any], found: Examination) -> list[s
     ]
 
 
-def _columns(draft: Draft, ids: NDArray[Any], found: Examination, scores: Sequence[Score]) -> Columns:
+def _columns(draft: Draft, ids: NDArray[Any], found: Examination) -> Columns:
     graph, communities, holder = found.graph, found.communities, found.indicators.holder
     members, starts = communities.sorted_members, communities.starts
     community = communities.by_node(len(graph))
@@ -92,7 +88,7 @@ def _columns(draft: Draft, ids: NDArray[Any], found: Examination, scores: Sequen
 
     label = found.indicators.label
     pattern = np.array([*PATTERNS, None], object)[label]
-    gae_pattern = np.array([score.pattern for score in scores], object)[communities.shape_of]
+    gae_pattern = np.array([score.pattern for score in found.scores], object)[communities.shape_of]
     layered = np.isin(pattern, LAYERED)
     tier = np.maximum(layered, np.isin(gae_pattern, LAYERED)) + (layered & (pattern == gae_pattern)).astype(int)
     arrays = {
@@ -101,7 +97,7 @@ def _columns(draft: Draft, ids: NDArray[Any], found: Examination, scores: Sequen
         "pattern": pattern,
         "lead": np.where(label < 0, None, ids[holder[np.arange(len(label)), label]]),  # type: ignore[call-overload]
         "gae_pattern": gae_pattern,
-        "gae_error": np.array([score.error for score in scores])[communities.shape_of],
+        "gae_error": np.array([score.error for score in found.scores])[communities.shape_of],
         "amount": amount,
         # The tier decides. The fraction, which stays below 1, orders a tier by the money moved an account.
         "priority": tier + 1 - 1 / (1 + np.log1p(amount / np.diff(starts))),

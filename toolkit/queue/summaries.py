@@ -29,11 +29,10 @@ def read_history(summaries: Summaries, ledger: Ledger) -> History | None:
     return None
 
 
-def store_history(summaries: Summaries, ledger: Ledger, history: History | None) -> None:
+def store_history(summaries: Summaries, ledger: Ledger, history: History) -> None:
     summaries.keep_only(PREFIX, ())
-    if history:
-        with summaries.writing(_name(ledger, history)) as draft:
-            draft.write_bytes(history.to_bytes())
+    with summaries.writing(_name(ledger, history)) as draft:
+        draft.write_bytes(history.to_bytes())
 
 
 def _name(ledger: Ledger, history: History) -> str:

@@ -33,7 +33,7 @@ class RunVerbs(LedgerVerbs):
         """Load the sources, if any; analyse what is new; write the results to the graph; write the report.
 
         `loading` takes the options of `load`, and `on_loaded` gets its reconciliation before the analysis begins.
-        `scheduler` is the address of a Dask cluster to spread the windows over. Settings that are given are remembered.
+        `scheduler` is the address of a Dask cluster that takes the analysis. Settings that are given are remembered.
         The one row that comes back is `status` and what this run did.
         """
         began, changes = perf_counter(), {"window": window, "period": period, "our_bank": our_bank}

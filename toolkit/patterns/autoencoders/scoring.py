@@ -4,7 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -37,11 +39,17 @@ def choose(errors: Floats) -> Ints:
 class Scorer:
     """Scores with the models that `train` adopted in the folder `models`, or else with the shipped ones."""
 
-    def __init__(self, models: Path) -> None:
+    def __init__(self, models: Path, weights: bytes | None = None) -> None:
+        """A cluster's worker, which does not have the folder, is given the `weights`."""
         self.path = models / WEIGHTS if (models / WEIGHTS).exists() else SHIPPED
-        self._weights = self.path.read_bytes()
-        self.version = hashlib.sha256(self._weights).hexdigest()[:16]
+        self.weights = weights or self.path.read_bytes()
+        self.version = hashlib.sha256(self.weights).hexdigest()[:16]
         self._known: dict[Shape, Score] = {}
+        self._lock = Lock()
+
+    def prepare(self) -> None:
+        """Import torch before any thread begins. Other libraries look for it, and fail on meeting half of it."""
+        import_module("torch")
 
     @cached_property
     def autoencoders(self) -> "Autoencoders":
@@ -50,7 +58,7 @@ class Scorer:
         from moneytrail.patterns.autoencoders.model import Autoencoders
 
         try:
-            return Autoencoders.load(self._weights).double()
+            return Autoencoders.load(self.weights).double()
         except (SafetensorError, RuntimeError) as error:
             raise SetupError(
                 f"{self.path} is damaged or holds other models. Delete it to go back to the shipped models."
@@ -58,6 +66,10 @@ class Scorer:
 
     def score(self, shapes: Sequence[Shape]) -> list[Score]:
         """A score for each shape, which depends on that shape alone."""
+        with self._lock:
+            return self._score(shapes)
+
+    def _score(self, shapes: Sequence[Shape]) -> list[Score]:
         if new := [shape for shape in dict.fromkeys(shapes) if shape not in self._known]:
             from moneytrail.patterns.autoencoders.one_thread import one_thread
             from moneytrail.patterns.autoencoders.samples import Samples
