@@ -2,10 +2,12 @@
 
 usage: tracing.py reach FOLDER
        tracing.py speed LEDGER_OR_WORKSPACE
+       tracing.py hub
 
 `reach` gives the share of each real case's terminal addresses that a rule reaches, beside a plain pro-rata pass. The
 folder has LaunderNetEvm41's `cluster_*`, from blocksecteam/MFTracer.
 `speed` times traces from random accounts and transfers. A ledger file is loaded first; a workspace is used as it is.
+`hub` times traces through an account with a million transfers, from payments into it and backward from payments out.
 """
 
 import subprocess
@@ -14,11 +16,13 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 import pandas as pd
+from whole_job import command, generated
 
 from moneytrail import Workspace
 from moneytrail.ledger.reading import read_ledger
@@ -78,14 +82,14 @@ def speed(workspace: Workspace) -> pd.DataFrame:
     """Starts are the ends of random transfers, so busy accounts come up as often as they do in the ledger."""
     keys = np.random.default_rng(0).choice(read_ledger(workspace.db).key, (4, SAMPLES))
     one, two, three, four = (pd.DataFrame(transfers_at(workspace.db, part.tolist())) for part in keys)
-    command = [sys.executable, "-m", "moneytrail", "--workspace", str(workspace.folder), "trace"]
+    line = [sys.executable, "-m", "moneytrail", "--workspace", str(workspace.folder), "trace"]
     kinds = {
         "forward from an account": (one.sender, workspace.trace),
         "backward from an account": (two.receiver, lambda start: workspace.trace(start, backward=True)),
         "from a transfer": (three["id"], lambda start: workspace.trace(transfer=start)),
         "the command, with its drawing": (
             four.sender[:COMMANDS],
-            lambda start: subprocess.run([*command, start], check=True, capture_output=True),
+            lambda start: subprocess.run([*line, start], check=True, capture_output=True),
         ),
     }
     rows = []
@@ -101,10 +105,27 @@ def speed(workspace: Workspace) -> pd.DataFrame:
     return pd.DataFrame(rows).round(2)
 
 
-def main(mode: str, given: str) -> pd.DataFrame:
+def hub(workspace: Workspace) -> pd.DataFrame:
+    ledger = generated("hub", 1_000_000).astype({"sender": str, "receiver": str})
+    workspace.load(ledger.assign(transaction_id=[f"T{row}" for row in ledger.index]))
+    rows = []
+    for rule, backward in product(Rule, (False, True)):
+        [row] = ledger[(ledger.sender if backward else ledger.receiver) == "0"].sample(random_state=len(rows)).index
+        began = perf_counter()
+        found = workspace.trace(transfer=f"T{row}", rule=rule, backward=backward)
+        rows.append({"rule": rule, "backward": backward, "accounts": len(found), "s": perf_counter() - began})
+    seconds, found = command(workspace.folder, "trace", "--transfer", f"T{ledger.index[ledger.receiver == '0'][0]}")
+    return pd.DataFrame(
+        [*rows, {"rule": "the command", "backward": False, "accounts": len(found), "s": seconds}]
+    ).round(2)
+
+
+def main(mode: str, given: str = "") -> pd.DataFrame:
     if mode == "speed" and Path(given).is_dir():
         return speed(Workspace(given))
     with scratch_workspace() as workspace:
+        if mode == "hub":
+            return hub(workspace)
         if mode == "reach":
             return reach(workspace, Path(given))
         workspace.load(given)
@@ -112,6 +133,6 @@ def main(mode: str, given: str) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or sys.argv[1] not in ("reach", "speed"):
+    if (*sys.argv[1:2], len(sys.argv)) not in (("reach", 3), ("speed", 3), ("hub", 2)):
         sys.exit(__doc__)
     print(main(*sys.argv[1:]).to_string(index=False))

@@ -1,5 +1,6 @@
 """The rules and the walk, without a database."""
 
+import random
 from collections import Counter, defaultdict
 from fractions import Fraction
 
@@ -8,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moneytrail.errors import MoneytrailError
-from moneytrail.tracing.rules import CENT, Rule, exact, split, units
-from moneytrail.tracing.statements import Payment, Statement
+from moneytrail.tracing.rules import CENT, Rule, all_units, exact, split, units
+from moneytrail.tracing.statements import Credits, Payments, Statement
 from moneytrail.tracing.walk import Limits, Walk
 
 
@@ -18,17 +19,24 @@ def walk(rows, start, rule=Rule.PRO_RATA, backward=False, pseudo=(), asked=None,
     credits, payments = defaultdict(list), defaultdict(list)
     for key, (at, sender, receiver, amount) in enumerate(rows):
         payer, payee = (receiver, sender) if backward else (sender, receiver)
-        payments[payer].append((at, Payment(payee, units(amount), key)))
+        payments[payer].append((at, units(amount), payee, key))
         credits[payee].append((at, units(amount)))
+
+    def statement(name):
+        columns = (
+            kind(*(list(zip(*lines[name], strict=True)) or [()] * len(kind._fields)))
+            for kind, lines in ((Credits, credits), (Payments, payments))
+        )
+        return Statement(*columns, backward, zero, name in pseudo)
 
     def read(accounts):
         (set() if asked is None else asked).update(accounts)
-        return {name: Statement.of(credits[name], payments[name], backward, zero, name in pseudo) for name in accounts}
+        return {name: statement(name) for name in accounts}
 
     if isinstance(start, int):
         seeds = {rows[start][2 if backward else 1]: {start}}
     else:
-        seeds = {name: {payment.key for _, payment in payments[name]} for name in start}
+        seeds = {name: {key for *_, key in payments[name]} for name in start}
     return Walk(read, seeds, rule, backward, Limits(**limits))
 
 
@@ -201,3 +209,22 @@ def test_shares_add_up_and_fit(parts, fraction):
     shares = split(traced, parts)
     assert sum(shares) == traced
     assert all(0 <= share <= part for share, part in zip(shares, parts, strict=True))
+
+
+@pytest.mark.parametrize("rule", Rule)
+def test_passing_over_a_hubs_quiet_moments_changes_no_result(rule, monkeypatch):
+    for seed in range(24):
+        dice, backward, zero = random.Random(seed), seed % 2 == 1, seed % 3 == 0
+        ends = [dice.sample(["hub", dice.choice("ABCD")], 2) for _ in range(120)]
+        rows = [(at, *pair, round(dice.lognormvariate(0, 2), 2 + seed // 16) + 0.25) for at, pair in enumerate(ends)]
+        found = []
+        for stride in (8, 1_000):
+            monkeypatch.setattr("moneytrail.tracing.statements.STRIDE", stride)
+            done = walk(rows, 100 if backward else 20, rule, backward, zero=zero)
+            found.append((done.flows, held(done), [holder.unseen for holder in done.holders.values()]))
+        assert found[0] == found[1]
+
+
+@given(st.lists(st.floats(0, 1e17) | st.integers(0, 10**9).map(lambda cents: cents / 100)))
+def test_many_amounts_are_converted_as_one_is(amounts):
+    assert all_units(amounts) == list(map(units, amounts))

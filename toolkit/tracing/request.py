@@ -11,8 +11,8 @@ from moneytrail.database import Database
 from moneytrail.errors import InputError, NotFoundError
 from moneytrail.ledger.transfers import transfers_named
 from moneytrail.model.time_range import ALL_TIME, TimeRange
-from moneytrail.tracing.rules import CENT, DECIMALS, Rule, units
-from moneytrail.tracing.statements import Payment, Statement
+from moneytrail.tracing.rules import CENT, DECIMALS, Rule, all_units, units
+from moneytrail.tracing.statements import Credits, Payments, Statement
 from moneytrail.tracing.walk import Limits, Walk
 
 # Evenly mixed money reaches most of a busy ledger in crumbs. Once the followed accounts have about this many
@@ -59,13 +59,9 @@ def follow(db: Database, request: Request, currency: str) -> Walk:
         wanted = [account for account in accounts if account not in known]
         options = {"backward": request.backward, "decimals": decimals, "sources": sources, "keys": keys}
         for row in db.read("tracing/statements", accounts=wanted, **options) if wanted else ():
-            credits = zip(row["credit_times"], map(units, row["credit_values"]), strict=True)
-            payments = zip(
-                row["times"], map(Payment, row["others"], map(units, row["values"]), row["keys"]), strict=True
-            )
-            known[row["account"]] = Statement.of(
-                credits, payments, request.backward, request.zero_opening, row["pseudo"]
-            )
+            credits = Credits(row["credit_times"], all_units(row["credit_values"]))
+            payments = Payments(row["times"], all_units(row["values"]), row["others"], row["keys"])
+            known[row["account"]] = Statement(credits, payments, request.backward, request.zero_opening, row["pseudo"])
         if missing := [account for account in accounts if account not in known]:
             raise NotFoundError(f"There is no account {missing[0]!r}.", "`moneytrail find TEXT` looks for one.")
         return {account: known[account] for account in accounts}
@@ -74,10 +70,9 @@ def follow(db: Database, request: Request, currency: str) -> Walk:
     chosen = set(keys)
     seeds = {
         account: {
-            payment.key: payment.amount
-            for moment in statement.moments
-            for payment in moment.payments
-            if start <= moment.at < end and (not chosen or payment.key in chosen)
+            key: amount
+            for at, key, amount in statement.payments()
+            if start <= at < end and (not chosen or key in chosen)
         }
         for account, statement in read(sources).items()
     }

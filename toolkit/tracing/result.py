@@ -210,9 +210,8 @@ def _outcome(holder: Holder, outside: bool, backward: bool) -> str:
         return PASSED
     if outside:
         return ENTERED if backward else LEFT
-    if not holder.statement or holder.cut == holder.held:
+    if holder.statement is None or holder.cut == holder.held:
         return CUT
     if backward:
         return ORIGIN
-    pays_on = any(moment.payments and moment.at >= holder.last_arrival for moment in reversed(holder.statement.moments))
-    return RESTS if pays_on else ENDS
+    return ENDS if holder.statement.next_payment(holder.statement.place(holder.last_arrival)) is None else RESTS

@@ -7,12 +7,17 @@ from collections import deque
 from collections.abc import Sequence
 from decimal import Decimal
 from enum import StrEnum
+from itertools import takewhile
 from typing import Self
 
+import numpy as np
+
 from moneytrail.errors import InputError
+from moneytrail.runtime.arrays import Floats, Mask
 
 DECIMALS = 8  # a unit is a satoshi's worth of any currency
 CENT = 10 ** (DECIMALS - 2)
+SLACK = 1e-9  # far more than the relative error of sums in floating point
 
 
 class Rule(StrEnum):
@@ -37,6 +42,17 @@ def units(amount: float) -> int:
     """A stored amount, exactly."""
     cents = round(amount * 100)
     return cents * CENT if cents / 100 == amount else round(Decimal(str(amount)).scaleb(DECIMALS))
+
+
+def all_units(amounts: Sequence[float]) -> list[int]:
+    """The same for many, most of which are in whole cents."""
+    given = np.array(amounts, float)
+    cents = np.round(given * 100)
+    is_plain = (cents / 100 == given) & (given < 2**62 / 10**DECIMALS)
+    found: list[int] = (np.where(is_plain, cents, 0).astype(np.int64) * CENT).tolist()
+    for place in np.flatnonzero(~is_plain).tolist():
+        found[place] = units(amounts[place])
+    return found
 
 
 def exact(amount: int) -> Decimal:
@@ -98,6 +114,27 @@ class Pot:
             amount, taken = amount - part, taken + traced
         self.traced -= taken
         return taken
+
+    def may_pay_traced(self, before: Floats, credit: Floats, paid: Floats, in_cents: bool) -> Mask:
+        """For the next moments, as long as no traced money comes or goes: False only where none can go."""
+        paid = paid * (1 + SLACK)
+        if self.rule == Rule.PRO_RATA:  # a share under half of the grain is rounded away
+            grain = CENT if in_cents and not self.traced % CENT else 1
+            return np.asarray((paid > 0) & (2.0 * self.traced * paid >= (before + credit) * grain))
+        if self.rule == Rule.LOWEST_BALANCE:
+            return np.asarray(paid >= (before + credit) * (1 - SLACK) - float(self.traced))
+        other = float(sum(lot[0] for lot in takewhile(lambda lot: not lot[1], self._lots)))  # what is spent first
+        if self.rule == Rule.FIFO:
+            return np.asarray((paid > 0) & (np.cumsum(paid) >= other))
+        return np.asarray((paid > 0) & (np.cumsum(paid) >= (other + np.cumsum(credit)) * (1 - SLACK)))
+
+    def pass_over(self, credit: int, paid: int) -> None:
+        """Catch up with moments in which no traced money came or went."""
+        self.add(credit, 0)
+        if self.rule == Rule.PRO_RATA:
+            self._lots[0][0] -= paid
+        else:
+            self.take(paid)
 
     def mark(self, traced: int) -> None:
         """Learn that some of the newest money, added as other money, was traced money."""

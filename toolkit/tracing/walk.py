@@ -2,7 +2,6 @@
 
 import heapq
 import math
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -69,13 +68,12 @@ class Walk:
         self._statements = dict(self.read(self.seeds))
         self._agenda: list[tuple[int, str]] = []
         self._ahead: list[tuple[int, str, int]] = []  # the next moment of each payer whose payees may be read ahead
-        self._now = min((moment.at for known in self._statements.values() for moment in known.moments[:1]), default=0)
+        self._now = min((at for known in self._statements.values() for at in known.times[:1]), default=0)
         self._due: dict[str, int] = {}  # accounts with a moment now, and the traced money in its credit
         for account, keys in self.seeds.items():
             self._follow(account)
-            for moment in self._statements[account].moments:
-                if any(payment.key in keys for payment in moment.payments):
-                    heapq.heappush(self._agenda, (moment.at, account))
+            for at in {at for at, key, _ in self._statements[account].payments() if key in keys}:
+                heapq.heappush(self._agenda, (at, account))
         while self._agenda and self._agenda[0][0] < self.limits.end:
             self._now = self._agenda[0][0]
             while self._agenda and self._agenda[0][0] == self._now:
@@ -118,16 +116,16 @@ class Walk:
         holder.hops, holder.last_arrival = min(holder.hops, hops), self._now
         holder.received += traced
         holder.held += traced
-        if not holder.statement and holder.hops < self.limits.hops and holder.received >= self._floor:
+        if holder.statement is None and holder.hops < self.limits.hops and holder.received >= self._floor:
             self._follow(account)
-        if not holder.statement:
+        if holder.statement is None:
             holder.cut += traced
         elif holder.statement.pseudo:  # it stands for no one, so it never joins two accounts
             return
-        elif holder.next and holder.statement.moments[holder.next - 1].at == self._now:
+        elif holder.next and holder.statement.times[holder.next - 1] == self._now:
             # It has paid already: payments of one time form a circle. The money waits for the next moment.
             self.circled += traced
-            holder.pot = holder.pot or Pot(self.rule, self._balance_after(holder.statement.moments[holder.next - 1]))
+            holder.pot = holder.pot or Pot(self.rule, self._balance_after(holder.statement[holder.next - 1]))
             holder.pot.mark(traced)
             self._plan(account)
         else:
@@ -144,26 +142,27 @@ class Walk:
 
     def _follow(self, account: str) -> None:
         statement = self.holders[account].statement = self._statement(account)
-        self._work += len(statement.moments)
+        self._work += len(statement)
         self._look_ahead(account, self._place(account))
 
     def _make_due(self, account: str) -> None:
         if account not in self._due:
-            holder = self.holders[account]
-            if not holder.pot:  # what it did while it held no traced money shows in its balance alone
-                holder.next = self._place(account)
+            holder, place = self.holders[account], self._place(account)
+            if holder.pot and place > holder.next:
+                holder.pot.pass_over(*self._statements[account].passed(holder.next, place))
+            holder.next = place  # what it did while it held no traced money shows in its balance alone
             self._due[account] = 0
 
     def _plan(self, account: str) -> None:
-        holder, moments = self.holders[account], self._statements[account].moments
-        if holder.pot and holder.next < len(moments):
-            heapq.heappush(self._agenda, (moments[holder.next].at, account))
+        holder, statement = self.holders[account], self._statements[account]
+        if holder.pot and holder.next < len(statement):
+            heapq.heappush(self._agenda, (statement.times[statement.next_stop(holder.next, holder.pot)], account))
 
     def _place(self, account: str) -> int:
-        return bisect_left(self._statement(account).moments, (self._now,))
+        return self._statement(account).place(self._now)
 
     def _moment(self, account: str) -> Moment:
-        return self._statements[account].moments[self.holders[account].next]
+        return self._statements[account][self.holders[account].next]
 
     def _statement(self, account: str) -> Statement:
         """Read an account, and some that traced money is likely to reach next: a query for each would be slow."""
@@ -175,16 +174,14 @@ class Walk:
                 at, payer, place = heapq.heappop(self._ahead)
                 self._look_ahead(payer, place + 1)
                 if at >= self._now:
-                    wanted.update(self._likely_payees(payer, self._statements[payer].moments[place]))
+                    wanted.update(self._likely_payees(payer, self._statements[payer][place]))
             self._statements |= self.read(wanted)
         return self._statements[account]
 
     def _look_ahead(self, payer: str, start: int) -> None:
-        moments = self._statements[payer].moments
-        for place in range(start, len(moments)):
-            if moments[place].payments and moments[place].at >= self._now:
-                heapq.heappush(self._ahead, (moments[place].at, payer, place))
-                return
+        statement = self._statements[payer]
+        if (place := statement.next_payment(max(start, self._place(payer)))) is not None:
+            heapq.heappush(self._ahead, (statement.times[place], payer, place))
 
     def _likely_payees(self, payer: str, moment: Moment) -> Iterator[str]:
         """A guess by an even mix. A wrong one costs time, and changes no result."""
@@ -206,7 +203,7 @@ class Walk:
         for payee, total in totals.items():
             known = self.holders.get(payee) or Holder(0)
             enough = known.received + min(total, most) >= self._floor
-            if known.statement or (enough and holder.hops + 1 < self.limits.hops):
+            if known.statement is not None or (enough and holder.hops + 1 < self.limits.hops):
                 yield payee
 
     def _in_order(self, payers: list[str]) -> list[str]:
@@ -222,7 +219,7 @@ class Walk:
                     continue
                 seen.add(account)
                 statement, place = self._statement(account), self._place(account)
-                now = [moment for moment in statement.moments[place : place + 1] if moment.at == self._now]
-                path.append((account, self._worth_following(origin, now[0].payments if now else [])))
+                payments = statement[place].payments if self._now in statement.times[place : place + 1] else []
+                path.append((account, self._worth_following(origin, payments)))
             finished.pop()
         return finished[::-1]
