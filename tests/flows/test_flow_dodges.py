@@ -28,6 +28,13 @@ def slowed(rows):
     return rows.assign(day=start + 4 * (rows.day - start))
 
 
+def from_the_start(rows):
+    began = rows.groupby("scheme").day.transform("min")
+    return pd.concat(
+        rows.assign(day=rows.day - began + began % 20 + 30 * n, amount=rows.amount * 1.1**n) for n in range(3)
+    )
+
+
 def precision(dodge):
     bad = noisy().scheme.notna()
     schemes = dodge(noisy()[bad])
@@ -37,15 +44,19 @@ def precision(dodge):
 
 
 @pytest.mark.parametrize(
-    ("dodge", "floor"), [(lambda rows: rows, 0.9), (warmed_up, 0.88), (repeated, 0.88), (slowed, 0.75)]
+    ("dodge", "floor"),
+    [(lambda rows: rows, 0.9), (warmed_up, 0.88), (repeated, 0.88), (from_the_start, 0.8), (slowed, 0.75)],
 )
 def test_account_average_precision_has_a_floor(dodge, floor):
     assert precision(dodge) >= floor
 
 
 @cache
-def score_of(typology, every=0, times=1, warm=False):
-    rows = repeated(pd.DataFrame(SCHEMES[typology], columns=COLUMNS), every, times)
+def score_of(typology, every=0, times=1, warm=False, begins=None):
+    rows = pd.DataFrame(SCHEMES[typology], columns=COLUMNS)
+    if begins:
+        rows["day"] += begins - rows.day.min()
+    rows = repeated(rows, every, times)
     planted = list((warmed_up(rows) if warm else rows).itertuples(index=False))
     return max((finding.score for finding in found_in(with_planted(planted), planted)), default=0)
 
@@ -55,8 +66,20 @@ def score_of(typology, every=0, times=1, warm=False):
     st.sampled_from(sorted(SCHEMES.keys() - {"dormant account"})), st.integers(1, 40), st.integers(2, 4), st.booleans()
 )
 def test_more_laundering_does_not_lower_a_score(typology, every, times, warm):
-    """What is ordinary is fitted from the same ledger, so a score may give way by a hair."""
-    assert score_of(typology, every, times, warm) >= 0.97 * score_of(typology) > 0
+    assert score_of(typology, every, times, warm) >= score_of(typology) > 0
+
+
+@pytest.mark.parametrize("typology", ["cycle", "pass-through chain", "scatter-gather"])
+def test_a_scheme_that_recurs_from_the_ledgers_first_month_on_is_not_taken_for_established(typology):
+    assert score_of(typology, 30, 3, begins=8) >= score_of(typology, begins=8) > 0
+
+
+def test_a_cycle_that_closes_after_its_first_transfers_have_settled_is_found_whole():
+    planted = [(f"c{n}", f"c{(n + 1) % 6}", 57 + 9.5 * n, 5_000 + 900 * (n % 3)) for n in range(6)]
+    ledger = with_planted(planted)
+    [finding] = found_in(ledger, planted)
+    assert finding.typology == "cycle"
+    assert set(ledger.key[list(finding.rows)]) == set(range(6))
 
 
 def test_a_later_round_is_as_suspect_as_the_first_and_joins_its_finding():

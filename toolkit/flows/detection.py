@@ -116,13 +116,12 @@ def detect(
             shortened=so_far.shortened,
         )
     marks = Marks.joined(*tally.marks)
-    nats, findings = -np.log1p(-marks.belief), findings_from(scope, marks, tally.absurd)
-    score = np.zeros(len(ledger))
-    np.maximum.at(score, marks.row, nats)
+    findings, timely = findings_from(scope, marks, tally.absurd), marks.take(marks.scores)
+    nats = -np.log1p(-timely.belief)
     return Detection(
-        signals={name: pd.Series(nats[own], marks.row[own]) for name in SIGNALS for own in [marks.by(name)]},
-        score=score,
-        account_score=_account_scores(ledger, marks, findings, score) * ledger.ours(settings.our_bank),
+        signals={name: pd.Series(nats[own], timely.row[own]) for name in SIGNALS for own in [timely.by(name)]},
+        score=_row_scores(ledger, timely),
+        account_score=_account_scores(ledger, marks, findings) * ledger.ours(settings.our_bank),
         findings=findings,
         notes=notes_on(scope, dated, tally.absurd, tally.recognised, tally.crowded, tally.shortened),
         history=history,
@@ -140,15 +139,22 @@ class _Tally:
     shortened: int = 0
 
 
-def _account_scores(ledger: Ledger, marks: Marks, findings: list[Finding], score: Floats) -> Floats:
+def _row_scores(ledger: Ledger, marks: Marks) -> Floats:
+    score = np.zeros(len(ledger))
+    np.maximum.at(score, marks.row, -np.log1p(-marks.belief))
+    return score
+
+
+def _account_scores(ledger: Ledger, marks: Marks, findings: list[Finding]) -> Floats:
     """A payer, victim or bystander keeps its order among its like, but never reaches even odds."""
-    highest, belief = np.zeros(len(ledger.accounts)), marks.belief
+    highest, belief, score = np.zeros(len(ledger.accounts)), marks.belief, _row_scores(ledger, marks)
+    # Where several chains start or end, the ring shows what no one of them does.
+    rows = np.array([row for finding in findings for row in finding.rows], np.int64)
+    holder = np.repeat(np.arange(len(findings)), [len(finding.rows) for finding in findings]) << 32
+    suspects = [number << 32 | account for number, finding in enumerate(findings) for account in finding.suspects]
     for side, end in zip((SENDER, RECEIVER), ledger.ends, strict=True):
         own = np.where(marks.actor & side, -np.log1p(-belief), math.log(2) * belief)
         np.maximum.at(highest, end[marks.row], own * (marks.intermediary & side == 0))
-    for finding in findings:  # where several chains start or end, the ring shows what no one of them does
-        rows = np.array(finding.rows)
-        for end in ledger.ends:
-            own = rows[np.isin(end[rows], finding.suspects)]
-            np.maximum.at(highest, end[own], score[own])
+        theirs = rows[np.isin(holder | end[rows], suspects)]
+        np.maximum.at(highest, end[theirs], score[theirs])
     return highest

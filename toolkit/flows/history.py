@@ -20,7 +20,7 @@ from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Ints
 from moneytrail.settings import Settings
 
-MODEL = 1  # raise it with any change of the code that changes scores, or of what is stored here
+MODEL = 2  # raise it with any change of the code that changes scores, or of what is stored here
 _SETTINGS = {"our_bank", "high_risk_countries", "reporting_threshold", "reporting_currency", "intermediaries"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -62,8 +62,8 @@ class History:
 
     def placed(self, ledger: Ledger) -> tuple[Marks, Ints]:
         """The marks, and the absurd rows, that this ledger holds, under its row numbers."""
-        settled = np.arange(ledger.at.searchsorted(np.datetime64(self.position.judged_until, "s")))
-        find = pd.Index(identities(ledger, settled)).get_indexer
+        seen = np.arange(ledger.at.searchsorted(np.datetime64(self.horizon, "s")))
+        find = pd.Index(identities(ledger, seen)).get_indexer
         marks, absurd = replace(self.marks, row=find(pd.Index(self.marks.row))), find(pd.Index(self.absurd))
         return marks.take(marks.row >= 0), absurd[absurd >= 0]
 

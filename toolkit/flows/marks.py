@@ -9,11 +9,12 @@ from moneytrail.flows.baseline.rates import Baseline
 from moneytrail.flows.baseline.timeline import DAY
 from moneytrail.flows.baseline.traffic import Traffic
 from moneytrail.flows.signals.dormancy import silences
-from moneytrail.flows.signals.scores import RECEIVER, SENDER, belief
+from moneytrail.flows.signals.scores import RECEIVER, SENDER, Scores, belief
 from moneytrail.flows.signals.search import SIGNALS, Search
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 
 ESTABLISHED, NEW, FIRST = range(3)  # how well the two parties knew each other
+_DOUBT = 0.003  # at most, for little money and for weak odds: it orders the transfers that are all but certain
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,12 @@ class Marks:
     rarity: Floats  # under 1 where more parties had suspect patterns at the time than can be laundering
     large: Floats  # what counted as a large payment at the time
     weight: Floats  # under 1 for a payment that is small beside that
+    scores: Mask  # the row is the step's own; any other is evidence in a finding, and has its score from its own step
 
     @classmethod
     def of(cls, traffic: Traffic, baseline: Baseline, search: Search, own: slice) -> Self:
-        """`own` are the transfers to keep."""
-        parts = [s.take(slice(*s.row.searchsorted([own.start, own.stop]))) for s in search.signals.values()]
+        """`own` are the transfers that are being judged."""
+        parts = [_kept(scores, own, traffic.p.raised) for scores in search.signals.values()]
         signal = np.repeat(np.arange(len(parts), dtype=np.int8), [len(part) for part in parts])
         row, odds, member, trust, actor = (
             np.concatenate([getattr(part, name) for part in parts])
@@ -57,6 +59,8 @@ class Marks:
             waker = np.where(actor[woken] & RECEIVER, traffic.target[row[woken]], traffic.source[row[woken]])
             silence[woken] = silences(traffic)[traffic.both.find(waker, traffic.second[row[woken]])] // DAY
         large = traffic.amounts.quantile(traffic.p.material)
+        size = traffic.value[row] / large
+        weight = np.minimum(size / traffic.p.small, 1) ** traffic.p.small_power * (1 - _DOUBT / (1 + size))
         return cls(
             row=traffic.row[row],
             signal=signal,
@@ -71,14 +75,14 @@ class Marks:
             strangeness=(baseline.sender.oddness + baseline.receiver.oddness + baseline.link)[row],
             rarity=np.full(len(row), _rarity(traffic, search), np.float32),
             large=np.full(len(row), large, np.float32),
-            weight=(np.minimum(traffic.value[row] / (traffic.p.small * large), 1) ** traffic.p.small_power).astype(
-                np.float32
-            ),
+            weight=weight.astype(np.float32),
+            scores=(own.start <= row) & (row < own.stop),
         )
 
     @classmethod
     def joined(cls, *parts: Self) -> Self:
-        nothing: dict[str, Any] = {name: np.empty(0, np.int64 if name == "row" else np.int8) for name in cls.columns()}
+        kinds = {"row": np.int64, "scores": np.bool_}
+        nothing: dict[str, Any] = {name: np.empty(0, kinds.get(name, np.int8)) for name in cls.columns()}
         columns: dict[str, Any] = {
             name: np.concatenate([none, *(getattr(part, name) for part in parts)]) for name, none in nothing.items()
         }
@@ -101,7 +105,14 @@ class Marks:
     @property
     def belief(self) -> Floats:
         """The probability that the row is part of a scheme that matters."""
-        return belief(self.odds, self.member, self.trust) * self.weight
+        proof = 1 - _DOUBT / (1 + np.maximum(self.odds.astype(float), 0) / 10)
+        return np.asarray(belief(self.odds, self.member, self.trust) * self.weight * proof)
+
+
+def _kept(scores: Scores, own: slice, least: float) -> Scores:
+    """The `own` transfers, and the rest of their patterns from the `least` odds on. A pattern's share their odds."""
+    inside = (own.start <= scores.row) & (scores.row < own.stop)
+    return scores.take(inside | np.isin(scores.odds, scores.odds[inside & (scores.odds > least)]))
 
 
 def _rarity(traffic: Traffic, search: Search) -> float:

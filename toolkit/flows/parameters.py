@@ -56,6 +56,11 @@ class FlowParameters:
     pay_day_peak: int = _is(5, "times", JUDGEMENT, "The party's daily average, that a pay run reaches")
     batch: int = _is(15, "transfers", JUDGEMENT, "First payments at once that are taken for wages in a short ledger")
     batch_hours: float = _is(1.0, "hours", JUDGEMENT, "What counts as at once there")
+    recurs: float = _is(0.1, "share", TRIED, "Of the first month's schemes, that are run again")
+    same_amount: float = _is(0.02, "share", JUDGEMENT, "Within which a payment repeats the last, as a standing order's")
+    due_day: float = _is(
+        0.75, "share", JUDGEMENT, "Of a fan that recurs, on one day: wages, or dues that are collected"
+    )
     # Intermediaries, in one window
     intermediary_partners: int = _is(100, "parties", TRIED, "The fewest payers, and payees, of an intermediary")
     one_sided: int = _is(300, "parties", TRIED, "Or the fewest on one side, as of an exchange's paying account")
@@ -69,11 +74,15 @@ class FlowParameters:
     popular: int = _is(12, "openings", JUDGEMENT, "The fewest of a popular party: more than a scheme gives it")
     popular_quantile: float = _is(0.75, "share", TRIED, "Of openings, that are with less popular parties")
     state_prior: float = _is(5.0, "openings", JUDGEMENT, "That a state must show to outweigh the wider estimate")
-    recruits_active: float = _is(0.5, "share", JUDGEMENT, "Of a scheme's parties, that are any active ones")
-    recruits_anyone: float = _is(0.2, "share", JUDGEMENT, "And any known ones; the rest are picked as business picks")
+    recruits_active: float = _is(0.6, "share", TRIED, "Of a scheme's parties, that are any active ones")
+    recruits_anyone: float = _is(0.3, "share", TRIED, "And any known ones; the rest are picked as business picks")
     acquainted: float = _is(0.02, "share", JUDGEMENT, "Of a scheme's links, that are between friends of friends")
     introducer: int = _is(20, "parties", TRIED, "Partners from which a common one is taken to be outside a scheme")
+    circles: float = _is(200.0, "openings", JUDGEMENT, "That parties of one size must show to outweigh all others'")
     widest_circle: int = _is(300, "parties", BOUND, "Two parties that both have more partners are not compared")
+    kindred: float = _is(
+        50.0, "openings", JUDGEMENT, "That two kinds of party must share to show that they seek each other"
+    )
     answered: float = _is(0.1, "share", JUDGEMENT, "Of a scheme's links, that are paid back within the episode")
     own_prior: float = _is(10.0, "transfers", JUDGEMENT, "That a party must show to outweigh the ledger's amounts")
     precedents: int = _is(64, "transfers", BOUND, "The nearest of a party's, that its amounts are compared with")
@@ -105,6 +114,9 @@ class FlowParameters:
     sittings: tuple[float, ...] = _is((1 / 24, 1 / 4), "days", JUDGEMENT, "Gaps between payments of one sitting")
     hasty: float = _is(0.05, "days", JUDGEMENT, "A scheme too pays at once now and then")
     shop: int = _is(50, "openings", JUDGEMENT, "Beyond which a party is ever likelier to be in a fan by chance")
+    least_fan: int = _is(4, "openings", JUDGEMENT, "The fewest that make a fan where they are no burst")
+    slow: float = _is(0.4, "share", TRIED, "Of fans and cycles, that take months")
+    slow_part: float = _is(0.85, "share", TRIED, "Of all that a slow fan's centre opens, that is the scheme's")
     two_sided: float = _is(0.3, "share", JUDGEMENT, "Of a scheme's fans, that have a fan on their other side")
     large: float = _is(0.05, "share", JUDGEMENT, "Of payments, the largest, that can make a surge")
     sizeable: float = _is(0.25, "share", JUDGEMENT, "Of the threshold, from which other payments excuse structuring")
@@ -112,11 +124,14 @@ class FlowParameters:
     # Dormancy
     silence: int = _is(60, "days", CALENDAR, "Longer than the gap between any two monthly payments")
     many_wakings: int = _is(300, "wakings", JUDGEMENT, "From which their own sizes say what is ordinary")
+    waking_money: float = _is(
+        10.0, "large payments", TRIED, "A waking that moves less is that much less likely a scheme"
+    )
     amount_range: float = _is(5.0, "nats", JUDGEMENT, "Over which the logarithm of a scheme's sum may lie")
     # Chains and pools
     wait: int = _is(35, "days", JUDGEMENT, "That money may rest")
     waits: tuple[tuple[float, float], ...] = _is(
-        ((0.7, 0.45), (3.0, 0.45), (15.0, 0.1)), "days, share", TRIED, "Mean waits, and how often"
+        ((0.7, 0.4), (3.0, 0.4), (15.0, 0.2)), "days, share", TRIED, "Mean waits, and how often"
     )
     kept: tuple[tuple[float, float], ...] = _is(
         ((0.999, 1.001), (0.97, 1.001), (0.92, 1.001), (0.8, 1.03)),
@@ -143,12 +158,13 @@ class FlowParameters:
     strongest_pool: float = _is(20.0, "nats", JUDGEMENT, "The most that one pool counts for")
     # Cycles and loops
     matched_cycles: float = _is(0.3, "share", JUDGEMENT, "Of a cycle's hops, that pass the amount on")
+    slow_wait: float = _is(12.0, "days", JUDGEMENT, "The mean wait in a slow cycle")
     longest_cycle: int = _is(14, "transfers", BOUND, "In a cycle in time order")
     cycle_branching: int = _is(1_000, "paths", BOUND, "The product of the choices along a cycle")
     longest_loop: int = _is(12, "transfers", BOUND, "In any other loop")
     loop_branching: int = _is(200, "paths", BOUND, "The product of the choices along a loop")
     steeper: float = _is(0.7, "nats", BOUND, "By which a path must do better with each link, to be followed")
-    another_link: float = _is(0.6, "probability", JUDGEMENT, "That a loop has one more link")
+    another_link: float = _is(0.42, "probability", TRIED, "That a loop has one more link, paid one given way")
     in_order: float = _is(0.75, "share", JUDGEMENT, "Of a loop's go-betweens, that are paid before they pay")
     in_web: float = _is(-3.0, "log-odds", TRIED, "From which a loop joins those that it shares a link with")
     detour: float = _is(1.2, "nats", TRIED, "Against each further link of a detour between parties of a web")

@@ -34,19 +34,16 @@ def walk(scope: Scope, dated: range, resume: tuple[Position, Summary, Marks] | N
     suspicion = np.zeros(len(scope.ledger), bool)
 
     def suspect(marks: Marks) -> None:
-        sure = (marks.odds > scope.parameters.suspect_odds) & (
-            marks.member * marks.weight > scope.parameters.suspect_member
-        )
+        p = scope.parameters
+        sure = marks.scores & (marks.odds > p.suspect_odds) & (marks.member * marks.weight > p.suspect_member)
         suspicion[marks.row[sure]] = True
 
     suspect(marks)
     for step in steps(scope.ledger.at, dated, position, scope.settings.longest_search, scope.parameters):
         traffic = Traffic.of(scope, step, past, ~suspicion[step.window])
         baseline = Baseline.of(traffic)
-        found, own = (
-            search(traffic, baseline),
-            slice(*traffic.row.searchsorted([step.own.start, step.own.stop]).tolist()),
-        )
+        own = slice(*traffic.row.searchsorted([step.own.start, step.own.stop]).tolist())
+        found = search(traffic, baseline, own)
         suspect(marks := Marks.of(traffic, baseline, found, own))
         if step.next_start > step.start:
             past = traffic.summarised(step.next_start, ~suspicion[traffic.row])

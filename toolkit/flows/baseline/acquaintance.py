@@ -13,6 +13,7 @@ from moneytrail.flows.scope import CASH
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.compiled import compiled
 
+_LEVELS = 8  # of a party's number of partners, each twice the last
 _ROUNDS = 12  # of expectation-maximisation
 
 
@@ -20,10 +21,11 @@ def affinity(traffic: Traffic) -> tuple[Floats, Floats]:
     """For each opening, how much likelier its pair is than the two parties' popularity alone makes it.
 
     That is 1 - a + a r. r is the chance of reaching one party from the other in two random steps, over the chance of
-    picking it by its degree. a, the share of pairs that met through a third party, is fitted by EM.
+    picking it by its degree. a, the share of pairs that met through a third party, is fitted by EM for each
+    size of the two parties.
 
-    The first result counts only common partners that are old or popular, and so no part of the same scheme. The
-    second counts all.
+    Where there are common partners, the first result counts only those that are old or popular, and so no part of the
+    same scheme. The second counts all.
     """
     p, past = traffic.p, traffic.past
     opened = np.bincount(traffic.pair[traffic.opens], minlength=len(traffic.pairs)) > 0
@@ -38,15 +40,24 @@ def affinity(traffic: Traffic) -> tuple[Floats, Floats]:
     start, pair = np.append(0, np.cumsum(np.bincount(near, minlength=traffic.parties))), pair[order]
     partner = (one[pair] + other[pair] - near[order]).astype(np.int32)
     _through_others(start, partner, pair, ~asked[pair], p.widest_circle, p.introducer, ratios)
-    return _mixed(ratios[0, traffic.pair[traffic.opens]]), _mixed(ratios[1, traffic.pair[traffic.opens]])
+    pair, level = (
+        traffic.pair[traffic.opens],
+        np.log2(np.maximum(np.diff(start), 1)).astype(np.int64).clip(0, _LEVELS - 1),
+    )
+    ends = level[one[pair]], level[other[pair]]
+    kind = _LEVELS * np.minimum(*ends) + np.maximum(*ends)
+    outside, anyone = (_mixed(ratio[pair], kind, p.circles) for ratio in ratios)
+    return np.where(ratios[1, pair] > 0, outside, anyone), anyone
 
 
-def _mixed(ratio: Floats) -> Floats:
-    some = ratio[ratio > 0]
-    introduced = 0.1
+def _mixed(ratio: Floats, kind: Ints, prior: float) -> Floats:
+    some, count = np.flatnonzero(ratio), np.bincount(kind)
+    own, introduced = kind[some], np.full(len(count), 0.1)
     for _ in range(_ROUNDS):
-        introduced = float(np.sum(introduced * some / (introduced * some + 1 - introduced))) / (len(ratio) + 1)
-    return 1 - introduced + introduced * ratio
+        share = introduced[own]
+        met = np.bincount(own, share * ratio[some] / (share * ratio[some] + 1 - share), len(count))
+        introduced = (met + prior * met.sum() / (len(ratio) + 1)) / (count + prior)
+    return np.asarray(1 + introduced[kind] * (ratio - 1))
 
 
 @compiled

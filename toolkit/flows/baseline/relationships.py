@@ -19,7 +19,7 @@ def novelty(
     value: Floats,
     clean: Mask,
     earlier: Floats,
-    unseen_until: int,
+    presumed: Floats,
     episode: int,
     times: float,
 ) -> tuple[Floats, Mask, Mask]:
@@ -28,27 +28,19 @@ def novelty(
 
     `link` is twice the pair's number, plus one for one of its directions. `earlier` is each pair's money before the
     window. A transfer is new if its link's money in the last `episode` seconds is over `times` the established money.
-    Before `unseen_until` the ledger has no past, and the pair's later money stands in for it.
+    That includes what is `presumed` for the transfer, where the ledger has no past.
     """
     known_share, opens, answered = np.ones(len(link)), np.zeros(len(link), np.bool_), np.zeros(len(link), np.bool_)
-    established, later = earlier.copy(), np.zeros(len(earlier))
+    established = earlier.copy()
     recent, last_new = np.zeros(2 * len(earlier)), np.full(2 * len(earlier), -1, np.int32)
-    if unseen_until > 0:
-        for i in range(len(link)):
-            later[link[i] >> 1] += value[i]
-    tail = head = 0
+    tail = 0
     for i in range(len(link)):
         own, pair = link[i], link[i] >> 1
         while second[tail] < second[i] - episode:
             recent[link[tail]] -= value[tail]
             established[link[tail] >> 1] += value[tail] * clean[tail]
             tail += 1
-        known = established[pair]
-        if second[i] < unseen_until:
-            while head < len(link) and second[head] <= second[i] + episode:
-                later[link[head] >> 1] -= value[head]
-                head += 1
-            known += max(later[pair], 0)
+        known = established[pair] + presumed[i]
         recent[own] += value[i]
         known_share[i] = known / max(recent[own], value[i]) * (1 + 1e-9)
         if known_share[i] * times < 1:
@@ -58,6 +50,23 @@ def novelty(
             if other >= 0 and second[i] - second[other] <= episode:
                 answered[i] = answered[other] = True
     return known_share, opens, answered
+
+
+@compiled
+def sequels(pair: Ints, second: Ints, value: Floats, episode: int) -> tuple[Floats, Floats]:
+    """For each transfer: its pair's money more than an episode later, and the first such payment (or the largest)."""
+    money, following = np.zeros(len(pair)), np.zeros(len(pair))
+    total, amount, when = np.zeros(len(pair)), np.zeros(len(pair)), np.full(len(pair), -1)
+    head = len(pair) - 1
+    for i in range(len(pair) - 1, -1, -1):
+        while second[head] > second[i] + episode:
+            own = pair[head]
+            total[own] += value[head]
+            amount[own] = max(value[head], amount[own] * (when[own] == second[head]))
+            when[own] = second[head]
+            head -= 1
+        money[i], following[i] = total[pair[i]], amount[pair[i]]
+    return money, following
 
 
 def superseded(openings: Ints, pair: Ints, second: Ints, value: Floats, times: float) -> Ints:

@@ -76,13 +76,17 @@ class Traffic:
             began = step.start + int(second[max(int(p.thin_start * len(row)) - past.rows, 0)])
         remembered = past.find(pairs)
         unseen_until = began + p.month * DAY - step.start
+        presumed = np.zeros(len(row))
+        if unseen_until > 0:
+            presumed = relationships.sequels(pair, second, value, p.episode * DAY)[0]
+            presumed *= (second < unseen_until) & clean[kept]
         known, opens, answered = relationships.novelty(
             link,
             second,
             value,
             clean[kept],
             np.append(past.pair_money, 0)[remembered],
-            unseen_until,
+            presumed,
             p.episode * DAY,
             p.outgrown,
         )

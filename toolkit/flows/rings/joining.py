@@ -56,6 +56,7 @@ def rings(scope: Scope, marks: Marks) -> Iterator[Ring]:
     marks = marks.take((marks.odds > p.raised) & (marks.member >= bar))
     if not len(marks):
         return
+    marks = marks.take(~_leaning(marks, p.suspect_odds))
     rows, which = np.unique(marks.row, return_inverse=True)
     (source, target), value, second = scope.ends(rows), scope.ledger.value[rows], scope.seconds(rows)
     odds = np.full(len(rows), -np.inf)
@@ -76,6 +77,13 @@ def rings(scope: Scope, marks: Marks) -> Iterator[Ring]:
             marked = marked[np.isin(which[marked], own)]
             suspects = frozenset([*source[own][suspect[0, own]].tolist(), *target[own][suspect[1, own]].tolist()])
             yield Ring(marks.take(marked), suspects, rows[own], source[own], target[own], value[own], second[own])
+
+
+def _leaning(marks: Marks, clear: float) -> Mask:
+    """Doubtful loops through a transfer of a clear pattern. A scheme's links close some by chance, among bystanders."""
+    doubtful = marks.by(*LOOPS, "ring") & (marks.odds < clear)
+    leans = doubtful & np.isin(marks.row, marks.row[marks.odds > 2 * clear])
+    return np.asarray(doubtful & np.isin(marks.odds, marks.odds[leans]))
 
 
 def _merged(links: Ints, members: Ints, patterns: int, most: int) -> Ints:

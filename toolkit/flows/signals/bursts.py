@@ -17,7 +17,7 @@ from scipy.special import expit
 
 from moneytrail.flows.baseline.timeline import DAY, FOR_EVER, Timeline, spread
 from moneytrail.flows.baseline.traffic import Traffic
-from moneytrail.flows.signals.scores import FAINT, Scores, prior, recalibrated
+from moneytrail.flows.signals.scores import FAINT, Scores, plausible, prior, recalibrated, slight
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.compiled import compiled
 
@@ -55,12 +55,12 @@ def bursts(
     excess = high - low - expected
     part = excess / (high - low)
     surprise += oddness[low] - excess / p.burst_size + (sittings[high] - sittings[low + 1]) * part
-    slight = 2 * np.log(np.clip((values[high] - values[low]) / material, 0.01, 1))
+    small = slight(traffic, values[high] - values[low], p.burst_money)
     found = []
     for kind, weight in enumerate(weights):
         strangeness = _weighed(low, high, part, weight, p.weighed)
         nats = surprise + np.maximum(strangeness, math.log(p.plain_bursts))
-        odds = recalibrated(traffic, nats, line.party[low], len(line) * len(windows), tail=True) + slight + start
+        odds = recalibrated(traffic, nats, line.party[low], len(line) * len(windows), tail=True) + small + start
         kept = np.flatnonzero(odds > FAINT)
         found.append((low[kept], high[kept], odds[kept], part[kept], strangeness[kept], np.full(len(kept), kind)))
     low, high, odds, part, strangeness, kinds = (np.concatenate(column) for column in zip(*found, strict=True))
@@ -90,7 +90,7 @@ def _trust(traffic: Traffic, centres: Ints, odds: Floats, strangeness: Floats) -
     ratio = p.plain_bursts + (1 - p.plain_bursts) * np.exp(np.minimum(strangeness, -FAINT))
     np.maximum.at(highest, centres, expit(odds) / np.maximum(ratio, 1))
     others = np.maximum(highest.sum() - highest[centres], 1e-9)
-    return np.asarray(np.minimum((p.few + p.schemers * traffic.customers) * ratio / others, 1))
+    return np.asarray(np.minimum(plausible(traffic) * ratio / others, 1))
 
 
 @compiled

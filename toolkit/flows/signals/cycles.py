@@ -1,13 +1,15 @@
 """Cycles: money that comes back, in time order, through strangers to the party that it left.
 
-The log-odds are those of the trail, plus -ln of the chance that its last payment picks the first payer.
+The log-odds are those of the trail, plus -ln of the chance that its last payment picks the first payer. A
+scheme that takes its time does so at every hop, so each cycle is also weighed with exponential waits of weeks.
 """
 
 import numpy as np
 
 from moneytrail.flows.baseline.rates import Baseline
+from moneytrail.flows.baseline.timeline import DAY
 from moneytrail.flows.baseline.traffic import Traffic
-from moneytrail.flows.signals.hops import Hops
+from moneytrail.flows.signals.hops import Hops, waiting
 from moneytrail.flows.signals.scores import BOTH, Scores, prior, recalibrated
 from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.runtime.compiled import compiled
@@ -22,10 +24,16 @@ def cycles(traffic: Traffic, baseline: Baseline, hops: Hops) -> Scores:
     onward[first[seeds]] = np.column_stack([seeds, np.append(seeds[1:], len(first))[: len(seeds)]])
     start = baseline.link + baseline.receiver.oddness + np.log(1 - p.goes_on)
     closing = -np.log(baseline.receiver.share + 1e-12) - baseline.receiver.oddness
-    ratio = _walk(
-        first[seeds], onward, then, gain, traffic.source, traffic.target, start, closing,
-        p.longest_cycle, p.cycle_branching, p.hopeless,
+    lag = (traffic.second[then] - traffic.second[first]) / DAY
+    slowly = -lag / p.slow_wait - np.log(p.slow_wait * waiting(traffic, lag))
+    brisk, slow = (
+        _walk(
+            first[seeds], onward, then, gains, traffic.source, traffic.target, starts, closing,
+            p.longest_cycle, p.cycle_branching, p.hopeless,
+        )
+        for gains, starts in ((gain, start), (gain + slowly, start + np.log(p.slow)))
     )  # fmt: skip
+    ratio = np.maximum(brisk, slow)
     ratio = np.maximum(ratio[0] - baseline.closure, ratio[1])  # friends of friends close triangles
     rows = np.flatnonzero(ratio > -np.inf)
     calibrated = recalibrated(traffic, ratio[rows], traffic.target[rows], openings)

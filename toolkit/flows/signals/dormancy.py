@@ -9,7 +9,7 @@ from moneytrail.flows.baseline.amounts import amount_bin
 from moneytrail.flows.baseline.summary import NEVER
 from moneytrail.flows.baseline.timeline import DAY, spread
 from moneytrail.flows.baseline.traffic import Traffic
-from moneytrail.flows.signals.scores import RECEIVER, SENDER, Scores
+from moneytrail.flows.signals.scores import RECEIVER, SENDER, Scores, slight
 from moneytrail.runtime.arrays import Ints
 
 
@@ -34,6 +34,7 @@ def dormancy(traffic: Traffic) -> Scores:
     power = np.log(10) / np.log(max(higher / high, 2))
     size = power * np.log(moved / higher) - np.log(0.01 * power * p.amount_range)
     odds = np.log(p.schemes / (len(woke) + p.prior_rows / 100)) + size + np.log(gap[woke] / (p.silence * DAY))
+    odds += slight(traffic, moved, p.waking_money)
     odds[amount_bin(moved / p.outgrown) < largest] = -np.inf
     member = np.minimum(traffic.value[row] / (p.token * moved[which]), 1)
     return Scores.of(row, odds[which], np.where(incoming, RECEIVER, SENDER), member)

@@ -42,10 +42,7 @@ class Hops:
         just_then = (known.count(sent.party, sent.second, p.episode / 2) - 1) / p.episode
         rate = np.where(opens, baseline.sender.rate[sent.row], np.maximum(habits.rate, just_then) / p.known_partner)
         weight = np.exp(baseline.receiver.oddness + baseline.link)[sent.row] / rate
-        lag = np.maximum(np.arange(p.wait * 24 + 1) / 24, traffic.tick / 4)
-        # A mixture of Lomax densities, 3 / s (1 + lag / s)^-4, whose mean is s / 2.
-        densities = [share * 1.5 / mean / (1 + lag / (2 * mean)) ** 4 for mean, share in p.waits]
-        timing = p.goes_on * np.sum(densities, axis=0)
+        timing = p.goes_on * waiting(traffic, np.arange(p.wait * 24 + 1) / 24)
         bands = np.array([[round(np.log(edge) / BIN) for edge in band] for band in p.kept])
         of_payments = sent.second, traffic.bin[sent.row], opens, traffic.target[sent.row], traffic.clean[sent.row]
         arrival, then, time, match = _hops(
@@ -61,6 +58,12 @@ class Hops:
         unmatched = p.unmatched * (abs(traffic.bin[then] - traffic.bin[first]) * BIN <= np.log(p.parts_ratio))
         with np.errstate(divide="ignore"):
             return cls(first, then, np.log(relay + unmatched * trail), np.log(trail), receipts.row[crowded])
+
+
+def waiting(traffic: Traffic, days: Floats) -> Floats:
+    """The density of a scheme's waits: a mixture of Lomax densities, 3 / s (1 + lag / s)^-4, whose mean is s / 2."""
+    lag = np.maximum(days, traffic.tick / 4)
+    return np.asarray(sum(share * 1.5 / mean / (1 + lag / (2 * mean)) ** 4 for mean, share in traffic.p.waits))
 
 
 @compiled

@@ -26,6 +26,7 @@ from moneytrail.runtime.compiled import compiled
 
 LOOP_SIGNALS = ("scatter_gather", "bipartite", "web")
 _SCATTER_GATHER, _BIPARTITE, _WEB = range(3)
+_CELL = 4  # links in the smallest scatter-gather or bipartite
 
 
 class _Links(NamedTuple):
@@ -75,8 +76,11 @@ def loops(traffic: Traffic, baseline: Baseline) -> dict[str, Scores]:
     best = np.full(len(rows), -np.inf)
     np.maximum.at(best, part, odds)
     borrowed = np.bincount(loop, best[part] > odds + p.suspect_odds)[loop]
-    detour = (borrowed > 0) * np.maximum(np.bincount(loop)[loop] - borrowed - 1, 0)
-    member = expit(np.minimum(odds, np.where(detour, 0, np.inf)) - p.in_web - p.detour * detour)
+    size = np.bincount(loop)[loop]
+    detour = (borrowed > 0) * np.maximum(size - borrowed - 1, 0)
+    # A web is made of short loops. A long one that merely touches it must speak for itself.
+    stray = np.where(detour, detour, np.maximum(size - _CELL, 0))
+    member = expit(np.minimum(odds, np.where(detour, 0, np.inf)) - p.in_web - p.detour * stray)
     alone = (odds >= webs + np.log(member)) & (detour == 0)
     webs = np.maximum(webs, np.where(detour, odds, -np.inf))
     odds, member = np.where(alone, odds, webs), np.where(alone, 1, member)
@@ -181,7 +185,8 @@ def _loops(
                     path[depth + 1], path[depth + 2] = entry, closing
                     ratio = reached + gain[closing] - (size - 1) * math.log(max(last, day[closing]) - began + 1)
                     turns, late = _course(path[:size], pays, day)
-                    ratio += (size - turns - late) * math.log(2 * in_order) + late * math.log(2 - 2 * in_order)
+                    orderly = size if turns == size else size - turns - late  # as is a layer that only pays another
+                    ratio += orderly * math.log(2 * in_order) + late * math.log(2 - 2 * in_order)
                     if ratio > least:
                         for place in range(size):
                             loops.append(len(ratios))

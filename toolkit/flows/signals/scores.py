@@ -73,6 +73,16 @@ def prior(traffic: Traffic, candidates: int) -> float:
     return math.log(traffic.p.schemes / (candidates + traffic.p.prior_rows))
 
 
+def plausible(traffic: Traffic) -> float:
+    """How many parties may well be at the centre of one kind of scheme."""
+    return traffic.p.few + traffic.p.schemers * traffic.customers
+
+
+def slight(traffic: Traffic, money: Floats, payments: float) -> Floats:
+    """Nats against a pattern that moves less than so many large payments."""
+    return np.asarray(2 * np.log(np.clip(money / (payments * traffic.amounts.quantile(traffic.p.material)), 0.01, 1)))
+
+
 def recalibrated(traffic: Traffic, log_ratio: Floats, party: Ints, chances: float, tail: bool = False) -> Floats:
     """Log-likelihood ratios under an empirical null, for a ledger whose ordinary parties stray from the model.
 

@@ -1,12 +1,12 @@
 """Structuring: a run of payments just under the reporting threshold.
 
-A party that always does this is not excused by its habit. It is excused by paying many other sizeable amounts too,
-since some of those must fall just under the threshold.
+A party that always does this is not excused by its habit. It is excused by many other sizeable amounts, before or just
+then, since some of those must fall just under the threshold.
 """
 
 import numpy as np
 
-from moneytrail.flows.baseline.timeline import Timeline
+from moneytrail.flows.baseline.timeline import DAY, Timeline
 from moneytrail.flows.baseline.traffic import Traffic
 from moneytrail.flows.signals.bursts import bursts
 from moneytrail.flows.signals.scores import RECEIVER, SENDER, Scores
@@ -23,8 +23,9 @@ def structuring(traffic: Traffic) -> Scores:
         for under in (just_under, just_under & (share >= p.closely_under)):
             line, others = pool.where(under & ~routine), pool.where(~under)
             per_other = (len(line) + 1) / (len(others) + p.own_prior)
+            before = others.find(line.party, line.second) - others.find(line.party, np.zeros_like(line.second))
             own = np.maximum(
-                others.totals(traffic.parties)[line.party] / max(traffic.days, p.episode),
+                before / np.maximum((line.second - traffic.second[0]) / DAY, p.episode),
                 others.count(line.party, line.second, p.episode / 2) / p.episode,
             )
             rate = np.maximum(own * min(per_other, 1), peers_rate(traffic, side, line) * pace(traffic, line))

@@ -13,12 +13,17 @@ from moneytrail.flows.signals.scores import RECEIVER, SENDER, Scores
 
 def support(traffic: Traffic, baseline: Baseline, signals: Mapping[str, Scores]) -> Scores:
     offshoots = _offshoots(traffic, baseline, Scores.joined(*(signals[name] for name in LOOP_SIGNALS)))
-    return Scores.joined(offshoots, _repeats(traffic, Scores.joined(*signals.values())))
+    found, surges = Scores.joined(*signals.values()), signals.get("surge", Scores.none())
+    between = _repeats(traffic, found.take(traffic.new[found.row]), traffic.p.token)
+    in_cash = _repeats(traffic, surges.take(traffic.cash[surges.row]), 1 / traffic.p.outgrown)
+    return Scores.joined(offshoots, between, in_cash)
 
 
-def _repeats(traffic: Traffic, found: Scores) -> Scores:
-    """Suspect money establishes nothing: what a new link's payer pays its payee next is as suspect, unless a token."""
-    found = found.take((found.belief > 0.5) & traffic.new[found.row])
+def _repeats(traffic: Traffic, found: Scores, least: float) -> Scores:
+    """Suspect money establishes nothing: what its payer pays its payee next is as suspect, if `least` as large."""
+    found = found.take((found.odds > traffic.p.suspect_odds) & (found.belief > 0.5))
+    if not len(found):
+        return found
     link = 2 * traffic.pair + (traffic.source < traffic.target)
     found = found.take(np.lexsort((found.belief, -traffic.second[found.row])))
     origin = np.full(2 * len(traffic.pairs), -1)
@@ -26,7 +31,7 @@ def _repeats(traffic: Traffic, found: Scores) -> Scores:
     rows = np.flatnonzero(origin[link] >= 0)
     first = found.take(origin[link[rows]])
     kept = (traffic.second[rows] >= traffic.second[first.row]) & (rows != first.row)
-    kept &= traffic.value[rows] >= traffic.p.token * traffic.value[first.row]
+    kept &= traffic.value[rows] >= least * traffic.value[first.row]
     return Scores.of(rows[kept], first.odds[kept], first.actor[kept], first.member[kept], first.trust[kept])
 
 
