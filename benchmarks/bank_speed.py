@@ -1,4 +1,4 @@
-"""What profiles, links, screening and scenarios cost on a large bank: in a first run, and a day later with that run's memo.
+"""What profiles, screening, links and scenarios cost on a large bank: in a first run, and a day later.
 
     python benchmarks/bank_speed.py 200000
 
@@ -9,6 +9,7 @@ A few of its outsiders are on the watchlist.
 import argparse
 from collections.abc import Callable
 from dataclasses import replace
+from resource import RUSAGE_SELF, getrusage
 from time import process_time
 from typing import TypeVar
 
@@ -61,13 +62,14 @@ def main(customers: int) -> None:
     ledger = enlarged(export, copies)
     file = copied(bank.customers.astype("str"), copies, ["account", "customer_id", "name", "address", "phone"])
     first = ledger.accounts[: len(export.ledger.accounts)]
-    watchlist = [Listed(name) for name in first.name[first.owner.isna()].dropna().unique()[::20]]
+    watchlist = [Listed(name) for name in first.name[first.owner.isna()].dropna().unique()[::400]]
     print(f"{file.customer_id.nunique():,} customers, {len(ledger.accounts):,} accounts, {len(ledger):,} transfers")
 
     def run(ledger: Ledger) -> tuple[pd.DataFrame, Links]:
         filed = timed("particulars", lambda: memo.result("file", "", lambda: filed_particulars(file, "EUR")))
         known = timed("profiles", lambda: profiles_of(ledger, filed, memo=memo))
-        timed("screening", lambda: screening.detect(ledger, known, watchlist, memo=memo))
+        hits = timed("screening", lambda: screening.detect(ledger, known, watchlist, memo=memo))
+        print(f"    {len(hits):,} findings")
         return known, timed("links", lambda: find_links(ledger, known, memo=memo))
 
     print("The first run, without the last day and the names that it brings")
@@ -78,7 +80,8 @@ def main(customers: int) -> None:
     print("A day later")
     known, links = run(ledger)
     found = timed("scenarios, as in any run", lambda: scenarios.detect(ledger, Settings(), known, links))
-    print(f"{len(found.findings):,} findings")
+    print(f"    {len(found.findings):,} findings")
+    print(f"At most {getrusage(RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB of memory")
 
 
 if __name__ == "__main__":

@@ -139,7 +139,8 @@ def print_alerts(rows: "pd.DataFrame", format: Format = Format.TABLE) -> None:
 
 def _in_short(alert: dict[Any, Any]) -> str:
     who, reason = alert["who"], textwrap.shorten(alert["reason"], REASON_SHOWN, placeholder="...")
-    return f"{who}: {reason}" if isinstance(who, str) and who not in reason else reason
+    is_named = not isinstance(who, str) or who in reason or reason.startswith(who.partition(", ")[0])
+    return reason if is_named else f"{who}: {reason}"
 
 
 def _state(alert: dict[Any, Any]) -> str:

@@ -15,7 +15,6 @@ from moneytrail.model.findings import Finding
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.text import counted, few
 from moneytrail.scenarios.book.book import Book
-from moneytrail.scenarios.book.gaps import tills_of, with_countries, with_tills
 from moneytrail.scenarios.book.lines import months_of
 from moneytrail.scenarios.checks import Check, check_of
 from moneytrail.scenarios.describing import Describer
@@ -101,12 +100,10 @@ def detect(
             f"Customer scenarios looked back to {ledger.at[0].astype('datetime64[M]')}, and left out "
             f"{counted(first, 'earlier transfer')}. The setting is scenario_months."
         )
-    ledger = with_countries(ledger)
-    tills = tills_of(ledger, profiles.in_file.to_numpy(bool))
-    if len(tills):
-        cause = f"Customer scenarios took these accounts for cash: {few(ledger.accounts.id.iloc[tills].tolist())}."
+    book = Book.of(ledger, settings, profiles, links, everyone=len(scenarios) > len(BUILT_IN))
+    if book.tills:
+        cause = f"Customer scenarios took these accounts for cash: {few(book.tills)}."
         notes.append(Advised(cause, "Name them with --pseudo-account, and all else will too."))
-    book = Book.of(with_tills(ledger, tills), settings, profiles, links, everyone=len(scenarios) > len(BUILT_IN))
     checks = [check_of(book, scenario, limits) for scenario, limits in scenarios]
     found = [
         (scenario, limits.weight, hits)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from moneytrail.customers.contacts import split
 from moneytrail.customers.names import name_keys
@@ -55,9 +56,7 @@ def detect(
         return []
     screened = _names(ledger, known)
     distinct = screened.drop_duplicates("query")
-    queries = [
-        Query(name, kind or None, born or None) for name, kind, born in distinct[["name", "kind", "born"]].values
-    ]
+    queries = list(map(Query, *(pa.array(distinct[name]).to_pylist() for name in Query._fields)))
     hits = match(queries, watchlist, partial=False, memo=memo, notices=notices)
     strong = [hit for hit in hits if hit.score >= ALERT_SCORE]
     _note_gaps(ledger, known, {hit.query for hit in hits if hit.birth == "different"}, notices)
@@ -83,13 +82,14 @@ def detect(
 def _names(ledger: Ledger, known: pd.DataFrame) -> pd.DataFrame:
     """Each party's names: party, name, kind, born, is_owner, and `query`, which numbers the distinct ones in order."""
     real = known.assign(party=ledger.party)[ledger.party >= 0]
-    holders = real.assign(born=real.date_of_birth.dt.strftime("%Y-%m-%d"), is_owner=False).dropna(subset="name")
+    born = pa.array(real.date_of_birth).cast(pa.date32()).cast(pa.large_string())
+    holders = real[["party", "name", "kind"]].assign(born=pd.array(born, "str"), is_owner=False).dropna(subset="name")
     owners = split(real.beneficial_owner, ";|")
-    owners = owners[~owners.isin(real.customer.dropna())]  # a customer is screened anyway
+    owners = owners[~owners.isin(real.customer.dropna())] if len(owners) else owners  # a customer is screened anyway
     named = pd.DataFrame({"party": real.party[owners.index].array, "name": owners.array, "is_owner": True})
-    table = pd.concat([holders[["party", "name", "kind", "born", "is_owner"]], named], ignore_index=True)
-    table = table.astype({"kind": "str", "born": "str"}).fillna({"kind": "", "born": ""}).drop_duplicates()
-    return table.assign(query=table.groupby(["name", "kind", "born"], sort=False).ngroup())
+    table = pd.concat([holders, named.reindex(columns=holders.columns).astype(holders.dtypes)], ignore_index=True)
+    facts = table.name + "\0" + table.kind.fillna("") + "\0" + table.born.fillna("")
+    return table.assign(query=pd.factorize(facts)[0]).drop_duplicates(["party", "query", "is_owner"])
 
 
 def _note_gaps(ledger: Ledger, known: pd.DataFrame, discounted: set[int], notices: Notices) -> None:

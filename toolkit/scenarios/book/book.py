@@ -16,6 +16,7 @@ from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.memo import text_array
 from moneytrail.scenarios.book.columns import monthly_sums, paired, previous, ratio
 from moneytrail.scenarios.book.customers import Customers, customers_of
+from moneytrail.scenarios.book.gaps import tills_of, with_countries, with_tills
 from moneytrail.scenarios.book.habits import Habits, habits_of
 from moneytrail.scenarios.book.lines import Lines, countries_of, is_cash, lines_of, months_of
 from moneytrail.settings import Settings
@@ -40,14 +41,18 @@ class Book:
     countries: list[str]
     months: int
     has_cash: bool
+    tills: list[str]  # the ids of accounts that are taken for cash, although they are no pseudo-accounts
     threshold: Threshold
     income: float  # what a typical private customer receives in a month: the unit of every scenario's amounts
 
     @classmethod
     def of(cls, ledger: Ledger, settings: Settings, profiles: pd.DataFrame, links: Links, everyone: bool) -> "Book":
         """Without `everyone`, a customer of whom nothing is known gets lines only if a scenario could use them."""
+        ledger = with_countries(ledger)
+        tills = tills_of(ledger, profiles.in_file.to_numpy(bool))
+        ledger = with_tills(ledger, tills)
         who, of_account = customers_of(ledger, profiles, links)
-        holder = np.where(ledger.party < 0, -1, links.holder)
+        holder = np.where(ledger.party < 0, -1, links.holder).astype(np.int32)
         country, countries = countries_of(ledger, of_account)
         residence = pd.Index(profiles.residence.iloc[who.account])
         who = replace(who, residence=pd.Index(countries, dtype="str").get_indexer(residence))
@@ -63,7 +68,7 @@ class Book:
             wanted[of_account[near[is_listed[far]]]] = True
         lines = lines_of(ledger, of_account, holder, country, wanted[:-1])
         is_firm = profiles.kind.eq("firm").to_numpy(bool)
-        facts = countries, months, has_cash, threshold
+        facts = countries, months, has_cash, ledger.accounts.id.iloc[tills].tolist(), threshold
         book = cls(ledger, links, settings, who, of_account, is_firm, lines, *facts, income=0)._scaled()
         if who.described.any() or not who.known.any() or book._shows_lives():
             return book

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.runtime.compiled import compiled
 from moneytrail.scenarios.book.columns import Columns, previous, sum_by
 from moneytrail.scenarios.book.customers import Customers
 from moneytrail.scenarios.book.lines import Lines
@@ -31,87 +32,103 @@ class Habits(Columns):
     reach: Ints  # how many customers deal with the far side
 
 
-class _Dealings:
-    """By line: the rhythm of its pair, and the standing of its far side among all customers."""
+class _Pairs:
+    """By pair: its rhythm, and the standing of its far side among all customers."""
 
-    def __init__(self, lines: Lines, months: int) -> None:
-        pair, before = lines.pair, previous(lines.pair)
-        self.first = before < 0
-        count = sum_by(pair, np.ones(len(lines)))
-        opens_month = self.first | (lines.month != lines.month[before])
-        self.months, self.so_far = sum_by(pair, opens_month), pd.Series(opens_month).groupby(pair).cumsum().to_numpy()
-        self.began, self.usual = sum_by(pair, lines.day * self.first), sum_by(pair, lines.value) / count
-        span = sum_by(pair, np.where(self.first, 1, lines.month - lines.month[before]))
-        monthly = lines.transfer & (self.months >= np.maximum(min(STEADY_MONTHS, months), 0.7 * span))
-        monthly &= count <= STEADY_A_MONTH * self.months
-        change = np.where(self.first, np.inf, abs(lines.value / lines.value[before] - 1))
-        self.steady, self.fixed = (
-            monthly & (sum_by(pair, change <= most) >= 0.6 * (count - 1)) for most in (STEADY_CHANGE, FIXED_CHANGE)
+    def __init__(self, lines: Lines, who: Customers, months: int) -> None:
+        self.is_first, self.months_so_far, alike, same = _rhythm(lines.pair, lines.month, lines.value)
+        self.first = first = lines.take(self.is_first)  # pairs are numbered in this order
+        count, self.total = np.bincount(lines.pair), np.bincount(lines.pair, lines.value).astype(float)
+        self.usual = self.total / count
+        self.months, last = np.zeros((2, len(first)), np.int32)
+        np.maximum.at(self.months, lines.pair, self.months_so_far)
+        np.maximum.at(last, lines.pair, lines.month)
+        monthly = first.transfer & (
+            self.months >= np.maximum(min(STEADY_MONTHS, months), 0.7 * (last - first.month + 1))
         )
-        party = lines.other + 1
-        side = party * 2 + lines.credit
-        self.reach = sum_by(party, _first_with_party(lines)) * lines.transfer
-        self.has_regulars = sum_by(side, self.first & self.steady) >= REGULARS
-        self.well_known = lines.transfer & ~lines.abroad & (sum_by(side, self.first) >= WELL_KNOWN)
+        monthly &= count <= STEADY_A_MONTH * self.months
+        self.steady, self.fixed = (monthly & (kept >= 0.6 * (count - 1)) for kept in (alike, same))
+        self.settled = first.day <= np.fmax(who.opened[first.customer], 0) + SETTLED_DAYS
+
+        party = first.other + 1
+        side, before = party * 2 + first.credit, previous(party)
+        is_new_customer = (before < 0) | (first.customer[before] != first.customer)
+        self.reach = (sum_by(party, is_new_customer) * first.transfer).astype(np.int32)
+        self.has_regulars = sum_by(side, self.steady) >= REGULARS
+        self.well_known = first.transfer & (np.bincount(side)[side] >= WELL_KNOWN)
         # The geometric mean is what its other customers pay, whatever one of them does.
-        self.its_usual = np.exp(sum_by(side, np.log(lines.value)) / sum_by(side, np.ones(len(lines))))
+        self.its_usual = np.exp(sum_by(side, np.bincount(lines.pair, np.log(lines.value))) / sum_by(side, count))
 
 
-def _first_with_party(lines: Lines) -> Mask:
-    before = previous(lines.other + 1)
-    return np.asarray((before < 0) | (lines.customer[before] != lines.customer))
+@compiled
+def _rhythm(pair: Ints, month: Ints, value: Floats) -> tuple[Mask, Ints, Ints, Ints]:
+    """By line: whether it is its pair's first, and the pair's months so far. By pair: its steady and fixed amounts."""
+    count = pair.max() + 1 if len(pair) else 0
+    is_first, so_far = np.zeros(len(pair), np.bool_), np.ones(len(pair), np.int32)
+    last, alike, same = np.full(count, -1), np.zeros(count, np.int32), np.zeros(count, np.int32)
+    for line in range(len(pair)):
+        before, last[pair[line]] = last[pair[line]], line
+        is_first[line] = before < 0
+        if before >= 0:
+            so_far[line] = so_far[before] + (month[line] != month[before])
+            change = abs(value[line] / value[before] - 1)
+            alike[pair[line]] += change <= STEADY_CHANGE
+            same[pair[line]] += change <= FIXED_CHANGE
+    return is_first, so_far, alike, same
 
 
 def habits_of(lines: Lines, who: Customers, holder: Ints, is_firm: Mask, income: float, months: int) -> Habits:
-    """`holder` and `is_firm` are by account."""
-    pairs = _Dealings(lines, months)
-    settled = pairs.began <= np.fmax(who.opened[lines.customer], 0) + SETTLED_DAYS
-    institution = pairs.well_known & pairs.has_regulars  # the tax office, a utility, a lender, a card acquirer
-    small = pairs.usual <= PRIVATE_STANDING * income
+    """`holder` and `is_firm` are by account. What holds for a whole pair is worked out once, and then looked up."""
+    pairs, pair, at_home = _Pairs(lines, who, months), lines.pair, ~lines.abroad
+    first, steady, fixed, settled = pairs.first, pairs.steady, pairs.fixed, pairs.settled
+    # The tax office, a utility, a lender, a card acquirer.
+    institution = (pairs.well_known & pairs.has_regulars)[pair] & at_home
+    shopping = (
+        pairs.well_known[pair] & at_home & (lines.value <= np.minimum(5 * pairs.its_usual, SHOPPING * income)[pair])
+    )
 
-    shopping = pairs.well_known & (lines.value <= np.minimum(5 * pairs.its_usual, SHOPPING * income))
-    living = (
-        shopping
-        | (institution & (pairs.fixed | (pairs.steady & settled) | (lines.value <= SHOPPING * income)))
-        | (pairs.fixed & small & settled)
-    )
-    living |= pairs.fixed & small & pairs.has_regulars & ~lines.abroad & (pairs.reach > REGULARS)
-    # Wages may vary. What a firm pays another in varying amounts is trade.
-    standing = pairs.fixed | (pairs.steady & (~is_firm[lines.account] | (pairs.usual <= SHOPPING * income)))
-    # No firm pays half of all it spends in tax or rent, so such a payee is an exchange or the like.
-    main_payee = sum_by(lines.pair, lines.value) > 0.5 * sum_by(lines.customer, lines.value * lines.debit)
-    overheads = (
-        (institution & (pairs.fixed | ~main_payee))
-        | shopping
-        | (standing & ~lines.abroad & (pairs.usual <= FIRM_STANDING * income))
-    )
-    of_firms = np.where(lines.credit, institution & (pairs.months > 2), overheads)
-    of_persons = np.where(lines.credit, _income(lines, pairs, who, settled, income), living)
-    own_elsewhere = (lines.other == holder[who.account][lines.customer]) & ~lines.abroad
+    small = fixed & (pairs.usual <= PRIVATE_STANDING * income)
+    living = shopping | (institution & ((fixed | (steady & settled))[pair] | (lines.value <= SHOPPING * income)))
+    living |= (small & settled)[pair] | ((small & pairs.has_regulars & (pairs.reach > REGULARS))[pair] & at_home)
     group = np.append(who.group, -1)
-    housekeeping = pairs.fixed & settled & (group[lines.customer] >= 0)
-    housekeeping &= group[lines.customer] == group[lines.other_customer]
+    housekeeping = (fixed & settled)[pair] & (who.group >= 0)[lines.customer]
+    housekeeping[housekeeping] = group[lines.customer[housekeeping]] == group[lines.other_customer[housekeeping]]
+    of_persons = (living & lines.debit) | housekeeping
+    credits = lines.credit & ~who.firm[lines.customer]
+    of_persons[credits] |= _income(lines.take(credits), pairs, who, income)
+
+    # Wages may vary. What a firm pays another in varying amounts is trade.
+    standing = (fixed | (steady & (pairs.usual <= SHOPPING * income)))[pair] | (steady[pair] & ~is_firm[lines.account])
+    standing &= at_home & (pairs.usual <= FIRM_STANDING * income)[pair]
+    # No firm pays half of all it spends in tax or rent, so such a payee is an exchange or the like.
+    main_payee = pairs.total > 0.5 * sum_by(first.customer, pairs.total * first.debit)
+    overheads = (institution & (fixed | ~main_payee)[pair]) | shopping | standing
+    of_firms = np.where(lines.credit, institution & (pairs.months > 2)[pair], overheads)
+
+    own_elsewhere = (first.other == holder[who.account][first.customer])[pair] & at_home
     card_or_fee = ~lines.transfer & ~lines.cash
-    ordinary = np.where(who.firm[lines.customer], of_firms, of_persons | housekeeping) | own_elsewhere | card_or_fee
-    counts = (count.astype(np.int32) for count in (pairs.months, pairs.so_far, pairs.reach))
-    return Habits(ordinary, pairs.steady, pairs.first, pairs.began, *counts)
+    ordinary = np.where(who.firm[lines.customer], of_firms, of_persons) | own_elsewhere | card_or_fee
+    counts = pairs.months[pair], pairs.months_so_far, pairs.reach[pair]
+    return Habits(ordinary, steady[pair], pairs.is_first, first.day[pair], *counts)
 
 
-def _income(lines: Lines, pairs: _Dealings, who: Customers, settled: Mask, income: float) -> Mask:
+def _income(credits: Lines, pairs: _Pairs, who: Customers, income: float) -> Mask:
     """A person's wages, pension, rents and refunds. Repeating a payment does not make it one of them."""
-    declared = np.nan_to_num(who.declared, nan=3 * income)[lines.customer]
-    modest = lines.credit & (pairs.usual <= np.maximum(PRIVATE_STANDING * income, 1.3 * declared))
-    employer = lines.credit & pairs.has_regulars & ~lines.abroad & (pairs.months > 1)
-    month = np.cumsum((np.diff(lines.customer, prepend=0) != 0) | (np.diff(lines.month, prepend=0) != 0))
-    pay = employer & settled & (pairs.steady | modest)
+    pair, customer = credits.pair, credits.customer
+    usual, steady, settled, months = pairs.usual[pair], pairs.steady[pair], pairs.settled[pair], pairs.months[pair]
+    declared = np.nan_to_num(who.declared, nan=3 * income)[customer]
+    modest = usual <= np.maximum(PRIVATE_STANDING * income, 1.3 * declared)
+    employer = pairs.has_regulars[pair] & ~credits.abroad & (months > 1)
+    month = np.cumsum((np.diff(customer, prepend=0) != 0) | (np.diff(credits.month, prepend=0) != 0))
+    pay = employer & settled & (steady | modest)
     # Any other steady payer is taken for an employer where there is no other: first an old one, then a new one.
-    steady = lines.credit & pairs.steady
-    for payers in (steady & settled & (modest | (pairs.usual <= FIRM_STANDING * income)), (employer | steady) & modest):
+    for payers in (steady & settled & (modest | (usual <= FIRM_STANDING * income)), (employer | steady) & modest):
         payers &= sum_by(month, pay) == 0
-        pay |= payers & (pairs.usual == pd.Series(pairs.usual * payers).groupby(month).transform("max").to_numpy())
+        pay |= payers & (usual == pd.Series(usual * payers).groupby(month).transform("max").to_numpy())
     pay |= steady & employer & (sum_by(month, pay) == 0)
-    pay = sum_by(lines.pair, pay) > 0.5 * sum_by(lines.pair, lines.credit)
-    rent = lines.credit & pairs.fixed & (pairs.usual <= PRIVATE_STANDING * income)
-    is_landlord = sum_by(lines.customer, rent & settled & pairs.first & ~pay) > 1
-    refund = lines.credit & pairs.well_known & (lines.value <= income) & (pairs.has_regulars | (pairs.months <= 2))
+    pay = sum_by(pair, pay) > 0.5 * np.bincount(pair)[pair]
+    rent = pairs.fixed[pair] & (usual <= PRIVATE_STANDING * income)
+    is_landlord = sum_by(customer, rent & settled & (previous(pair) < 0) & ~pay) > 1
+    refund = pairs.well_known[pair] & ~credits.abroad & (credits.value <= income)
+    refund &= pairs.has_regulars[pair] | (months <= 2)
     return np.asarray(pay | (rent & (settled | is_landlord)) | refund)
