@@ -75,7 +75,8 @@ def unload(session: Session, which: int | str | Path) -> pd.DataFrame:
 
 
 def _refuse_a_watchlist(session: Session, file: str) -> None:
-    if names := [one.name for one in read_lists(session.db) if Path(one.file).name == Path(file).name]:
+    names = [one.name for one in read_lists(session.db) if Path(one.file).name == Path(file).name]
+    if names and not any(Path(one.file).name == Path(file).name for one in stored_imports(session.db)):
         raise LoadError(f"{file} is a watchlist.", f"Remove it with `moneytrail watchlists --remove {names[0]}`.")
 
 

@@ -30,8 +30,7 @@ def load_watchlists(session: Session, files: Sequence[ListFile]) -> list[Replace
 
     A list that an earlier table of the same file name held, and that this one lacks, is removed.
     """
-    held = {file.name: {name for entry in file.entries for name in entry.lists} for file in files}
-    sources = {name: (file.name, file.sha256) for file in files for name in held[file.name]}
+    sources = {name: (file.name, file.sha256) for file in files for entry in file.entries for name in entry.lists}
     tables = {file.name for file in files if not file.is_opensanctions and file.name != "watchlist"}
     with session.exclusive():
         dropped = [one.name for one in store.read_lists(session.db) if one.file in tables]
