@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+from ledgers import random_ledger
 from queue_ledgers import town
 
 from moneytrail.flows import detect
@@ -19,3 +20,14 @@ def test_stored_summaries_are_used_only_while_the_settled_past_is_the_same(tmp_p
     assert history
     assert read_history(summaries, Ledger.from_frame(rows.drop(5))) is None
     assert read_history(summaries, Ledger.from_frame(rows, pd.DataFrame({"id": ["P001"], "owner": ["K"]}))) is None
+
+
+def test_after_a_late_row_the_search_goes_on_from_an_earlier_step(tmp_path):
+    rows, summaries = random_ledger(weeks=22, accounts=24, rows_a_week=20), Summaries(tmp_path)
+    early, whole = Ledger.from_frame(rows[:240]), Ledger.from_frame(rows)
+    histories = [detect(ledger, Settings()).history for ledger in (early, whole)]
+    for history in histories:
+        store_history(summaries, whole, history)
+    late = rows[:1].assign(timestamp=histories[1].depends_until - pd.Timedelta(days=1))
+    assert read_history(summaries, whole).horizon == histories[1].horizon
+    assert read_history(summaries, Ledger.from_frame(pd.concat([rows, late]))).horizon == histories[0].horizon

@@ -1,7 +1,7 @@
 """What the flow signals have learnt of the settled past, kept between runs so that it is not searched again.
 
 A file is named by a digest of all that it was made from. A late row, an unload or a changed owner thus makes it useless
-without anyone having to say so, and the search starts over with the same result.
+without anyone having to say so, and the search goes back further, with the same result.
 """
 
 import hashlib
@@ -15,11 +15,12 @@ from moneytrail.ledger import Ledger
 from moneytrail.runtime.summaries import Summaries
 
 PREFIX = "flows-"
+KEPT = 3  # steps, so that after a late row the search goes on from the last one that had not looked so far
 ROWS_AT_ONCE = 2_000_000
 
 
 def read_history(summaries: Summaries, ledger: Ledger) -> History | None:
-    for file in summaries.named(PREFIX):
+    for file in reversed(summaries.named(PREFIX)):
         try:
             history = History.from_bytes(file.read_bytes())
         except InputError:
@@ -30,9 +31,15 @@ def read_history(summaries: Summaries, ledger: Ledger) -> History | None:
 
 
 def store_history(summaries: Summaries, ledger: Ledger, history: History) -> None:
-    summaries.keep_only(PREFIX, ())
-    with summaries.writing(_name(ledger, history)) as draft:
+    name = _name(ledger, history)
+    earlier = [file.name for file in summaries.named(PREFIX) if file.name < _stem(history)]
+    summaries.keep_only(PREFIX, earlier[1 - KEPT :])
+    with summaries.writing(name) as draft:
         draft.write_bytes(history.to_bytes())
+
+
+def _stem(history: History) -> str:
+    return f"{PREFIX}{history.depends_until:%Y%m%d%H%M%S}-"
 
 
 def _name(ledger: Ledger, history: History) -> str:
@@ -45,4 +52,4 @@ def _name(ledger: Ledger, history: History) -> str:
         columns = account[part.sender], account[part.receiver], part.value, part.amount, currency[part.currency]
         for column in (part.at.view(np.int64), *columns):
             digest.update(np.ascontiguousarray(column).data)
-    return f"{PREFIX}{digest.hexdigest()[:32]}.npz"
+    return f"{_stem(history)}{digest.hexdigest()[:32]}.npz"
