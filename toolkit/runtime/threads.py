@@ -16,17 +16,11 @@ SENDERS = 2  # more mostly wait for each other's locks
 def for_each(
     description: str, work: Callable[[Item], Result], items: Sequence[Item], threads: int, notices: Notices = SILENT
 ) -> list[Result]:
-    """Do `work` on each item, under a progress bar. After an error or Ctrl-C, no further item is begun.
-
-    The first is done alone: threads that all meet a new query would each have the server plan it.
-    """
+    """Do `work` on each item, under a progress bar. After an error or Ctrl-C, no further item is begun."""
     pool = ThreadPoolExecutor(threads)
     with notices.step(description, total=len(items)) as advance:
         try:
-            futures = [pool.submit(work, item) for item in items[:1]]
-            for first in futures:
-                first.result()
-            futures += [pool.submit(work, item) for item in items[1:]]
+            futures = [pool.submit(work, item) for item in items]
             for future in as_completed(futures):
                 future.result()
                 advance(1)
