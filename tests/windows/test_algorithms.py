@@ -8,7 +8,7 @@ from moneytrail.database import Database
 from moneytrail.errors import ServerError
 from moneytrail.ledger.reading import read_ledger
 from moneytrail.windows import projection
-from moneytrail.windows.algorithms import centralities, hits, louvain
+from moneytrail.windows.algorithms import centralities, hits, louvain, pagerank
 from moneytrail.windows.calendar import spans
 from moneytrail.windows.graph import Graph
 from moneytrail.windows.projection import project_graph, project_transfers, project_window
@@ -56,10 +56,8 @@ def test_a_window_is_projected_from_the_stored_transfers_in_any_order(workspace)
             if whole
             else project_transfers(workspace.db, chosen) as projected
         ):
-            assert {name: array.tolist() for name, array in vars(projected.graph).items()} == {
-                name: array.tolist() for name, array in vars(expected).items()
-            }
-            assert (louvain(projected) == on(workspace.db, expected, louvain)).all()
+            for algorithm in (louvain, pagerank):  # to the last digit, as a cluster's worker must
+                assert (algorithm(projected) == on(workspace.db, expected, algorithm)).all()
         assert "CASH" not in set(ledger.accounts.id[expected.nodes])
 
 

@@ -30,7 +30,7 @@ class Graph:
 
     @classmethod
     def of_accounts(cls, transfers: Ledger) -> Self:
-        """What windows/project.cypher makes of these transfers, to the last digit, for a server that lacks them."""
+        """What windows/project.cypher makes of these transfers, to the last digit."""
         linking = transfers.take(between_accounts(transfers))
         by_size = linking.take(np.argsort(np.abs(linking.value)))
         return cls.of(*by_size.ends, by_size.value)

@@ -18,7 +18,7 @@ from moneytrail.errors import ConflictError, MoneytrailError, ServerError
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.windows.calendar import Span
-from moneytrail.windows.graph import Graph, between_accounts, pair_numbers
+from moneytrail.windows.graph import Graph, pair_numbers
 
 if TYPE_CHECKING:
     import graphdatascience
@@ -55,7 +55,7 @@ class Projection:
     def part(self, payers: Ints) -> Iterator["Projection"]:
         """A projection of only the edges that leave these nodes. What is read from it keeps this graph's order."""
         chosen = {"whole": self.handle.name(), "payers": self.keys[payers].tolist()}
-        with _projected(self.gds, query_text("windows/project_part"), **chosen) as handle:
+        with _projected(self.gds, query_text("windows/project_part"), None, **chosen) as handle:
             yield replace(self, handle=handle)
 
 
@@ -74,18 +74,11 @@ def project_transfers(db: Database, transfers: Ledger) -> AbstractContextManager
 
 @contextmanager
 def _project_stored(db: Database, transfers: Ledger, match: str, **parameters: Any) -> Iterator[Projection]:
-    linking = transfers.take(between_accounts(transfers))
-    accounts = np.sort(pd.unique(np.concatenate(linking.ends)))
-    _check_fits(db, _Size.of(linking))
-    gds = _client(db)
-    with _projected(gds, query_text(f"windows/{match}") + query_text("windows/project"), **parameters) as handle:
-        pairs = gds.run_cypher(query_text("windows/pairs"), {"graph": handle.name()}).iloc[0]
-        keys = transfers.account_key[accounts]
-        payer, payee = (_places(pairs[end], keys) for end in ("payers", "payees"))
-        graph = Graph.of(payer, payee, np.array(pairs["values"]))
-        if len(graph) != len(accounts) or len(graph.source) != len(payer):
-            raise ConflictError("Something changed the transfers while they were analysed. Repeat the command.")
-        yield Projection(gds, handle, replace(graph, nodes=accounts), keys)
+    graph = Graph.of_accounts(transfers)  # quicker than reading it back
+    _check_fits(db, _Size(len(graph), len(graph.source), len(transfers)))
+    gds, query = _client(db), query_text(f"windows/{match}") + query_text("windows/project")
+    with _projected(gds, query, graph, **parameters) as handle:
+        yield Projection(gds, handle, graph, transfers.account_key[graph.nodes])
 
 
 @contextmanager
@@ -94,7 +87,7 @@ def project_graph(db: Database, graph: Graph) -> Iterator[Projection]:
     _check_fits(db, _Size(len(graph), len(graph.source)))
     pairs = {"payers": graph.source.tolist(), "payees": graph.target.tolist(), "values": graph.weight.tolist()}
     gds = _client(db)
-    with _projected(gds, query_text("windows/project_pairs"), **pairs) as handle:
+    with _projected(gds, query_text("windows/project_pairs"), graph, **pairs) as handle:
         yield Projection(gds, handle, graph, np.arange(len(graph)))
 
 
@@ -118,11 +111,14 @@ def _client(db: Database) -> "graphdatascience.GraphDataScience":
 
 @contextmanager
 def _projected(
-    gds: "graphdatascience.GraphDataScience", query: str, **parameters: Any
+    gds: "graphdatascience.GraphDataScience", query: str, expected: Graph | None, **parameters: Any
 ) -> Iterator["graphdatascience.Graph"]:
     name = PREFIX + uuid4().hex
     try:
-        yield gds.graph.project.cypher(query, graph=name, **parameters).graph
+        handle, made = gds.graph.project.cypher(query, graph=name, **parameters)
+        if expected and (made.node_count, made.relationship_count) != (len(expected), len(expected.source)):
+            raise ConflictError("Something changed the transfers while they were analysed. Repeat the command.")
+        yield handle
     finally:
         with suppress(MoneytrailError):  # never hide the error that brought us here
             gds.graph.drop(name, fail_if_missing=False)
