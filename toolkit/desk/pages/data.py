@@ -23,20 +23,8 @@ from moneytrail.workspace import Workspace
 
 pages = Blueprint("data", __name__, url_prefix="/data")
 LARGEST_UPLOAD = 4 * 2**30
-OPTIONS = (
-    "currency",
-    "date_format",
-    "decimal",
-    "encoding",
-    "sheet",
-    "statement_of",
-    "timezone",
-    "base_currency",
-    "negative",
-    "positive",
-    "overlap",
-    "keep_one_sided",
-)
+OPTIONS = ("currency", "date_format", "decimal", "encoding", "sheet", "statement_of", "timezone", "base_currency")
+CHOICES = ("negative", "positive", "overlap")
 WORDS = ("debit_words", "credit_words", "booked_words", "skip")  # several, between commas
 NUMBERS = {"scale": int, "max_rejected": float}
 SCHEMA = "goaml.xsd"
@@ -149,11 +137,12 @@ def _by_name(message: str) -> str:
 
 
 def _reading(id: str) -> Reading:
-    options: dict[str, object] = {name: value for name in OPTIONS if (value := argument(name))}
+    options: dict[str, object] = {name: value for name in OPTIONS + CHOICES if (value := argument(name))}
     options |= {name: [word.strip() for word in text.split(",")] for name in WORDS if (text := argument(name))}
     options |= {
         name: number for name, kind in NUMBERS.items() if (number := request.args.get(name, type=kind)) is not None
     }
+    options["keep_one_sided"] = bool(argument("keep_one_sided"))
     if field("save_layout"):
         options["save_layout"] = field("save_layout")
     typed = zip(request.args.getlist("field"), request.args.getlist("column"), strict=False)
