@@ -63,11 +63,15 @@ class LoadOptions:
                 if value not in (None, *allowed):
                     raise LoadError(f"--{name} is {' or '.join(map(repr, allowed))}, not {value!r}.")
         if not 0 <= self.max_rejected <= 100:
-            raise LoadError(f"--max-rejected is a percentage, from 0 to 100, not {self.max_rejected}.")
+            raise LoadError(
+                f"The most to reject is a percentage, from 0 to 100, not {self.max_rejected}.", "See --max-rejected."
+            )
         if self.scale not in (None, *range(-9, 31)):
-            raise LoadError(f"--scale is a number of decimals, from -9 to 30, not {self.scale!r}.")
+            raise LoadError(f"The scale is a number of decimals, from -9 to 30, not {self.scale!r}.", "See --scale.")
         if wrong := [entry for entry in self.skip if "=" not in entry]:
-            raise LoadError(f"--skip takes COLUMN=VALUE, such as --skip type=Turnover, not {wrong[0]!r}.")
+            raise LoadError(
+                f"Name rows to leave out as COLUMN=VALUE, such as type=Turnover, not {wrong[0]!r}.", "See --skip."
+            )
 
     @property
     def columns(self) -> dict[str, str]:
@@ -82,7 +86,7 @@ class LoadOptions:
         columns: dict[str, str] = {}
         for name, column in pairs:
             if columns.setdefault(name.strip().lower(), column.strip()) != column.strip():
-                raise LoadError(f"--map gives two columns for {name.strip()}. Keep one.")
+                raise LoadError(f"There are two columns for {name.strip()}. Keep one.", "See --map.")
         return columns
 
     @property

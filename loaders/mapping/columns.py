@@ -82,7 +82,7 @@ def understand(table: Table, options: LoadOptions) -> Reading:
             )
     columns = reading.columns
     if "sender" in columns and columns["sender"] == columns.get("receiver"):
-        raise LoadError(f"{table.name}: --map gives the same column for the sender and the receiver.")
+        raise LoadError(f"{table.name}: the same column is given for the sender and the receiver.", "See --map.")
     money = [units[columns[name]] for name in MONEY_FIELDS if name in columns]
     own_currency = next((unit.currency for unit in money if unit.currency), None)
     if own_currency and "currency" in columns and "currency" not in given:  # amount_eur beside the original currency

@@ -153,7 +153,7 @@ class Meanings:
                 sure = [*(value for value in self.values(place) if words.is_booked(value, True)), ""]
                 raise UnclearError(
                     f"{self.evidence(place, unknown)}, and it is not clear whether money moved in those rows. "
-                    "With --booked-word, which can be repeated, every other unknown status is left out.",
+                    "Once some words are named as booked, every other unknown status is left out.",
                     *(Choice(f"{quoted(word)} is booked", map=[own], booked_words=[word]) for word in unknown[:3]),
                     *(Choice("none of these is", map=[own], booked_words=[word]) for word in sure[:1]),
                     Choice("that column does not matter", map=["status="]),

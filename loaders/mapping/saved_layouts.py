@@ -58,9 +58,11 @@ def options_for(table: Table, options: LoadOptions, layouts: Sequence[SavedLayou
 
 def layout_path(workspace: Path, name: str, tables: Sequence[Table]) -> Path:
     if not re.fullmatch(r"\w[\w .-]*", name):
-        raise LoadError(f"--save-layout takes a plain name, such as my-bank, not {name!r}.")
+        raise LoadError(f"A layout takes a plain name, such as my-bank, not {name!r}.", "See --save-layout.")
     if len({tuple(table.columns) for table in tables if not table.own_fields}) != 1:
-        raise LoadError("--save-layout needs tables that all have one header. Bank messages need no layout.")
+        raise LoadError(
+            "A layout needs tables that all have one header, and bank messages need none.", "See --save-layout."
+        )
     return workspace / FOLDER / f"{name.removesuffix('.toml')}.toml"
 
 

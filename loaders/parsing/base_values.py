@@ -128,7 +128,7 @@ def _check_rates(stage: Stage, base: str, sources: Sequence[Source]) -> None:
         origins = "; ".join(origin for origin in sources[file].record.rates if origin.startswith(f"{currency}:"))
         raise UnclearError(
             f"{sources[file].table.name}: one {currency} would be valued at {own:.6g} {base} ({origins}), and the ECB "
-            f"has {reference:.6g}. A rate in --rates FILE is the value of one {currency} in {base}.",
+            f"has {reference:.6g}. A rate in the file of rates is the value of one {currency} in {base}.",
             Choice("that value is meant", accept=["rates"]),
         )
 

@@ -74,7 +74,9 @@ def read_times(
         return _by_pattern(stage, text, date_format, to_utc)
     if date_format and date_format not in {*ORDERS, *STEPS}:
         choices = ", ".join([*ORDERS, *STEPS])
-        raise LoadError(f"--date-format is {choices} or a pattern such as %d%m%Y, not {date_format!r}.")
+        raise LoadError(
+            f"A format of dates is {choices} or a pattern such as %d%m%Y, not {date_format!r}.", "See --date-format."
+        )
     iso = to_utc(f"TRY_CAST({text} AS TIMESTAMP)")
     if not stage.value(f"SELECT 1 FROM raw WHERE NOT regexp_full_match({text}, '{_ISO}') LIMIT 1"):
         return Times(iso, "", "year first")
@@ -107,7 +109,9 @@ def _by_pattern(stage: Stage, text: str, pattern: str, to_utc: Callable[[str], s
     try:
         stage.value(f"SELECT try_strptime('', {stage.bind(pattern)})")
     except duckdb.Error:
-        raise LoadError(f"--date-format {pattern!r} is no strptime pattern, such as '%d/%m/%Y %H:%M'.") from None
+        raise LoadError(
+            f"{pattern!r} is no strptime pattern, such as '%d/%m/%Y %H:%M'.", "See --date-format."
+        ) from None
     parsed = f"try_strptime({text}, {stage.bind(pattern)})::TIMESTAMP"
     return Times(parsed if "%z" in pattern.lower() else to_utc(parsed), "", f"as {pattern}")
 

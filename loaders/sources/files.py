@@ -95,7 +95,7 @@ def as_utf8(file: File, scratch: Path, encoding: str | None) -> tuple[File, str]
             while chunk := text.read(CHUNK):
                 out.write(chunk)
     except LookupError:
-        raise LoadError(f"--encoding {encoding} is not known. Use a name such as utf-8, cp1252 or utf-16.") from None
+        raise LoadError(f"The encoding {encoding} is not known. Use a name such as utf-8, cp1252 or utf-16.") from None
     except UnicodeError:
         raise LoadError(
             f"{file.name} is not {encoding} text throughout.", "Name its encoding with --encoding."

@@ -71,7 +71,7 @@ def _pair_rows(meanings: Meanings, file: int, sign: str) -> None:
     if (row := stage.value(unsure)) is not None:
         raise UnclearError(
             f"{table.place(row)} is neither clearly debit nor credit, and repeats a row that is. "
-            "Name its word with --debit-word or --credit-word.",
+            "Name its word for debit or for credit.",
             Choice("every row is a payment of its own", map=["direction="]),
         )
     if not (debits and credits):
