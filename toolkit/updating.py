@@ -43,7 +43,7 @@ def bring_up_to_date(session: Session, scheduler: str | None = None) -> int | No
     )
     if state.name == "current" and state.shown and state.shown.basis == run.basis and is_finished(db):
         return None
-    require_memory(session, with_model=(session.folder / inputs.MODEL_FILE).exists())
+    require_memory(session)
     from moneytrail.pipeline import analyse  # its libraries take seconds to import
 
     return analyse(session, run, state.shown, scorer, scheduler)

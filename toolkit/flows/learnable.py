@@ -34,13 +34,24 @@ def features(ledger: Ledger, settings: Settings) -> pd.DataFrame:
 
     They look as far ahead as the scores do, and settle with them. For monitoring, pass only the ledger so far.
     """
-    columns = {name: np.full(len(ledger), FAINT * (name in SIGNALS), np.float32) for name in (*SIGNALS, *_CONTEXT)}
-    scope = Scope.of(ledger, settings, FlowParameters())
-    for judged in walk(scope, credibly_dated(ledger.at, scope.parameters)):
-        if len(judged.traffic):
+    return pd.concat(features_by_step(ledger, settings), ignore_index=True)
+
+
+def features_by_step(ledger: Ledger, settings: Settings) -> Iterator[pd.DataFrame]:
+    """The same, some weeks at a time. A table's index is its rows in the ledger."""
+
+    def table(start: int, end: int, judged: Judged | None = None) -> pd.DataFrame:
+        columns = {name: np.full(end - start, FAINT * (name in SIGNALS), np.float32) for name in (*SIGNALS, *_CONTEXT)}
+        if judged and len(judged.traffic):
             for name, values in _columns(judged):
-                columns[name][judged.traffic.row[judged.own]] = values[judged.own]
-    return pd.DataFrame(columns, copy=False)
+                columns[name][judged.traffic.row[judged.own] - start] = values[judged.own]
+        return pd.DataFrame(columns, pd.RangeIndex(start, end), copy=False)
+
+    scope, done = Scope.of(ledger, settings, FlowParameters()), 0
+    for judged in walk(scope, credibly_dated(ledger.at, scope.parameters)):
+        yield table(done, done := judged.step.own.stop, judged)
+        del judged  # or two windows would be in memory
+    yield table(done, len(ledger))
 
 
 def _columns(judged: Judged) -> Iterator[tuple[str, Floats | Ints | Mask]]:

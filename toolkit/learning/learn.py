@@ -17,7 +17,7 @@ from moneytrail.session import Session
 
 def learn(session: Session, labels: Source | None, end: datetime | None) -> Model:
     """No label from `end` on is read. The model is not stored. The caller holds the workspace's lock."""
-    db, ledger, table = session.db, whole_ledger(session, with_model=True), None
+    db, ledger, table = session.db, whole_ledger(session, to_learn=True), None
     if labels is None:
         if not (verdicts := verdict_labels(db)):
             raise ConflictError(_no_labels(session))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -51,8 +52,13 @@ class Card(TypedDict, total=False):
 
 def features_of(ledger: Ledger, settings: Settings) -> pd.DataFrame:
     """The signals, and for how long the ledger goes on after each transfer, which says how much they could see."""
-    hindsight = np.minimum((ledger.at[-1] - ledger.at) / np.timedelta64(1, "D"), SETTLED).astype(np.float32)
-    return flows.features(ledger, settings).fillna(0).assign(**{HINDSIGHT: hindsight})
+    return pd.concat(_features_by_step(ledger, settings), ignore_index=True)
+
+
+def _features_by_step(ledger: Ledger, settings: Settings) -> Iterator[pd.DataFrame]:
+    for table in flows.features_by_step(ledger, settings):
+        days = (ledger.at[-1] - ledger.at[table.index]) / np.timedelta64(1, "D")
+        yield table.fillna(0).assign(**{HINDSIGHT: np.minimum(days, SETTLED).astype(np.float32)})
 
 
 def lightgbm() -> ModuleType:
@@ -111,6 +117,14 @@ class Model:
         """From 0 to 1, with the threshold at a half."""
         threshold = np.where(table[HINDSIGHT] < RECENT, self.recent_threshold, self.threshold)
         return np.asarray(expit(self.odds(table) - threshold))
+
+    def judge(self, ledger: Ledger, settings: Settings) -> tuple[Floats, pd.DataFrame]:
+        """Each transfer's risk, and the features of those that it flags. The others' are never all in memory."""
+        risk, flagged = np.zeros(len(ledger)), []
+        for table in _features_by_step(ledger, settings):
+            risk[table.index] = self.risk(table)
+            flagged.append(table[risk[table.index] >= 0.5])
+        return risk, pd.concat(flagged)
 
     def contributions(self, table: pd.DataFrame) -> "pd.Series[float]":
         """By feature, its mean SHAP value on these transfers, in log-odds, the highest first."""

@@ -8,21 +8,21 @@ from moneytrail.settings import Settings
 
 LIBRARIES = 2**30  # bytes, as are the next three
 A_TRANSFER, AN_ACCOUNT, A_SEARCHED_TRANSFER = 60, 250, 300
-A_MODELLED_TRANSFER = 450  # a learnt model reads the features of the whole ledger at once
+A_MODELLED_TRANSFER = 450  # fitting a model reads the features of the whole ledger at once
 SHORTEST_SEARCH = 1_000_000
 
 
-def check_fits(transfers: int, accounts: int, settings: Settings, server_gb: float, with_model: bool = False) -> None:
+def check_fits(transfers: int, accounts: int, settings: Settings, server_gb: float, to_learn: bool = False) -> None:
     """Refuse a ledger that the command could not hold beside the local server, before the system ends one of them."""
     machine = machine_memory_gb()
     held = LIBRARIES + transfers * A_TRANSFER + accounts * AN_ACCOUNT
     search = min(transfers, settings.longest_search) * A_SEARCHED_TRANSFER
     room = (machine - server_gb) * 2**30 - held
-    needed = max(search, with_model * transfers * A_MODELLED_TRANSFER)
+    needed = max(search, to_learn * transfers * A_MODELLED_TRANSFER)
     if needed <= room or transfers < SHORTEST_SEARCH:
         return
-    if with_model:
-        mend = "A learnt model needs the most. Do without it (`moneytrail learn --forget`), or use a larger machine."
+    if to_learn:
+        mend = "Learning needs the most. Learn in a workspace with fewer months, and copy its models/learnt.json."
     elif millions := max(floor(room / A_SEARCHED_TRANSFER / SHORTEST_SEARCH), 0):
         mend = f"Set longest_search = {millions * SHORTEST_SEARCH} in moneytrail.toml."
     else:

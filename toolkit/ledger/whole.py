@@ -36,14 +36,14 @@ def of_one_ledger(session: Session, read: Callable[[], Result]) -> Result:
         return read()
 
 
-def whole_ledger(session: Session, with_model: bool = False) -> Ledger:
-    """The ledger as arrays. `with_model` says that there must be room for a learnt model's features too."""
-    require_memory(session, with_model)
+def whole_ledger(session: Session, to_learn: bool = False) -> Ledger:
+    """The ledger as arrays. `to_learn` says that there must be room for all transfers' features too."""
+    require_memory(session, to_learn)
     if not len(ledger := of_one_ledger(session, lambda: read_ledger(session.db, session.notices))):
         raise ConflictError(*NO_TRANSFERS)
     return ledger
 
 
-def require_memory(session: Session, with_model: bool = False) -> None:
+def require_memory(session: Session, to_learn: bool = False) -> None:
     extent, server_gb = read_extent(session.db), session.server.memory_gb if session.server else 0
-    check_fits(extent.transfers, extent.accounts, session.settings, server_gb, with_model)
+    check_fits(extent.transfers, extent.accounts, session.settings, server_gb, to_learn)

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from moneytrail.flows.detection import Signals
-from moneytrail.learning.model import LEARNT, Model, features_of
+from moneytrail.learning.model import LEARNT, Model
 from moneytrail.ledger import Ledger
 from moneytrail.model.findings import Finding
 from moneytrail.model.scores import EVEN, TOP, largest_first
@@ -51,12 +51,11 @@ def assess(
     score, account_score, flagged = by_flow.score.copy(), by_flow.account_score.copy(), np.zeros(len(ledger), bool)
     further, suspect = list(own), _spoken_against(detected)
     if model and len(ledger):
-        table = features_of(ledger, settings)
-        belief = model.risk(table)
+        belief, table = model.judge(ledger, settings)
         score, account_score = -np.log1p(-np.minimum(belief, _SUREST)), np.zeros_like(account_score)
-        rows = np.flatnonzero(belief >= 0.5)
+        rows = table.index.to_numpy()
         names, points = (LEARNT, "like known cases", "The learnt model"), LEARNT_ALONE * _as_risk(score[rows])
-        further.insert(0, Marks(*names, rows, points, lambda rows: model.why(table.iloc[rows]), stays_on_scale=True))
+        further.insert(0, Marks(*names, rows, points, lambda rows: model.why(table.loc[rows]), stays_on_scale=True))
         signals = {LEARNT: pd.Series(score)}
         findings = [_doubted(finding, belief, suspect) for finding in findings]
     else:

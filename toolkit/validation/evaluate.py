@@ -41,7 +41,7 @@ def evaluate(session: Session, truth: Source | None, budget: int, replay: int, p
         raise InputError(NO_TRUTH)
     session.require_workspace()
     with session.exclusive():
-        ledger = whole_ledger(session, with_model=(folder / MODEL_FILE).exists())
+        ledger = whole_ledger(session)
         known = None if truth is None else read_truth(session, ledger, truth)
         own = [read_signal(session.db, ledger, file) for file in signal_files(folder)]
         background = read_background(session, ledger)
