@@ -9,6 +9,7 @@ import pandas as pd
 
 from moneytrail.errors import ConflictError
 from moneytrail.flows import history as stored
+from moneytrail.flows.baseline.summary import Summary
 from moneytrail.flows.history import History
 from moneytrail.flows.marks import Marks
 from moneytrail.flows.notes import Note, notes_on
@@ -18,7 +19,7 @@ from moneytrail.flows.rings.findings import findings_from
 from moneytrail.flows.scope import Scope
 from moneytrail.flows.signals.scores import RECEIVER, SENDER
 from moneytrail.flows.signals.search import SIGNALS
-from moneytrail.flows.steps import Position
+from moneytrail.flows.steps import Position, Step
 from moneytrail.flows.walk import walk
 from moneytrail.ledger import Ledger
 from moneytrail.model.findings import Finding
@@ -71,7 +72,7 @@ def detect(
     tally, resume = _Tally(), None
     if earlier:
         dated = range(int(ledger.at.searchsorted(np.datetime64(earlier.position.origin, "s"))), dated.stop)
-        number, (marks, absurd) = scope.names.get_indexer(earlier.names), earlier.placed(ledger)
+        number, (marks, absurd) = pd.Index(scope.names).get_indexer(pd.Index(earlier.names)), earlier.placed(ledger)
         tally = _Tally((marks,), absurd, number[earlier.intermediaries], earlier.crowded, earlier.shortened)
         resume = earlier.position, earlier.summary.renumbered(number, scope.parties), marks
 
@@ -93,28 +94,7 @@ def detect(
             advance(step.own.stop - step.own.start)
             del judged, traffic
 
-    history = earlier
-    if settled:
-        step, summary, so_far = settled
-        origin = earlier.position.origin if earlier else int(scope.seconds(slice(dated.start, dated.start + 1))[0])
-        marks = Marks.joined(*so_far.marks[bool(earlier) :])
-        marks, absurd = (
-            replace(marks, row=stored.identities(ledger, marks.row)),
-            stored.identities(ledger, so_far.absurd),
-        )
-        history = History(
-            basis=stored.basis(ledger, settings, parameters),
-            position=Position(origin, step.next_start, step.end),
-            horizon=step.horizon,
-            checksum=stored.checksum(ledger, step.next_start, step.horizon),
-            names=scope.names,
-            summary=summary,
-            marks=Marks.joined(earlier.marks, marks) if earlier else marks,
-            absurd=np.union1d(earlier.absurd, absurd) if earlier else absurd,
-            intermediaries=so_far.recognised,
-            crowded=so_far.crowded,
-            shortened=so_far.shortened,
-        )
+    history = _history(scope, dated, earlier, *settled) if settled else earlier
     marks = Marks.joined(*tally.marks)
     findings, timely = findings_from(scope, marks, tally.absurd), marks.take(marks.scores)
     nats = -np.log1p(-timely.belief)
@@ -137,6 +117,30 @@ class _Tally:
     recognised: Ints = field(default_factory=lambda: np.empty(0, np.int64))  # parties
     crowded: int = 0
     shortened: int = 0
+
+
+def _history(
+    scope: Scope, dated: range, earlier: History | None, step: Step, summary: Summary, tally: _Tally
+) -> History:
+    """Up to a step that has settled."""
+    ledger = scope.ledger
+    origin = earlier.position.origin if earlier else int(scope.seconds(slice(dated.start, dated.start + 1))[0])
+    marks = Marks.joined(*tally.marks[bool(earlier) :])
+    marks = replace(marks, row=stored.identities(ledger, marks.row))
+    absurd = stored.identities(ledger, tally.absurd)
+    return History(
+        basis=stored.basis(ledger, scope.settings, scope.parameters),
+        position=Position(origin, step.next_start, step.end),
+        horizon=step.horizon,
+        checksum=stored.checksum(ledger, step.next_start, step.horizon),
+        names=scope.names,
+        summary=summary,
+        marks=Marks.joined(earlier.marks, marks) if earlier else marks,
+        absurd=np.union1d(earlier.absurd, absurd) if earlier else absurd,
+        intermediaries=tally.recognised,
+        crowded=tally.crowded,
+        shortened=tally.shortened,
+    )
 
 
 def _row_scores(ledger: Ledger, marks: Marks) -> Floats:

@@ -33,7 +33,7 @@ class History:
     position: Position
     horizon: int  # the second up to which the last settled step looked ahead
     checksum: int  # of the rows from `reads_from` to the horizon
-    names: "pd.Index[str]"  # of the parties, as `summary` numbers them
+    names: Ints  # of the parties, as `summary` numbers them
     summary: Summary
     marks: Marks  # with each row's `identities` in place of its number
     absurd: Ints  # identities
@@ -63,8 +63,10 @@ class History:
     def placed(self, ledger: Ledger) -> tuple[Marks, Ints]:
         """The marks, and the absurd rows, that this ledger holds, under its row numbers."""
         seen = np.arange(ledger.at.searchsorted(np.datetime64(self.horizon, "s")))
-        find = pd.Index(identities(ledger, seen)).get_indexer
-        marks, absurd = replace(self.marks, row=find(pd.Index(self.marks.row))), find(pd.Index(self.absurd))
+        own = identities(ledger, seen)
+        wanted = np.flatnonzero(pd.Index(own).isin(np.append(self.marks.row, self.absurd)))  # few, so a small index
+        find, rows = pd.Index(own[wanted]).get_indexer, np.append(wanted, -1)
+        marks, absurd = replace(self.marks, row=rows[find(pd.Index(self.marks.row))]), rows[find(pd.Index(self.absurd))]
         return marks.take(marks.row >= 0), absurd[absurd >= 0]
 
     def to_bytes(self) -> bytes:
@@ -74,7 +76,7 @@ class History:
             part = values.pop(name)
             values |= {f"{name}.{field.name}": getattr(part, field.name) for field in fields(part)}
         arrays: dict[str, Any] = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
-        rest = {name: value for name, value in values.items() if name not in arrays} | {"names": self.names.tolist()}
+        rest = {name: value for name, value in values.items() if name not in arrays}
         np.savez(file := io.BytesIO(), rest=np.frombuffer(json.dumps(rest).encode(), np.uint8), **arrays)
         return file.getvalue()
 
@@ -85,7 +87,7 @@ class History:
             values |= json.loads(values.pop("rest").tobytes())
             for name, kind in (("summary", Summary), ("marks", Marks)):
                 values[name] = kind(**{field.name: values.pop(f"{name}.{field.name}") for field in fields(kind)})
-            values.update(position=Position(*values["position"]), names=pd.Index(values["names"]))
+            values["position"] = Position(*values["position"])
             return cls(**values)
         except (BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
             raise InputError("The stored history of the flow signals is damaged, or of another version.") from error
@@ -105,9 +107,6 @@ def checksum(ledger: Ledger, start: int, end: int) -> int:
 
 def identities(ledger: Ledger, rows: Ints) -> Ints:
     """Numbers that do not depend on what else is loaded: a hash of a row's content and place among its equals."""
-    ends = np.concatenate([end[rows] for end in ledger.ends])
-    used = np.bincount(ends, minlength=1) > 0
-    ids = pd.util.hash_array(ledger.accounts.id.array[np.flatnonzero(used)].to_numpy(object), categorize=False)
     same = np.ones(max(len(ledger) - 1, 0), bool)
     for column in (ledger.at, ledger.value, *ledger.ends):
         same &= column[1:] == column[:-1]
@@ -115,7 +114,7 @@ def identities(ledger: Ledger, rows: Ints) -> Ints:
     place = np.zeros(len(ledger), np.int32)
     place[repeats] = repeats + 1 - np.maximum.accumulate(repeats * (np.diff(repeats, prepend=-2) > 1))
     content = ledger.at[rows].view(np.uint64), ledger.value[rows].view(np.uint64), place[rows].astype(np.uint64)
-    return np.asarray(_mixed(*ids[(np.cumsum(used) - 1)[ends]].reshape(2, -1), *content).view(np.int64))
+    return np.asarray(_mixed(*(ledger.identity[end[rows]] for end in ledger.ends), *content).view(np.int64))
 
 
 def _mixed(*columns: Any) -> Any:

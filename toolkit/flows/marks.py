@@ -1,6 +1,7 @@
 """What outlasts a step's search: its signals' scores, and the facts that findings need of the rows that they name."""
 
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -96,17 +97,21 @@ class Marks:
         return len(self.row)
 
     def take(self, places: Ints | Mask | slice) -> Self:
-        columns: dict[str, Any] = {name: getattr(self, name)[places] for name in self.columns()}
-        return type(self)(**columns)
+        return type(self)(**{name: column[places] for name, column in vars(self).items()})
 
     def by(self, *signals: str) -> Mask:
-        return np.array([name in signals for name in SIGNALS])[self.signal]
+        return _among(signals)[self.signal]
 
     @property
     def belief(self) -> Floats:
         """The probability that the row is part of a scheme that matters."""
         proof = 1 - _DOUBT / (1 + np.maximum(self.odds.astype(float), 0) / 10)
         return np.asarray(belief(self.odds, self.member, self.trust) * self.weight * proof)
+
+
+@cache
+def _among(signals: tuple[str, ...]) -> Mask:
+    return np.isin(SIGNALS, signals)
 
 
 def _kept(scores: Scores, own: slice, least: float) -> Scores:

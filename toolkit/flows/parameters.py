@@ -169,7 +169,7 @@ class FlowParameters:
     in_web: float = _is(-3.0, "log-odds", TRIED, "From which a loop joins those that it shares a link with")
     detour: float = _is(1.2, "nats", TRIED, "Against each further link of a detour between parties of a web")
     symmetries: float = _is(2.0, "nats", JUDGEMENT, "For the orders of a web's parties that give the same graph")
-    offshoots: float = _is(0.2, "links", JUDGEMENT, "That a web's party has on either side beyond its loops")
+    offshoots: float = _is(0.08, "links", TRIED, "That a web's party has on either side beyond its loops")
     # Rings
     raised: float = _is(-1.0, "log-odds", TRIED, "From which a pattern is shown beside a likely one")
     certain: float = _is(0.9, "probability", JUDGEMENT, "From which even a small transfer is shown in its ring")

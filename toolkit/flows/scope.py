@@ -26,23 +26,24 @@ class Scope:
     parameters: FlowParameters
     threshold: Threshold
     party: Ints  # by account
-    names: "pd.Index[str]"  # by party: what it is known by from one run to the next
+    names: Ints  # by party: what it is known by from one run to the next, a hash of its owner or else its account
     ours: Mask  # by party: the ledger holds all of its transfers
     named: Mask  # by party: the setting `intermediaries` names it
     listed: Ints  # by account: its country's place in `high_risk_countries`, or -1
 
     @classmethod
-    def of(
-        cls, ledger: Ledger, settings: Settings, parameters: FlowParameters, known: "pd.Index[str] | None" = None
-    ) -> Self:
+    def of(cls, ledger: Ledger, settings: Settings, parameters: FlowParameters, known: Ints | None = None) -> Self:
         """`known` names the parties of earlier runs, which this ledger need not hold."""
         accounts = ledger.accounts
         _, first, party = np.unique(np.append(-1, ledger.party), return_index=True, return_inverse=True)
-        one, party = accounts[["id", "owner"]].iloc[first[1:] - 1], party[1:].astype(np.int32)
-        labels = ("owner " + one.owner.mask(one.owner.eq(""))).fillna("account " + one.id)
-        names = pd.Index(["cash"], dtype="str").append(pd.Index(labels))
+        party, hashes = party[1:].astype(np.int32), ledger.identity.copy()
+        owned = (accounts.owner.notna() & accounts.owner.ne("")).to_numpy(bool)
+        hashes[owned] = ~pd.util.hash_array(
+            accounts.owner[owned].to_numpy(object)
+        )  # an owner may be named as an account is
+        names = np.append(0, hashes[first[1:] - 1].view(np.int64))
         if known is not None:
-            names = names.append(known[~known.isin(names)])
+            names = np.append(names, known[~pd.Index(known).isin(names)])
         if len(names) > MOST_PARTIES:
             raise LimitError(f"Flow signals take at most {MOST_PARTIES:,} customers. Split the ledger by period.")
 
@@ -50,6 +51,7 @@ class Scope:
             return np.bincount(party[marked & (party != CASH)], minlength=len(names)) > 0
 
         countries = pd.Index([name.strip().casefold() for name in settings.high_risk_countries], dtype="str").unique()
+        place, found = pd.factorize(accounts.country)
         return cls(
             ledger=ledger,
             settings=settings,
@@ -59,7 +61,9 @@ class Scope:
             names=names,
             ours=by_party(ledger.ours(settings.our_bank)),
             named=by_party(accounts.id.isin(settings.intermediaries).to_numpy()),
-            listed=countries.get_indexer(pd.Index(accounts.country.str.casefold())),
+            listed=np.append(countries.get_indexer(pd.Index([name.casefold() for name in found], dtype="str")), -1)[
+                place
+            ],
         )
 
     @property

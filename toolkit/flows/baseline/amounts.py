@@ -26,10 +26,13 @@ class Amounts:
     def of(cls, histogram: Floats) -> Self:
         return cls(np.concatenate([[0], np.cumsum(histogram)]))
 
-    def share(self, low: Ints, high: Ints | int = BINS) -> Floats:
-        """The share of payments from bin `low` to bin `high`, both included. Never zero."""
-        count = self.below[np.minimum(high + 1, BINS)] - self.below[np.maximum(low, 0)]
-        return np.asarray((count + 1) / (self.below[-1] + 1))
+    def share(self, bins: Ints, reach: int | None = None) -> Floats:
+        """The share of payments within `reach` bins of each or, without that, at least as large. Never zero."""
+        every = np.arange(BINS)
+        low, high = (
+            (every, BINS) if reach is None else (np.maximum(every - reach, 0), np.minimum(every + reach + 1, BINS))
+        )
+        return np.asarray(((self.below[high] - self.below[low] + 1) / (self.below[-1] + 1))[bins])
 
     def quantile(self, share: float) -> float:
         return float(_SMALLEST * np.exp(BIN * np.searchsorted(self.below, share * self.below[-1])))

@@ -32,7 +32,7 @@ class Habits:
         columns = line.party, line.second, bins, traffic.clean[line.row]
         ranges, count, alike, days = _precedents(*columns, *span, p.episode * DAY, p.precedents)
         rate = (count + 1) / (days + p.episode)
-        density = (alike + p.own_prior * traffic.amounts.share(bins - _REACH, bins + _REACH)) / (count + p.own_prior)
+        density = (alike + p.own_prior * traffic.amounts.share(bins, _REACH)) / (count + p.own_prior)
         return cls(ranges, count, alike, rate, rate * density)
 
 

@@ -114,9 +114,7 @@ class _States:
             self.popular[1][both.row] & ~pays,
             (~traffic.new & (traffic.second < opened[traffic.pair]))[both.row],
         )
-        self.before = np.zeros((len(both) + 1, len(columns)))
-        for place, column in enumerate(columns):
-            np.cumsum(column * clean, out=self.before[1:, place])
+        self.before = _running(np.array(columns), clean)
         self.first = np.append(0, np.cumsum(traffic.activity))
         self.past = np.column_stack([past.payees, past.payers, past.transfers])
 
@@ -134,8 +132,18 @@ class _States:
 
 
 @compiled
+def _running(columns: Mask, counted: Mask) -> Ints:
+    """For each entry and column, how many earlier entries are marked."""
+    before = np.zeros((len(counted) + 1, len(columns)), np.int32)
+    for entry in range(len(counted)):
+        for column in range(len(columns)):
+            before[entry + 1, column] = before[entry, column] + (columns[column, entry] & counted[entry])
+    return before
+
+
+@compiled
 def _states(
-    party: Ints, low: Ints, high: Ints, first: Ints, before: Floats, past: Floats, own: Mask, side: int,
+    party: Ints, low: Ints, high: Ints, first: Ints, before: Ints, past: Floats, own: Mask, side: int,
     elsewhere: Floats, kind: Ints, slack: float,
 ) -> tuple[Ints, Floats]:  # fmt: skip
     state, guess, counts = np.zeros(len(party), np.int64), np.zeros((2, len(party))), np.zeros(_KIND)

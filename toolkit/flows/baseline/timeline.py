@@ -64,6 +64,11 @@ class Timeline:
         """Where the party's entries from this second on begin. Quickest when the questions ascend."""
         return _find(self.key, party.astype(np.int32, copy=False), second)
 
+    def between(self, party: int, first: int, last: int) -> Ints:
+        """The transfers of one party from one second to another, both included."""
+        own = party << _TIME_BITS
+        return self.row[self.key.searchsorted(own + max(first, 0)) : self.key.searchsorted(own + last + 1)]
+
     def count(self, party: Ints, second: Ints, days: float) -> Ints:
         """The party's entries within so many days, before or after."""
         low, high = self.around(party, second, days)

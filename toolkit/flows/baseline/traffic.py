@@ -2,19 +2,26 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from moneytrail.flows.baseline import intermediaries, relationships
 from moneytrail.flows.baseline.amounts import BINS, Amounts, amount_bin
 from moneytrail.flows.baseline.summary import NEVER, Summary, pair_key
-from moneytrail.flows.baseline.timeline import DAY, Timeline
+from moneytrail.flows.baseline.timeline import DAY, FOR_EVER, Timeline
 from moneytrail.flows.outliers import absurd
 from moneytrail.flows.parameters import FlowParameters
 from moneytrail.flows.scope import CASH, Scope
 from moneytrail.flows.steps import Step
 from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.runtime.compiled import compiled
+
+
+class Precedents(NamedTuple):
+    entries: Floats
+    weight: Floats  # of those
+    days: Floats  # that they cover
 
 
 @dataclass(frozen=True)
@@ -67,9 +74,8 @@ class Traffic:
         intermediary = scope.named | past.intermediary | intermediaries.recognised(*columns, scope.parties, p)
         apart = intermediary.copy()
         apart[CASH] = True
-        sent, received = (
-            Timeline.of(rows := np.flatnonzero(~apart[end]), end[rows], second) for end in (source, target)
-        )
+        sent = Timeline.of(rows := np.flatnonzero(~apart[source]), source[rows], second)
+        received = Timeline.of(rows := np.flatnonzero(~apart[target]), target[rows], second)
 
         began = past.began
         if began == NEVER and len(row):  # a few early rows show nothing of who deals with whom
@@ -169,22 +175,14 @@ class Traffic:
         """Until this second the window shows too little of the past. Only a ledger's first rows are scored there."""
         return max(self.began - self.start, 0) + self.p.month * DAY
 
-    def precedents(self, line: Timeline, at: Timeline, days: int, weight: Floats | float = 1) -> tuple[Floats, Floats]:
-        """For each entry of `at`: its party's clean entries on `line` over `days` earlier, and the days they cover.
+    def precedents(self, line: Timeline, at: Timeline, days: int, weight: Floats | None = None) -> Precedents:
+        """For each entry of `at`: its party's clean entries on `line` over `days` earlier.
 
-        Early in the window, those as much later count too.
+        Early in the window, those as much later count too. `weight` is aligned to `line`.
         """
-        party, second, gap = at.party, at.second, days * DAY
-        before, totals = (
-            np.append(0, np.cumsum(weight * self.clean[line.row])),
-            np.append(0, np.cumsum(line.totals(self.parties))),
-        )
-        count = before[line.find(party, second - gap)] - before[totals[party]]
-        seconds = np.maximum(second - gap - self.second[0], 0)
-        early = np.flatnonzero(second < self.early)
-        count[early] += before[totals[party[early] + 1]] - before[line.find(party[early], second[early] + gap + 1)]
-        seconds[early] += np.maximum(self.second[-1] - second[early] - gap, 0)
-        return count, seconds / DAY
+        span = int(self.second[0]), int(self.second[-1]), self.early
+        weight = np.empty(0) if weight is None else weight
+        return Precedents(*_precedents(line.key, self.clean[line.row], weight, at.party, at.second, days * DAY, *span))
 
     def summarised(self, until: int, clean: Mask) -> Summary:
         """The past of a window that starts at `until`. `clean` is by transfer, and settled up to then."""
@@ -225,3 +223,37 @@ class Traffic:
             rows=past.rows + len(value),
             began=self.began if self.began < until else NEVER,
         )
+
+
+@compiled
+def _precedents(
+    key: Ints, clean: Mask, weight: Floats, party: Ints, second: Ints, gap: int, first: int, last: int, early: int
+) -> tuple[Floats, Floats, Floats]:
+    """One pass over both timelines, which ascend."""
+    counts, totals, days = np.zeros(len(party)), np.zeros(len(party)), np.zeros(len(party))
+    before = after = end = 0
+    count = total = later = later_total = 0.0
+    for i in range(len(party)):
+        own = np.int64(party[i]) * (FOR_EVER + 1)
+        if i == 0 or party[i] != party[i - 1]:
+            while end < len(key) and key[end] < own:
+                end += 1
+            before = after = end
+            count = total = later = later_total = 0.0
+            while end < len(key) and key[end] <= own + FOR_EVER:
+                later, later_total = later + clean[end], later_total + (clean[end] * weight[end] if len(weight) else 0)
+                end += 1
+        while before < end and key[before] < own + second[i] - gap:
+            count, total = count + clean[before], total + (clean[before] * weight[before] if len(weight) else 0)
+            before += 1
+        counts[i], totals[i], days[i] = count, total, max(second[i] - gap - first, 0) / DAY
+        if second[i] < early:
+            while after < end and key[after] <= own + second[i] + gap:
+                later, later_total = (
+                    later - clean[after],
+                    later_total - (clean[after] * weight[after] if len(weight) else 0),
+                )
+                after += 1
+            counts[i], totals[i] = count + later, total + later_total
+            days[i] += max(last - second[i] - gap, 0) / DAY
+    return counts, totals, days

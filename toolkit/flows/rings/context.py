@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moneytrail.flows.baseline.timeline import DAY, Timeline, spread
+from moneytrail.flows.baseline.timeline import DAY, Timeline
 from moneytrail.flows.rings import typology
 from moneytrail.flows.rings.joining import Ring
 from moneytrail.flows.rings.typology import Match
@@ -34,9 +34,8 @@ class Statements:
         wanted[list(parties)] = True
         by_account = wanted[scope.party]
         rows = np.flatnonzero(by_account[ledger.sender] | by_account[ledger.receiver])
-        self.rows = rows = np.setdiff1d(
-            rows[(ledger.value[rows] > 0) & (ledger.sender[rows] != ledger.receiver[rows])], left_out
-        )
+        counts = (ledger.value[rows] > 0) & (ledger.sender[rows] != ledger.receiver[rows]) & ~np.isin(rows, left_out)
+        self.rows = rows = rows[counts]
         (source, target), second = scope.ends(rows), scope.seconds(rows)
         self.origin = int(second[0])
 
@@ -73,8 +72,8 @@ class Statements:
         return Context(np.union1d(rows, moves), sides[0], sides[1], moves)
 
     def _between(self, line: Timeline, parties: list[int], start: int, end: int) -> Ints:
-        edges = (line.find(np.array(parties), np.full(len(parties), edge - self.origin)) for edge in (start, end + 1))
-        return self.rows[line.row[spread(*edges)[0]]]
+        rows = [line.between(party, start - self.origin, end - self.origin) for party in parties]
+        return np.asarray(self.rows[np.concatenate(rows)])
 
     def _bulk(self, rows: Ints) -> Ints:
         """The largest, as far as they hold nearly all of the money. Equal amounts stay together."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -63,12 +64,19 @@ def rings(scope: Scope, marks: Marks) -> Iterator[Ring]:
     np.maximum.at(odds, which, marks.odds)
     within, between, suspect = _links(scope, marks, rows, which, odds)
     _, pattern = connected_components(coo_array((np.ones(within.shape[1]), tuple(within)), (len(rows),) * 2))
+    # Patterns of quite different sums are two stories, though they meet.
+    size = pd.Series(value).groupby(pattern).transform("median").to_numpy()[between]
+    between = between[:, size.min(axis=0) >= p.token * size.max(axis=0)]
     order = np.lexsort((*value[between], -odds[between].min(axis=0).round(3)))
     members = np.array([np.tile(pattern, 2), np.concatenate([source, target])])[:, suspect.ravel()]
     ring = _merged(pattern[between[:, order]], members, pattern.max() + 1, p.most_suspects)[pattern]
     groups = (np.split(np.argsort(of, kind="stable"), np.cumsum(np.bincount(of))[:-1]) for of in (ring, ring[which]))
     believed = np.bincount(ring[which], (marks.odds > 0) & ~marks.by("ring")) > 0
     least = np.where(np.bincount(which, (marks.member > p.certain) & ~marks.by("trail")) > 0, p.token, p.small)
+    # Whatever it joins, a clear pattern keeps the transfers that are no tokens within it.
+    clear = np.flatnonzero((marks.odds > 2 * p.suspect_odds) & (marks.member > p.certain) & ~marks.by("trail", "ring"))
+    usual = pd.Series(value[which[clear]]).groupby(marks.odds[clear]).transform("median").to_numpy()
+    least[which[clear[value[which[clear]] >= p.small * usual]]] = 0
     for own, marked, sure in zip(*groups, believed, strict=True):
         if sure:
             # A token payment is no part of the story, and nor is a small one that may be a member's everyday business.

@@ -48,7 +48,7 @@ class Narrator:
             )
         if further := int((~match.transfers).sum()):
             sentences.append(f"The ring has {counted(further, 'further transfer')}.")
-        if len(np.setdiff1d(np.concatenate([context.received, context.paid]), ring.row[match.transfers])):
+        if {*context.received.tolist(), *context.paid.tolist()} - {*ring.row[match.transfers].tolist()}:
             sentences.append(self._totals(match.centre[0], context))
         if len(context.moves):
             moves = counted(len(context.moves), "move")
@@ -119,7 +119,7 @@ class Narrator:
         )
         own = np.concatenate([context.received, context.paid])
         whole = "In all" if self.scope.ours[subject] else "In all that this ledger shows"
-        small = len(np.setdiff1d(own, context.rows))
+        small = len({*own.tolist()} - {*context.rows.tolist()})
         rest = f"; the evidence leaves out {counted(small, 'small one')}" if small else ""
         return f"{whole}, {self._who(subject)} {deeds} {self._days(own)}{rest}."
 

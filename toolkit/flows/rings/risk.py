@@ -49,7 +49,9 @@ def breakdown(scope: Scope, ring: Ring) -> dict[str, float]:
 def _uncommon(ring: Ring) -> float:
     """Where suspect patterns abound, most are some custom. Those among parties that seldom meet are not."""
     marks = ring.marks
-    _, pattern = np.unique([marks.signal, marks.odds.round(3)], axis=1, return_inverse=True)
+    if marks.rarity.max() == 1:
+        return 1
+    _, pattern = np.unique(marks.odds.round(3) + 1j * marks.signal, return_inverse=True)
     rarity, strange = float(marks.rarity.max()), float(expit(np.bincount(pattern, marks.strangeness).max() - 1))
     return rarity + (1 - rarity) * strange
 

@@ -106,8 +106,8 @@ def _fits(ring: Ring, suspects: list[int]) -> list[Fit]:
         if reached and reached[last := max(reached, key=lambda party: (reached[party], -rank[party]))] > 1:
             cell = {link for party in payees[first] & payers[last] for link in ((first, party), (party, last))}
             fits.append((SCATTER_GATHER, (first, last), cell, 1))
-    for signals in (("cycle",), ("cycle", "web"), ("relay",)):
-        cycle = ring.links(ring.by(*signals) & ~ring.cash)
+    for closing in (ring.by("cycle"), ring.by("cycle", "web"), ring.by("relay")):
+        cycle = ring.links(closing & ~ring.cash)
         stops = {source for source, _ in cycle}
         if stops == {target for _, target in cycle} and 2 < len(cycle) <= 1.5 * len(stops):  # a dense knot is no cycle
             fits.append((CYCLE, (), cycle, 1))

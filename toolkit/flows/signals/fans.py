@@ -112,5 +112,5 @@ def _fans(traffic: Traffic, actor: int, hub: End, far: End, link: Floats) -> Sco
 
 def _usual(traffic: Traffic, side: Timeline, line: Timeline, ratio: Floats) -> Floats:
     """For each entry of `line`, the mean likelihood ratio of its party's precedents on `side`; at least 1."""
-    total, count = (traffic.precedents(side, line, traffic.p.horizon, weight)[0] for weight in (ratio, 1))
+    count, total, _ = traffic.precedents(side, line, traffic.p.horizon, ratio)
     return np.asarray(np.maximum((total + traffic.p.habit) / (count + traffic.p.habit), 1))

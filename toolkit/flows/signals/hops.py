@@ -80,23 +80,35 @@ def _hops(
     least = most = 0
     for band in range(len(bands)):
         least, most = min(least, bands[band, 0]), max(most, bands[band, 1])
+    bottom, top, usual = np.zeros(len(bands), np.int64), np.zeros(len(bands), np.int64), np.zeros(len(bands))
     for entry, i in enumerate(received):
+        for band in range(len(bands) if low[entry] < high[entry] else 0):
+            bottom[band], top[band] = (
+                max(bins[i] + bands[band, 0], 0),
+                min(bins[i] + bands[band, 1] + 1, len(below) - 1),
+            )
+            usual[band] = own_prior * (below[top[band]] - below[bottom[band]] + 1) / (below[-1] + 1)
         for j in range(low[entry], high[entry]):
             change, strangers = paid_bin[j] - bins[i], opens[i] and paid_opens[j]
-            if not (strangers or least <= change <= most):
+            if not (strangers or least <= change <= most) or (payee[j] == source[i] and source[i] > 0):  # a refund
                 continue
             time, match = timing[(paid_at[j] - second[i]) // _HOUR] * weight[j], 0.0
-            for band in range(len(bands)):
-                if bands[band, 0] <= change <= bands[band, 1]:
-                    bottom, top = max(bins[i] + bands[band, 0], 0), min(bins[i] + bands[band, 1] + 1, len(below) - 1)
-                    own = alike[j] * (top - bottom) * BIN
-                    for earlier in range(ranges[j, 0], ranges[j, 1]):
-                        if bottom <= paid_bin[earlier] < top:
-                            own += paid_clean[earlier]
-                    anyone = (below[top] - below[bottom] + 1) / (below[-1] + 1)
-                    match += (count[j] + own_prior) / (own + own_prior * anyone) / len(bands)
-            refund = payee[j] == source[i] and source[i] > 0
-            if time * (match + strangers) > hopeless and not refund:
+            for read in range(2):  # most hops are hopeless before the party's precedents are even read
+                match = 0.0
+                for band in range(len(bands)):
+                    if bands[band, 0] <= change <= bands[band, 1]:
+                        same = 0
+                        for earlier in range(np.uint32(ranges[j, 0]), np.uint32(ranges[j, read])):
+                            same += (
+                                paid_clean[earlier]
+                                & (bottom[band] <= paid_bin[earlier])
+                                & (paid_bin[earlier] < top[band])
+                            )
+                        own = same + alike[j] * (top[band] - bottom[band]) * BIN
+                        match += (count[j] + own_prior) / (own + usual[band]) / len(bands)
+                if time * (match + strangers) <= hopeless:
+                    break
+            else:
                 arrivals.append(entry)
                 thens.append(paid[j])
                 times.append(time)

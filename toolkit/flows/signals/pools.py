@@ -38,7 +38,7 @@ class Pools:
         intensity = np.append(receiving.intensity, paying.intensity)
         rare = np.flatnonzero(intensity * p.month < p.rare_size)
         key, row = np.append(received.key, sent.key)[rare], np.append(received.row, sent.row)[rare]
-        rate, paid = np.append(receiving.rate, paying.rate)[rare], rare >= len(received)
+        intensity, rate, paid = intensity[rare], np.append(receiving.rate, paying.rate)[rare], rare >= len(received)
         order = np.argsort(key, kind="stable")
         # Within one instant receipts come first, and then the larger.
         same = np.diff(key[order]) == 0
@@ -47,7 +47,7 @@ class Pools:
         order[tied] = own[np.lexsort((-traffic.value[row[own]], paid[own], key[own]))]
         key, row, paid = key[order], row[order], paid[order]
         gain, pool, entry = _pools(
-            key, traffic.value[row], paid, traffic.pair[row], rate[order], np.log(intensity[rare] / rate)[order],
+            key, traffic.value[row], paid, traffic.pair[row], rate[order], np.log(intensity / rate)[order],
             p.wait * DAY, p.pooled, p.parts_ratio, p.most_parts, math.log(p.another_part),
             math.log(p.pooling),
         )  # fmt: skip

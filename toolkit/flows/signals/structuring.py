@@ -36,9 +36,7 @@ def structuring(traffic: Traffic) -> Scores:
 def _routine(traffic: Traffic, just_under: Mask) -> Mask:
     """Payments to an established partner who gets no other such within days, as with a high wage or rent."""
     rows = np.flatnonzero(just_under & ~traffic.new & ~traffic.cash)
-    line, routine = (
-        Timeline.of(rows, np.unique(traffic.pair[rows], return_inverse=True)[1], traffic.second),
-        ~just_under,
-    )
+    line = Timeline.of(rows, np.unique(traffic.pair[rows], return_inverse=True)[1], traffic.second)
+    routine = ~just_under
     routine[line.row] = line.count(line.party, line.second, traffic.p.episode - 1) == 1
     return routine

@@ -13,7 +13,7 @@ def surges(traffic: Traffic) -> Scores:
     large, parts = traffic.amounts.share(traffic.bin) <= traffic.p.large, []
     for actor, side in ((SENDER, traffic.sent), (RECEIVER, traffic.received)):
         line = side.where(large & (traffic.opens | traffic.cash))
-        count, days = traffic.precedents(side.where(large), line, traffic.p.episode)
+        count, _, days = traffic.precedents(side.where(large), line, traffic.p.episode)
         # The mean of a gamma-Poisson model: peers say what to expect, and the party's own past soon outweighs them.
         usual = peers_rate(traffic, side, line)
         rate = np.maximum((count + 1) / (days + 1 / usual), count / np.maximum(days + traffic.p.month, 1))
