@@ -10,6 +10,9 @@ planted    150 of AMLworld's attempts planted in AMLGentex's innocent rows
 bank       each of Tide's banks, from only the rows that touch it
 innocent   ledgers with nothing planted
 past       each week scored from its past alone; slow, so only when named
+
+FOLDER holds amlgentex/ and tide/ (runs of aidotse/AMLGentex and mntijn/Tide, as transfers.parquet and truth.csv, and
+Tide's accounts.csv), amlworld/ (IBM's lists of patterns), tokens/ (of kiarashamsi/GraphPulse), bitcoin-otc/ (SNAP).
 """
 
 import argparse
@@ -52,14 +55,14 @@ def main_scheme(labelled: Labelled, finding: Finding) -> int:
 
 
 def look_back(data: Path, _: int) -> None:
-    for name, top, targets in (("amlgentex", 100, (0.70, 80)), ("tide", 50, (0.94, 48))):
+    for name, top in (("amlgentex", 100), ("tide", 50)):
         labelled = Labelled.of(simulated(data / name))
         found = detect(labelled.ledger, DEFAULTS)
         true = [scheme for finding in found.findings[:top] if (scheme := main_scheme(labelled, finding)) >= 0]
         average, chance = precision(labelled, found.account_score)
         print(
-            f"{name}: account AP {average:.3f} (target {targets[0]}, chance {chance:.2f}); of the top {top} of "
-            f"{len(found.findings)} findings {len(true)} are mostly laundering (target {targets[1]}), "
+            f"{name}: account AP {average:.3f} (chance {chance:.2f}); of the top {top} of "
+            f"{len(found.findings)} findings {len(true)} are mostly laundering, "
             f"from {len(set(true))} different schemes"
         )
 
@@ -84,9 +87,7 @@ def tokens(data: Path, seed: int) -> None:
         for run in range(3 * seed, 3 * seed + 3):
             labelled = Labelled.of(planted(rows, schemes, 20, run, "active", passed_on=True))
             found.append(len(held_by(labelled, detect(labelled.ledger, DEFAULTS).findings[:50])) / 20)
-        print(
-            f"{path.stem}, 3 runs of 20 schemes: {np.mean(found):.0%} in the top 50 findings (target 70%)", flush=True
-        )
+        print(f"{path.stem}, 3 runs of 20 schemes: {np.mean(found):.0%} in the top 50 findings", flush=True)
 
 
 def held_by(labelled: Labelled, findings: list[Finding]) -> dict[int, Finding]:
@@ -108,7 +109,7 @@ def real(data: Path, seed: int) -> None:
         average, chance = np.array(figures).T
         print(
             f"Bitcoin-OTC, 20 schemes among {among} accounts, 10 runs: account AP {average.mean():.3f}, "
-            f"from {average.min():.2f} to {average.max():.2f} (target 0.25, chance {chance.mean():.2f})"
+            f"from {average.min():.2f} to {average.max():.2f} (chance {chance.mean():.2f})"
         )
 
 
@@ -127,8 +128,8 @@ def attempts_found(data: Path, seed: int) -> None:
             results.append((truth, scheme in named, named.get(scheme) == SAME_TYPOLOGY.get(truth, truth)))
     table = pd.DataFrame(results, columns=["typology", "found", "right"])
     print(
-        f"AMLworld in AMLGentex, 3 runs of 150 attempts: {table.found.mean():.1%} found (target 70%), "
-        f"{table.right.sum() / table.found.sum():.1%} of them with the right typology (target 80%)"
+        f"AMLworld in AMLGentex, 3 runs of 150 attempts: {table.found.mean():.1%} found, "
+        f"{table.right.sum() / table.found.sum():.1%} of them with the right typology"
     )
     print(table.groupby("typology").agg(attempts=("found", "size"), found=("found", "sum"), right=("right", "sum")))
 
@@ -144,7 +145,7 @@ def bank_view(data: Path, _: int) -> None:
     average, chance = np.array(figures).T
     print(
         f"Tide, {len(figures)} banks: account AP {average.mean():.3f}, from {average.min():.2f} to {average.max():.2f} "
-        f"(target 0.70, chance {chance.mean():.2f})"
+        f"(chance {chance.mean():.2f})"
     )
 
 
@@ -158,7 +159,7 @@ def innocent(data: Path, seed: int) -> None:
 
 def past_only(data: Path, _: int) -> None:
     """A transfer keeps the score that it had at the end of its own week."""
-    for name, target in (("amlgentex", 0.55), ("tide", 0.90)):
+    for name in ("amlgentex", "tide"):
         labelled = Labelled.of(simulated(data / name))
         ledger, score, history = labelled.ledger, np.zeros(len(labelled.ledger)), None
         for span in spans(ledger.at, "week"):
@@ -166,7 +167,7 @@ def past_only(data: Path, _: int) -> None:
             found = detect(ledger.take(slice(end)), DEFAULTS, history)
             score[start:end], history = found.score[start:], found.history
         average, _ = precision(labelled, by_account(ledger, score))
-        print(f"{name}, from each week's past alone: account AP {average:.3f} (target {target})")
+        print(f"{name}, from each week's past alone: account AP {average:.3f}")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
     python benchmarks/detection_speed.py FOLDER [snapml] [growth] [day] [hub]
 
+FOLDER is that of detection.py.
+
 `snapml` is proprietary and no dependency: install it yourself. It gets 14-day windows, one thread, and batches of
 128 transfers. Both sides start from arrays in memory, with code that is already compiled.
 """
@@ -67,7 +69,7 @@ def against_snapml(data: Path) -> None:
         ours, whole, (theirs, done) = seconds(signals, ledger), seconds(findings, ledger), preprocessor(ledger)
         print(
             f"{name}: signals {ours:.1f} s ({whole:.1f} s with findings), snapml {theirs:.1f} s for {done:.0%} "
-            f"of the rows: at least {theirs / ours:.1f} times as fast (target 5)",
+            f"of the rows: at least {theirs / ours:.1f} times as fast",
             flush=True,
         )
 

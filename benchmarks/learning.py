@@ -1,6 +1,8 @@
 """Row F1 on the last fifth of a ledger, after `learn` has seen the labels of the rest.
 
-    python benchmarks/learning.py [amlgentex] [tide] [--data FOLDER]
+    python benchmarks/learning.py FOLDER [amlgentex] [tide]
+
+FOLDER is that of detection.py.
 
 Look-back scores the whole ledger at once. Past-only scores each week with the ledger as it stood at that week's end,
 with a model that was fitted before any of the last fifth was loaded.
@@ -19,8 +21,6 @@ from moneytrail.learning.model import features_of
 from moneytrail.settings import Settings
 from moneytrail.windows.calendar import spans
 
-TARGETS = {"amlgentex": {"look-back": 0.55, "past-only": 0.30}, "tide": {"look-back": 0.93, "past-only": 0.88}}
-
 
 def measure(name: str, labelled: Labelled) -> list[dict[str, object]]:
     ledger, settings, bad = labelled.ledger, Settings(), (labelled.scheme >= 0).astype(int)
@@ -38,7 +38,7 @@ def measure(name: str, labelled: Labelled) -> list[dict[str, object]]:
     for mode, (model, table) in views.items():
         risk, truth = model.risk(table), bad[first:]
         rows.append(
-            {"ledger": name, "mode": mode, "adopted": model.card["adopted"], "target": TARGETS[name][mode]}
+            {"ledger": name, "mode": mode, "adopted": model.card["adopted"]}
             | {"F1": f1_score(truth, risk >= 0.5), "AP": average_precision_score(truth, risk)}
             | {"label-free AP": average_precision_score(truth, table.score), "chance": truth.mean()}
         )
@@ -47,8 +47,8 @@ def measure(name: str, labelled: Labelled) -> list[dict[str, object]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("ledgers", nargs="*", default=list(TARGETS))
-    parser.add_argument("--data", type=Path, default=Path(__file__).parent.parent / "../shared/data")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("ledgers", nargs="*", default=["amlgentex", "tide"])
     arguments = parser.parse_args()
     rows = [row for name in arguments.ledgers for row in measure(name, Labelled.of(simulated(arguments.data / name)))]
     print(pd.DataFrame(rows).round(3).to_string(index=False))
