@@ -55,9 +55,20 @@ def rings(scope: Scope, marks: Marks) -> Iterator[Ring]:
     p = scope.parameters
     bar = np.where(marks.by(*CHAINS, *LOOPS), p.suspect_member, 0.5)  # a chance link would bring in an innocent suspect
     marks = marks.take((marks.odds > p.raised) & (marks.member >= bar))
-    if not len(marks):
-        return
-    marks = marks.take(~_leaning(marks, p.suspect_odds))
+    # Doubtful patterns abound among busy firms, and would chain them all to a scheme. So one stays with the clear
+    # patterns only at their own suspects, and is otherwise judged apart, if it touches none.
+    clear, loop, ends = marks.odds > p.suspect_odds, marks.by(*LOOPS, "ring"), np.array(scope.ends(marks.row))
+    acts = np.array([marks.actor & SENDER, marks.actor & RECEIVER]) > 0
+    known = np.isin(ends, ends[acts & clear])
+    beside = (acts & known).any(axis=0) | np.isin(marks.row, marks.row[clear])
+    apart = ~np.isin(marks.odds, marks.odds[beside]) & ((marks.odds > 0) | (marks.scores & ~loop))
+    for tier in (clear | (beside & ~(acts & ~known).any(axis=0)), apart):
+        if tier.any():
+            yield from _joined(scope, marks.take(tier))
+
+
+def _joined(scope: Scope, marks: Marks) -> Iterator[Ring]:
+    p = scope.parameters
     rows, which = np.unique(marks.row, return_inverse=True)
     (source, target), value, second = scope.ends(rows), scope.ledger.value[rows], scope.seconds(rows)
     odds = np.full(len(rows), -np.inf)
@@ -85,13 +96,6 @@ def rings(scope: Scope, marks: Marks) -> Iterator[Ring]:
             marked = marked[np.isin(which[marked], own)]
             suspects = frozenset([*source[own][suspect[0, own]].tolist(), *target[own][suspect[1, own]].tolist()])
             yield Ring(marks.take(marked), suspects, rows[own], source[own], target[own], value[own], second[own])
-
-
-def _leaning(marks: Marks, clear: float) -> Mask:
-    """Doubtful loops through a transfer of a clear pattern. A scheme's links close some by chance, among bystanders."""
-    doubtful = marks.by(*LOOPS, "ring") & (marks.odds < clear)
-    leans = doubtful & np.isin(marks.row, marks.row[marks.odds > 2 * clear])
-    return np.asarray(doubtful & np.isin(marks.odds, marks.odds[leans]))
 
 
 def _merged(links: Ints, members: Ints, patterns: int, most: int) -> Ints:
