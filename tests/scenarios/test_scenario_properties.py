@@ -124,3 +124,12 @@ def test_sums_over_spans_and_money_passed_on_agree_with_plain_counts(result):
     for line in np.flatnonzero(lines.debit):
         wait = lines.day[line] - lines.day[lines.credit & (tally.owner == tally.owner[line])]
         assert ((wait >= 0) & (wait <= 3)).any() or not passed[line]
+
+
+def test_more_structuring_does_not_excuse_itself_as_a_firms_takings():
+    found = []
+    for count in (1, 2, 6):
+        rows = [("CASH", "a", f"2025-0{month}-1{day}") for month in (1, 2, 3) for day in range(count)]
+        table = pd.DataFrame(rows, columns=["sender", "receiver", "timestamp"]).assign(amount=9_500)
+        found.append(scores(Export.of(table.assign(sender_name=None, receiver_name=None), None))["a"])
+    assert 20 < found[0] < found[1] < found[2]

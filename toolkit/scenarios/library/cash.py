@@ -7,7 +7,7 @@ from pydantic import Field
 
 from moneytrail.model.money import Money
 from moneytrail.runtime.arrays import Mask
-from moneytrail.scenarios.book.book import Book
+from moneytrail.scenarios.book.book import FEWEST_PEERS, Book
 from moneytrail.scenarios.book.columns import ratio
 from moneytrail.scenarios.book.lines import Lines
 from moneytrail.scenarios.book.tally import Grid, Tally
@@ -132,7 +132,9 @@ def structuring(book: Book, limits: StructuringLimits) -> list[Hits]:
     lines, found = tally.lines, []
     if not len(lines):
         return []
-    takings = tally.who.firm & (tally.norm(book.high_cash_in) >= CASH_TRADE)
+    # Where nothing is known of a firm, or it has no others beside it, its own deposits would excuse themselves.
+    takings = tally.who.firm & tally.who.known & (book.firms.sum() >= FEWEST_PEERS)
+    takings = takings & (tally.norm(book.high_cash_in) >= CASH_TRADE)
     for side, top in ((lines.credit, 98), (lines.debit, 70)):
         under = side & near[tally.places]
         count = tally.count(under)
