@@ -234,7 +234,11 @@ def plan_load(
         if plan.base is not None:
             set_values(lines, sources, plan.base, check="rates" not in options.accept)
         parties.gather_parties(lines)
-        files.notes += [*plan.spellings.notes, *filter(None, [parties.overlap_warning(lines)])]
+        files.notes += plan.spellings.notes
+        # In one day's file few accounts both pay and are paid, so only a new mapping is doubted.
+        is_new = any(all(source.record.columns != record.columns for record in plan.records) for source in sources)
+        if is_new and (warning := parties.overlap_warning(lines)):
+            files.notes.append(warning)
     if flags := " ".join(dict.fromkeys(choice.flags for _, choice in options.answers)):
         can_save = not (options.save_layout or "--accept" in flags or all(one.table.own_fields for one in sources))
         files.notes.append(Advised("Read as you answered.", f"As options, that is {flags}{_TO_SAVE * can_save}"))

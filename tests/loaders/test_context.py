@@ -77,6 +77,8 @@ def test_senders_and_receivers_that_hardly_overlap_are_pointed_out(workspace):
     frame = pd.DataFrame({"sender": range(30), "receiver": range(1, 31), "timestamp": "2024-01-01", "amount": 1})
     assert workspace.load(frame, dry_run=True)["notes"][0] == []
     assert "hardly overlap" in workspace.load(frame.assign(receiver=range(100, 130)), dry_run=True)["notes"][0][0]
+    workspace.load(frame)
+    assert workspace.load(frame.assign(receiver=range(100, 130)), dry_run=True)["notes"][0] == []
 
 
 def test_values_come_from_the_first_source_that_has_them(workspace, write):
