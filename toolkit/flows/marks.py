@@ -15,7 +15,8 @@ from moneytrail.flows.signals.search import SIGNALS, Search
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 
 ESTABLISHED, NEW, FIRST = range(3)  # how well the two parties knew each other
-_DOUBT = 0.003  # at most, for little money and for weak odds: it orders the transfers that are all but certain
+# The most that is taken from a belief to order the transfers that are all but certain: by odds, and then by money.
+_FOR_ODDS, _FOR_MONEY = 3e-3, 2e-5
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Marks:
             silence[woken] = silences(traffic)[traffic.both.find(waker, traffic.second[row[woken]])] // DAY
         large = traffic.amounts.quantile(traffic.p.material)
         size = traffic.value[row] / large
-        weight = np.minimum(size / traffic.p.small, 1) ** traffic.p.small_power * (1 - _DOUBT / (1 + size))
+        weight = np.minimum(size / traffic.p.small, 1) ** traffic.p.small_power * (1 - _FOR_MONEY / (1 + size))
         return cls(
             row=traffic.row[row],
             signal=signal,
@@ -105,7 +106,7 @@ class Marks:
     @property
     def belief(self) -> Floats:
         """The probability that the row is part of a scheme that matters."""
-        proof = 1 - _DOUBT / (1 + np.maximum(self.odds.astype(float), 0) / 10)
+        proof = 1 - _FOR_ODDS / (1 + np.maximum(self.odds.astype(float), 0) / 10)
         return np.asarray(belief(self.odds, self.member, self.trust) * self.weight * proof)
 
 

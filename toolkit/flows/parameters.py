@@ -57,6 +57,7 @@ class FlowParameters:
     batch: int = _is(15, "transfers", JUDGEMENT, "First payments at once that are taken for wages in a short ledger")
     batch_hours: float = _is(1.0, "hours", JUDGEMENT, "What counts as at once there")
     recurs: float = _is(0.1, "share", TRIED, "Of the first month's schemes, that are run again")
+    standing: int = _is(7, "weeks", JUDGEMENT, "In which a pair deals, from which that is trade and not rounds")
     same_amount: float = _is(0.02, "share", JUDGEMENT, "Within which a payment repeats the last, as a standing order's")
     due_day: float = _is(
         0.75, "share", JUDGEMENT, "Of a fan that recurs, on one day: wages, or dues that are collected"
@@ -74,15 +75,12 @@ class FlowParameters:
     popular: int = _is(12, "openings", JUDGEMENT, "The fewest of a popular party: more than a scheme gives it")
     popular_quantile: float = _is(0.75, "share", TRIED, "Of openings, that are with less popular parties")
     state_prior: float = _is(5.0, "openings", JUDGEMENT, "That a state must show to outweigh the wider estimate")
-    recruits_active: float = _is(0.6, "share", TRIED, "Of a scheme's parties, that are any active ones")
-    recruits_anyone: float = _is(0.3, "share", TRIED, "And any known ones; the rest are picked as business picks")
+    recruits_active: float = _is(0.5, "share", TRIED, "Of a scheme's parties, that are any active ones")
+    recruits_anyone: float = _is(0.05, "share", TRIED, "And any known ones; the rest are picked as business picks")
     acquainted: float = _is(0.02, "share", JUDGEMENT, "Of a scheme's links, that are between friends of friends")
     introducer: int = _is(20, "parties", TRIED, "Partners from which a common one is taken to be outside a scheme")
     circles: float = _is(200.0, "openings", JUDGEMENT, "That parties of one size must show to outweigh all others'")
     widest_circle: int = _is(300, "parties", BOUND, "Two parties that both have more partners are not compared")
-    kindred: float = _is(
-        50.0, "openings", JUDGEMENT, "That two kinds of party must share to show that they seek each other"
-    )
     answered: float = _is(0.1, "share", JUDGEMENT, "Of a scheme's links, that are paid back within the episode")
     own_prior: float = _is(10.0, "transfers", JUDGEMENT, "That a party must show to outweigh the ledger's amounts")
     precedents: int = _is(64, "transfers", BOUND, "The nearest of a party's, that its amounts are compared with")
@@ -131,7 +129,7 @@ class FlowParameters:
     # Chains and pools
     wait: int = _is(35, "days", JUDGEMENT, "That money may rest")
     waits: tuple[tuple[float, float], ...] = _is(
-        ((0.7, 0.4), (3.0, 0.4), (15.0, 0.2)), "days, share", TRIED, "Mean waits, and how often"
+        ((0.7, 0.45), (3.0, 0.45), (15.0, 0.1)), "days, share", TRIED, "Mean waits, and how often"
     )
     kept: tuple[tuple[float, float], ...] = _is(
         ((0.999, 1.001), (0.97, 1.001), (0.92, 1.001), (0.8, 1.03)),
@@ -164,7 +162,7 @@ class FlowParameters:
     longest_loop: int = _is(12, "transfers", BOUND, "In any other loop")
     loop_branching: int = _is(200, "paths", BOUND, "The product of the choices along a loop")
     steeper: float = _is(0.7, "nats", BOUND, "By which a path must do better with each link, to be followed")
-    another_link: float = _is(0.42, "probability", TRIED, "That a loop has one more link, paid one given way")
+    another_link: float = _is(0.55, "probability", TRIED, "That a loop has one more link, paid one given way")
     in_order: float = _is(0.75, "share", JUDGEMENT, "Of a loop's go-betweens, that are paid before they pay")
     in_web: float = _is(-3.0, "log-odds", TRIED, "From which a loop joins those that it shares a link with")
     detour: float = _is(1.2, "nats", TRIED, "Against each further link of a detour between parties of a web")

@@ -87,7 +87,6 @@ class Baseline:
             anyone = p.recruits_anyone / len(known) + p.recruits_active * (traffic.activity[party] > 1) / active
             oddness[line.row] = np.log(1 - p.recruits_anyone - p.recruits_active + anyone * len(clock) / expected)
             ends.append(End(line, rate, share, oddness))
-        link[opens] -= _assortativity(ends[0].share[opens], ends[1].share[opens], p.kindred)
         return cls(ends[0], ends[1], link, closure)
 
 
@@ -185,18 +184,6 @@ def _fit(sampled: Ints, exposure: Floats, seen: Ints, weight: Floats, prior: flo
         effect *= change
         fitted *= change[exposed]
     return np.asarray(overall * np.prod([effect[cell] for _, cell, _, _, effect in groups], axis=0)[own])
-
-
-def _assortativity(payer: Floats, payee: Floats, prior: float) -> Floats:
-    """Log of how much more often than by chance parties that open this much deal with each other, as firms do.
-
-    That is the pointwise mutual information of the two levels, shrunk by `prior` openings.
-    """
-    one, other = (_LEVEL[np.minimum(share * len(share), len(_LEVEL) - 1).astype(np.int64)] for share in (payer, payee))
-    cell = _LEVELS * one + other
-    seen = np.bincount(cell, minlength=_LEVELS**2).reshape(_LEVELS, _LEVELS)
-    by_chance = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / len(cell)
-    return np.asarray(np.log((seen + prior) / (by_chance + prior)).ravel()[cell])
 
 
 def _distinct(states: Ints) -> tuple[Ints, Ints]:

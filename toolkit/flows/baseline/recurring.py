@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from moneytrail.flows.baseline import relationships
 from moneytrail.flows.baseline.timeline import DAY
@@ -31,7 +32,9 @@ class Recurring:
         known, opens, answered = relationships.novelty(
             link, second, value, traffic.clean, earlier, np.zeros(len(traffic)), p.episode * DAY, p.outgrown
         )
-        opens &= later * p.outgrown >= value
+        week = second // (7 * DAY)
+        weeks = np.bincount(pd.unique(week * len(traffic.pairs) + pair) % len(traffic.pairs))
+        opens &= (later * p.outgrown >= value) & (weeks[pair] < p.standing)
         opens &= ~(traffic.cash | traffic.intermediary[traffic.source] | traffic.intermediary[traffic.target])
         opens[relationships.superseded(np.flatnonzero(opens), pair, second, value, p.slight)] = False
         for line in (traffic.sent.where(opens), traffic.received.where(opens)):  # wages, pensions and taxes

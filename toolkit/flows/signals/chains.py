@@ -47,11 +47,8 @@ def trails(traffic: Traffic, baseline: Baseline, hops: Hops) -> Scores:
 
 
 def _prevalence(traffic: Traffic, odds: Floats) -> float:
-    """Empirical Bayes: nats by which chains are commoner here than the prior says. `odds` has one for each chain.
-
-    Only the clear ones count, or chance would feed itself.
-    """
-    gain, odds = 0.0, odds[odds > traffic.p.suspect_odds]
+    """Empirical Bayes: nats by which chains are commoner here than the prior says. `odds` has one for each chain."""
+    gain, odds = 0.0, odds[odds > traffic.p.raised]
     for _ in range(_PRIOR_ROUNDS):
         gain = float(np.clip(np.log((expit(odds + gain).sum() + 1) / traffic.p.schemes), 0, traffic.p.prevalence))
     return gain

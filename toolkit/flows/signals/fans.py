@@ -40,17 +40,20 @@ def recurring(pairs: Recurring, baseline: Baseline) -> tuple[Scores, Scores]:
     return found[0], found[1]
 
 
-def slow(traffic: Traffic, baseline: Baseline, actor: int) -> Scores:
+def slow(traffic: Traffic, baseline: Baseline, actor: int, quick: Scores) -> Scores:
     """Fans that take too long to be bursts: nearly all that a party opens in the window is with unlikely strangers.
 
         odds = (plausible centres) x P(n openings | scheme) / (parties with about n) x prod(1 - q + q w)
 
     w is an opening's likelihood ratio, and q the share that would be the scheme's: less if it opened many before.
+    A party with a clear burst among `quick` is left out, or that would make all of its other openings suspect.
     """
     p, pays = traffic.p, actor == SENDER
     line, far = (baseline.sender.line, baseline.receiver) if pays else (baseline.receiver.line, baseline.sender)
     count, before = line.totals(traffic.parties), traffic.past.payees if pays else traffic.past.payers
-    wide = np.flatnonzero(((p.least_fan <= count) & (count <= p.weighed))[line.party])
+    tried = (p.least_fan <= count) & (count <= p.weighed)
+    tried[(traffic.source if pays else traffic.target)[quick.row[quick.odds > p.suspect_odds]]] = False
+    wide = np.flatnonzero(tried[line.party])
     rows, (hubs, hub) = line.row[wide], np.unique(line.party[wide], return_inverse=True)
     n, fewer = count[hubs], np.cumsum(np.bincount(count, minlength=2 * p.weighed))
     alike = (fewer[n + n // 4] - fewer[n - n // 4 - 1]) / (2 * (n // 4) + 1)

@@ -58,7 +58,7 @@ def search(traffic: Traffic, baseline: Baseline, own: slice) -> Search:
         "corridor": corridors(traffic),
     }
     for name, actor in (("fan_in", RECEIVER), ("fan_out", SENDER)):
-        found[name] = Scores.joined(found[name], fans.slow(traffic, baseline, actor))
+        found[name] = Scores.joined(found[name], fans.slow(traffic, baseline, actor, found[name]))
     found["ring"] = support(traffic, baseline, found)
     if traffic.without_past(traffic.second[own][:1]).any():
         found |= {name: Scores.joined(found[name], scores) for name, scores in _repeated(traffic).items()}
