@@ -3,8 +3,8 @@
     python benchmarks/monthly.py FOLDER     transfers.csv, customers.csv and truth.csv, as for bank.py
     python benchmarks/monthly.py SEED       the simulator
 
-At each month's end, the analyst opens up to 8 of the best alerts, or customers, that are mostly new to them. A scheme is
-found when a suspect of it is opened after it began. There is no database, and no watchlist.
+At each month's end, the analyst opens up to 8 of the best alerts, or customers, that are mostly new to them. A scheme
+is found when a suspect of it is opened after it began. There is no database, and no watchlist.
 """
 
 import sys
