@@ -8,6 +8,7 @@ import sys
 import pandas as pd
 
 from moneytrail import Workspace
+from moneytrail.patterns.shapes import SMALLEST_COMMUNITY
 
 RIGHT = {
     "fan_in": "collector",
@@ -28,9 +29,11 @@ def measure(communities: pd.DataFrame, schemes: pd.DataFrame) -> dict[str, float
     )
     own = shared.sort_values(["jaccard", "id"]).drop_duplicates("scheme", keep="last").query("jaccard >= 0.5")
     named = own[own.typology.isin(RIGHT)].merge(communities[["id", "pattern", "gae_pattern"]])
+    large = schemes.scheme.value_counts().loc[lambda accounts: accounts >= SMALLEST_COMMUNITY].index
     return {
         "communities": len(communities),
         "own community": len(own) / schemes.scheme.nunique(),
+        "of those large enough": large.isin(own.scheme).mean(),
         "with a known label": len(named),
         "indicators right": named.pattern.eq(named.typology.map(RIGHT)).mean(),
         "autoencoders right": named.gae_pattern.eq(named.typology.map(RIGHT)).mean(),
@@ -39,6 +42,7 @@ def measure(communities: pd.DataFrame, schemes: pd.DataFrame) -> dict[str, float
 
 if __name__ == "__main__":
     truth = pd.read_csv(sys.argv[2], dtype=str)[["transaction_id", "scheme", "typology"]]
+    truth["typology"] = truth.typology.str.replace("-", "_")
     with Workspace(sys.argv[1]) as workspace:
         ends = workspace.query(ENDS, {"ids": truth.transaction_id.tolist()})
         schemes = truth.merge(ends).drop_duplicates(["scheme", "account"])
