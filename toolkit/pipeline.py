@@ -51,10 +51,11 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
         if len(ledger) > settings.longest_search and not (cluster and cluster.is_private):
             search.result()
             give_memory_back()
+        keep_ledger(summaries, ledger, run.revision)
+        rank_shifts = shifts.stage(db, ledger, settings, notices)
         windows = communities.stage(
             session, ledger, scorer, cluster, lambda: search.result().flow_score, has_only_grown
         )
-    rank_shifts = shifts.stage(db, ledger, settings, notices)
     give_memory_back()
 
     with notices.step("Writing the queue"):
@@ -95,7 +96,6 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
 
     # 6. What no reader has to wait for.
     windows.finish(db, notices)
-    keep_ledger(summaries, ledger, run.revision)
     if searched.history:
         store_history(summaries, ledger, searched.history)
     searched.memo.write(summaries)

@@ -133,22 +133,21 @@ def report(
 
 
 def _print_outcome(context: typer.Context, workspace: "Workspace", outcome: "pd.DataFrame", format: Format) -> None:
+    from moneytrail.alerts.listing import Filter, as_table, select
+
     if format != Format.TABLE:
         print_rows(outcome, format)
         return
     facts = outcome.iloc[0]
     print(f"\n{_ledger(facts)}. {_windows(facts)}; {facts.windows_analysed:,} analysed now.")
-    everything = workspace.alerts(status="all")
-    queue = everything[everything.status.eq("open") | everything.reopened.astype(bool)]
-    settled = ", ".join(
-        f"{count:,} {name}" for name, count in everything.status.drop(queue.index).value_counts().items()
-    )
+    queue = workspace.session.reading(lambda: select(workspace.db, Filter(), SHOWN_AFTER_A_RUN))
+    settled = ", ".join(f"{count:,} {name}" for name, count in queue.others.most_common())
     next_steps = []
-    if len(queue):
-        fresh = f"{queue.change.notna().sum():,} new or grown{settled and '; beside them '}{settled}"
-        print(f"\nLook at these first, of {counted(len(queue), 'open alert')} ({fresh})")
-        print_alerts(queue.head(SHOWN_AFTER_A_RUN))
-        next_steps = [f"show {queue.id.iloc[0]}", "alerts"]
+    if queue.alerts:
+        fresh = f"{queue.changes.total():,} new or grown{settled and '; beside them '}{settled}"
+        print(f"\nLook at these first, of {counted(queue.total, 'open alert')} ({fresh})")
+        print_alerts(as_table(queue.alerts))
+        next_steps = [f"show {queue.alerts[0].id}", "alerts"]
     elif settled:
         print(f"\nNo open alerts; {settled}.")
     else:

@@ -88,6 +88,7 @@ def _without_transfers(accounts: pd.DataFrame) -> Ledger:
 def _filled(empty: Ledger, parts: Iterable[Ledger], extent: Extent, notices: Notices) -> Ledger | None:
     """Each part goes straight to its place, so that the ledger is never in memory twice."""
     arrays: dict[str, Any] = {name: np.empty(extent.transfers, kind) for name, kind in ROW_ARRAYS.items()}
+    arrays["value"] = arrays["amount"]  # until some part has another currency
     codes: dict[str, int] = {}
     end = 0
     with notices.step("Reading the transfers", extent.transfers) as advance:
@@ -96,6 +97,8 @@ def _filled(empty: Ledger, parts: Iterable[Ledger], extent: Extent, notices: Not
             if end > extent.transfers:
                 return None
             own = np.array([codes.setdefault(name, len(codes)) for name in part.currencies], np.int16)
+            if arrays["value"] is arrays["amount"] and not np.array_equal(part.value, part.amount):
+                arrays["value"] = arrays["amount"].copy()
             for name, array in arrays.items():
                 array[start:end] = own[part.currency] if name == "currency" else getattr(part, name)
             advance(len(part))
@@ -103,8 +106,6 @@ def _filled(empty: Ledger, parts: Iterable[Ledger], extent: Extent, notices: Not
         return None
     currencies = tuple(sorted(codes))
     arrays["currency"] = np.array([*map(currencies.index, codes)], np.int16)[arrays["currency"]]
-    if np.array_equal(arrays["value"], arrays["amount"]):
-        arrays["value"] = arrays["amount"]
     return replace(empty, currencies=currencies, base_currency=extent.base_currency or "", **arrays)
 
 

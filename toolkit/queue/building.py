@@ -21,6 +21,7 @@ from moneytrail.queue.records import alerts_of
 from moneytrail.queue.register import Register
 from moneytrail.runs import Run
 from moneytrail.runtime.arrays import Mask
+from moneytrail.runtime.threads import in_background
 from moneytrail.session import Session
 from moneytrail.shifts.records import Shift
 
@@ -55,6 +56,7 @@ def build_queue(
     alerts = alerts_of(db, ledger, findings, last.alerts.values() if keys_hold else ())
     claims, raised = register.claims(alerts), {id for alert in alerts for id in alert.transfers}
     whole = [last.with_earlier_evidence(db, ledger, *pair, raised) for pair in zip(findings, claims, strict=True)]
+    during = in_background(lambda: activities(ledger, ours, whole))
     grown = [place for place, finding in enumerate(whole) if finding is not findings[place]]
     for place, alert in zip(grown, alerts_of(db, ledger, [whole[place] for place in grown]), strict=True):
         alerts[place] = alert
@@ -63,8 +65,7 @@ def build_queue(
     taken = {id for alert in alerts for id in alert.names}
     memberships = memberships_of(alerts, windows)
     alerts = add_context([last.continued(alert, taken) for alert in alerts], memberships, shifts, session.settings)
-    during = activities(ledger, ours, whole)
-    return NextQueue(alerts, during, last.lapsed(db, taken), register.added, memberships, now)
+    return NextQueue(alerts, during.result(), last.lapsed(db, taken), register.added, memberships, now)
 
 
 def _changed_settings(last: Run | None, run: Run) -> str | None:
