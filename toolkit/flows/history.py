@@ -22,6 +22,7 @@ from moneytrail.settings import Settings
 
 MODEL = 2  # raise it with any change of the code that changes scores, or of what is stored here
 _SETTINGS = {"our_bank", "high_risk_countries", "reporting_threshold", "reporting_currency", "intermediaries"}
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # the multiplier of Fibonacci hashing
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -120,5 +121,7 @@ def identities(ledger: Ledger, rows: Ints) -> Ints:
 def _mixed(*columns: Any) -> Any:
     mixed = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
-        mixed = pd.util.hash_array(mixed ^ column)
+        mixed += column
+        mixed *= _ODD
+        mixed ^= mixed >> np.uint64(32)
     return mixed
