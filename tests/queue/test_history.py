@@ -81,7 +81,7 @@ def test_an_undecided_alert_stays_when_it_fades_and_gets_an_outcome_when_it_is_u
     town.run(loadable(ledger[ledger.scheme != "loop"][:-1]), loadable(ledger[ledger.scheme == "loop"]))
     fan, loop = by_typology(town, "fan-in"), by_typology(town, "cycle")
     with monkeypatch.context() as patch:
-        patch.setattr("moneytrail.pipeline.detect", fading)
+        patch.setattr("moneytrail.queue.search.detect", fading)
         town.run(loadable(ledger[-1:]))
     queue = town.alerts().set_index("id")
     assert queue.transfers[fan["id"]] == fan["transfers"]

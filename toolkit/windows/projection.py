@@ -87,7 +87,7 @@ def project_graph(db: Database, graph: Graph) -> Iterator[Projection]:
     _check_fits(db, _Size(len(graph), len(graph.source)))
     pairs = {"payers": graph.source.tolist(), "payees": graph.target.tolist(), "values": graph.weight.tolist()}
     gds = _client(db)
-    with _projected(gds, query_text("windows/project_pairs"), graph, **pairs) as handle:
+    with _projected(gds, query_text("windows/project_pairs"), None, **pairs) as handle:
         yield Projection(gds, handle, graph, np.arange(len(graph)))
 
 
