@@ -125,5 +125,7 @@ def test_a_ledger_that_would_not_fit_is_refused_with_a_setting_under_which_it_do
         footprint.check_fits(60_000_000, 3_000_000, Settings(), server_gb=4)
     shorter = Settings(longest_search=int(str(refusal.value).split("= ")[1].split()[0]))
     footprint.check_fits(60_000_000, 3_000_000, shorter, server_gb=4)
+    with pytest.raises(MoneytrailError, match="Lower scenario_months"):
+        footprint.check_fits(60_000_000, 3_000_000, shorter, server_gb=4, of_customers=60_000_000)
     with pytest.raises(MoneytrailError, match="larger machine"):
         footprint.check_fits(600_000_000, 3_000_000, shorter, server_gb=4)

@@ -8,7 +8,7 @@ from moneytrail.errors import ConflictError, MoneytrailError
 from moneytrail.ledger.arrays import Ledger
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.footprint import check_fits
-from moneytrail.ledger.imports import require_whole
+from moneytrail.ledger.imports import ACCOUNTS, require_whole, stored_imports
 from moneytrail.ledger.reading import read_ledger
 from moneytrail.runs import read_state
 from moneytrail.session import Session
@@ -46,4 +46,9 @@ def whole_ledger(session: Session, to_learn: bool = False) -> Ledger:
 
 def require_memory(session: Session, to_learn: bool = False) -> None:
     extent, server_gb = read_extent(session.db), session.server.memory_gb if session.server else 0
-    check_fits(extent.transfers, extent.accounts, session.settings, server_gb, to_learn)
+    settings, of_customers = session.settings, 0
+    has_customers = settings.our_bank or any(record.kind == ACCOUNTS for record in stored_imports(session.db))
+    if has_customers and extent.first and extent.last:
+        months = (extent.last - extent.first).days / 30
+        of_customers = round(extent.transfers * settings.scenario_months / max(months, settings.scenario_months))
+    check_fits(extent.transfers, extent.accounts, settings, server_gb, to_learn, of_customers)
