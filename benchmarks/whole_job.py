@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from threading import Event, Thread
@@ -28,6 +28,10 @@ import pandas as pd
 import psutil
 
 from moneytrail import Workspace
+from moneytrail.database import Database
+from moneytrail.database.server.backup import SERVER
+from moneytrail.database.server.home import USER
+from moneytrail.database.server.local import LocalServer
 
 
 def command(workspace: Path, *arguments: object, quiet: bool = True) -> tuple[float, list[dict]]:
@@ -114,10 +118,11 @@ def daily(ledger: str) -> None:
 
 def demo() -> None:
     with new_workspace() as workspace:
-        bare, _ = command(workspace, "db", "start")
-        began = perf_counter()
-        Workspace(workspace).query("RETURN gds.version()")
-        bare += perf_counter() - began
+        server, began = LocalServer(workspace / SERVER), perf_counter()
+        workspace.mkdir()
+        with closing(Database(server.start().uri, USER, server.password)) as db:
+            db.read("database/gds_version")
+        bare = perf_counter() - began
     with new_workspace() as workspace:
         whole, _ = command(workspace, "demo")
     print(f"The demo takes {whole:.1f} s, {whole / bare:.1f} times a new server's {bare:.1f} s to its first answer.")
