@@ -122,7 +122,7 @@ def fields(value, path=""):
             yield from fields(item, f"{path}[]")
 
 
-@pytest.mark.skipif(not BLOOM_EXPORTS.is_dir(), reason="../shared/data/bloom is absent")
+@pytest.mark.skipif(not BLOOM_EXPORTS.is_dir(), reason="Bloom's own exports are absent")
 def test_the_perspective_has_the_structure_of_real_ones(perspective):
     real = {file.stem: set(fields(json.loads(file.read_text()))) for file in BLOOM_EXPORTS.glob("*.json")}
     ours = set(fields(perspective))

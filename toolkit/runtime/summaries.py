@@ -22,9 +22,10 @@ class Summaries:
         return sorted(self._folder.glob(f"{prefix}*"))
 
     def table(self, name: str) -> pa.Table | None:
-        """Mapped into memory, and read as far as it is used."""
+        """Mapped into memory, and read as far as it is used. Windows would not let a mapped file be replaced."""
         try:
-            return pa.ipc.open_file(pa.memory_map(str(self._folder / name))).read_all()
+            with (pa.OSFile if os.name == "nt" else pa.memory_map)(str(self._folder / name)) as file:
+                return pa.ipc.open_file(file).read_all()
         except (FileNotFoundError, pa.ArrowInvalid):
             return None
 
