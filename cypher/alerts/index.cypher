@@ -4,7 +4,8 @@ OPTIONAL MATCH (head:Lock {name: 'log'})
 WITH coalesce(head.edits, 0) AS edits
 RETURN edits, COLLECT {
   MATCH (alert:Alert)
-  RETURN [alert.id, alert.score, alert.amount, alert.typology, coalesce(alert.change, ''),
+  RETURN [alert.id, alert.score, alert.amount, alert.typology, size(coalesce(alert.listings, [])) > 0,
+          coalesce(alert.change, ''),
           alert.end.epochSeconds * 1000000 + alert.end.microsecond, alert.first_raised.epochMillis,
           alert.status, coalesce(alert.reopened, false), toLower(coalesce(alert.assignee, '')), alert.due,
           alert.waiting IS NOT NULL, alert.proposal IS NOT NULL]

@@ -42,12 +42,7 @@ def test_it_says_why_with_the_rows_that_show_it():
         for day, branch in enumerate(["Ems", "Aue", "Ems"])
     ]
     rows = [*deposits, transfer("out", "m", "x", 28_000, 3), transfer("wage", "w", "m", 900, 40)]
-    ground = Ground(
-        "A-1",
-        NOW.isoformat(),
-        "She is a money mule. Cash went abroad (smurfing). Wages left (ghost payroll). Lowered, as many do.",
-        [row.id for row in rows[:4]],
-    )
+    ground = Ground("A-1", NOW.isoformat(), "A money mule.", [row.id for row in rows[:4]], "Cash went abroad.")
     verdict = CaseEvent(action="decide", verdict="suspicious", note="She could not say whose it was.")
     text = draft(facts(rows, verdict, CaseEvent(action="victim", victims=["w"]), grounds=[ground])).text
     for part in (
@@ -65,7 +60,7 @@ def test_it_says_why_with_the_rows_that_show_it():
         "3 cash deposits, together 28,500 EUR [rows 1-3], each lay just under the reporting threshold of 10,000 EUR",
         "28,000 EUR in 1 transfer within 3 days of receiving as much [row 4]",
         "to banks abroad (CY) [row 4]",
-        "alert A-1 on 1 May 2024 [rows 1-4]: Cash went abroad. Wages left.\n",
+        "alert A-1 on 1 May 2024 [rows 1-4]: Cash went abroad.\n",
         "assessment: She could not say whose it was.",
     ):
         assert part in text

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from records import DAY, NOW, alert_of, transfer, writer
 
 from moneytrail.cases.coverage import MATERIAL, Seen, unseen
+from moneytrail.cases.proposals import cleared
 from moneytrail.cases.statuses import Rulings
 from moneytrail.model.entries import AWAITED, Assignment, Decision, Review, Suppression
 
@@ -24,7 +25,7 @@ class Desk:
 
     def alert(self, *transfers, id="A", **facts):
         self.held[id] = list(transfers)
-        return alert_of(transfers, id=id, version=hash((transfers, facts.get("typology"))), **facts)
+        return alert_of(transfers, id=id, version=hash((transfers, str(facts))), **facts)
 
     def rule(self, ruling, *alerts):
         ruling = ruling if ruling.about else ruling.on(alerts[0])
@@ -98,10 +99,29 @@ def test_what_a_filing_holds_does_not_reopen(desk):
     assert desk.state(AB, BC, replace(AB, id="again")) == "suspicious, reopened"
 
 
-def test_a_cleared_namesake_stays_cleared(desk):
-    facts = {"detector": "screening", "subject": "listed:a"}
-    desk.judge("dismissed", desk.alert(AB, **facts))
-    assert desk.state(AB, transfer("n", amount=90_000), **facts) == "dismissed"
+def listed(*transfers):
+    return {"listings": ["listed:a:1"], "screened": [one.id for one in transfers]}
+
+
+def test_a_cleared_namesake_stays_cleared_and_buries_nothing_else(desk):
+    alone, large = {"subject": "listed:a:1", "typology": "watchlist"}, transfer("n", amount=90_000)
+    desk.judge("dismissed", desk.alert(AB, **alone, **listed(AB)))
+    assert cleared(desk.log.written) == {"listed:a:1"}
+    assert desk.state(AB, large, **alone, **listed(AB, large)) == "dismissed"
+    assert desk.state(AB, **listed()) == desk.state(AB) == "dismissed, reopened"
+    assert desk.state(AB, **alone, listings=["listed:a:2"]) == "dismissed, reopened"
+    desk.judge("suspicious", desk.alert(AB, **alone, **listed(AB)))
+    assert not cleared(desk.log.written)
+
+
+@pytest.mark.parametrize("rule", ["dismissed", "suspicious", "suppressed", "account"])
+def test_no_ruling_covers_a_watchlist_hit_that_it_did_not_see(desk, rule):
+    if rule in ("suppressed", "account"):
+        desk.suppress(desk.alert(AB), account="a" * (rule == "account"))
+    else:
+        desk.judge(rule, desk.alert(AB))
+    standing = desk.standing(desk.alert(AB, **listed()))
+    assert standing.reopened or standing.status == "open"
 
 
 def test_joined_rings_keep_the_graver_verdict_until_decided_as_one(desk):

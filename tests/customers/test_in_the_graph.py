@@ -101,10 +101,19 @@ def test_from_the_first_run_to_a_cleared_namesake(workspace, cli):
     [payee] = workspace.alerts(typology="watchlist", account="x").id
     workspace.decide(payee, "dismissed", "A namesake")
     more = LEDGER[2:3].assign(date="2025-04-01", sender="b", amount=90_000)
+    cash = [(f"2025-04-0{day}", "CASH", "c", "", 9_500) for day in range(1, 7)]
+    more = pd.concat([more, pd.DataFrame(cash, columns=LEDGER.columns[:5]).assign(currency="EUR")])
+    [listed] = workspace.alerts(account="c").id
     workspace.run(more, watchlist=LISTED.assign(date_of_birth=["", "1961"]))
     assert dict(workspace.links()[["kind", "status"]].to_numpy()) == {"address": "found", "phone": "undone"}
     assert workspace.alerts(typology="watchlist", account="x").empty
+    [both] = workspace.alerts(typology="watchlist", account="c").itertuples()
+    assert (both.id, {"watchlist", "structuring"} <= both.breakdown.keys()) == (listed, True)
+    assert "6 transfers among 1 account" in cli(workspace, "case", "open", listed).out
+    assert "also clears" in cli(workspace, "decide", listed, "dismissed", "--note", "A namesake's takings").err
 
-    workspace.run(watchlist=LISTED.assign(aliases=["Abu Karim", ""]))
-    assert len(workspace.alerts(typology="watchlist", account="x")) == 1
+    workspace.run(watchlist=LISTED.assign(aliases=["Abu Karim", ""], date_of_birth=["", "1961"]))
+    assert workspace.alerts(typology="watchlist").id.tolist() == [payee]
+    [rest] = workspace.alerts(status="all", account="c").itertuples()
+    assert (rest.id, rest.status, rest.reopened, rest.typology) == (listed, "dismissed", False, "structuring")
     assert cli(workspace, "audit", "--verify").code == 0

@@ -9,11 +9,10 @@ from queue_ledgers import START, accounts, town
 
 from moneytrail.ledger import Ledger
 from moneytrail.ledger.findings import finding_of
-from moneytrail.queue import marks
+from moneytrail.queue import marks, merging
 from moneytrail.queue.activity import activities
 from moneytrail.queue.assessment import assess
 from moneytrail.queue.detectors import Background, detect
-from moneytrail.queue.merging import merged
 from moneytrail.settings import Settings
 from moneytrail.validation import measures, planting
 
@@ -22,6 +21,10 @@ def ledger_of(*payments):
     table = pd.DataFrame(payments, columns=["sender", "receiver", "day", "amount"])
     table["timestamp"] = START + pd.to_timedelta(table.day, "D")
     return Ledger.from_frame(table, pd.DataFrame({"id": ["CASH"], "pseudo": [True]}))
+
+
+def merged(ledger, findings):
+    return merging.merged(ledger, findings, ledger.ours(None))
 
 
 def marking(rows):
@@ -61,7 +64,38 @@ def test_a_faint_flow_brings_no_bystanders_into_a_scenarios_alert():
         "Mule. Also found on these accounts: chain.",
         82,
     )
-    assert other == fan
+    assert whole.facts == "Mule."
+    assert other == replace(fan, suspects=(b, c))  # the mule has an alert, and only takes part in this one
+
+
+def test_a_finding_on_one_customer_and_many_outsiders_joins_that_customers_alert():
+    ledger = ledger_of(("a", "x", 0, 100), ("y", "a", 90, 99), ("z", "a", 91, 50))
+    shell = finding_of(ledger, "scenarios", "shell company", [0], {"shell": 90}, "", suspects=[0])
+    fan = finding_of(ledger, "flows", "fan-in", [1, 2], {"fan": 15}, "", suspects=[0, 2, 3])
+    [whole] = merging.merged(ledger, [shell, fan], np.arange(4) == 0)
+    assert (whole.rows, whole.suspects) == ((0, 1, 2), (0,))
+
+
+def test_a_watchlist_hit_joins_its_customers_alert_and_is_told_at_once():
+    ledger = ledger_of(("v", "a", 0, 100), ("a", "shop", 1, 5), *((who, "x", 2, 9) for who in "abc"))
+    a, b, c, _, _, x = range(6)
+    mule = finding_of(ledger, "scenarios", "money mule", [0], {"pass through": 80}, "Mule.", suspects=[a])
+
+    def hit(name, score, rows, suspects):
+        found = finding_of(ledger, "screening", "watchlist", rows, {"watchlist": score}, f"{name}.", suspects=suspects)
+        return replace(found, subject=name, listings=(name,), screened=frozenset(rows))
+
+    def queue(*hits):
+        return merging.with_listings(ledger, [mule], hits, np.arange(6) < 3)
+
+    [weak], [strong] = (
+        queue(hit("A", 60, [0, 1, 2], [a])),
+        queue(hit("A", 90, [0, 1, 2], [a]), hit("X", 9, [2], [x, a])),
+    )
+    assert (weak.typology, weak.score, weak.reason) == ("money mule", 86, "With a watchlist hit on a. Mule. Also: A.")
+    assert (weak.subject, weak.listings, weak.rows, weak.screened) == (None, ("A",), (0, 1, 2), {1, 2})
+    assert (strong.typology, strong.listings, strong.reason) == ("watchlist", ("A", "X"), "A. Also: Mule. Also: X.")
+    assert queue(hit("X", 60, [2, 3, 4], [x, a, b, c]))[0] == mule  # it is as much the others' matter
 
 
 def test_a_ring_keeps_the_name_of_its_shape():

@@ -75,6 +75,15 @@ def test_a_banks_shift_is_known_by_its_subject_and_not_by_transfers_that_it_shar
     assert [alert.names for alert in again] == [[shift.id], [first.id]]
 
 
+def test_a_listed_customer_keeps_one_id_as_entries_and_other_reasons_come_and_go():
+    run = Runs()
+    [first] = run(ring("abcd", subject="listed:K:1", listings=["listed:K:1"], screened=list("abcd")))
+    [changed] = run(ring("abcd", subject="listed:K:2", listings=["listed:K:2"], screened=list("abcd")))
+    [both] = run(ring("abcdefg", listings=["listed:K:2"], screened=list("abcd")))
+    other, cleared = run("abc", "efg")
+    assert first.id == changed.id == both.id == cleared.id != other.id
+
+
 @given(st.lists(st.lists(st.sets(st.sampled_from("abcdefgh"), min_size=1).map(sorted), max_size=4), max_size=6))
 def test_no_id_is_given_twice_and_the_register_only_grows(history):
     run = Runs()

@@ -24,13 +24,13 @@ LISTS = [YUSUF, Listed("Viktor Zhelezniakov", ("sanctions",), born=("1961-03-04"
 LISTS += [Listed("Marisol Quintanar Ibarra", ("PEP",))]
 
 
-def found(payments=PAYMENTS, watchlist=LISTS, silent="b", notices=None):
+def found(payments=PAYMENTS, watchlist=LISTS, silent="b", notices=None, cleared=()):
     transfers = pd.DataFrame(payments, columns=["sender", "receiver", "amount"])
     transfers = transfers.assign(timestamp="2025-01-01", currency="EUR")
     names = pd.concat([FILE, pd.DataFrame({"id": ["x"], "name": ["Yousef Al Kharrouby"]})])
     ledger = Ledger.from_frame(transfers, names[["id", "owner", "name"]])
     ledger = ledger.take(ledger.accounts.id.to_numpy()[ledger.receiver] != silent)
-    findings = detect(ledger, profiles(ledger, FILE), watchlist, notices or Collected())
+    findings = detect(ledger, profiles(ledger, FILE), watchlist, notices or Collected(), cleared=cleared)
     return ledger, {finding.subject.split(":")[1]: finding for finding in findings}
 
 
@@ -56,3 +56,11 @@ def test_a_hit_keeps_its_subject_until_the_entry_changes():
     assert subject() == subject(watchlist=[replace(YUSUF, lists=("sanctions 2026",)), Listed("Someone New")])
     assert subject() != subject(watchlist=[replace(YUSUF, born=("1970",))])
     assert subject() != subject(watchlist=[replace(YUSUF, lists=("PEP",))])
+
+
+def test_a_holder_has_one_finding_with_every_hit_that_is_not_cleared():
+    twice = [YUSUF, Listed("Yousef Al Kharrouby", ("own",))]
+    [both] = found(watchlist=twice)[1].values()
+    [one] = found(watchlist=twice, cleared=both.listings[:1])[1].values()
+    assert (both.reason.count("matches"), one.listings) == (2, both.listings[1:])
+    assert not found(watchlist=twice, cleared=both.listings)[1]

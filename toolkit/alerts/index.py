@@ -9,7 +9,7 @@ from moneytrail.database import Database
 from moneytrail.ledger.spelling import folded
 
 STANDING = ["status", "reopened", "assignee", "due", "waiting", "proposed"]  # what people's steps change
-COLUMNS = ["id", "score", "amount", "typology", "change", "end", "first_raised", *STANDING]
+COLUMNS = ["id", "score", "amount", "typology", "listed", "change", "end", "first_raised", *STANDING]
 
 
 class Index:

@@ -14,7 +14,7 @@ from moneytrail.alerts.index import Index
 from moneytrail.alerts.stored import alerts_named, as_alerts, ids_holding
 from moneytrail.database import Database
 from moneytrail.errors import InputError
-from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SUPPRESSED, SUSPICIOUS, Alert
+from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SUPPRESSED, SUSPICIOUS, WATCHLIST, Alert
 from moneytrail.model.scores import BANDS
 from moneytrail.runtime.text import name_key
 
@@ -111,9 +111,8 @@ def _tests(db: Database, wanted: Filter, index: Index, table: pd.DataFrame) -> I
     if wanted.min_amount:
         yield table.amount >= wanted.min_amount
     if wanted.typology is not None:
-        yield table.typology.isin(
-            [one for one in table.typology.unique() if name_key(one) == name_key(wanted.typology)]
-        )
+        named = [one for one in table.typology.unique() if name_key(one) == name_key(wanted.typology)]
+        yield table.typology.isin(named) | (table.listed.astype(bool) & (name_key(wanted.typology) == WATCHLIST))
     if wanted.band:
         lowest = BANDS[wanted.band]
         below = min((edge for edge in BANDS.values() if edge > lowest), default=inf)

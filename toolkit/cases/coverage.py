@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 
-from moneytrail.model.alerts import Alert
+from moneytrail.model.alerts import WATCHLIST, Alert
 from moneytrail.model.money import Movement, counted_once
 from moneytrail.model.transfers import Transfer, parties, total
 from moneytrail.runtime.text import counted, few
@@ -86,7 +86,9 @@ def _content(transfer: Transfer) -> tuple[object, ...]:
 
 
 def _behaves_otherwise(alert: Alert, seen: Seen) -> bool:
-    return bool(seen.typologies) and alert.typology not in seen.typologies
+    """A watchlist hit that names an alert, or has ceased to, is no change in what anyone does."""
+    before = set(seen.typologies) - {WATCHLIST}
+    return bool(before) and alert.typology not in (*before, WATCHLIST)
 
 
 def _busiest(transfers: Sequence[Transfer]) -> float:

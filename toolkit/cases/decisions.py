@@ -48,6 +48,9 @@ def decide(session: Session, ids: Sequence[str], decision: Decision, by: str | N
     with session.log(by).writing() as writer:
         entries = decide_alerts(session.db, writer, require_alerts(session.db, ids), decision)
     tell_of_checks(session.notices, entries)
+    if hits := [one.about for one in entries if one.verdict == DISMISSED and one.listings and not one.subject]:
+        also = f"Dismissing {few(hits)} also clears the watchlist hit in it, which is not raised again."
+        session.notices.note(Advised(also, "If it is the listed party, give another verdict now."))
     return entries
 
 
@@ -71,7 +74,9 @@ def decide_alerts(db: Database, writer: Writer, alerts: Sequence[Alert], decisio
         earlier = max((one.number for one in read_entries(db, Decision, alert.names)), default=None)
         takes_two = alert.id in long or (decision.verdict == DISMISSED and is_top_band(alert))
         entry = replace(decision, supersedes=earlier, check=check() if takes_two else None)
-        entry = replace(entry, ordinary=_ordinary(db, alert) if decision.verdict == SUSPICIOUS else None)
+        # A verdict on a name teaches nothing of payments.
+        ordinary = [*alert.screened, *(_ordinary(db, alert) if decision.verdict == SUSPICIOUS else ())]
+        entry = replace(entry, ordinary=list(dict.fromkeys(ordinary)) or None)
         entries.append(writer.append(_on(db, writer, alert, entry)))
     settle_alerts(db, writer, alerts)
     return entries
@@ -183,15 +188,15 @@ def _store(writer: Writer, changes: Sequence[tuple[Alert, Standing]]) -> None:
     writer.run("cases/set_status", alerts=[{"id": alert.id, "standing": vars(now)} for alert, now in changes])
 
 
-def _ordinary(db: Database, alert: Alert) -> list[str] | None:
+def _ordinary(db: Database, alert: Alert) -> list[str]:
     """A ring's alert also holds its subjects' wages and rent, against which no signal speaks.
 
     A learnt model's risks cannot tell which those are: it would then be taught only what it already believes.
     """
     if alert.detector != "flows" or not alert.detected or ((queue := read_queue(db)) and queue.model):
-        return None
+        return []
     quiet = [transfer.id for transfer in evidence_of(db, [alert])[0] if transfer.risk < _NO_SIGNAL]
-    return quiet if 0 < len(quiet) < len(alert.transfers) else None
+    return quiet if len(quiet) < len(alert.transfers) else []
 
 
 def _long_aside(

@@ -63,7 +63,8 @@ def gather(session: Session, wanted: Wanted, case: Case | None = None) -> Materi
         found.transfers += copy.transfers
         found.accounts |= copy.accounts
         found.alerts.append(alert.id)
-        found.grounds.append(Ground(alert.id, alert.first_raised.isoformat(), alert.reason, alert.transfers))
+        raised = alert.first_raised.isoformat()
+        found.grounds.append(Ground(alert.id, raised, alert.reason, alert.transfers, alert.observed))
         found.victims += [account for account, role in alert.role_of.items() if role == VICTIM]
         found.suspects += [account for account in alert.suspects if alert.role_of.get(account) != VICTIM]
         found.sources.append(f"{alert.id} ({alert.typology})")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from moneytrail.model.alerts import DISMISSED
+from moneytrail.model.alerts import DISMISSED, NEVER
 from moneytrail.model.entries import AWAITED, Decision, Entry, Lift, Review, Ruling, Suppression
 
 
@@ -26,6 +26,13 @@ def sift(entries: Sequence[Entry], at: datetime) -> tuple[list[Ruling], list[Rul
         elif not (is_over or is_replaced or ruling.number in answers):
             proposed.append(ruling)
     return holding, proposed
+
+
+def cleared(entries: Sequence[Entry]) -> frozenset[str]:
+    """The watchlist hits whose latest verdict is a dismissal."""
+    decisions = (one for one in sift(entries, NEVER)[0] if isinstance(one, Decision))
+    verdicts = {id: one.verdict for one in decisions for id in one.matters}
+    return frozenset(id for id, verdict in verdicts.items() if verdict == DISMISSED)
 
 
 def proposal_text(ruling: Ruling) -> str:

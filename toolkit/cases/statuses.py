@@ -15,7 +15,7 @@ from moneytrail.cases.stored import read_summaries
 from moneytrail.database import Database
 from moneytrail.ledger.identifiers import current_ids
 from moneytrail.ledger.imports import stored_imports
-from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SCREENING, SUPPRESSED, VERDICTS, Alert
+from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SUPPRESSED, VERDICTS, Alert
 from moneytrail.model.cases import add_up
 from moneytrail.model.entries import Assignment, CaseEvent, Decision, Entry, Lift, Review, Ruling, Suppression
 from moneytrail.model.transfers import Transfer
@@ -126,8 +126,9 @@ class Rulings:
         verdicts = sorted({decision.verdict for decision in decisions}, key=VERDICTS.index)
         if len(verdicts) > 1:
             return Standing(verdicts[0], True, f"It joins alerts that were judged {' and '.join(verdicts)}.")
-        if verdicts == [DISMISSED] and alert.detector == SCREENING:  # a namesake stays one, whatever they pay
-            return Standing(DISMISSED)
+        if verdicts == [DISMISSED] and alert.listings:  # a namesake stays one, whatever they pay
+            conduct = set(alert.conduct)
+            transfers = [one for one in transfers if one.id in conduct]
         if decisions and not (news := self._news(alert, transfers, decisions)):
             return self._deferred(alert, decisions) if verdicts == [INCONCLUSIVE] else Standing(verdicts[0])
 
@@ -149,6 +150,10 @@ class Rulings:
         return Standing(INCONCLUSIVE, True, f"{first.by} left it inconclusive, and it is due again.", due=first.due)
 
     def _news(self, alert: Alert, transfers: list[Transfer], rulings: Sequence[Ruling]) -> str | None:
+        if not {id for one in rulings for id in one.matters}.issuperset(alert.listings):
+            return "Not seen before: a watchlist hit."
+        if alert.conduct and all(one.subject for one in rulings):
+            return "Only the watchlist hit was seen. There are now other reasons too."
         if not transfers:
             return None
         seen = self._seen(rulings)
@@ -177,7 +182,7 @@ class Rulings:
         found = (one for account in alert.accounts for one in self._of_accounts.get(account, ()))
         kinds = (None, alert.typology)
         # Suppressing an account's ordinary business says nothing of its being on a list.
-        return [] if alert.detector == SCREENING else [one for one in found if one.typology in kinds]
+        return [] if alert.listings else [one for one in found if one.typology in kinds]
 
     def _wholes(self, alert: Alert) -> list[Decision]:
         """Verdicts from before it was raised, on rings that had most of its transfers' ids."""
@@ -229,7 +234,11 @@ class StoredRecords:
         [copy] = (entry.snapshot for entry in whole if entry.number == ruling.number)
         of_account = ruling.typologies if isinstance(ruling, Suppression) else None
         typologies = [copy.alert["typology"]] if copy.alert else of_account or ()
-        return Seen(self._as_named_now(copy.transfers), typologies, self.threshold)
+        # Clearing a name says nothing of the payments that were shown only because of it.
+        is_cleared = isinstance(ruling, Decision) and ruling.verdict == DISMISSED
+        screened = set(copy.alert.get("screened", ()) if copy.alert and is_cleared else ())
+        judged = [one for one in copy.transfers if one.id not in screened]
+        return Seen(self._as_named_now(judged), typologies, self.threshold)
 
     @cached_property
     def _renamed(self) -> dict[str, str]:

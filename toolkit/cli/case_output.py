@@ -65,7 +65,7 @@ def print_state(rows: "pd.DataFrame", format: Format = Format.TABLE) -> None:
 
 
 def _selection(row: dict[Any, Any]) -> str:
-    transfers, accounts = counted(len(row["transfers"]), "transfer"), counted(len(row["accounts"]), "account")
+    transfers, accounts = counted(len(row["transfers"]), "transfer"), counted(row["account_count"], "account")
     return f"{transfers} among {accounts}, {row['totals']}"
 
 

@@ -12,6 +12,7 @@ VERDICTS = SUSPICIOUS, INCONCLUSIVE, DISMISSED = "suspicious", "inconclusive", "
 NEW, GROWN = "new", "grown"
 VICTIM = "victim"  # a role
 SHIFTS, SCREENING = "shifts", "screening"  # detectors whose alerts are about a `subject`
+WATCHLIST = "watchlist"  # a typology, and a signal
 NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -34,6 +35,14 @@ class Content:
     transfers: list[str]  # the ids of the evidence, in time order
     digests: list[int] = field(default_factory=list)  # by transfer; format 1 did not record them
     subject: str | None = None  # what it is about, where that is not its transfers
+    listings: list[str] = field(default_factory=list)  # the ids of its watchlist hits: "listed:HOLDER:DIGEST"
+    screened: list[str] = field(default_factory=list)  # the transfers that are evidence only because of those
+
+    @property
+    def conduct(self) -> list[str]:
+        """The transfers that are evidence for what someone did, and not for who they may be."""
+        screened = set(self.screened)
+        return [] if self.subject else [id for id in self.transfers if id not in screened]
 
     def holds(self, transfer: Transfer) -> bool:
         """Whether this is its evidence, and not a later payment that was loaded under the same id."""
@@ -63,6 +72,7 @@ class Alert(Content):
     aliases: list[str] = field(default_factory=list)  # other ids that now lead here
     rank: int | None = None
     who: str = ""  # its suspects by name, or else its subject
+    observed: str = ""  # the reason without typologies and scores, which a report to the authorities may quote
     score: float = 0.0
     signals: list[str] = field(default_factory=list)
     parts: list[float] = field(default_factory=list)  # of the score, by signal

@@ -143,6 +143,10 @@ class Case:
         """What a narrative's rows and names rest on."""
         return [transfer.id for transfer in self.selection()], self.named_subjects(), self.victims
 
+    def count_accounts(self) -> int:
+        """Of the selection. A stand-in such as CASH is nobody's account."""
+        return sum(not self.accounts.get(id, Account(id)).pseudo for id in parties(self.selection()))
+
     def summary(self) -> CaseSummary:
         selection, filing = self.selection(), self.filings[-1] if self.filings else CaseEvent()
         return CaseSummary(

@@ -41,6 +41,7 @@ class Ground:
     raised: str  # a time, in ISO 8601
     reason: str
     transfers: list[str]
+    observed: str = ""  # see `Alert`
 
 
 @dataclass(frozen=True)
@@ -128,8 +129,14 @@ class Ruling(AlertEntry):
     alert: str | None = None
     version: int | None = None
     subject: str | None = None
+    listings: list[str] | None = None
     accounts: list[str] = field(default_factory=list)
     transfers: list[str] = field(default_factory=list)
+
+    @property
+    def matters(self) -> list[str]:
+        """What it rules on beside transfers."""
+        return self.listings or ([self.subject] if self.subject else [])
 
     def on(self, alert: Alert) -> Self:
         return replace(
@@ -139,6 +146,7 @@ class Ruling(AlertEntry):
             aliases=alert.aliases,
             version=alert.version,
             subject=alert.subject,
+            listings=alert.listings or None,
             accounts=alert.accounts,
             transfers=alert.transfers,
         )

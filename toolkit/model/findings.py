@@ -1,8 +1,9 @@
 """What every detector gives the queue."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Self
 
 MOST_ACCOUNTS = 50  # as many as a person can review as one case
 
@@ -26,7 +27,19 @@ class Finding:
     # What it is about, where that is not its transfers: a bank's shift in a month, or a name on a list.
     subject: str | None = None
     context: tuple[str, ...] = ()  # sentences that are shown beside the reason, and are no part of the score
+    # The reason without what judges: typologies, and why a score was lowered. None where the reason has nothing else.
+    observed: str | None = None
+    listings: tuple[str, ...] = ()  # the ids of its watchlist hits
+    screened: frozenset[int] = frozenset()  # the rows that are evidence only because of those
+
+    @property
+    def facts(self) -> str:
+        return self.reason if self.observed is None else self.observed
 
     @property
     def score(self) -> float:
         return sum(self.breakdown.values())
+
+    def judged(self, sentence: str, breakdown: Mapping[str, float]) -> Self:
+        """With another score, and the sentence that says why."""
+        return replace(self, breakdown=breakdown, reason=f"{self.reason} {sentence}", observed=self.facts)

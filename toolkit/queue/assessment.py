@@ -15,7 +15,7 @@ from moneytrail.model.findings import Finding
 from moneytrail.model.scores import EVEN, TOP, largest_first
 from moneytrail.queue.detectors import Detected
 from moneytrail.queue.marks import Marks, apply
-from moneytrail.queue.merging import merged
+from moneytrail.queue.merging import merged, with_listings
 from moneytrail.runtime.arrays import Floats, Mask
 from moneytrail.runtime.text import counted
 from moneytrail.settings import Settings
@@ -41,7 +41,7 @@ def assess(
 ) -> Assessment:
     """`own` are the user's signals. With a `model`, it and they alone decide a transfer's `risk` and `flagged`."""
     ours, by_flow = detected.ours, detected.flows
-    findings, signals = merged(ledger, detected.findings), dict(by_flow.signals)
+    findings, signals = merged(ledger, detected.findings, ours), dict(by_flow.signals)
     notes = [*by_flow.cuts, *detected.scenarios.notes]
     if not model and (faint := [one for one in findings if _is_negligible(detected, one)]):
         findings = [one for one in findings if not _is_negligible(detected, one)]
@@ -59,14 +59,14 @@ def assess(
         signals = {LEARNT: pd.Series(score)}
         findings = [_doubted(finding, belief, suspect) for finding in findings]
     else:
-        flagged[[row for finding in findings for row in finding.rows]] = True
+        flagged[[row for finding in (*findings, *detected.listings) for row in finding.rows]] = True
         flagged &= suspect
     for marks in own:
         signals[marks.name] = pd.Series(marks.points, marks.rows)
         score[marks.rows] += marks.points
     for marks in further:
         findings, cut = apply(ledger, ours, findings, marks)
-        findings, notes = merged(ledger, findings), notes + cut
+        findings, notes = merged(ledger, findings, ours), notes + cut
         flagged[marks.rows] = True
         scored = np.arange(len(ledger)) if marks.name == LEARNT else marks.rows
         for end in ledger.ends:
@@ -80,7 +80,7 @@ def assess(
     by_scenario = detected.scenarios.account_score / TOP * (not model)
     account_signal = np.where(by_scenario > account_risk, detected.scenarios.account_scenario, account_signal)
     account_risk = np.maximum(account_risk, by_scenario)
-    for finding in findings:  # flows have scored their own suspects and transfers, one by one
+    for finding in (*findings, *detected.listings):  # flows have scored their own suspects and transfers, one by one
         if finding.detector != "flows" and finding.suspects:
             share, suspects, rows = min(finding.score / TOP, 1), list(finding.suspects), np.array(finding.rows, int)
             rows = rows[suspect[rows]]
@@ -90,13 +90,14 @@ def assess(
                 risk[rows] = np.maximum(risk[rows], share)
     seen = ours[ledger.sender] | ours[ledger.receiver]
     risk *= seen
+    findings = with_listings(ledger, findings, detected.listings, ours)
     return Assessment(findings, risk, flagged & seen, account_risk * ours, account_signal, notes)
 
 
 def _spoken_against(detected: Detected) -> Mask:
     """By row. A flow finding also shows its subject's wages and rent, and those are not suspect."""
     suspect = detected.flows.score > 0
-    suspect[[row for one in detected.findings if one.detector != "flows" for row in one.rows]] = True
+    suspect[[row for one in (*detected.scenarios.findings, *detected.listings) for row in one.rows]] = True
     return suspect
 
 
@@ -121,8 +122,6 @@ def _as_risk(nats: Floats) -> Floats:
 
 def _doubted(finding: Finding, belief: Floats, suspect: Mask) -> Finding:
     """A finding keeps as much of its score as the model believes in the more suspect half of its evidence."""
-    if finding.subject:  # the model knows nothing of watchlists
-        return finding
     beliefs = np.sort(belief[[row for row in finding.rows if suspect[row]] or list(finding.rows)])
     doubt = round(float(finding.score * (1 - beliefs[len(beliefs) // 2 :].mean())), 3)
     parts = {**finding.breakdown, "learnt doubt": -doubt} if doubt else finding.breakdown

@@ -2,10 +2,13 @@
 
 import pandas as pd
 
+from moneytrail.audit.log import read_log
+from moneytrail.cases.proposals import cleared
 from moneytrail.customers.link_store import read_judged
 from moneytrail.customers.reading import read_particulars
 from moneytrail.ledger import Ledger
 from moneytrail.ledger.transfers import transfers_at
+from moneytrail.model.entries import Decision, Review
 from moneytrail.queue.detectors import Background
 from moneytrail.runtime.cluster import Cluster
 from moneytrail.runtime.memo import Memo
@@ -27,5 +30,6 @@ def read_background(session: Session, ledger: Ledger, cluster: Cluster | None = 
         lambda rows: pd.DataFrame({"reference": ask(list(rows))}, dtype="str"),
         read_judged(db),
         read_watchlist(db),
+        cleared(read_log(db, Decision, Review)),
         memo=memo,
     )

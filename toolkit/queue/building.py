@@ -54,7 +54,7 @@ def build_queue(
 
     findings = sorted(findings, key=precedence)
     alerts = alerts_of(db, ledger, findings, last.alerts.values() if keys_hold else ())
-    claims, raised = register.claims(alerts), {id for alert in alerts for id in alert.transfers}
+    claims, raised = register.claims(alerts), {id for alert in alerts for id in alert.conduct}
     whole = [last.with_earlier_evidence(db, ledger, *pair, raised) for pair in zip(findings, claims, strict=True)]
     during = in_background(lambda: activities(ledger, ours, whole))
     grown = [place for place, finding in enumerate(whole) if finding is not findings[place]]

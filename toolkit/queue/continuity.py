@@ -7,7 +7,7 @@ from math import isclose
 from moneytrail.alerts.stored import evidence_of
 from moneytrail.database import Database
 from moneytrail.ledger import Ledger
-from moneytrail.model.alerts import Alert
+from moneytrail.model.alerts import DISMISSED, SCREENING, Alert
 from moneytrail.model.findings import Finding
 from moneytrail.model.transfers import Transfer, total
 from moneytrail.queue.merging import with_rows
@@ -15,6 +15,7 @@ from moneytrail.runtime.text import counted, pattern_name
 
 NOTABLE_FALL = 5  # points of the score
 UNLOADED = "its evidence was unloaded"
+UNLISTED = "its watchlist hit was cleared, or the name is no longer listed"
 SETTLED = "with the transfers that have come since, these dealings look more like the accounts' ordinary business"
 
 
@@ -35,17 +36,18 @@ class LastQueue:
     def with_earlier_evidence(
         self, db: Database, ledger: Ledger, finding: Finding, claims: Sequence[str], raised: set[str]
     ) -> Finding:
-        """An alert that still needs a look loses none of its evidence. `raised` are the ids in any present alert."""
+        """An alert that still needs a look loses none of its evidence. `raised` is all present alerts' `conduct`."""
         waiting = [one for id in claims if (one := self.alerts.get(id)) and one.needs_a_look]
-        losing = [one for one in waiting if not raised.issuperset(one.transfers)]
-        if self.changed_settings or finding.subject or not losing:
+        losing = [one for one in waiting if not raised.issuperset(one.conduct)]
+        if self.changed_settings or not losing:
             return finding
-        lost = {one.key: one for part in evidence_of(db, losing) for one in part if one.id not in raised}
+        wanted = {id for one in losing for id in one.conduct} - raised
+        lost = {one.key: one for part in evidence_of(db, losing) for one in part if one.id in wanted}
         if not lost:
             return finding
-        kept = f"Beside these, it keeps {counted(len(lost), 'transfer')} of {total(lost.values())} from earlier runs."
+        kept = f"It also keeps {counted(len(lost), 'transfer')} of {total(lost.values())} from earlier runs."
         rows = ledger.rows_of(list(lost), min(one.timestamp for one in lost.values()))
-        return with_rows(ledger, finding, rows.tolist(), f"{finding.reason} {kept}")
+        return with_rows(ledger, finding.judged(kept, finding.breakdown), rows.tolist())
 
     def continued(self, alert: Alert, taken: set[str]) -> Alert:
         """The alert with what it inherits. `taken` are the ids that lead to any present alert."""
@@ -59,6 +61,7 @@ class LastQueue:
             losses = {name: part - alert.breakdown.get(name, 0) for name, part in best.breakdown.items()}
             part = f", most in {pattern_name(max(losses, key=losses.__getitem__))}" if losses else ""
             why = SETTLED if set(alert.transfers) >= set(best.transfers) else "some of its evidence was unloaded"
+            why = UNLISTED if set(best.listings) - set(alert.listings) else why
             told = f"Its score has fallen from {best.highest_score:.0f}{part}: {why}."
             fall = best.fall if best.fall and best.score == alert.score else told
         return replace(alert, highest_score=max(alert.score, best.highest_score), fall=fall)
@@ -75,6 +78,8 @@ class LastQueue:
         else:
             outcome = self.changed_settings if alert.detected else None
         why = outcome or (SETTLED if is_whole else "some of its evidence was unloaded")
+        if alert.detector == SCREENING and alert.subject and (alert.status == DISMISSED or not outcome):
+            why = UNLISTED
         shown = replace(
             alert,
             aliases=[id for id in alert.aliases if id not in taken],

@@ -1,7 +1,7 @@
 """The detectors that need no database, run on one ledger: flow signals, customer scenarios and screening."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,7 @@ class Background:
     texts: scenarios.Texts | None = None  # the references of some rows
     judged: Sequence[Link] = ()  # the links that people have confirmed or undone
     watchlist: Sequence[Listed] = ()
+    cleared: frozenset[str] = frozenset()  # the ids of the watchlist hits that people have dismissed
     profiles: pd.DataFrame | None = None  # by account; where they are ready, `particulars` is not read
     history: History | None = None  # of the flow signals, where the settled rows are still those that it was made from
     memo: Memo = field(default_factory=Memo)  # of links and screening; `detect` adds to it
@@ -37,7 +38,8 @@ class Background:
 
 @dataclass(frozen=True)
 class Detected:
-    findings: list[Finding]  # of every detector, not yet merged
+    findings: list[Finding]  # of the flow signals and the scenarios, not yet merged
+    listings: list[Finding]  # of screening
     flows: flows.Detection
     scenarios: scenarios.ScenarioResult
     unexplained: Floats  # by account: the share of its flow score that nothing innocent explains
@@ -63,8 +65,8 @@ def detect(ledger: Ledger, settings: Settings, background: Background, notices: 
         if explanation := by_scenario.explain(finding):
             unexplained[list(finding.accounts)] = np.minimum(unexplained[list(finding.accounts)], explanation.factor)
             parts = {name: round(part * explanation.factor, 3) for name, part in finding.breakdown.items()}
-            finding = replace(finding, breakdown=parts, reason=f"{finding.reason} {explanation.sentence}")
+            finding = finding.judged(explanation.sentence, parts)
         findings.append(finding)
-    findings += screening.detect(ledger, known, background.watchlist, notices, background.memo)
-    findings = [finding for finding in findings if ours[list(finding.accounts)].any()]
-    return Detected(findings, by_flow, by_scenario, unexplained, ours, settings.our_bank, known, links)
+    listings = screening.detect(ledger, known, background.watchlist, notices, background.memo, background.cleared)
+    findings, listings = ([one for one in part if ours[list(one.accounts)].any()] for part in (findings, listings))
+    return Detected(findings, listings, by_flow, by_scenario, unexplained, ours, settings.our_bank, known, links)

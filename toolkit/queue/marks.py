@@ -1,7 +1,7 @@
 """Further signals, which mark transfers: a user's own query, or the learnt model."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -40,9 +40,10 @@ def apply(ledger: Ledger, ours: Mask, findings: Sequence[Finding], marks: Marks)
     def supported(finding: Finding) -> Finding:
         if not (rows := [row for row in finding.rows if row in points]):
             return finding
-        reason = f"{finding.reason} {marks.title} marks {len(rows):,} of these transfers{marks.why(np.array(rows))}."
-        parts = {**finding.breakdown, **strength(rows, finding.score)}
-        return replace(finding, reason=reason, breakdown=largest_first(parts))
+        parts = largest_first({**finding.breakdown, **strength(rows, finding.score)})
+        return finding.judged(
+            f"{marks.title} marks {len(rows):,} of these transfers{marks.why(np.array(rows))}.", parts
+        )
 
     def raised(rows: list[int]) -> Finding:
         reason = (

@@ -1,15 +1,19 @@
 """One alert a customer or ring: findings that are about the same people become one, whichever detector made them."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+
+import numpy as np
 
 from moneytrail.flows.rings import typology as shapes
 from moneytrail.ledger import Ledger
 from moneytrail.ledger.findings import finding_of
 from moneytrail.model.findings import Finding
 from moneytrail.model.scores import combined, largest_first, shared_out
+from moneytrail.runtime.arrays import Mask
+from moneytrail.runtime.text import few
 
 NEAR = timedelta(days=7)
 FURTHER_WEIGHT = 0.5  # of another detector's score: it often rests on the same transfers
@@ -24,19 +28,28 @@ class _Group:
     findings: list[Finding]  # the best first
     parties: set[int]
 
+    @property
+    def lead(self) -> Finding:
+        return self.findings[0]
 
-def merged(ledger: Ledger, findings: Sequence[Finding]) -> list[Finding]:
-    """Each joins the best earlier one that is about the same people. One with a `subject` is a matter of its own."""
+
+def merged(ledger: Ledger, findings: Sequence[Finding], ours: Mask) -> list[Finding]:
+    """Each joins the best earlier one that is about the same people. `ours` is by account."""
     groups: list[_Group] = []
     places = defaultdict[int, set[int]](set)
     for finding in sorted(findings, key=precedence):
-        parties = set() if finding.subject else set(ledger.party[list(finding.suspects or finding.accounts)].tolist())
+        parties, customers = _parties(ledger, finding.suspects or finding.accounts, ours)
         touched = sorted(set[int]().union(*(places[party] for party in parties)))
-        place = next((place for place in touched if _belongs(groups[place], finding, parties)), len(groups))
+        place = next((one for one in touched if _belongs(groups[one], finding, parties, customers)), len(groups))
         if place == len(groups):
+            # A faint shape around many accounts is no second alert on those of them who have a clear one.
+            taken = set[int]().union(*(groups[one].parties for one in touched if _is_slight(finding, groups[one].lead)))
+            if taken and customers - taken:
+                parties -= taken
+                finding = replace(finding, suspects=tuple(a for a in finding.suspects if ledger.party[a] in parties))
             groups.append(_Group([], set()))
         groups[place].findings.append(finding)
-        if _is_slight(finding, groups[place].findings[0]):
+        if _is_slight(finding, groups[place].lead):
             continue
         groups[place].parties |= parties
         for party in parties:
@@ -44,10 +57,33 @@ def merged(ledger: Ledger, findings: Sequence[Finding]) -> list[Finding]:
     return sorted((_joined(ledger, *group.findings) for group in groups), key=precedence)
 
 
-def with_rows(ledger: Ledger, finding: Finding, rows: Sequence[int], reason: str) -> Finding:
-    """The finding with more evidence. Its accounts keep their roles."""
-    facts = finding.detector, finding.typology, {*finding.rows, *rows}, finding.breakdown, reason
-    return replace(finding_of(ledger, *facts, finding.accounts, finding.suspects), context=finding.context)
+def with_listings(
+    ledger: Ledger, findings: Sequence[Finding], listings: Sequence[Finding], ours: Mask
+) -> list[Finding]:
+    """A watchlist hit joins the best alert that suspects the listed party, or half of its customers."""
+    alerts = [[finding] for finding in findings]
+    places = defaultdict[int, list[int]](list)
+    for place, finding in enumerate(findings if listings else ()):
+        for party in _parties(ledger, finding.suspects, ours)[0]:
+            places[party].append(place)
+    for listing in listings:
+        parties, customers = _parties(ledger, listing.suspects, ours)
+        shared = Counter(place for party in customers for place in places[party])
+        fitting = [place for place, count in shared.items() if 2 * count >= len(customers)]
+        place = min(fitting or places[int(ledger.party[listing.suspects[0]])], default=len(alerts))
+        if place == len(alerts):
+            alerts.append([])
+        alerts[place].append(listing)
+        for party in parties:
+            places[party] += [place] * (place not in places[party])
+    return sorted((_with_hits(ledger, *parts) for parts in alerts), key=precedence)
+
+
+def with_rows(ledger: Ledger, finding: Finding, rows: Collection[int]) -> Finding:
+    """The finding with more evidence of what someone did. Its accounts keep their roles."""
+    wider = finding_of(ledger, "", "", {*finding.rows, *rows}, {}, "", finding.accounts)
+    changed = {name: getattr(wider, name) for name in ("accounts", "rows", "start", "end", "amount", "turnover")}
+    return replace(finding, **changed, subject=None, screened=finding.screened.difference(rows))
 
 
 def precedence(finding: Finding) -> tuple[float, datetime, float, tuple[int, ...]]:
@@ -55,9 +91,17 @@ def precedence(finding: Finding) -> tuple[float, datetime, float, tuple[int, ...
     return -round(finding.score, 3), finding.start, -round(finding.amount, 2), finding.rows
 
 
-def _belongs(group: _Group, finding: Finding, parties: set[int]) -> bool:
+def _parties(ledger: Ledger, accounts: Collection[int], ours: Mask) -> tuple[set[int], set[int]]:
+    """Who holds these accounts, and which of them are customers."""
+    held = np.fromiter(accounts, int)
+    return set(ledger.party[held].tolist()), set(ledger.party[held[ours[held]]].tolist())
+
+
+def _belongs(group: _Group, finding: Finding, parties: set[int], customers: set[int]) -> bool:
     """Half of the smaller side's suspects will do. Where none are named, and times differ, it takes most of both."""
-    lead, shared = group.findings[0], len(group.parties & parties)
+    lead, shared = group.lead, len(group.parties & parties)
+    if finding.suspects and lead.suspects and customers and customers <= group.parties:
+        return True  # however many outsiders it has
     if _is_slight(finding, lead):  # it must be about little else, or it would bring bystanders into a clear case
         return 2 * shared >= len(parties) + 1 or 2 * len(set(finding.rows) & set(lead.rows)) > len(finding.rows)
     smaller, larger = sorted((len(group.parties), len(parties)))
@@ -87,42 +131,69 @@ def _teller(ledger: Ledger, lead: Finding, others: Sequence[Finding]) -> Finding
 
 
 def _joined(ledger: Ledger, lead: Finding, *others: Finding) -> Finding:
-    """Of each further detector the best finding adds to the score. All add their evidence and their reasons."""
     if not others:
         return lead
-    best = {one.detector: one for one in reversed(others) if one.detector != lead.detector}.values()
-    gain = max(combined([lead.score, *(FURTHER_WEIGHT * one.score for one in best)]) - lead.score, 0)
-    gains = shared_out(gain, {name: one.score for one in best for name in list(one.breakdown)[:1] if one.score > 0})
-    parts = {**lead.breakdown, **{name: round(lead.breakdown.get(name, 0) + part, 3) for name, part in gains.items()}}
-
     teller = _teller(ledger, lead, others)
     everything = (teller, *(one for one in (lead, *others) if one is not teller))
-    suspects = tuple(
-        dict.fromkeys(account for one in everything if not _is_slight(one, lead) for account in one.suspects)
+    told, named = _told(ledger, everything)
+    further = f" Also found on these accounts: {', '.join(named)}." if named else ""
+    return replace(
+        _whole(ledger, lead, everything),
+        reason=" Also: ".join(dict.fromkeys(one.reason for one in told)) + further,
+        observed=" ".join(dict.fromkeys(one.facts for one in told)),
     )
-    roles = {account: role for one in reversed(everything) for account, role in one.accounts.items()}
-    order = dict.fromkeys([*suspects, *(account for one in everything for account in one.accounts)])
+
+
+def _with_hits(ledger: Ledger, *parts: Finding) -> Finding:
+    """A verdict covers every hit, so each is told in full, and the reason's first words speak of them."""
+    if len(parts) == 1:
+        return parts[0]
+    lead, *_ = ordered = sorted(parts, key=precedence)
+    hits, conduct = [one for one in ordered if one.listings], [one for one in ordered if not one.listings]
+    names = few([ledger.called(one.suspects[0]) for one in hits], 2)
+    opening = "" if lead.listings else f"With a watchlist hit on {names}. "
+    whole = _whole(ledger, lead, ordered)
+    return replace(
+        whole,
+        reason=opening + " Also: ".join(one.reason for one in ordered),
+        observed=" ".join(one.facts for one in ordered),
+        subject=None if conduct else lead.subject,
+        listings=tuple(id for one in hits for id in one.listings),
+        screened=frozenset(whole.rows).difference(*(one.rows for one in conduct)),
+    )
+
+
+def _whole(ledger: Ledger, lead: Finding, parts: Sequence[Finding]) -> Finding:
+    """The first part with the evidence of all. `lead` sets the score, and each other detector's best adds to it."""
+    by_detector = {one.detector: one for one in sorted(parts, key=precedence, reverse=True)}
+    best = [one for one in by_detector.values() if one.detector != lead.detector]
+    gain = max(combined([lead.score, *(FURTHER_WEIGHT * one.score for one in best)]) - lead.score, 0)
+    gains = shared_out(gain, {name: one.score for one in best for name in list(one.breakdown)[:1] if one.score > 0})
+    scores = {**lead.breakdown, **{name: round(lead.breakdown.get(name, 0) + part, 3) for name, part in gains.items()}}
+
+    suspects = tuple(dict.fromkeys(account for one in parts if not _is_slight(one, lead) for account in one.suspects))
+    roles = {account: role for one in reversed(parts) for account, role in one.accounts.items()}
+    order = dict.fromkeys([*suspects, *(account for one in parts for account in one.accounts)])
     whole = replace(
-        teller,
+        parts[0],
         accounts={account: roles[account] for account in order if account in roles},
-        breakdown=largest_first(parts),
+        breakdown=largest_first(scores),
         suspects=suspects,
-        context=tuple(dict.fromkeys(line for one in everything for line in one.context)),
+        context=tuple(dict.fromkeys(line for one in parts for line in one.context)),
     )
-    return with_rows(ledger, whole, [row for one in everything for row in one.rows], _told(ledger, everything))
+    return with_rows(ledger, whole, [row for one in parts for row in one.rows])
 
 
-def _told(ledger: Ledger, findings: Sequence[Finding]) -> str:
-    """A finding about money that has been described already is only named."""
-    reasons, named, told = list[str](), list[str](), set[int]()
+def _told(ledger: Ledger, findings: Sequence[Finding]) -> tuple[list[Finding], list[str]]:
+    """The findings to tell in full, and the names of the rest, which are about money that has been described."""
+    told, named, described = list[Finding](), list[str](), set[int]()
     for finding in findings:
         values = dict(zip(finding.rows, ledger.value[list(finding.rows)].tolist(), strict=True))
-        is_new = sum(value for row, value in values.items() if row not in told) > NEW_MONEY * sum(values.values())
+        is_new = sum(value for row, value in values.items() if row not in described) > NEW_MONEY * sum(values.values())
         is_own = finding.detector not in ("flows", "scenarios")  # a user's signal, or the model, has its own to say
-        if not reasons or ((is_new or is_own) and len(reasons) < REASONS_TOLD):
-            reasons.append(finding.reason)
-            told.update(finding.rows)
+        if not told or ((is_new or is_own) and len(told) < REASONS_TOLD):
+            told.append(finding)
+            described.update(finding.rows)
         else:
             named += finding.breakdown if finding.detector == "scenarios" else [finding.typology]
-    further = ", ".join(name for name in dict.fromkeys(named) if name != findings[0].typology)
-    return " Also: ".join(dict.fromkeys(reasons)) + (f" Also found on these accounts: {further}." if further else "")
+    return told, [name for name in dict.fromkeys(named) if name != findings[0].typology]

@@ -45,18 +45,22 @@ def alerts_of(db: Database, ledger: Ledger, findings: Sequence[Finding], earlier
         sorted({one for finding in findings for one in (*finding.accounts, *finding.suspects)})
     )
     ids, names = table.id.to_dict(), table["name"].mask(table["name"].eq("")).fillna(table.id).to_dict()
-    return [
-        _alert(one, known[keys], ids, names, ledger.base_currency) for one, keys in zip(findings, wanted, strict=True)
-    ]
+    return [_alert(ledger, one, known[keys], ids, names) for one, keys in zip(findings, wanted, strict=True)]
 
 
-def _alert(finding: Finding, evidence: _Evidence, ids: Mapping[Any, str], names: Mapping[Any, str], base: str) -> Alert:
+def _alert(
+    ledger: Ledger, finding: Finding, evidence: _Evidence, ids: Mapping[Any, str], names: Mapping[Any, str]
+) -> Alert:
+    summed, screened = _of_summed_rows(evidence.summed), set(ledger.key[list(finding.screened)].tolist())
     return Alert(
         **evidence._asdict(),
         detector=finding.detector,
         typology=finding.typology,
-        reason=finding.reason + _of_summed_rows(evidence.summed),
+        reason=finding.reason + summed,
+        observed=finding.facts + summed,
         subject=finding.subject,
+        listings=list(finding.listings),
+        screened=[id for id, key in zip(evidence.transfers, evidence.keys, strict=True) if key in screened],
         who=_who(finding, names),
         start=finding.start,
         end=finding.end,
@@ -65,7 +69,7 @@ def _alert(finding: Finding, evidence: _Evidence, ids: Mapping[Any, str], names:
         parts=[round(float(part), 3) for part in finding.breakdown.values()],
         amount=_tidy(finding.amount),
         turnover=_tidy(finding.turnover),
-        currency=base,
+        currency=ledger.base_currency,
         accounts=[ids[account] for account in finding.accounts],
         roles=list(finding.accounts.values()),
         suspects=[ids[account] for account in finding.suspects],

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from moneytrail.model.alerts import GROWN, NEW, Alert, AlertVersion, Content
+from moneytrail.model.alerts import GROWN, NEW, SCREENING, Alert, AlertVersion, Content
 from moneytrail.model.records import properties_of
 
 
@@ -47,7 +47,8 @@ class Register:
             heirs = [
                 (-first[place], -last[place], -people[place], place)
                 for place in {*first, *last, *people}
-                if 2 * first[place] >= len(_marks(ends[0])) > 0
+                if _subjects(ends[1]) & _subjects(alerts[place])
+                or 2 * first[place] >= len(_marks(ends[0])) > 0
                 or 2 * last[place] >= min(len(_marks(ends[1])), len(_marks(alerts[place]))) > 0
                 or 2 * people[place] >= min(len(_suspects(ends[1])), len(_suspects(alerts[place]))) > 0
             ]
@@ -87,7 +88,13 @@ class Register:
 
 def _marks(alert: Content) -> list[tuple[str, str]]:
     """What an alert is known by. A bank's shift may share transfers with a ring, and is still another matter."""
-    return [("subject", alert.subject)] if alert.subject else [("transfer", id) for id in alert.transfers]
+    return [*(("subject", name) for name in _subjects(alert)), *(("transfer", id) for id in alert.conduct)]
+
+
+def _subjects(alert: Content) -> set[str]:
+    """Of a watchlist hit it is the holder, whichever entries they match."""
+    names = alert.listings or ([alert.subject] if alert.subject else [])
+    return {name.rpartition(":")[0] for name in names} if alert.listings or alert.detector == SCREENING else set(names)
 
 
 def _suspects(alert: Content) -> list[str]:
@@ -97,4 +104,6 @@ def _suspects(alert: Content) -> list[str]:
 def _may_share(one: Content, other: Content) -> bool:
     """A later file may use a transfer's id again, for a payment at another time or between other accounts."""
     is_same_time = one.start <= other.end and other.start <= one.end
-    return bool(one.subject) or (is_same_time and not set(one.accounts).isdisjoint(other.accounts))
+    return bool(_subjects(one) & _subjects(other)) or (
+        is_same_time and not set(one.accounts).isdisjoint(other.accounts)
+    )

@@ -1,7 +1,9 @@
 """A ring of suspects as one finding."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +26,19 @@ _OF_SEVERAL = dict.fromkeys(("money mule", "new account"), "mule network")
 _OF_SEVERAL |= dict.fromkeys(("unexplained cash", "funnel account", "structuring"), "smurfing")
 
 
+class _Sentence(NamedTuple):
+    text: str
+    observed: str  # without what judges
+
+
+def _fact(text: str) -> _Sentence:
+    return _Sentence(text, text)
+
+
+def _judgement(text: str) -> _Sentence:
+    return _Sentence(text, "")
+
+
 class Describer:
     def __init__(self, book: Book) -> None:
         self.book = book
@@ -34,7 +49,7 @@ class Describer:
 
     def finding(self, ring: Ring) -> Finding:
         book, ledger = self.book, self.book.ledger
-        rows, sentences = set[int](), list[str]()
+        rows, sentences = set[int](), list[_Sentence]()
         told = [one for one in ring.members[:TOLD] if len(self._within(ring, one)) == len(one.places)]
         for place, member in enumerate(ring.members):
             held = self._within(ring, member)
@@ -54,7 +69,9 @@ class Describer:
             for account in touched[book.of_account[touched] == member.customer].tolist()
         }
         breakdown = {name.replace("_", " "): part for name, part in shared_out(ring.score, ring.parts).items()}
-        return finding_of(ledger, DETECTOR, _typology(ring), rows, breakdown, " ".join(sentences), roles, roles)
+        reason, observed = (" ".join(filter(None, texts)) for texts in zip(*sentences, strict=True))
+        finding = finding_of(ledger, DETECTOR, _typology(ring), rows, breakdown, reason, roles, roles)
+        return replace(finding, observed=observed)
 
     def _within(self, ring: Ring, member: Suspect) -> Ints:
         """A member's evidence. Of a faintly suspect firm, only its dealings with the ring, if it has any."""
@@ -70,7 +87,7 @@ class Describer:
     def _name(self, member: Suspect) -> str:
         return self.book.name(self.book.who.account[member.customer])
 
-    def _others(self, members: list[Suspect]) -> list[str]:
+    def _others(self, members: list[Suspect]) -> list[_Sentence]:
         """They are named under their main reason. What the bank itself asked for is always told."""
         by_typology, policies = defaultdict[str, list[str]](list), []
         for member in members:
@@ -78,16 +95,17 @@ class Describer:
             for reason in (one for one in member.reasons if one.scenario.is_policy):
                 policies.append(f"{self._name(member)} {reason.tell(Story(self.book, member.customer, reason.places))}")
         groups = "; ".join(f"{listed(names)} ({typology})" for typology, names in by_typology.items())
-        return [f"The alert also covers {groups}.", *policies] if members else []
+        return [_judgement(f"The alert also covers {groups}."), *map(_fact, policies)] if members else []
 
-    def _introduction(self, ring: Ring, rows: set[int]) -> list[str]:
+    def _introduction(self, ring: Ring, rows: set[int]) -> list[_Sentence]:
         """The first sentence must stand alone in a listing."""
         book, count = self.book, len(ring.members)
         if count == 1:
             return []
         who = listed([self._name(one) for one in ring.members], 3)
         moved = f"{counted(len(rows), 'payment')} of {total_of(book.ledger, rows)} in all"
-        sentences = [f"{who} appear to be involved together in {moved} ({_typology(ring)})."]
+        opening = f"{who} appear to be involved together in {moved}"
+        sentences = []
         if links := book.links.among(book.who.account[[one.customer for one in ring.members]].tolist()):
             sentences.append(f"Among them they share {listed([str(link) for link in links], 4)}.")
         if ring.shared:
@@ -98,12 +116,12 @@ class Describer:
             sentences.append(
                 f"Together they paid in {total_of(book.ledger, lines.row[lines.deposit].tolist())} in cash."
             )
-        return sentences
+        return [_Sentence(f"{opening} ({_typology(ring)}).", f"{opening}."), *map(_fact, sentences)]
 
-    def _told(self, member: Suspect, rest: Ints, in_full: bool) -> list[str]:
+    def _told(self, member: Suspect, rest: Ints, in_full: bool) -> list[_Sentence]:
         """A further reason about payments that are already described is only named."""
         book, name, trade = self.book, self._name(member), self.book.who.trade[member.customer]
-        sentences, named, told = list[str](), [], rest[:0]
+        sentences, named, told = list[_Sentence](), [], rest[:0]
         for reason in sorted(member.reasons, key=lambda one: one is not member.leading):
             value = book.lines.value[reason.places]
             is_told = value[np.isin(reason.places, told)].sum() >= 0.7 * value.sum()
@@ -112,13 +130,14 @@ class Describer:
                 named.append(reason.scenario.typology)
                 continue
             subject = f"Also, {name}" if sentences else f"{name} ({trade})" if trade else name
-            sentences.append(f"{subject} {reason.tell(Story(book, member.customer, reason.places, is_told))}")
+            sentences.append(_fact(f"{subject} {reason.tell(Story(book, member.customer, reason.places, is_told))}"))
             told = np.union1d(told, reason.places)
         if named:
-            sentences.append(f"Further grounds: {', '.join(dict.fromkeys(named))}.")
+            sentences.append(_judgement(f"Further grounds: {', '.join(dict.fromkeys(named))}."))
         if in_full and book.lines.value[rest].sum() >= 0.1 * book.lines.value[member.places].sum():
-            sentences.append(f"Around that time {name} {Story(book, member.customer, rest).dealings()}.")
-        return sentences + list(dict.fromkeys(one.lowered.sentence for one in member.reasons if one.lowered))
+            sentences.append(_fact(f"Around that time {name} {Story(book, member.customer, rest).dealings()}."))
+        lowered = dict.fromkeys(one.lowered.sentence for one in member.reasons if one.lowered)
+        return [*sentences, *map(_judgement, lowered)]
 
 
 def _typology(ring: Ring) -> str:

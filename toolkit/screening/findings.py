@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ import pyarrow as pa
 from moneytrail.customers.contacts import split
 from moneytrail.customers.names import name_keys
 from moneytrail.ledger.arrays import Ledger
+from moneytrail.model.alerts import SCREENING, WATCHLIST
 from moneytrail.model.findings import Finding
 from moneytrail.model.money import Money, Movement, counted_once
 from moneytrail.runtime.arrays import Ints
@@ -21,7 +23,7 @@ from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted
 from moneytrail.screening.matching import ALERT_SCORE, Hit, Listed, Query, match
 
-DETECTOR, SUBJECT = "screening", "listed:"
+SUBJECT = "listed:"
 _OFFICE_HOLDERS = re.compile(r"(?i)(?<![a-z])(peps?|rca)(?![a-z])|politically")
 _BIRTH_WORDS = {
     "same": "The dates of birth are the same.",
@@ -33,15 +35,20 @@ _BIRTH_WORDS = {
 _NAMED = 3  # counterparties in a reason
 
 
-class _Party(NamedTuple):
-    """Someone whose name has a hit."""
+class _Match(NamedTuple):
+    """One of a holder's names against one entry."""
 
-    accounts: list[int]
-    id: str  # the customer's, or else the account's
+    id: str  # lasts until the name or the entry changes
+    hit: Hit
     name: str  # as screened
     is_owner: bool  # the name is that of the holder's beneficial owner
-    is_ours: bool
     namesakes: int  # other holders with a hit on the same entry
+
+
+class _Holder(NamedTuple):
+    accounts: list[int]
+    id: str  # the customer's, or else the account's
+    is_ours: bool
 
 
 def detect(
@@ -50,8 +57,9 @@ def detect(
     watchlist: Sequence[Listed],
     notices: Notices = SILENT,
     memo: Memo | None = None,
+    cleared: Collection[str] = (),
 ) -> list[Finding]:
-    """A finding for each holder and listed entry, the best first. `known` is what `profiles` gives."""
+    """A finding for each holder with hits that are not `cleared`, the best first. `known` is what `profiles` gives."""
     if not watchlist:
         return []
     screened = _names(ledger, known)
@@ -64,19 +72,33 @@ def detect(
     found = pd.DataFrame({"query": [hit.query for hit in strong], "hit": range(len(strong))}, dtype=int)
     found["entry"] = [hit.listed.digest for hit in strong]
     found["score"] = [hit.score for hit in strong]
-    found = found.merge(screened, on="query").sort_values(["score", "name"], ascending=False)
+    found = found.merge(screened, on="query").sort_values(["score", "name", "entry"], ascending=False)
     found["holders"] = found.groupby("entry").party.transform("nunique")
     found = found.drop_duplicates(["party", "entry"])
     found["key"] = name_keys(found.name)
     accounts, rows = _by_party(ledger, found.party.unique())
-    findings = []
+    holders = {party: _holder(ledger, known, own) for party, own in accounts.items()}
+    matches = defaultdict[int, list[_Match]](list)
     for one in found.to_dict("records"):
-        own = accounts[one["party"]]
-        customer = known.customer.iat[own[0]]
-        id = customer if isinstance(customer, str) else str(ledger.accounts.id.iat[own[0]])
-        party = _Party(own, id, one["name"], one["is_owner"], bool(known.ours[own].any()), one["holders"] - 1)
-        findings.append(_finding(ledger, party, one["key"], strong[one["hit"]], rows[one["party"]]))
+        hit = strong[one["hit"]]
+        if (id := _id(holders[one["party"]], one["key"], hit.listed)) not in cleared:
+            matches[one["party"]].append(_Match(id, hit, one["name"], one["is_owner"], one["holders"] - 1))
+    if dropped := len(found) - sum(map(len, matches.values())):
+        notices.note(f"Watchlist hits that were cleared earlier, and raise no alert: {dropped:,}.")
+    findings = [_finding(ledger, holders[party], its, rows[party]) for party, its in matches.items()]
     return sorted(findings, key=lambda finding: (-finding.score, -finding.turnover, finding.subject))
+
+
+def _holder(ledger: Ledger, known: pd.DataFrame, accounts: list[int]) -> _Holder:
+    customer = known.customer.iat[accounts[0]]
+    id = customer if isinstance(customer, str) else str(ledger.accounts.id.iat[accounts[0]])
+    return _Holder(accounts, id, bool(known.ours.to_numpy()[accounts].any()))
+
+
+def _id(holder: _Holder, key: str, listed: Listed) -> str:
+    """A name that joins a sanctions list after a list of office holders is a new matter."""
+    digest = hashlib.sha256(f"{key}|{listed.digest}|{_holds_office(listed)}".encode()).hexdigest()[:16]
+    return f"{SUBJECT}{holder.id}:{digest}"
 
 
 def _names(ledger: Ledger, known: pd.DataFrame) -> pd.DataFrame:
@@ -118,27 +140,29 @@ def _holds_office(listed: Listed) -> bool:
     return all(_OFFICE_HOLDERS.search(name) for name in listed.lists or [""])
 
 
-def _score(party: _Party, hit: Hit) -> float:
+def _score(party: _Holder, match: _Match) -> float:
     """From 55 to 90 by how well the names agree, and 97 with the date of birth.
 
     Where many holders fit one entry, each is less likely to be it. Holding public office is no offence, and asks only
     for closer attention.
     """
+    hit = match.hit
     score = 55 + 35 * (hit.score - ALERT_SCORE) / (100 - ALERT_SCORE)
-    score = score + 7 if hit.birth == "same" else score / (1 + 0.25 * max(party.namesakes - 2, 0)) ** 0.5
+    score = score + 7 if hit.birth == "same" else score / (1 + 0.25 * max(match.namesakes - 2, 0)) ** 0.5
     if _holds_office(hit.listed):
         score *= 0.55 if party.is_ours else 0.35
     return round(score, 1)
 
 
-def _finding(ledger: Ledger, party: _Party, key: str, hit: Hit, rows: list[int]) -> Finding:
+def _finding(ledger: Ledger, party: _Holder, matches: list[_Match], rows: list[int]) -> Finding:
+    best, *_ = matches = sorted(matches, key=lambda one: -_score(party, one))
     dealings = ledger.take(np.array(rows, int))
     is_paid = np.isin(dealings.receiver, party.accounts)
     other = np.where(is_paid, dealings.sender, dealings.receiver)
     totals = pd.Series(dealings.value).groupby(other).sum().sort_values(ascending=False, kind="stable")
     others = [account for account in totals.index.tolist() if ledger.party[account] >= 0]
     payers = set(other[is_paid].tolist())
-    roles = dict.fromkeys(party.accounts, "owned by a listed name" if party.is_owner else "listed name")
+    roles = dict.fromkeys(party.accounts, "owned by a listed name" if best.is_owner else "listed name")
     roles |= {account: "payer" if account in payers else "payee" for account in others}
     # Whoever deals with a listed outsider has to answer for it, unless they are one of a crowd.
     involved = [] if party.is_ours else [one for one in others if len(others) <= 5 or totals[one] >= 0.1 * totals.sum()]
@@ -146,27 +170,29 @@ def _finding(ledger: Ledger, party: _Party, key: str, hit: Hit, rows: list[int])
     once = counted_once(map(Movement, dealings.at.tolist(), *ends, dealings.value.tolist())) if rows else 0
     times = dealings.at if rows else ledger.at[-1:]
     start, end = (times[at].item().replace(tzinfo=UTC) if len(times) else datetime.now(UTC) for at in (0, -1))
-    # A name that joins a sanctions list after a list of office holders is a new matter.
-    digest = hashlib.sha256(f"{key}|{hit.listed.digest}|{_holds_office(hit.listed)}".encode()).hexdigest()[:16]
+    said = [words for one in matches for words in _match_words(party, one)]
     return Finding(
-        detector=DETECTOR,
-        typology="watchlist",
+        detector=SCREENING,
+        typology=WATCHLIST,
         accounts=roles,
         rows=tuple(rows),
         start=start,
         end=end,
-        breakdown={"watchlist": _score(party, hit)},
+        breakdown={WATCHLIST: _score(party, best)},
         amount=float(once),
         turnover=float(dealings.value.sum()),
-        reason=" ".join(filter(None, [*_match_words(party, hit), _dealings_words(dealings, is_paid, others)])),
+        reason=" ".join(filter(None, [*said, _dealings_words(dealings, is_paid, others)])),
         suspects=(*party.accounts, *involved),
-        subject=f"{SUBJECT}{party.id}:{digest}",
-        context=tuple(_context(party, hit)),
+        subject=best.id,
+        context=tuple(dict.fromkeys(line for one in matches for line in _context(one))),
+        listings=tuple(one.id for one in matches),
+        screened=frozenset(rows),
     )
 
 
-def _match_words(party: _Party, hit: Hit) -> list[str]:
-    who = f"{party.name}, an owner of {party.id}," if party.is_owner else f"{party.name} ({party.id})"
+def _match_words(party: _Holder, match: _Match) -> list[str]:
+    hit = match.hit
+    who = f"{match.name}, an owner of {party.id}," if match.is_owner else f"{match.name} ({party.id})"
     alias = "" if hit.matched == hit.listed.name else f", another name of {hit.listed.name},"
     lists = f"the list{'s' * (len(hit.listed.lists) > 1)} {', '.join(hit.listed.lists)}"
     return [f"{who} matches {hit.matched}{alias} on {lists} ({hit.score:.0f} of 100).", _BIRTH_WORDS[hit.birth]]
@@ -185,10 +211,11 @@ def _dealings_words(dealings: Ledger, is_paid: np.ndarray, others: list[int]) ->
     return f"They {' and '.join(parts)}{f', dealing with {named}' if others else ''}."
 
 
-def _context(party: _Party, hit: Hit) -> list[str]:
-    lines = [f"The list gives the date of birth as {' or '.join(hit.listed.born)}."] * bool(hit.listed.born)
-    if hit.birth == "unknown" and hit.listed.kind != "firm":
+def _context(match: _Match) -> list[str]:
+    listed = match.hit.listed
+    lines = [f"The list gives {listed.name}'s date of birth as {' or '.join(listed.born)}."] * bool(listed.born)
+    if match.hit.birth == "unknown" and listed.kind != "firm":
         lines.append("No dates of birth could be compared, so this may be a namesake.")
-    if party.namesakes:
-        lines.append(f"The same entry matches {counted(party.namesakes, 'other holder')} in this ledger.")
+    if match.namesakes:
+        lines.append(f"The entry {listed.name} matches {counted(match.namesakes, 'other holder')} in this ledger.")
     return lines

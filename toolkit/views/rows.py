@@ -66,6 +66,7 @@ def case_in_full(case: Case, today: date) -> Row:
     return asdict(summary) | {
         "overdue": summary.is_overdue(today),
         "checked": summary.checked,
+        "account_count": case.count_accounts(),
         "victims": case.victims,
         "attachments": list(map(asdict, case.attachments.values())),
         "subject_accounts": case.named_subjects(),

@@ -224,4 +224,4 @@ class CaseVerbs(Base):
         return self._case_row(casework.edit(self.session, case, by, step, *given).case)
 
     def _case_row(self, case: Case) -> pd.DataFrame:
-        return stored.as_table([case.summary()], today(self.settings))
+        return stored.as_table([case.summary()], today(self.settings)).assign(account_count=case.count_accounts())

@@ -54,7 +54,7 @@ def _summary(facts: Facts) -> Iterator[str]:
     )
     names = [subject.name for subject in facts.subjects]
     about = f" It concerns {listed(names) if len(names) <= 3 else counted(len(names), 'subject')}." if names else ""
-    accounts = counted(sum(not facts.account(id).pseudo for id in parties(whole.rows)), "account")
+    accounts = counted(facts.case.count_accounts(), "account")
     yield f"{institution} reports {once} {whole.cite}, which moved through {accounts} {whole.period}.{about}"
     if once != whole.total:
         converted = ", at the ledger's exchange rates" * (len(total(whole.rows).parts) > 1)

@@ -16,9 +16,6 @@ from moneytrail.runtime.text import counted, few, printable
 QUICK_DAYS = (1, 3, 7, 14)  # within which money counts as passed on
 MOSTLY = 0.8
 YOUNG_ACCOUNT = timedelta(days=180)
-# An alert's reason also speaks of its score, and names typologies that are accusations. A report takes neither over.
-_ACCUSING = r"launder|mule|smurf|structuring|layering|shell|front\b|ghost|unlicensed"
-_JUDGING = rf"\b(?:Lowered|Further grounds|Also found|score|{_ACCUSING})"
 _BRANCH = re.compile(r"(?i)\b(?:branch|filiale|filiaal|agence|sucursal|kantoor)\W+(\w.*)")
 
 
@@ -147,16 +144,10 @@ def _alerts(facts: Facts) -> Iterator[str]:
         held = Group(facts.whole.table, [row for row in facts.whole.rows if row.id in ids])
         day = written(datetime.fromisoformat(ground.raised).astimezone(ZoneInfo(facts.settings.timezone)))
         raised = f"The institution's monitoring raised alert {ground.alert} on {day}"
-        observed = _observed(ground.reason)
-        if len(held) == len(ids) and observed:
-            yield f"{raised}{f' {held.cite}' if held else ''}: {quoted(observed)}"
-        elif held:  # its reason would give the names and sums that were excluded
+        if len(held) == len(ids) and ground.observed:
+            yield f"{raised}{f' {held.cite}' if held else ''}: {quoted(ground.observed)}"
+        elif held:  # its words would give the names and sums that were excluded
             yield f"{raised}. Of its transfers, this report holds {held}."
-
-
-def _observed(reason: str) -> str:
-    sentences = re.split(r"(?<=\.) (?=[A-Z])", re.sub(rf" \([^()]*{_JUDGING}[^()]*\)", "", reason))
-    return " ".join(one for one in sentences if not re.search(_JUDGING, one))
 
 
 def _earlier_reports(facts: Facts) -> Iterator[str]:
