@@ -10,7 +10,7 @@ from moneytrail.errors import Advised
 from moneytrail.loaders.errors import LoadError, NoLedgerError, quoted
 from moneytrail.loaders.formats import columnar, delimited, excel, iso20022, json_lines, patterns, swift
 from moneytrail.loaders.options import Input, LoadOptions
-from moneytrail.loaders.sources.files import File, as_utf8, find_files
+from moneytrail.loaders.sources.files import File, as_utf8, chunks_of, find_files
 from moneytrail.loaders.sources.table import Table
 
 
@@ -66,7 +66,8 @@ def _read(file: File, scratch: Path, options: LoadOptions, expected: Collection[
     if not encoding.startswith("utf-8"):
         table.format += f", {encoding}"
         if not options.encoding and not encoding.startswith("utf"):
-            words = dict.fromkeys(word for word in re.findall(r"[^\s,;|\"]+", text) if not word.isascii())
+            some = next((chunk for chunk in chunks_of(file) if not chunk.isascii()), "")
+            words = dict.fromkeys(word for word in re.findall(r'[^\s,;|"]+', some) if not word.isascii())
             table.notes.append(
                 Advised(
                     f"Read as {encoding}: {quoted(' '.join(words))}.",

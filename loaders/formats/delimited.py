@@ -1,170 +1,200 @@
-"""CSV and TSV, with any usual separator. Python's `csv` is the parser."""
+"""CSV and TSV, with any usual separator.
 
-import csv
+Arrow is the parser. It is lenient and knows no line numbers, so lines are first gathered into well-formed rows, and it
+must then give one row for each. That accounts for every line apart from the parser.
+"""
+
 import io
 import re
-from codecs import BOM_UTF8
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from statistics import median
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv as arrow_csv
+import pyarrow.csv
 
-from moneytrail.loaders.errors import LONGEST_FIELD, LONGEST_LINE, Choice, UnclearError, past_limit, quoted
-from moneytrail.loaders.sources.files import CHUNK, File, lines_of
-from moneytrail.loaders.sources.table import HEAD_ROWS, Batch, Header, Record, Table, batches_of, find_header
+from moneytrail.loaders.errors import (
+    LONGEST_FIELD,
+    MOST_COLUMNS,
+    Choice,
+    UnclearError,
+    past_limit,
+    quoted,
+)
+from moneytrail.loaders.sources.files import CHUNK, File, chunks_of
+from moneytrail.loaders.sources.table import HEAD_ROWS, Batch, Record, Table, batches_of, find_header
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _DATE = re.compile(r"\d[-/. ]\w+[-/. ]\d|\d{8}")
+_OPENED = '"(?:[^"]++|"")*+'
 _AS_TEXT = Choice("quotation marks are ordinary text in this file", quotes="text")
 
 
+class _Row(NamedTuple):
+    first: int  # line
+    last: int
+    text: str
+    width: int
+
+
 def read(file: File, expected: Collection[str], quotes: str | None) -> Table:
-    separator, header = _dialect(file, expected, quotes)
-    table = Table(
-        file.name,
-        file.sha256,
-        f"text separated by {SEPARATORS[separator]}",
-        header.columns,
-        lambda: islice(_records(file, separator, quotes), header.skip, None),
-        has_header=header.found,
-        title=header.title,
+    """The separator is that under which the header has the most familiar names, or else the rows have most cells."""
+    readings = []
+    for separator in SEPARATORS:
+        reader, rows = _Reader(file, separator, quotes), list[_Row]()
+        with suppress(UnclearError):  # with the wrong separator, quotes stand in odd places
+            rows.extend(islice(reader.rows(), HEAD_ROWS))
+        if rows:
+            readings.append((find_header(file.name, reader.cells(rows), expected), rows, separator))
+    if not readings:
+        find_header(file.name, [cells for _, cells in _Reader(file, ",", quotes).records()])  # fails, and says why
+    header, rows, separator = max(
+        readings, key=lambda one: (one[0].known, median(row.width for row in one[1]), len(one[1]))
     )
-    if table.head and _is_regular(file, separator, quotes != "text"):
-        first = next(table.records())[0]
-        table.batches = lambda places: _cut(file, first, separator, quotes != "text", len(header.columns), places)
+    separator = separator if len(header.columns) > 1 else ","
+    start = rows[header.skip - 1].last if header.skip else 0
+
+    def body() -> _Reader:
+        return _Reader(file, separator, quotes, start, len(header.columns))
+
+    kind = f"text separated by {SEPARATORS[separator]}"
+    table = Table(file.name, file.sha256, kind, header.columns, lambda: body().records())
+    table.batches, table.has_header, table.title = lambda places: body().batches(places), header.found, header.title
     return table
 
 
-def _chunks(file: File, size: int, skip: int = 0) -> Iterator[bytes]:
-    """Whole lines after the first `skip`, unless one is too long."""
-    start = len(BOM_UTF8) * file.head().startswith(BOM_UTF8) + len("".join(islice(lines_of(file), skip)).encode())
-    with file.path.open("rb") as stream:
-        stream.seek(start)
-        yield from iter(lambda: stream.read(size) + stream.readline(LONGEST_LINE - CHUNK), b"")
+class _Reader:
+    """One pass over a file, after its first `skip` lines. Without the header's `width`, the widest row counts."""
 
+    def __init__(self, file: File, separator: str, quotes: str | None, skip: int = 0, width: int = 0) -> None:
+        self._file, self._separator, self._quotes, self._width = file, separator, quotes, width
+        self._chunks, self._line, self._widest = chunks_of(file, skip), skip, 0
+        edge = re.escape(separator)
+        cell = rf'(?: *+{_OPENED}" *+|(?! *")[^\r\n{edge}]*+)'
+        self._is_closed = re.compile(rf"{cell}(?:{edge}{cell})*+[\r\n]*").fullmatch
+        self._is_open = re.compile(rf"(?:{cell}{edge})*+ *{_OPENED}").fullmatch
+        self._enclosed = re.compile(rf'(?<![^{edge}]) *+({_OPENED}")')
 
-def _is_regular(file: File, separator: str, has_quoting: bool) -> bool:
-    """Whether each line is a row, and every quotation mark encloses a cell or is doubled within one."""
-    cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"\r\n{separator}]*)'
-    rows = rf"\A{cell}(?:[\r\n{separator}]{cell})*\z"
-    return all(
-        len(chunk) < LONGEST_LINE
-        and (not has_quoting or b'"' not in chunk or pc.match_substring_regex(pa.scalar(chunk), rows).as_py())
-        for chunk in _chunks(file, CHUNK)
-    )
+    def rows(self) -> Iterator[_Row]:
+        return (row for chunk in self._chunks for row in self._gather(chunk))
 
+    def records(self) -> Iterator[Record]:
+        rows = self.rows()
+        while some := list(islice(rows, 1000)):
+            yield from zip((row.first for row in some), self.cells(some), strict=True)
 
-def _cut(
-    file: File, first: int, separator: str, has_quoting: bool, width: int, places: Collection[int]
-) -> Iterator[Batch]:
-    """A regular file, from its line `first`, leaves nothing to decide. Arrow cuts it ten times as fast."""
-    names = list(map(str, range(width)))
-    options = (
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=32 * CHUNK),
-        arrow_csv.ParseOptions(delimiter=separator, quote_char=has_quoting and '"'),
-        arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), include_columns=[*map(str, places)], check_utf8=False
-        ),
-    )
-    for chunk in _chunks(file, 16 * CHUNK, first - 1):
-        try:
-            rows = arrow_csv.read_csv(pa.BufferReader(chunk), *options)
-            cells = {place: rows[str(place)].combine_chunks() for place in places}
-            yield Batch(cells, pa.repeat(False, len(rows)))
-        except pa.ArrowInvalid:  # some row is longer or shorter than the header
-            text = io.StringIO(chunk.decode(), newline="")
-            yield from batches_of(filter(None, _parser(text, separator, has_quoting)), width, places)
+    def batches(self, places: Collection[int]) -> Iterator[Batch]:
+        for chunk in self._chunks:
+            count = chunk.count("\n") + (not chunk.endswith("\n"))
+            if self._has_a_row_a_line(chunk) and (batch := self._batch(chunk, count, places)):
+                self._line += count
+                yield batch
+            elif rows := list(self._gather(chunk)):
+                batch = self._batch("".join(row.text for row in rows), len(rows), places)
+                yield from [batch] if batch else batches_of(iter(self.cells(rows)), self._width, places)
 
+    def cells(self, rows: Sequence[_Row]) -> list[list[str]]:
+        """Arrow takes rows of one width at a time."""
+        texts = defaultdict(list)
+        for row in rows:
+            texts[row.width].append(row.text)
+        if max(texts) > MOST_COLUMNS:
+            raise past_limit(self._file.name, f"it has more than {MOST_COLUMNS:,} columns")
+        tables = {width: self._parse("".join(own), width, range(width)) for width, own in texts.items()}
+        parsed = {width: zip(*table.to_pydict().values(), strict=True) for width, table in tables.items()}
+        return [list(next(parsed[row.width])) for row in rows]
 
-def _dialect(file: File, expected: Collection[str], quotes: str | None) -> tuple[str, Header]:
-    """The separator under which the header has the most familiar names, or else the rows have the most cells."""
-    readings = []
-    for separator in SEPARATORS:
-        head: list[list[str]] = []
-        with suppress(UnclearError):  # with the wrong separator, quotes stand in odd places
-            head.extend(cells for _, cells in islice(_records(file, separator, quotes), HEAD_ROWS))
-        if head:
-            readings.append((separator, head, find_header(file.name, head, expected)))
-    if not readings:
-        find_header(file.name, [cells for _, cells in _records(file, ",", quotes)])  # fails, and says why
-    separator, _, header = max(readings, key=lambda one: (one[2].known, median(map(len, one[1])), len(one[1])))
-    return separator if len(header.columns) > 1 else ",", header
+    def _batch(self, text: str, count: int, places: Collection[int]) -> Batch | None:
+        """None unless the text has so many rows, each as wide as the header."""
+        with suppress(pa.ArrowInvalid):
+            if len(table := self._parse(text, self._width, places)) == count:
+                return Batch({place: table[str(place)].combine_chunks() for place in places}, pa.repeat(False, count))
+        return None
 
+    def _parse(self, text: str, width: int, places: Collection[int]) -> pa.Table:
+        names, data = list(map(str, range(width))), f"\n{text}".encode()  # Arrow would take U+FEFF for a file's start
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + CHUNK),
+            pyarrow.csv.ParseOptions(delimiter=self._separator, quote_char=self._quotes != "text" and '"'),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), include_columns=[*map(str, places)], check_utf8=False
+            ),
+        )
 
-def _records(file: File, separator: str, quotes: str | None) -> Iterator[Record]:
-    """Every line ends up in a record or is blank, and none that looks like a row is taken into another's cell."""
-    unread: Iterator[str] = lines_of(file)
-    taken: list[str] = []  # the lines of the record that is being parsed
-    again: list[str] = []  # lines to parse once more, last first
+    def _has_a_row_a_line(self, chunk: str) -> bool:
+        """Whether every quotation mark encloses a cell or is doubled within one. Most files need no more care."""
+        cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"\r\n{self._separator}]*)'
+        rows = rf"\A{cell}(?:[\r\n{self._separator}]{cell})*\z"
+        return self._quotes == "text" or '"' not in chunk or pc.match_substring_regex(chunk, rows).as_py()
 
-    def lines() -> Iterator[str]:
-        while line := again.pop() if again else next(unread, ""):
-            taken.append(line)
-            yield line
+    def _gather(self, chunk: str) -> Iterator[_Row]:
+        """Every line ends up in a row or is blank."""
+        lines = deque(io.StringIO(chunk, newline=""))
+        while lines:
+            first = self._line = self._line + 1
+            text = lines.popleft()
+            if '"' in text and self._quotes != "text":
+                text = text if self._is_closed(text) else self._continued(text, lines) or self._mended(text)
+                text = self._enclosed.sub(r"\1", text) if ' "' in text else text
+            if text[0] not in "\r\n":
+                self._widest = max(self._widest, width := self._width_of(text))
+                yield _Row(first, self._line, text, width)
 
-    number, widths = 1, set()
-    while True:
-        try:
-            for cells in _parser(lines(), separator, quotes != "text"):
-                if len(taken) > 1 and not quotes:
-                    _refuse_swallowed_rows(file, number, taken, separator, len(cells))
-                if cells:
-                    widths.add(len(cells))
-                    yield number, cells
-                number += len(taken)
-                taken.clear()
-            return
-        except csv.Error:
-            if len(taken[0]) > LONGEST_FIELD:
-                raise past_limit(
-                    file.name, f"a field on line {number} is longer than {LONGEST_FIELD:,} characters"
-                ) from None
-            repaired = _with_inner_quotes(taken[0], separator, max(widths, default=0))
-            if repaired is None:
-                raise UnclearError(
-                    f'{file.name}, line {number}: a quotation mark (") is not closed, or text follows it, so its '
-                    "cells cannot be told apart. Correct that line.",
-                    _AS_TEXT,
-                ) from None
-        yield number, repaired
-        number += 1
-        again += reversed(taken[1:])
-        taken.clear()
+    def _width_of(self, text: str) -> int:
+        has_quoting = '"' in text and self._quotes != "text"
+        return (self._enclosed.sub("", text) if has_quoting else text).count(self._separator) + 1
 
+    def _continued(self, line: str, lines: deque[str]) -> str | None:
+        """The row whose quoted cell runs on into the next `lines`, which are then taken."""
+        taken, rest, size = [line], line, len(line)
+        while self._is_open(rest) and size <= LONGEST_FIELD:
+            lines.extend(io.StringIO("" if lines else next(self._chunks, ""), newline=""))
+            if not lines:
+                break
+            taken.append(lines.popleft())
+            rest, size = f'"{taken[-1]}', size + len(taken[-1])
+        if not self._is_closed(rest):
+            lines.extendleft(reversed(taken[1:]))
+            return None
+        # Two stray marks make one cell of the rows between them. But a payer may also write a row into a reference.
+        width = self._width_of("".join(taken))
+        alike = [one for one in taken if one.count(self._separator) >= width - 1 > 1 and _DATE.search(one)]
+        if len(alike) > 1 and not self._quotes:
+            raise UnclearError(
+                f"{self._file.name}, lines {self._line} to {self._line + len(taken) - 1}: quotation marks make one row "
+                f"of these lines, though {len(alike):,} look like rows of their own, such as "
+                f"{quoted(alike[1].strip())}.",
+                _AS_TEXT,
+                Choice("they are one cell", quotes="csv"),
+            )
+        self._line += len(taken) - 1
+        return "".join(taken)
 
-def _parser(lines: Iterable[str], separator: str, has_quoting: bool = True) -> Iterator[list[str]]:
-    quote = '"' if has_quoting else None
-    return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
-
-
-def _with_inner_quotes(line: str, separator: str, width: int) -> list[str] | None:
-    """Some banks do not double the marks within a cell. A reading of such a line counts if it fills the header."""
-    line, edge = line.strip("\r\n "), re.escape(separator)
-    readings = (
+    def _mended(self, line: str) -> str:
+        """Some banks do not double the marks within a cell. A reading of such a line counts if it fills the header."""
+        if len(line) > LONGEST_FIELD:
+            raise past_limit(
+                self._file.name, f"a field on line {self._line} is longer than {LONGEST_FIELD:,} characters"
+            )
+        line, edge = line.strip("\r\n "), re.escape(self._separator)
         # Only marks beside a separator enclose a cell; or only those between two quoted cells; or none.
-        _parser([re.sub(rf'(?<=[^{edge}])"(?! *({edge}|$))', '""', line)], separator),
-        _parser([re.sub(rf'(?<=.)(?<!"{edge})"(?!{edge}"|$)', '""', line)], separator),
-        _parser([re.sub(rf'(?<=[^{edge}])"(?!{edge}\S|{edge}?$)', '""', line)], separator),
-        _parser([line] if line.count('"') % 2 == 0 else [], separator, has_quoting=False),
-    )
-    for reading in readings:
-        with suppress(csv.Error):
-            if len(cells := next(reading, [])) == width:
-                return cells
-    return None
-
-
-def _refuse_swallowed_rows(file: File, number: int, lines: list[str], separator: str, width: int) -> None:
-    """Two stray marks make one cell of the rows between them. But a payer may also write a row into a reference."""
-    rows = [line for line in lines if line.count(separator) >= width - 1 > 1 and _DATE.search(line)]
-    if len(rows) > 1:
+        inner = (
+            rf'(?<=[^{edge}])"(?! *({edge}|$))',
+            rf'(?<=.)(?<!"{edge})"(?!{edge}"|$)',
+            rf'(?<=[^{edge}])"(?!{edge}\S|{edge}?$)',
+        )
+        readings = [re.sub(marks, '""', line) for marks in inner]
+        readings += [] if line.count('"') % 2 else [re.sub(f"[^{edge}]+", r'"\g<0>"', line.replace('"', '""'))]
+        for reading in readings:
+            if self._is_closed(reading) and self._width_of(reading) == (self._width or self._widest):
+                return f"{reading}\n"
         raise UnclearError(
-            f"{file.name}, lines {number} to {number + len(lines) - 1}: quotation marks make one row of these lines, "
-            f"though {len(rows):,} look like rows of their own, such as {quoted(rows[1].strip())}.",
+            f'{self._file.name}, line {self._line}: a quotation mark (") is not closed, or text follows it, so its '
+            "cells cannot be told apart. Correct that line.",
             _AS_TEXT,
-            Choice("they are one cell", quotes="csv"),
         )

@@ -3,16 +3,19 @@
 import bz2
 import gzip
 import hashlib
+import io
 import lzma
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 from uuid import uuid4
 
+import chardet
 import pyarrow as pa
 
 from moneytrail.loaders.errors import (
@@ -34,12 +37,18 @@ _DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
     b"\x28\xb5\x2f\xfd": lambda path: pa.input_stream(path, compression="zstd"),
 }
 _DEEPEST_PACKING = 3
-_UTF8_LINES = 10
+_SAMPLE_LINES = 30  # few, so that a damaged byte further on is reported, and does not garble every name
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-# What Windows, Excel and old bank software save in. Among all code pages, a few accented names fit too many.
-_USUAL_ENCODINGS = [*(f"cp125{number}" for number in range(8)), "cp850", "mac-roman", "cp932", "gb18030", "cp949"]
-_USUAL_ENCODINGS += ["utf-16", "utf-32"]
+_DETECTION: dict[str, Any] = {
+    # What Windows, Excel and old bank software save in. Among all code pages, a few accented names fit too many.
+    "include_encodings": [
+        *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp850", "mac-roman", "cp932", "gb18030", "cp949"),
+        *(f"cp125{number}" for number in range(8)),
+    ],
+    "empty_input_encoding": "ascii",
+    "compat_names": False,
+}
 
 
 @dataclass(frozen=True)
@@ -80,12 +89,13 @@ def find_files(path: Path, scratch: Path, named: bool = True) -> Iterator[File]:
 def as_utf8(file: File, scratch: Path, encoding: str | None) -> tuple[File, str]:
     """The file as UTF-8 text, and the encoding that it had."""
     if not encoding:
-        with file.path.open("rb") as stream:
-            chunks = iter(lambda: stream.read(CHUNK) + stream.readline(CHUNK), b"")
-            sample = next((chunk for chunk in chunks if not chunk.isascii()), None)
-        if sample is None:
+        encoding = chardet.detect(b"".join(islice(_lines_past_ascii(file), _SAMPLE_LINES)), **_DETECTION)["encoding"]
+        if encoding == "ascii":
             return file, "utf-8"
-        encoding = _encoding_of(file, sample)
+    if not encoding:
+        raise NoLedgerError(
+            f"{file.name} is no table or bank message that can be read.", "If it is text, give --encoding."
+        )
     target = scratch / uuid4().hex
     try:
         with (
@@ -104,11 +114,17 @@ def as_utf8(file: File, scratch: Path, encoding: str | None) -> tuple[File, str]
 
 
 def lines_of(file: File) -> Iterator[str]:
+    return (line for chunk in chunks_of(file) for line in io.StringIO(chunk, newline=""))
+
+
+def chunks_of(file: File, skip: int = 0) -> Iterator[str]:
+    """Whole lines, after the first `skip`."""
     with file.path.open(encoding="utf-8-sig", newline="") as text:
-        while line := text.readline(LONGEST_LINE):
-            if len(line) == LONGEST_LINE:
+        deque(islice(text, skip), maxlen=0)
+        while chunk := text.read(CHUNK // 2):
+            if len(rest := text.readline(LONGEST_LINE)) == LONGEST_LINE:
                 raise past_limit(file.name, f"a line or field is longer than {LONGEST_LINE:,} characters")
-            yield line
+            yield chunk + rest
 
 
 def check_size(file: File, kind: str) -> None:
@@ -117,20 +133,13 @@ def check_size(file: File, kind: str) -> None:
         raise past_limit(file.name, f"it is {kind} of more than {LARGEST_DOCUMENT // 2**20} MB")
 
 
-def _encoding_of(file: File, sample: bytes) -> str:
-    # Lines of plain ASCII would drown the few that tell. The first, which is the header, shows the language.
-    lines = [line for number, line in enumerate(sample.splitlines(keepends=True)) if not (number and line.isascii())]
-    with suppress(UnicodeDecodeError):
-        b"".join(lines[:_UTF8_LINES]).decode()
-        return "utf-8"  # so that damage further on is reported, and does not garble every name
-    import chardet
-
-    found = chardet.detect(b"".join(lines), compat_names=False, include_encodings=_USUAL_ENCODINGS)
-    if not found["encoding"]:
-        raise NoLedgerError(
-            f"{file.name} is no table or bank message that can be read.", "If it is text, give --encoding."
-        )
-    return found["encoding"]
+def _lines_past_ascii(file: File) -> Iterator[bytes]:
+    """Only these tell encodings apart, wherever in the file they are. The first line shows the language."""
+    with file.path.open("rb") as stream:
+        for chunk in iter(lambda: stream.read(CHUNK) + stream.readline(CHUNK), b""):
+            if not chunk.isascii():
+                first, *rest = chunk.splitlines(keepends=True)
+                yield from (first, *(line for line in rest if not line.isascii()))
 
 
 def _unpack(file: File, scratch: Path, allowed: float, depth: int = 0) -> Iterator[File]:

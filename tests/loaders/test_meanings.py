@@ -129,24 +129,22 @@ def test_a_refund_does_not_hide_an_unknown_direction_nor_a_heading_another_accou
         planned(write(section.format("K1") + section.format("K2")))
 
 
-@settings(max_examples=40, derandomize=True)
-@given(st.lists(st.lists(st.text('a ,"é', max_size=4), min_size=1, max_size=4), min_size=1, max_size=4), st.booleans())
-def test_arrow_cuts_regular_text_as_the_parser_does(tmp_path_factory, rows, quote_all):
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.text('a ,"é\n\r', max_size=4), min_size=1, max_size=4), max_size=4), st.booleans())
+def test_text_is_read_as_pythons_csv_wrote_it(tmp_path_factory, rows, quote_all):
     text = io.StringIO()
     csv.writer(text, quoting=quote_all * csv.QUOTE_ALL).writerows([["Title"], ["from", "to", "amount"], *rows])
-    (path := tmp_path_factory.mktemp("csv") / "table.csv").write_text(text.getvalue(), "utf-8-sig")
+    (path := tmp_path_factory.mktemp("csv") / "table.csv").write_bytes(text.getvalue().encode("utf-8-sig"))
     table = delimited.read(File("table.csv", path, "", True), (), None)
+    assert [cells for _, cells in table.records()] == rows
+    assert [cell for batch in table.in_batches([2]) for cell in batch.cells[2].to_pylist()] == [
+        [*row, "", ""][2] for row in rows
+    ]
 
-    def cut():
-        found = (
-            zip(*(cells.to_pylist() for cells in (*one.cells.values(), one.ragged)), strict=True)
-            for one in table.in_batches([0, 2])
-        )
-        return [(first.strip(), last.strip(), ragged) for part in found for first, last, ragged in part]
 
-    assert table.batches
-    quick, table.batches = cut(), None
-    assert quick == cut()
+def test_a_cell_may_run_on_over_the_end_of_a_chunk(write):
+    text = "from,to,date,amount,memo\n" + "".join(f'a,b,2024-01-01,{n},"x\n{"y" * 900}\nz"\n' for n in range(400))
+    assert [amount for *_, amount in planned(write(text)).transfers] == list(range(400))
 
 
 def test_an_account_number_formatted_as_a_figure_is_the_same_account(write):

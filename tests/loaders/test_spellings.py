@@ -123,12 +123,20 @@ def test_a_short_file_in_a_code_page_keeps_its_names(write, encoding, names):
     assert core(write(f"{HEADER}{','.join(names)},2024-03-14,5\n".encode(encoding)))[0][:2] == names
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_the_first_accent_may_come_late(write, encoding):
+    text = HEADER + f"a,{'b' * 5000},2024-03-14,5\n" * 250 + "Jürgen Müller,b,2024-03-15,6\n"
+    found = planned(write(text.encode(encoding)))
+    assert ("Jürgen Müller", "b", 6) in found.transfers
+    assert ("'Jürgen Müller'" in found.notes) == (encoding == "cp1252")
+
+
 def test_a_guessed_code_page_is_shown_and_can_be_overruled(write):
     path = write(f"{HEADER}Müller,b,2024-03-14,5\n".encode("cp1252"))
     assert "Read as cp1252: 'Müller'" in planned(path).notes
     assert core(path, encoding="cp1253")[0][0] == "Mόller"
     with pytest.raises(LoadError, match="--encoding"):
-        core(write((CLEAN * 9).replace("0010", "Jürgen Bäcker Köln").encode() + b"a,\xff,2024-03-14,5\n"))
+        core(write((CLEAN * 40).replace("0010", "Jürgen Bäcker Köln").encode() + b"a,\xff,2024-03-14,5\n"))
 
 
 def test_times_are_read_however_they_are_spelt(write):
@@ -248,7 +256,7 @@ def test_any_amount_and_time_survive_their_spelling(rows, marks, pattern):
         ",,,\r\n",
     ],
 )
-def test_text_without_quotes_is_cut_as_the_parser_would_read_it(write, odd):
+def test_a_title_that_wraps_changes_no_row(write, odd):
     row = "x,y y,2024-01-01,5\n"
     text = f"\n\n{HEADER}{row * 120}{odd}{row}bad,y,never,5\n"
     cut, parsed = (
