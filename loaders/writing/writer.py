@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from moneytrail.database import Database
 from moneytrail.ledger.imports import Import, holdings, save_import
@@ -48,6 +46,9 @@ def write_batches(lines: Lines, sources: Sequence[Source], db: Database, notices
 
 def _transfer_batches(lines: Lines, sources: Sequence[Source]) -> Iterator[dict[str, list[Any]]]:
     """Writing a transfer locks both its accounts. So batches end between islands of accounts, where they can."""
+    from scipy.sparse import coo_array  # slow to import, and a first load never gets here
+    from scipy.sparse.csgraph import connected_components
+
     stage = lines.stage
     stage.run("""CREATE TABLE nodes AS SELECT id, node, row_number() OVER () - 1 AS number
         FROM (FROM created UNION ALL SELECT id, node FROM parties WHERE node NOT NULL)""")

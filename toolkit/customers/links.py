@@ -11,8 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from moneytrail.customers import contacts
 from moneytrail.customers.names import Texts, name_keys, read_names, surname
@@ -108,6 +106,9 @@ class Links:
         return np.argsort(self.members.account.to_numpy())
 
     def _joined(self, kinds: Iterable[str]) -> Ints:
+        from scipy.sparse import coo_array  # slow to import, and most commands never get here
+        from scipy.sparse.csgraph import connected_components
+
         rows = self.members[self.members.status.isin(JOINING) & self.members.kind.isin(list(kinds))]
         party, size = self.ledger.party, len(self.ledger.party) + 1
         ends = party[rows.account], party[rows.groupby("id").account.transform("first")]
