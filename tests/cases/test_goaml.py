@@ -31,7 +31,7 @@ ROWS = [
     replace(
         transfer("t2", "1001", "2002", 10_000, 1, "USD"), value=9_200, type="transfer", reference=f"{HOSTILE}\x00\uffff"
     ),
-    replace(transfer("t3", "2002", "1001", 25, 2), type="transfer", reference="Refund"),
+    replace(transfer("t3", "2002", "1001", 25, 2), type="transfer", reference="Refund", ultimate_sender="Eve Ash"),
 ]
 
 
@@ -60,6 +60,7 @@ def test_a_report_has_every_row_with_its_amounts_its_parties_and_the_units_codes
     assert values("//party//t_person/*/text()") == ["Jurgen", "Muller", "1980-03-31T00:00:00", "PL"]
     assert values("//t_to/to_account/*/text()") == values("//t_from/from_account/*/text()") == ["Far Bank", "2002"]
     assert values("//reporting_person/last_name/text()") == ["Lee"]
+    assert values("//transaction/comments/text()") == ["On behalf of: Eve Ash"]
     assert "<script>" in values("//transaction_description/text()")[1]
     assert values("string(reason)").endswith(CONTINUED)
     assert not made.is_whole

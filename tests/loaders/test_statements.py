@@ -200,12 +200,18 @@ def test_a_message_whose_sums_do_not_fit_stops_the_load(write, kind):
         planned(write(SUMS[kind].format(6)))
 
 
-def test_accepted_sums_leave_a_warning_and_ultimate_parties_are_shown(workspace, write):
+def test_accepted_sums_leave_a_warning_and_ultimate_parties_are_shown(workspace, write, tmp_path):
     behind = "<NtryDtls><TxDtls><RltdPties><UltmtDbtr><Nm>Eve</Nm></UltmtDbtr></RltdPties></TxDtls></NtryDtls>"
     path = write(camt(balance("OPBD", 10), balance("CLBD", 6), entry(5, "DBIT", behind)))
     assert "closes with 6" in workspace.load(path, ask=lambda question: question.choices[0])["notes"][0][0]
     [row] = workspace.statement(ANN).to_dict("records")
     assert row["ultimate_sender"] == "Eve"
+    traced = workspace.trace(transfer=row["id"], by_transfer=True, report=tmp_path / "trace.html")
+    assert list(traced["ultimate_sender"]) == ["Eve"]
+    workspace.open_case(trace=traced, subjects=ANN)
+    folder = workspace.dossier(1, tmp_path / "dossier")
+    for path in (tmp_path / "trace.html", folder / "dossier.html", folder / "transfers.csv"):
+        assert "Eve" in path.read_text()
 
 
 def test_camt_entries(write):

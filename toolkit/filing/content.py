@@ -66,6 +66,7 @@ def report_of(facts: Facts, reason: str, marks: dict[int, list[str]], indicators
             "transmode_code": Coded(row.type),
             "transmode_comment": Coded(row.type),
             "amount_local": amount or (f"{row.value:.2f}" if local == facts.base_currency else None),
+            "comments": row.named or None,  # goAML has no party for these: nothing is known of them but a name
         }
         return Part(values | parties, f"row {row.row}")
 

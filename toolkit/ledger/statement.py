@@ -65,7 +65,6 @@ class Statement:
         named = named_in([line.transfer for line in self.lines])
         rows = [
             line.transfer.recorded()
-            | {name: getattr(line.transfer, name) for name in named}
             | {"account": line.account, "direction": line.direction, "counterparty": line.counterparty.id}
             | {"holder": holders[line.account]}
             | {f"counterparty_{fact}": getattr(line.counterparty, fact) for fact in ("name", "bank", "country")}

@@ -24,7 +24,7 @@ class Transfer:
     type: str | None = None
     reference: str | None = None
     payments: int = 1  # that this row sums
-    # Only a transfer that was just read from the ledger has the rest.
+    # Only a transfer that was just read from the ledger has these three.
     key: int = field(default=-1, compare=False)  # where it is stored, until the ledger next changes
     risk: float = field(default=0.0, compare=False)
     flagged: bool = field(default=False, compare=False)
@@ -54,11 +54,12 @@ class Transfer:
 
     def recorded(self) -> dict[str, Any]:
         """The copy that the audit log keeps."""
-        return {name: getattr(self, name) for name in RECORDED}
+        return {name: getattr(self, name) for name in (*RECORDED, *named_in([self]))}
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:
-        return cls(record["id"], datetime.fromisoformat(record["timestamp"]), *(record[name] for name in RECORDED[2:]))
+        rest = {name: record[name] for name in (*RECORDED[2:], *NAMED) if name in record}
+        return cls(record["id"], datetime.fromisoformat(record["timestamp"]), **rest)
 
 
 def total(transfers: Iterable[Transfer]) -> Money:

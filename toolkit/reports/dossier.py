@@ -20,6 +20,7 @@ from moneytrail.exports import write_table
 from moneytrail.model.accounts import Account
 from moneytrail.model.cases import Case
 from moneytrail.model.money import Money
+from moneytrail.model.transfers import named_in
 from moneytrail.reports.drawing import Arrow, Box, draw
 from moneytrail.reports.html import Section, render, write_page
 from moneytrail.runtime.files import replacing
@@ -76,7 +77,7 @@ def _write(case: Case, table: Table, narrative: Narrative, zone: str, folder: Pa
         draft.write_text(narrative.text + "\n", "utf-8")
     rows = _attachment(case, table, narrative)
     for name in ("transfers.csv", "transfers.xlsx"):
-        write_table(pd.DataFrame(rows, columns=COLUMNS), folder / name)
+        write_table(pd.DataFrame(rows, columns=[*COLUMNS, *named_in(table.rows)]), folder / name)
 
     text, lacks = narrative_html(narrative.text, narrative.groups), missing(case, narrative)
     parts: dict[str, dict[str, Any]] = {
@@ -102,13 +103,13 @@ def _attachment(case: Case, table: Table, narrative: Narrative) -> list[dict[str
             for side in SIDES
             for fact in OF_SIDES
         }
-        | {"row": row.row, "marked": " ".join(marks[row.row]) or None}
+        | {"row": row.row, "marked": " ".join(marks[row.row]) or None, "named": row.named}
         for row in table.rows
     ]
 
 
 def _readable(row: dict[str, Any], has_times: bool) -> dict[str, Any]:
-    return {name: _inert(row[name] or "") for name in COLUMNS} | {
+    return {name: _inert(row[name] or "") for name in (*COLUMNS, "named")} | {
         "day": f"{row['timestamp']:%Y-%m-%d}",
         "time": f"{row['timestamp']:%H:%M:%S}" if has_times else "",
         "amount": _inert(Money.of(row["amount"], row["currency"])),

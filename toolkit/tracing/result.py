@@ -11,6 +11,7 @@ from moneytrail.errors import Advised
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.transfers import transfer_table
 from moneytrail.model.money import Money
+from moneytrail.model.transfers import NAMED
 from moneytrail.runtime.text import counted
 from moneytrail.tracing.request import Request, follow
 from moneytrail.tracing.rules import Rule, exact
@@ -119,7 +120,8 @@ class Trace:
     def transfers(self, db: Database, largest: int | None = None) -> pd.DataFrame:
         """The transfers that carried traced money, in time order. `traced` is that part, in the base currency."""
         flows = sorted(self.walk.flows, key=lambda flow: -flow.traced)[:largest]
-        table = transfer_table(db, [flow.key for flow in flows])[TRANSFER_COLUMNS]
+        table = transfer_table(db, [flow.key for flow in flows])
+        table = table[[*TRANSFER_COLUMNS, *(name for name in NAMED if table[name].notna().any())]]
         table["traced"], table["traced_currency"] = [float(exact(flow.traced)) for flow in flows], self.currency
         return table.sort_values(["timestamp", "id"], ignore_index=True)
 

@@ -82,7 +82,7 @@ def case_transfers(case: Case, excluded: bool) -> pd.DataFrame:
     """The selection; or all that was gathered, with the reason for each exclusion."""
     transfers = in_order(case.gathered.values()) if excluded else case.selection()
     rows = [transfer.recorded() | {"excluded": case.exclusion(transfer)} for transfer in transfers]
-    return pd.DataFrame(rows, columns=[*CASE_COLUMNS, *["excluded"] * excluded])
+    return pd.DataFrame(rows, columns=[*CASE_COLUMNS, *named_in(transfers), *["excluded"] * excluded])
 
 
 def _alert(view: AlertView) -> Row:
