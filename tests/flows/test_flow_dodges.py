@@ -69,9 +69,17 @@ def test_more_laundering_does_not_lower_a_score(typology, every, times, warm):
     assert score_of(typology, every, times, warm) >= score_of(typology) > 0
 
 
-@pytest.mark.parametrize("typology", ["cycle", "pass-through chain", "scatter-gather"])
-def test_a_scheme_that_recurs_from_the_ledgers_first_month_on_is_not_taken_for_established(typology):
-    assert score_of(typology, 30, 3, begins=8) >= score_of(typology, begins=8) > 0
+@pytest.mark.parametrize(
+    ("typology", "every", "times"),
+    [
+        *((typology, 30, 3) for typology in ("cycle", "pass-through chain", "scatter-gather", "surge")),
+        ("fan-in", 9, 4),
+        ("cycle", 7, 12),
+        ("structuring", 16, 2),
+    ],
+)
+def test_a_scheme_that_recurs_from_the_ledgers_first_month_on_is_not_taken_for_established(typology, every, times):
+    assert score_of(typology, every, times, begins=8) >= score_of(typology, begins=8) > 0
 
 
 def test_a_cycle_that_closes_after_its_first_transfers_have_settled_is_found_whole():

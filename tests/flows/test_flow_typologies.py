@@ -235,3 +235,10 @@ def test_the_default_threshold_suits_the_currency_and_a_note_names_it(currency, 
     assert found.findings[0].typology == "structuring"
     assert f"threshold of {threshold}." in found.findings[0].reason
     assert any(note.kind == NoteKind.THRESHOLD and threshold in note.text for note in found.notes)
+
+
+def test_firms_that_now_and_then_buy_from_one_another_are_no_ring():
+    random = np.random.default_rng(3)
+    ends = random.integers(40, size=(500, 2))
+    trade = [(f"firm{a}", f"firm{b}", random.uniform(0, 150), random.lognormal(9, 0.8)) for a, b in ends if a != b]
+    assert {band(finding.score) for finding in found_in(with_planted(trade), trade)} <= {"low"}

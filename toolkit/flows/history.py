@@ -20,7 +20,7 @@ from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Ints
 from moneytrail.settings import Settings
 
-MODEL = 2  # raise it with any change of the code that changes scores, or of what is stored here
+MODEL = 3  # raise it with any change of the code that changes scores, or of what is stored here
 _SETTINGS = {"our_bank", "high_risk_countries", "reporting_threshold", "reporting_currency", "intermediaries"}
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # the multiplier of Fibonacci hashing
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

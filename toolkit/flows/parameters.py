@@ -59,6 +59,7 @@ class FlowParameters:
     recurs: float = _is(0.1, "share", TRIED, "Of the first month's schemes, that are run again")
     standing: int = _is(7, "weeks", JUDGEMENT, "In which a pair deals, from which that is trade and not rounds")
     same_amount: float = _is(0.02, "share", JUDGEMENT, "Within which a payment repeats the last, as a standing order's")
+    due_after: tuple[int, int] = _is((25, 36), "days", CALENDAR, "After which such an order pays again")
     due_day: float = _is(
         0.75, "share", JUDGEMENT, "Of a fan that recurs, on one day: wages, or dues that are collected"
     )
@@ -78,6 +79,7 @@ class FlowParameters:
     recruits_active: float = _is(0.5, "share", TRIED, "Of a scheme's parties, that are any active ones")
     recruits_anyone: float = _is(0.05, "share", TRIED, "And any known ones; the rest are picked as business picks")
     acquainted: float = _is(0.02, "share", JUDGEMENT, "Of a scheme's links, that are between friends of friends")
+    in_league: float = _is(0.2, "share", TRIED, "And between parties who deal in like sums, as business picks them")
     introducer: int = _is(20, "parties", TRIED, "Partners from which a common one is taken to be outside a scheme")
     circles: float = _is(200.0, "openings", JUDGEMENT, "That parties of one size must show to outweigh all others'")
     widest_circle: int = _is(300, "parties", BOUND, "Two parties that both have more partners are not compared")
@@ -170,6 +172,7 @@ class FlowParameters:
     offshoots: float = _is(0.08, "links", TRIED, "That a web's party has on either side beyond its loops")
     # Rings
     raised: float = _is(-1.0, "log-odds", TRIED, "From which a pattern is shown beside a likely one")
+    beyond_doubt: float = _is(9.0, "log-odds", TRIED, "From which a ring takes new suspects only from its like")
     certain: float = _is(0.9, "probability", JUDGEMENT, "From which even a small transfer is shown in its ring")
     ring_gap: int = _is(35, "days", CALENDAR, "Between two patterns that meet at a suspect")
     round_gap: int = _is(93, "days", CALENDAR, "Between two rounds of one scheme")

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.flows.baseline.acquaintance import affinity
+from moneytrail.flows.baseline.leagues import lift
 from moneytrail.flows.baseline.summary import NEVER
 from moneytrail.flows.baseline.timeline import DAY, Timeline
 from moneytrail.flows.baseline.traffic import Traffic
@@ -58,6 +59,7 @@ class Baseline:
             return cls(end, end, link, link)
         outside, anyone = affinity(traffic)
         link[opens], closure[opens] = np.log((1 - p.acquainted) / outside + p.acquainted), np.log(anyone)
+        link[opens] += np.log((1 - p.in_league) / lift(traffic, lines) + p.in_league)
         answered = traffic.answered[opens]
         usual = max(answered.sum() / (len(answered) + p.prior_rows / 100), p.answered)
         link[opens] += np.log(np.where(answered, p.answered / usual, (1 - p.answered) / (1 - usual)))

@@ -19,12 +19,13 @@ from moneytrail.runtime.arrays import Mask
 @dataclass(frozen=True)
 class Recurring:
     traffic: Traffic  # the same transfers, where only those pairs open
-    fixed: Mask  # by transfer: its pair's next payment is of the same amount
+    fixed: Mask  # by transfer: its pair pays the same amount again a month later
+    standing: Mask  # by transfer: its pair deals week after week
 
     @classmethod
     def of(cls, traffic: Traffic) -> Self:
         p, pair, second, value = traffic.p, traffic.pair, traffic.second, traffic.value
-        later, following = relationships.sequels(pair, second, value, p.episode * DAY)
+        later, following, days = relationships.sequels(pair, second, value, p.episode * DAY)
         earlier, link = (
             np.append(traffic.past.pair_money, 0)[traffic.remembered],
             2 * pair + (traffic.source < traffic.target),
@@ -32,9 +33,7 @@ class Recurring:
         known, opens, answered = relationships.novelty(
             link, second, value, traffic.clean, earlier, np.zeros(len(traffic)), p.episode * DAY, p.outgrown
         )
-        week = second // (7 * DAY)
-        weeks = np.bincount(pd.unique(week * len(traffic.pairs) + pair) % len(traffic.pairs))
-        opens &= (later * p.outgrown >= value) & (weeks[pair] < p.standing)
+        opens &= later * p.outgrown >= value
         opens &= ~(traffic.cash | traffic.intermediary[traffic.source] | traffic.intermediary[traffic.target])
         opens[relationships.superseded(np.flatnonzero(opens), pair, second, value, p.slight)] = False
         for line in (traffic.sent.where(opens), traffic.received.where(opens)):  # wages, pensions and taxes
@@ -42,7 +41,17 @@ class Recurring:
         opened = (np.bincount(pair[opens], minlength=len(traffic.pairs)) > 0)[pair]
         new = opened & (known * p.outgrown < 1)
         clean = traffic.clean & (new | ~opened)  # later rounds are no precedent for the first
+        large = traffic.cash & (traffic.amounts.share(traffic.bin) <= p.large)
+        clean &= ~large | _standing(traffic, large)
         view = replace(
             traffic, new=new, outgrown=new & (known * p.slight > 1), opens=opens, answered=answered, clean=clean
         )
-        return cls(view, abs(following / value - 1) < p.same_amount)
+        due = (p.due_after[0] <= days) & (days <= p.due_after[1])
+        return cls(view, due & (abs(following / value - 1) < p.same_amount), _standing(traffic, ~traffic.cash))
+
+
+def _standing(traffic: Traffic, counted: Mask) -> Mask:
+    """By transfer: whether its pair has `counted` ones in so many weeks that this looks like trade, and not rounds."""
+    pairs = len(traffic.pairs)
+    in_weeks = pd.unique(traffic.second[counted] // (7 * DAY) * pairs + traffic.pair[counted])
+    return np.asarray(np.bincount(in_weeks % pairs, minlength=pairs)[traffic.pair] >= traffic.p.standing)

@@ -53,9 +53,9 @@ def novelty(
 
 
 @compiled
-def sequels(pair: Ints, second: Ints, value: Floats, episode: int) -> tuple[Floats, Floats]:
-    """For each transfer: its pair's money more than an episode later, and the first such payment (or the largest)."""
-    money, following = np.zeros(len(pair)), np.zeros(len(pair))
+def sequels(pair: Ints, second: Ints, value: Floats, episode: int) -> tuple[Floats, Floats, Floats]:
+    """For each transfer: its pair's money more than an episode later, the first such payment, and the days to it."""
+    money, following, days = np.zeros(len(pair)), np.zeros(len(pair)), np.zeros(len(pair))
     total, amount, when = np.zeros(len(pair)), np.zeros(len(pair)), np.full(len(pair), -1)
     head = len(pair) - 1
     for i in range(len(pair) - 1, -1, -1):
@@ -65,8 +65,8 @@ def sequels(pair: Ints, second: Ints, value: Floats, episode: int) -> tuple[Floa
             amount[own] = max(value[head], amount[own] * (when[own] == second[head]))
             when[own] = second[head]
             head -= 1
-        money[i], following[i] = total[pair[i]], amount[pair[i]]
-    return money, following
+        money[i], following[i], days[i] = total[pair[i]], amount[pair[i]], (when[pair[i]] - second[i]) / DAY
+    return money, following, days
 
 
 def superseded(openings: Ints, pair: Ints, second: Ints, value: Floats, times: float) -> Ints:

@@ -80,7 +80,8 @@ def _joined(scope: Scope, marks: Marks) -> Iterator[Ring]:
     between = between[:, size.min(axis=0) >= p.token * size.max(axis=0)]
     order = np.lexsort((*value[between], -odds[between].min(axis=0).round(3)))
     members = np.array([np.tile(pattern, 2), np.concatenate([source, target])])[:, suspect.ravel()]
-    ring = _merged(pattern[between[:, order]], members, pattern.max() + 1, p.most_suspects)[pattern]
+    proven = np.bincount(pattern, odds > p.beyond_doubt) > 0
+    ring = _merged(pattern[between[:, order]], members, proven, p.most_suspects)[pattern]
     groups = (np.split(np.argsort(of, kind="stable"), np.cumsum(np.bincount(of))[:-1]) for of in (ring, ring[which]))
     believed = np.bincount(ring[which], (marks.odds > 0) & ~marks.by("ring")) > 0
     least = np.where(np.bincount(which, (marks.member > p.certain) & ~marks.by("trail")) > 0, p.token, p.small)
@@ -98,18 +99,24 @@ def _joined(scope: Scope, marks: Marks) -> Iterator[Ring]:
             yield Ring(marks.take(marked), suspects, rows[own], source[own], target[own], value[own], second[own])
 
 
-def _merged(links: Ints, members: Ints, patterns: int, most: int) -> Ints:
-    """Each pattern's ring. Links come strongest first, and none is followed to more than `most` suspects."""
-    groups, suspects = DisjointSet(range(patterns)), defaultdict[int, set[int]](set)
+def _merged(links: Ints, members: Ints, proven: Mask, most: int) -> Ints:
+    """Each pattern's ring. Links come strongest first, and none is followed to more than `most` suspects.
+
+    What is not `proven` itself joins a ring that is only if at least half of its suspects are that ring's already.
+    """
+    groups, suspects, sure = DisjointSet(range(len(proven))), defaultdict[int, set[int]](set), proven.tolist()
     for pattern, party in members.T.tolist():
         suspects[pattern].add(party)
-    for one, other in links[:, links[0] != links[1]].T.tolist():
-        small, large = sorted((suspects[groups[one]], suspects[groups[other]]), key=len)
-        if small is not large and len(large) + len(small - large) <= max(most, len(large)):
+    for link in links[:, links[0] != links[1]].T.tolist():
+        weak, strong = sorted((groups[pattern] for pattern in link), key=sure.__getitem__)
+        small, large = sorted((suspects[weak], suspects[strong]), key=len)
+        if weak == strong or len(large) + len(small - large) > max(most, len(large)):
+            continue
+        if sure[weak] == sure[strong] or 2 * len(small & large) >= len(suspects[weak]):
             large |= small
-            groups.merge(one, other)
-            suspects[groups[one]] = large
-    return np.unique([groups[pattern] for pattern in range(patterns)], return_inverse=True)[1]
+            groups.merge(weak, strong)
+            suspects[groups[weak]], sure[groups[weak]] = large, sure[strong]
+    return np.unique([groups[pattern] for pattern in range(len(proven))], return_inverse=True)[1]
 
 
 def _links(scope: Scope, marks: Marks, rows: Ints, which: Ints, odds: Floats) -> tuple[Ints, Ints, Mask]:

@@ -70,6 +70,9 @@ def _repeated(whole: Traffic) -> dict[str, Scores]:
     recurring = Recurring.of(whole)
     traffic, baseline = recurring.traffic, Baseline.of(recurring.traffic)
     found, _ = _shapes(traffic, baseline, *fans.recurring(recurring, baseline))
+    for name in found.keys() - {"relay", "cycle"}:  # weekly trade has every shape, but passes no sum on or round
+        found[name] = found[name].take(~recurring.standing[found[name].row])
+    found["surge"] = surges(replace(traffic, opens=np.zeros_like(traffic.opens)))  # in cash alone
     found = {name: replace(scores, odds=scores.odds + np.log(whole.p.recurs)) for name, scores in found.items()}
     return found | {"ring": support(traffic, baseline, found)}
 

@@ -22,11 +22,16 @@ def surges(traffic: Traffic) -> Scores:
 
 
 def peers_rate(traffic: Traffic, side: Timeline, line: Timeline) -> Floats:
-    """For each entry of `line`, the entries a day of other parties that are otherwise about as active on `side`."""
+    """For each entry of `line`, the entries a day of other parties that are otherwise about as active on `side`.
+
+    Few peers show little, so the gamma prior has its mean at the whole ledger's entries for so many transfers.
+    """
     own = line.totals(traffic.parties)
-    band = np.log2(side.totals(traffic.parties) - own + 1).astype(np.int64)
-    entries, parties = (np.bincount(band, column)[band[line.party]] for column in (own, traffic.activity > 0))
-    return np.asarray((entries - own[line.party] + 1) / parties / max(traffic.days, traffic.p.episode))
+    others = side.totals(traffic.parties) - own + 1
+    band, party = np.log2(others).astype(np.int64), line.party
+    entries, parties = (np.bincount(band, column)[band[party]] for column in (own, traffic.activity > 0))
+    mean = (len(line) - own[party] + 1) / (len(side) + 1) * others[party]
+    return np.asarray((entries - own[party] + 1) / (parties + 1 / mean) / max(traffic.days, traffic.p.episode))
 
 
 def pace(traffic: Traffic, line: Timeline) -> Floats:
