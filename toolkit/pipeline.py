@@ -53,9 +53,7 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
             give_memory_back()
         keep_ledger(summaries, ledger, run.revision)
         rank_shifts = shifts.stage(db, ledger, settings, notices)
-        windows = communities.stage(
-            session, ledger, scorer, cluster, lambda: search.result().flow_score, has_only_grown
-        )
+        windows = communities.stage(session, ledger, scorer, cluster, lambda: search.result().suspicion, has_only_grown)
     give_memory_back()
 
     with notices.step("Writing the queue"):

@@ -26,7 +26,7 @@ from moneytrail.patterns.examine import Examination, examine, examine_on
 from moneytrail.patterns.records import Flows, Window
 from moneytrail.patterns.rosters import Rosters
 from moneytrail.patterns.store import Draft, community_ids, store_window
-from moneytrail.patterns.unusual import KEPT_WHOLE, UnusualFlows, unusual_flows
+from moneytrail.patterns.unusual import UnusualFlows, unusual_flows
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.cluster import Cluster
 from moneytrail.runtime.notices import SILENT, Notices
@@ -105,7 +105,7 @@ def stage(
 ) -> Staged:
     """Analyse and write the windows that have changed. What a killed run wrote whole is used.
 
-    `scores` gives the flow signals' score of each of the ledger's rows. It is called last, so it may wait for them.
+    `scores` says how suspect each of the ledger's rows is. It is called last, so it may wait for them.
     `has_only_grown` says that no transfer was taken away since the last whole run.
     """
     db, settings, notices = session.db, session.settings, session.notices
@@ -121,7 +121,8 @@ def stage(
     drop_leftovers(db)
     analysed, copies = writer.write_all_flows(drafts, latest, misplaced)
     found = unusual_flows(ledger, scores(), windows) if scores else ()
-    unusual = [writer.draft(flows.windows[-1], flows.transfers, flows) for flows in found]
+    whole = {draft.span: draft for draft in drafts}
+    unusual = [writer.unusual_draft(whole[flows.windows[-1]], flows) for flows in found]
     writer.write_unusual_flows(unusual)
 
     wanted = {draft.fingerprint for draft in drafts + unusual}
@@ -141,12 +142,21 @@ class _Writer:
         self._ids = ledger.accounts.id.to_numpy(object)
         self._identity = np.where(ledger.accounts.pseudo, np.uint64(0), ledger.identity)
 
-    def draft(self, span: Span, transfers: Ledger, unusual: UnusualFlows | None = None) -> Draft:
-        digest = hashlib.sha256(f"{version('moneytrail')} {self._scorer.version} {span}".encode())
-        arrays = [self._identity[transfers.sender], self._identity[transfers.receiver], transfers.value]
-        for array in arrays + ([transfers.at.view(np.int64), unusual.scores] if unusual else []):
+    def draft(self, span: Span, transfers: Ledger) -> Draft:
+        basis = f"{version('moneytrail')} {self._scorer.version} {span}"
+        return Draft(span, transfers, self._fingerprint(basis, transfers))
+
+    def unusual_draft(self, whole: Draft, flows: UnusualFlows) -> Draft:
+        own = flows.transfers
+        return Draft(
+            whole.span, own, self._fingerprint(whole.fingerprint, own, own.at.view(np.int64), flows.scores), flows
+        )
+
+    def _fingerprint(self, basis: str, transfers: Ledger, *more: NDArray[Any]) -> str:
+        digest = hashlib.sha256(basis.encode())
+        for array in (self._identity[transfers.sender], self._identity[transfers.receiver], transfers.value, *more):
             digest.update(np.ascontiguousarray(array).data)
-        return Draft(span, transfers, digest.hexdigest()[:16], unusual)
+        return digest.hexdigest()[:16]
 
     def write_all_flows(self, drafts: Sequence[Draft], latest: Ints, misplaced: Mask) -> tuple[int, list[Copies]]:
         """Gives the number of new windows, and the accounts' copies that must wait for the switch."""
@@ -195,15 +205,15 @@ class _Writer:
     def _examine(self, draft: Draft) -> Examination | None:
         if not between_accounts(draft.transfers).any():
             return None
-        kept_whole = KEPT_WHOLE if draft.unusual else 0
+        window = Graph.of_accounts(draft.unusual.among).largest_degrees if draft.unusual else None
         if self._cluster:
-            return examine_on(self._cluster, Graph.of_accounts(draft.transfers), self._scorer, kept_whole)
+            return examine_on(self._cluster, Graph.of_accounts(draft.transfers), self._scorer, window)
         with (
             project_transfers(self._db, draft.transfers)
             if draft.unusual
             else project_window(self._db, draft.span, draft.transfers)
         ) as projection:
-            return examine(projection, self._scorer, kept_whole)
+            return examine(projection, self._scorer, window)
 
     def _store(self, draft: Draft, found: Examination | None) -> None:
         store_window(self._db, self._rosters, draft, self._ids, found)

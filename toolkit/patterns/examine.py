@@ -14,36 +14,42 @@ from moneytrail.windows.algorithms import Centralities, centralities, louvain
 from moneytrail.windows.graph import Graph
 from moneytrail.windows.projection import Projection, project_graph
 
+# Among unusual flows Louvain would cut a lone cycle in two, so a connected group up to this size stays whole.
+KEPT_WHOLE = 30
+Degrees = tuple[int, int]  # the largest, in and out
+
 
 @dataclass(frozen=True)
 class Examination:
     graph: Graph
+    largest_degrees: Degrees  # that the indicators measured collectors and sinks against
     centralities: Centralities  # by node
     communities: Partition
     indicators: Indicators  # by community
     scores: list[Score]  # by shape
 
 
-def examine(projection: Projection, scorer: Scorer, kept_whole: int = 0) -> Examination:
-    """A connected group of up to `kept_whole` accounts is one community, however Louvain cuts it."""
+def examine(projection: Projection, scorer: Scorer, window: Degrees | None = None) -> Examination:
+    """Unusual flows come with the degrees of their whole `window`. Among themselves, any small fan is the largest."""
     graph, label = projection.graph, louvain(projection)
-    if kept_whole:
-        component = graph.components()
-        label = np.where(np.bincount(component)[component] <= kept_whole, -1 - component, label)
+    largest = graph.largest_degrees
+    if window:
+        component, largest = graph.components(), (max(largest[0], window[0]), max(largest[1], window[1]))
+        label = np.where(np.bincount(component)[component] <= KEPT_WHOLE, -1 - component, label)
     communities = partition(graph.source, graph.target, label)
-    found = centralities(projection), communities, indicators(projection, communities)
-    return Examination(graph, *found, scorer.score(communities.shapes))
+    found = centralities(projection), communities, indicators(projection, communities, largest)
+    return Examination(graph, largest, *found, scorer.score(communities.shapes))
 
 
-def examine_on(cluster: Cluster, graph: Graph, scorer: Scorer, kept_whole: int = 0) -> Examination:
+def examine_on(cluster: Cluster, graph: Graph, scorer: Scorer, window: Degrees | None = None) -> Examination:
     """The same on a worker, in a server of its own. It gets the edges and their values, and no id, name or time."""
-    found = cluster.call(_examine_here, replace(graph, nodes=np.arange(len(graph))), scorer.weights, kept_whole)
+    found = cluster.call(_examine_here, replace(graph, nodes=np.arange(len(graph))), scorer.weights, window)
     return replace(found, graph=graph)
 
 
-def _examine_here(graph: Graph, weights: bytes, kept_whole: int) -> Examination:
+def _examine_here(graph: Graph, weights: bytes, window: Degrees | None) -> Examination:
     with project_graph(scratch_database(), graph) as projection:
-        return examine(projection, _scorer(weights), kept_whole)
+        return examine(projection, _scorer(weights), window)
 
 
 @lru_cache(maxsize=1)

@@ -59,7 +59,7 @@ def store_window(db: Database, rosters: Rosters, draft: Draft, ids: NDArray[Any]
                 labels[pattern].append(label)
         for first in range(0, len(found.communities), COMMUNITIES_A_WRITE):
             batch = {name: items[first : first + COMMUNITIES_A_WRITE] for name, items in columns.items()}
-            db.write("patterns/create", **window, **batch, labels=labels, largest=[*found.graph.largest_degrees])
+            db.write("patterns/create", **window, **batch, labels=labels, largest=[*found.largest_degrees])
         counts |= {
             "accounts": len(found.graph),
             "pairs": len(found.graph.source),

@@ -1,8 +1,7 @@
 """Choosing each window's unusual flows.
 
-Among all flows, a scheme drowns in its members' everyday dealings. Among the transfers that the flow signals doubt, it
-tends to stand alone. Those scores judge money against the parties' past and settle after a stated time, so a window's
-unusual flows settle too.
+Among all flows, a scheme drowns in its members' everyday dealings. Among the transfers that the flow signals and the
+scenarios doubt, it tends to stand alone.
 """
 
 from bisect import bisect_right
@@ -21,8 +20,6 @@ from moneytrail.windows.graph import Graph, between_accounts, pair_numbers
 LEAST_SCORE = 0.2  # of a transfer, in nats: nearly one chance in five that it is laundering
 # A scheme takes weeks, and one week of a scatter-gather is only a fan. So earlier flows that join on are added.
 LOOK_BACK = pd.Timedelta(days=28)
-# In so sparse a graph Louvain would cut a lone cycle in two. A connected group up to this size stays whole.
-KEPT_WHOLE = 30
 
 
 @dataclass(frozen=True)
@@ -30,6 +27,7 @@ class UnusualFlows:
     windows: Sequence[Span]  # those that the transfers may lie in; the last is the one that they belong to
     transfers: Ledger
     scores: Floats
+    among: Ledger  # all transfers of the last window
 
 
 def unusual_flows(ledger: Ledger, scores: Floats, windows: Sequence[Span]) -> Iterator[UnusualFlows]:
@@ -51,4 +49,4 @@ def unusual_flows(ledger: Ledger, scores: Floats, windows: Sequence[Span]) -> It
         group = component[np.searchsorted(graph.nodes, ledger.sender[rows])]
         rows = rows[np.isin(group, group[is_new]) & (np.bincount(component)[group] >= SMALLEST_COMMUNITY)]
         if len(rows):
-            yield UnusualFlows(reach, ledger.take(rows), scores[rows])
+            yield UnusualFlows(reach, ledger.take(rows), scores[rows], ledger.between(window.start, window.end))

@@ -10,10 +10,11 @@ from moneytrail.errors import Advised
 from moneytrail.flows.history import History
 from moneytrail.learning.model import Model
 from moneytrail.ledger import Ledger
+from moneytrail.model.scores import BANDS, EVEN
 from moneytrail.queue import inputs
 from moneytrail.queue.assessment import Assessment, assess
 from moneytrail.queue.background import read_background
-from moneytrail.queue.detectors import Background, detect
+from moneytrail.queue.detectors import Background, Detected, detect
 from moneytrail.queue.marks import Marks
 from moneytrail.queue.own_signals import read_signal
 from moneytrail.queue.summaries import read_history
@@ -31,7 +32,7 @@ from moneytrail.settings import Settings
 @dataclass(frozen=True)
 class Searched:
     assessment: Assessment
-    flow_score: Floats  # by ledger row
+    suspicion: Floats  # by ledger row, in nats: what makes a flow unusual
     ours: Mask
     scope: Scope
     checks: list[Check]
@@ -76,7 +77,7 @@ def search(
     history = None if found.flows.history is background.history else found.flows.history
     return Searched(
         assess(ledger, settings, found, own, model),
-        found.flows.score,
+        _suspicion(found),
         found.ours,
         scope_of(ledger, found.profiles, found.our_bank),
         found.scenarios.checks,
@@ -84,3 +85,11 @@ def search(
         history,
         background.memo,
     )
+
+
+def _suspicion(found: Detected) -> Floats:
+    """A scenario's evidence counts as even odds. Its score moves daily, and would have old windows analysed again."""
+    score = found.flows.score.copy()
+    rows = [row for finding in found.scenarios.findings if finding.score >= BANDS["medium"] for row in finding.rows]
+    score[rows] = score[rows].clip(EVEN)
+    return score
