@@ -19,7 +19,8 @@ FILE = pd.DataFrame(
 )
 LEDGER = pd.DataFrame(
     [
-        ("2025-01-06", "CASH", "a1", "", 2500),
+        ("2025-01-06", "Pokladna 2", "a1", "", 2500),
+        ("2025-01-06", "Pokladna 2", "b", "", 20),
         ("2025-01-07", "a1", "a2", "", 400),
         ("2025-03-03", "a2", "x", "Yousef Al Kharrouby", 99.5),
         ("2025-03-04", "b", "y", "Corner Shop", 5),
@@ -100,7 +101,7 @@ def test_from_the_first_run_to_a_cleared_namesake(workspace, cli):
     assert cli(workspace, "link", "undo", phone, "--reason", "The number was given out again").code == 0
     [payee] = workspace.alerts(typology="watchlist", account="x").id
     workspace.decide(payee, "dismissed", "A namesake")
-    more = LEDGER[2:3].assign(date="2025-04-01", sender="b", amount=90_000)
+    more = LEDGER[3:4].assign(date="2025-04-01", sender="b", amount=90_000)
     cash = [(f"2025-04-0{day}", "CASH", "c", "", 9_500) for day in range(1, 7)]
     more = pd.concat([more, pd.DataFrame(cash, columns=LEDGER.columns[:5]).assign(currency="EUR")])
     [listed] = workspace.alerts(account="c").id

@@ -79,7 +79,7 @@ def search(
         assess(ledger, settings, found, own, model),
         _suspicion(found),
         found.ours,
-        scope_of(ledger, found.profiles, found.our_bank),
+        scope_of(ledger, found.profiles, found.our_bank, found.scenarios.gaps),
         found.scenarios.checks,
         found.links,
         history,

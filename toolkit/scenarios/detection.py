@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from moneytrail.customers.gaps import Gaps
 from moneytrail.customers.links import Links
 from moneytrail.errors import Advised
 from moneytrail.ledger.arrays import Ledger
@@ -40,6 +41,10 @@ class ScenarioResult:
     notes: list[str]
     _explainer: Explainer
     _first: int  # the ledger's row with which the book begins
+
+    @property
+    def gaps(self) -> Gaps:
+        return self._explainer.book.gaps
 
     @cached_property
     def described(self) -> Mask:
@@ -101,8 +106,8 @@ def detect(
             f"{counted(first, 'earlier transfer')}. The setting is scenario_months."
         )
     book = Book.of(ledger, settings, profiles, links, everyone=len(scenarios) > len(BUILT_IN))
-    if book.tills:
-        cause = f"Customer scenarios took these accounts for cash: {few(book.tills)}."
+    if book.gaps.tills:
+        cause = f"Customer scenarios took these accounts for cash: {few(book.gaps.tills)}."
         notes.append(Advised(cause, "Name them with --pseudo-account, and all else will too."))
     checks = [check_of(book, scenario, limits) for scenario, limits in scenarios]
     found = [

@@ -1,24 +1,26 @@
 """A customer in full: who they are, what they did against what they declared, and what came of it."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pandas as pd
 
 from moneytrail.alerts.rankings import by_account
 from moneytrail.alerts.stored import alerts_of
 from moneytrail.cases.stored import read_summaries
+from moneytrail.customers.gaps import Gaps, is_cash
 from moneytrail.customers.link_store import read_links
+from moneytrail.customers.scope import read_scope
 from moneytrail.database import Database
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.transfers import keys_of_accounts, transfers_at
-from moneytrail.model.accounts import CASH_WORD, Account
+from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import Alert
 from moneytrail.model.cases import CaseSummary
 from moneytrail.model.customers import Customer
@@ -31,7 +33,6 @@ from moneytrail.screening.store import read_candidates, read_lists
 from moneytrail.session import Session
 from moneytrail.views.customer_ranking import customer_reason
 
-_CASH = re.compile(CASH_WORD)
 # What cannot be judged of a customer whose file lacks a particular.
 _NEEDS = {
     "expected_monthly_turnover": ("turnover against the declared", "No turnover is declared."),
@@ -46,10 +47,7 @@ class Line(NamedTuple):
     transfer: Transfer
     is_in: bool
     other: Account
-
-    @property
-    def is_cash(self) -> bool:
-        return self.other.pseudo and bool(_CASH.search(f"{self.other.id} {self.transfer.type}"))
+    is_cash: bool
 
 
 @dataclass(frozen=True)
@@ -101,11 +99,7 @@ def customer_view(session: Session, customer: Customer) -> CustomerView:
     db, own, zone = session.db, list(customer.accounts), ZoneInfo(session.settings.timezone)
     transfers = transfers_at(db, keys_of_accounts(db, own))
     accounts = accounts_named(db, {*own, *parties(transfers)})
-    lines = [
-        Line(one, one.receiver in own, accounts[one.sender if one.receiver in own else one.receiver])
-        for one in transfers
-        if (one.sender in own) != (one.receiver in own)
-    ]
+    accounts, lines = _statement(read_scope(db).gaps, accounts, transfers, set(own))
     extent = read_extent(db)
     months = dict(_grouped(lines, lambda line: f"{line.transfer.timestamp.astimezone(zone):%Y-%m}"))
     last = f"{extent.last.astimezone(zone):%Y-%m}" if extent.last else ""
@@ -134,6 +128,25 @@ def customer_view(session: Session, customer: Customer) -> CustomerView:
         checks=list(_checks(session, customer)),
         evidence=sorted(transfers, key=lambda one: (one.risk, one.timestamp, one.id), reverse=True),
     )
+
+
+def _statement(
+    gaps: Gaps, accounts: dict[str, Account], transfers: Sequence[Transfer], own: set[str]
+) -> tuple[dict[str, Account], list[Line]]:
+    """With the tills and the countries that the last run inferred."""
+    table = pd.DataFrame(
+        [(id, one.bank, one.country) for id, one in accounts.items()], None, ["id", "bank", "country"], "str"
+    )
+    table = gaps.filled(table.assign(pseudo=np.array([one.pseudo for one in accounts.values()], bool)))
+    filled = zip(accounts.values(), table.pseudo.tolist(), table.country.fillna("").tolist(), strict=True)
+    accounts = {one.id: replace(one, pseudo=pseudo, country=country or None) for one, pseudo, country in filled}
+
+    dealings = [one for one in transfers if (one.sender in own) != (one.receiver in own)]
+    others = [one.sender if one.receiver in own else one.receiver for one in dealings]
+    amounts, types = np.array([float(one.amount) for one in dealings]), [one.type or "" for one in dealings]
+    cash = is_cash(table, pd.Index(table.id).get_indexer(pd.Index(others)), amounts, pd.Series(types, dtype="str"))
+    facts = zip(dealings, others, cash.tolist(), strict=True)
+    return accounts, [Line(one, one.receiver in own, accounts[other], in_cash) for one, other, in_cash in facts]
 
 
 def _flows(lines: Sequence[Line]) -> Flows:

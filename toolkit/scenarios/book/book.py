@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from moneytrail.customers.gaps import Gaps, is_cash
 from moneytrail.customers.links import Links
 from moneytrail.customers.values import read_countries
 from moneytrail.ledger.arrays import Ledger
@@ -16,9 +17,8 @@ from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.memo import text_array
 from moneytrail.scenarios.book.columns import monthly_sums, paired, previous, ratio
 from moneytrail.scenarios.book.customers import Customers, customers_of
-from moneytrail.scenarios.book.gaps import tills_of, with_countries, with_tills
 from moneytrail.scenarios.book.habits import Habits, habits_of
-from moneytrail.scenarios.book.lines import Lines, countries_of, is_cash, lines_of, months_of
+from moneytrail.scenarios.book.lines import Lines, countries_of, lines_of, months_of
 from moneytrail.settings import Settings
 
 FEWEST_PEERS, FEWEST_EARNERS = 5, 30
@@ -41,16 +41,15 @@ class Book:
     countries: list[str]
     months: int
     has_cash: bool
-    tills: list[str]  # the ids of accounts that are taken for cash, although they are no pseudo-accounts
+    gaps: Gaps
     threshold: Threshold
     income: float  # what a typical private customer receives in a month: the unit of every scenario's amounts
 
     @classmethod
     def of(cls, ledger: Ledger, settings: Settings, profiles: pd.DataFrame, links: Links, everyone: bool) -> "Book":
         """Without `everyone`, a customer of whom nothing is known gets lines only if a scenario could use them."""
-        ledger = with_countries(ledger)
-        tills = tills_of(ledger, profiles.in_file.to_numpy(bool))
-        ledger = with_tills(ledger, tills)
+        gaps = Gaps.of(ledger, profiles.in_file.to_numpy(bool))
+        ledger = replace(ledger, accounts=gaps.filled(ledger.accounts))
         who, of_account = customers_of(ledger, profiles, links)
         holder = np.where(ledger.party < 0, -1, links.holder).astype(np.int32)
         country, countries = countries_of(ledger, of_account)
@@ -62,13 +61,13 @@ class Book:
         is_listed = _among(countries, settings.high_risk_countries)[country]
         for near, far in (ledger.ends, ledger.ends[::-1]) if (is_listed | (ledger.party < 0)).any() else ():
             rows = np.flatnonzero((ledger.party < 0)[far])
-            rows = rows[is_cash(ledger, far[rows], ledger.amount[rows])]
+            rows = rows[is_cash(ledger.accounts, far[rows], ledger.amount[rows])]
             has_cash |= len(rows) > 0
             wanted[of_account[near[rows[ledger.value[rows] >= threshold.value / 3]]]] = True
             wanted[of_account[near[is_listed[far]]]] = True
         lines = lines_of(ledger, of_account, holder, country, wanted[:-1])
         is_firm = profiles.kind.eq("firm").to_numpy(bool)
-        facts = countries, months, has_cash, ledger.accounts.id.iloc[tills].tolist(), threshold
+        facts = countries, months, has_cash, gaps, threshold
         book = cls(ledger, links, settings, who, of_account, is_firm, lines, *facts, income=0)._scaled()
         if who.described.any() or not who.known.any() or book._shows_lives():
             return book

@@ -5,15 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from moneytrail.customers.gaps import is_cash
 from moneytrail.ledger.arrays import Ledger
-from moneytrail.model.accounts import CASH_WORD
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.compiled import compiled
 from moneytrail.scenarios.book.columns import Columns
 from moneytrail.scenarios.book.customers import DAY
-
-_NOT_CASH = r"(?i)(?:^|/)(?:pos|card|(?:bank|account|monthly|service)?[ _-]?(?:fee|charge)|interest|0x0)"
-SMALLEST_NOTE = 5  # in any currency
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ def lines_of(ledger: Ledger, of_account: Ints, holder: Ints, country: Ints, want
     row, credit = _by_customer(ledger.sender, ledger.receiver, ledger.at.view(np.int64), ledger.value, customer)
     own = np.where(credit, ledger.receiver[row], ledger.sender[row])
     far = np.where(credit, ledger.sender[row], ledger.receiver[row])
-    at, cash = ledger.at[row], is_cash(ledger, far, ledger.amount[row])
+    at, cash = ledger.at[row], is_cash(ledger.accounts, far, ledger.amount[row])
     return Lines(
         customer=of_account[own],
         row=row,
@@ -131,13 +128,3 @@ def countries_of(ledger: Ledger, of_account: Ints) -> tuple[Ints, list[str]]:
         if (sample >= 0).any():
             return np.where(ours & (country < 0), np.bincount(sample[sample >= 0]).argmax(), country), list(names)
     return country, []
-
-
-def is_cash(ledger: Ledger, far: Ints, amount: Floats) -> Mask:
-    """A pseudo-account's id usually says whether it is cash. Where it does not, amounts that notes can make are."""
-    ids = ledger.accounts.id[ledger.accounts.pseudo]
-    sure, maybe = np.zeros((2, len(ledger.accounts)), bool)
-    stand_in = ids.str.startswith("(none):")
-    sure[ids.index] = ids.str.contains(CASH_WORD) & ~stand_in
-    maybe[ids.index] = ~ids.str.contains(_NOT_CASH) | stand_in
-    return np.asarray(sure[far] | (maybe[far] & (amount % SMALLEST_NOTE == 0)))
