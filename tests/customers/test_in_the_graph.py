@@ -93,7 +93,7 @@ def test_from_the_first_run_to_a_cleared_namesake(workspace, cli):
         ("0", "0", "99.50 EUR", 0),
     ]
     assert {"check": "watchlists", "ran": True, "detail": "By name, against sanctions."} in ada.checks
-    assert "Like Victor Zheleznyakov on sanctions" in cli(workspace, "show", "customer c").out
+    assert "Matches Victor Zheleznyakov on sanctions" in cli(workspace, "show", "customer c").out
     printed = cli(workspace, "show", "K1").out
     assert all(text in printed for text in ("Yousef Al Kharrouby", "Bo Lind (K2)", "No opening date is on file."))
 

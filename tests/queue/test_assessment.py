@@ -105,7 +105,7 @@ def test_a_ring_keeps_the_name_of_its_shape():
     [whole] = merged(ledger, [conduct, shape])
     assert (whole.typology, whole.reason, whole.score) == (
         "cycle",
-        "Round. Also found on these accounts: layering.",
+        "Round. Also: Chain.",
         87,
     )
 

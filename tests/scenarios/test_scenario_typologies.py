@@ -45,6 +45,8 @@ def test_a_herd_is_one_alert_that_names_its_link_and_its_collector(village):
     assert (finding.typology, len(finding.suspects), len(finding.rows)) == ("mule network", 4, 16)
     assert "the phone +353 20 9123847" in finding.reason
     assert "Several deal with LT" in finding.reason
+    assert all(f"recruit{number} (clerk) " in " ".join([finding.reason, *finding.context]) for number in range(4))
+    assert "mule" not in finding.facts
 
 
 def test_mules_who_only_use_the_same_exchange_are_not_joined(village):
@@ -103,6 +105,16 @@ def test_a_trade_explains_what_would_be_a_shell_company():
     [shell] = conduit("consulting").findings
     assert shell.score > 40
     assert conduit("Notariusz").account_score.max() < shell.score / 2
+
+
+@pytest.mark.parametrize("payees", [1, 6])
+def test_the_self_employed_are_lowered_unless_the_money_goes_to_one_party(village, payees):
+    village.customer("plumber", occupation="plumber")
+    for week in range(34):
+        village.pay(7 * week, f"client{week}", "plumber", 700 + 9 * week)
+        village.pay(7 * week + 1, "CASH", "plumber", 450)
+        village.pay(7 * week + 3, "plumber", f"merchant{week % payees}", 800 + 290 * (week % 5))
+    assert ("self-employed" in village.only().reason) == (payees > 1)
 
 
 @pytest.mark.parametrize(("reference", "factor"), [("", 0.4), ("Für eure Hochzeit", 0.2)])

@@ -8,6 +8,7 @@ import typer
 
 from moneytrail.cli.options import DEFAULT_LIMIT, By, Format, FormatOption, LimitOption, Reason, open_workspace
 from moneytrail.cli.output import clock, print_facts, print_rows, tell
+from moneytrail.model.money import Money
 from moneytrail.runtime.text import printable
 
 if TYPE_CHECKING:
@@ -75,6 +76,8 @@ def print_customer(found: Mapping[Any, Any], zone: str, limit: int | None = None
     """What `Workspace.show` gives of a customer."""
     totals, words = found["totals"], {name.replace("_", " "): text for name, text in found["particulars"].items()}
     facts = {"customer": found["id"], **words, "accounts": ", ".join(found["accounts"]) or "none any more"}
+    if declared := words.get("expected monthly turnover"):
+        facts["expected monthly turnover"] = str(Money.of(float(declared), found["currency"]))
     facts |= {"risk": f"{found['risk']:.2f}"}
     for way in ("in", "out"):
         cash = totals[f"cash_{way}"]
@@ -114,4 +117,4 @@ def _section(title: str, rows: Sequence[Mapping[str, Any]], columns: Sequence[st
     if rows:
         print(f"\n{title}")
         filled = [name for name in columns if any(row.get(name) not in (None, "0") for row in rows)]
-        print_rows(pd.DataFrame(list(rows)), Format.TABLE, filled)
+        print_rows(pd.DataFrame(list(rows))[filled].rename(columns=lambda name: name.replace("_", " ")))

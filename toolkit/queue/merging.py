@@ -20,6 +20,7 @@ FURTHER_WEIGHT = 0.5  # of another detector's score: it often rests on the same 
 REASONS_TOLD = 3
 NEW_MONEY = 0.3  # the share of its money that a further finding must add, to be told in full
 COMPARABLE = 0.5  # of the best score
+FEW = 3  # a shape with so many suspects for each of a scenario's is not named after that scenario
 RINGS = (shapes.CYCLE, shapes.SCATTER_GATHER, shapes.GATHER_SCATTER, shapes.BIPARTITE, shapes.STACK)
 
 
@@ -117,12 +118,14 @@ def _teller(ledger: Ledger, lead: Finding, others: Sequence[Finding]) -> Finding
     """The finding that names the alert and is told first.
 
     A scenario says what people do, and flows say what shape the money takes. The first is the more use to a reader,
-    unless it is much the weaker, or the shape is a ring of customers with nearly all of the scenario's evidence in it.
+    unless it is much the weaker or smaller, or the shape is a ring of customers with most of the scenario's evidence.
     """
     by_detector = {one.detector: one for one in reversed((lead, *others))}
     shape, conduct = by_detector.get("flows"), by_detector.get("scenarios")
     if not shape or not conduct or lead not in (shape, conduct):
         return lead
+    if lead is shape and len(shape.suspects) > FEW * (len(conduct.suspects) + 1):
+        return shape
     is_whole_ring = shape.typology in RINGS and len(set(shape.rows) & set(conduct.rows)) >= 0.6 * len(conduct.rows)
     of_customers = len(shape.suspects) > 2 or ledger.accounts.owner.iloc[list(shape.accounts)].notna().mean() > 0.7
     if is_whole_ring and of_customers and shape.score >= COMPARABLE * conduct.score:
@@ -137,9 +140,11 @@ def _joined(ledger: Ledger, lead: Finding, *others: Finding) -> Finding:
     everything = (teller, *(one for one in (lead, *others) if one is not teller))
     told, named = _told(ledger, everything)
     further = f" Also found on these accounts: {', '.join(named)}." if named else ""
+    # That a further shape was lowered would read as if the whole alert had been.
+    reasons = (one.facts if one.detector == "flows" and one is not lead else one.reason for one in told)
     return replace(
         _whole(ledger, lead, everything),
-        reason=" Also: ".join(dict.fromkeys(one.reason for one in told)) + further,
+        reason=" Also: ".join(dict.fromkeys(reasons)) + further,
         observed=" ".join(dict.fromkeys(one.facts for one in told)),
     )
 
@@ -185,15 +190,14 @@ def _whole(ledger: Ledger, lead: Finding, parts: Sequence[Finding]) -> Finding:
 
 
 def _told(ledger: Ledger, findings: Sequence[Finding]) -> tuple[list[Finding], list[str]]:
-    """The findings to tell in full, and the names of the rest, which are about money that has been described."""
+    """The findings to tell in full, and the names of the rest: shapes of money that has been described."""
     told, named, described = list[Finding](), list[str](), set[int]()
     for finding in findings:
         values = dict(zip(finding.rows, ledger.value[list(finding.rows)].tolist(), strict=True))
         is_new = sum(value for row, value in values.items() if row not in described) > NEW_MONEY * sum(values.values())
-        is_own = finding.detector not in ("flows", "scenarios")  # a user's signal, or the model, has its own to say
-        if not told or ((is_new or is_own) and len(told) < REASONS_TOLD):
+        if not told or finding.detector != "flows" or (is_new and len(told) < REASONS_TOLD):
             told.append(finding)
             described.update(finding.rows)
         else:
-            named += finding.breakdown if finding.detector == "scenarios" else [finding.typology]
+            named.append(finding.typology)
     return told, [name for name in dict.fromkeys(named) if name != findings[0].typology]

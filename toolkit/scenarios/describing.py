@@ -1,5 +1,6 @@
 """A ring of suspects as one finding."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
@@ -32,7 +33,12 @@ class _Sentence(NamedTuple):
 
 
 def _fact(text: str) -> _Sentence:
-    return _Sentence(text, text)
+    return _Sentence(_full_stop(text), _full_stop(text))
+
+
+def _full_stop(text: str) -> str:
+    """One is enough after a name such as "Novak s.r.o."."""
+    return re.sub(r"(?<=\w)\.\.(?= |$)", ".", text)
 
 
 def _judgement(text: str) -> _Sentence:
@@ -50,7 +56,8 @@ class Describer:
     def finding(self, ring: Ring) -> Finding:
         book, ledger = self.book, self.book.ledger
         rows, sentences = set[int](), list[_Sentence]()
-        told = [one for one in ring.members[:TOLD] if len(self._within(ring, one)) == len(one.places)]
+        whole = [one for one in ring.members if len(self._within(ring, one)) == len(one.places)]
+        told = [one for one in ring.members[:TOLD] if one in whole]
         for place, member in enumerate(ring.members):
             held = self._within(ring, member)
             follows = any(one.scenario.follows_money for one in member.reasons) and len(held) == len(member.places)
@@ -71,7 +78,9 @@ class Describer:
         breakdown = {name.replace("_", " "): part for name, part in shared_out(ring.score, ring.parts).items()}
         reason, observed = (" ".join(filter(None, texts)) for texts in zip(*sentences, strict=True))
         finding = finding_of(ledger, DETECTOR, _typology(ring), rows, breakdown, reason, roles, roles)
-        return replace(finding, observed=observed)
+        return replace(
+            finding, observed=observed, context=tuple(self._briefly(one) for one in whole if one not in told)
+        )
 
     def _within(self, ring: Ring, member: Suspect) -> Ints:
         """A member's evidence. Of a faintly suspect firm, only its dealings with the ring, if it has any."""
@@ -86,6 +95,14 @@ class Describer:
 
     def _name(self, member: Suspect) -> str:
         return self.book.name(self.book.who.account[member.customer])
+
+    def _introduced(self, member: Suspect) -> str:
+        trade = self.book.who.trade[member.customer]
+        return f"{self._name(member)} ({trade})" if trade else self._name(member)
+
+    def _briefly(self, member: Suspect) -> str:
+        reason = member.leading
+        return _full_stop(f"{self._introduced(member)} {reason.tell(Story(self.book, member.customer, reason.places))}")
 
     def _others(self, members: list[Suspect]) -> list[_Sentence]:
         """They are named under their main reason. What the bank itself asked for is always told."""
@@ -103,16 +120,18 @@ class Describer:
         if count == 1:
             return []
         who = listed([self._name(one) for one in ring.members], 3)
-        moved = f"{counted(len(rows), 'payment')} of {total_of(book.ledger, rows)} in all"
-        opening = f"{who} appear to be involved together in {moved}"
+        moved = f"{counted(len(rows), 'payment')}, in and out, of {total_of(book.ledger, rows)}"
+        opening = f"{who} appear to act together in {moved}"
         sentences = []
         if links := book.links.among(book.who.account[[one.customer for one in ring.members]].tolist()):
             sentences.append(f"Among them they share {listed([str(link) for link in links], 4)}.")
-        if ring.shared:
-            names = listed([book.name(account) for account in ring.shared], 3)
+        members = {one.customer for one in ring.members}
+        if outside := [account for account in ring.shared if book.of_account[account] not in members]:
+            names = listed([book.name(account) for account in outside], 3)
             sentences.append(f"{'Several' if count > 2 else 'Both'} deal with {names}.")
         lines = book.lines.take(np.concatenate([one.places for one in ring.members]))
-        if len(np.unique(lines.customer[lines.deposit])) > 1:
+        is_much = lines.value[lines.deposit].sum() >= 0.1 * lines.value[lines.credit].sum()
+        if is_much and len(np.unique(lines.customer[lines.deposit])) > 1:
             sentences.append(
                 f"Together they paid in {total_of(book.ledger, lines.row[lines.deposit].tolist())} in cash."
             )
@@ -120,17 +139,16 @@ class Describer:
 
     def _told(self, member: Suspect, rest: Ints, in_full: bool) -> list[_Sentence]:
         """A further reason about payments that are already described is only named."""
-        book, name, trade = self.book, self._name(member), self.book.who.trade[member.customer]
+        book, name = self.book, self._name(member)
         sentences, named, told = list[_Sentence](), [], rest[:0]
         for reason in sorted(member.reasons, key=lambda one: one is not member.leading):
-            value = book.lines.value[reason.places]
-            is_told = value[np.isin(reason.places, told)].sum() >= 0.7 * value.sum()
-            adds = in_full and (not is_told or reason.scenario.typology == "turnover above profile")
+            story = Story(book, member.customer, reason.places, told)
+            adds = in_full and (not story.repeats() or reason.scenario.typology == "turnover above profile")
             if sentences and not (adds and member.rests_on(reason)) and not reason.scenario.is_policy:
                 named.append(reason.scenario.typology)
                 continue
-            subject = f"Also, {name}" if sentences else f"{name} ({trade})" if trade else name
-            sentences.append(_fact(f"{subject} {reason.tell(Story(book, member.customer, reason.places, is_told))}"))
+            subject = f"Also, {name}" if sentences else self._introduced(member)
+            sentences.append(_fact(f"{subject} {reason.tell(story)}"))
             told = np.union1d(told, reason.places)
         if named:
             sentences.append(_judgement(f"Further grounds: {', '.join(dict.fromkeys(named))}."))

@@ -18,6 +18,7 @@ from moneytrail.scenarios.book.lines import Lines
 Texts = Callable[[Sequence[int]], pd.DataFrame]  # ledger rows -> a table with their `reference`, in that order
 MOST_TEXTS, TEXTS_A_CUSTOMER = 5_000, 12  # rows whose references are read in one run
 EVENT_DAYS, HASTE_DAYS = 75, 4
+CLIENTS, LIVELIHOOD = 10, 5  # the fewest payers of the self-employed, and the most typical incomes that they earn
 _WORDS = tomllib.loads(files("moneytrail.scenarios").joinpath("words.toml").read_text("utf-8"))
 
 
@@ -29,6 +30,7 @@ def _pattern(stems: str) -> re.Pattern[str]:
 
 _CLIENT_MONEY, _TRAVEL = _pattern(f"{_WORDS['client_money']} {_WORDS['travel']}"), _pattern(_WORDS["travel"])
 _REMITTERS, _CHARITIES = _pattern(_WORDS["remitters"]), _pattern(_WORDS["charities"])
+_DEALERS = _pattern(_WORDS["vehicle_dealers"])
 _EVENTS = {name: _pattern(stems) for name, stems in _WORDS["events"].items()}
 
 
@@ -62,15 +64,53 @@ class Explainer:
         words = anyascii(trade).lower()
         if who.firm[customer] and _REMITTERS.search(words):
             return Explanation(0.4, f"Lowered, as the customer's trade ({trade}) is to send money. Check its licence.")
+        paid = lines.take(lines.debit)
+        pays_firms = _share(paid, self.book.is_firm[paid.account]) >= 0.9
         if who.firm[customer] and _CHARITIES.search(words) and _share(lines, lines.cash) < 0.03:
-            return Explanation(0.6, f"Lowered, as the customer ({trade}) lives on donations, and uses no cash.")
+            how = "uses no cash, and pays only organisations" if pays_firms else "and uses no cash"
+            return Explanation(
+                0.4 if pays_firms else 0.6, f"Lowered, as the customer ({trade}) lives on donations, {how}."
+            )
+        if who.firm[customer] and _DEALERS.search(words) and self._sells_widely(customer):
+            return Explanation(0.5, f"Lowered, as the customer ({trade}) has many buyers, and most pay by transfer.")
         # A lawyer's or an agent's private account is no client account.
         holds_money = who.firm[customer] and _CLIENT_MONEY.search(words)
         if holds_money and _share(lines, lines.cash | lines.abroad) < 0.2:
             return Explanation(0.22, f"Lowered, as the customer's trade ({trade}) is to handle other people's money.")
         if who.firm[customer] and _TRAVEL.search(words) and _share(lines, lines.cash) < 0.03:
             return Explanation(0.6, f"Lowered, as the customer's trade ({trade}) pays abroad, and it uses no cash.")
+        if not who.firm[customer] and self._is_self_employed(customer):
+            return Explanation(
+                0.5, "Lowered, as the customer seems self-employed, with many clients and suppliers at home."
+            )
         return None
+
+    def _statement(self, customer: int) -> tuple[Lines, Mask]:
+        """All their lines, and which are ordinary."""
+        every = slice(*self.book.edges[customer : customer + 2])
+        return self.book.lines.take(every), self.book.habits.ordinary[every]
+
+    def _sells_widely(self, customer: int) -> bool:
+        """Many pay them, in nearly every month, and neither one payer nor cash brings most of it."""
+        lines, ordinary = self._statement(customer)
+        sales = lines.take(lines.credit & ~ordinary)
+        paid = sales.take(sales.transfer)
+        is_lasting = len(np.unique(paid.month)) >= max(0.8 * self.book.months, 4)
+        is_wide = len(np.unique(paid.pair)) >= CLIENTS and _largest_share(paid) < 0.5
+        return is_lasting and is_wide and _share(sales, sales.cash) < 0.45
+
+    def _is_self_employed(self, customer: int) -> bool:
+        """A mule or a remitter has many payers too, but the money then goes to a few, abroad, or out as cash."""
+        lines, ordinary = self._statement(customer)
+        credits, spent = lines.take(lines.credit), lines.take(lines.debit & ~ordinary)
+        return (
+            credits.value.sum() <= LIVELIHOOD * self.book.income * self.book.months
+            and _share(credits, ordinary[lines.credit]) < 0.3
+            and _share(lines, lines.abroad) < 0.05
+            and _share(spent, spent.cash) < 0.3
+            and _largest_share(spent) < 0.35
+            and self._sells_widely(customer)
+        )
 
     def _collection(self, lines: Lines) -> Explanation | None:
         """Many give a little, once, and it is spent in one or two goes."""
@@ -104,11 +144,9 @@ class Explainer:
         return np.array([len(own) > 2 and payer == own for payer in payers])
 
     def _has_life(self, customer: int) -> bool:
-        every = slice(*self.book.edges[customer : customer + 2])
-        months = np.unique(
-            self.book.lines.month[every][self.book.habits.ordinary[every] & self.book.lines.credit[every]]
-        )
-        return len(months) >= min(3, self.book.months) or bool(self.book.habits.ordinary[every].mean() >= 0.4)
+        lines, ordinary = self._statement(customer)
+        months = np.unique(lines.month[ordinary & lines.credit])
+        return len(months) >= min(3, self.book.months) or bool(ordinary.mean() >= 0.4)
 
     def _named(self, factor: float, what: str, lines: Lines) -> Explanation | None:
         """Anyone can write a reference, so it counts only where the payments already have an event's shape."""
@@ -126,6 +164,12 @@ class Explainer:
 
 def _rounds(lines: Lines) -> int:
     return int((lines.debit[1:] & lines.credit[:-1]).sum())
+
+
+def _largest_share(lines: Lines) -> float:
+    """Of one counterparty."""
+    totals = np.bincount(np.unique(lines.pair, return_inverse=True)[1], lines.value)
+    return float(totals.max() / totals.sum()) if len(lines) else 0.0
 
 
 def _share(lines: Lines, chosen: Mask) -> float:

@@ -1,6 +1,6 @@
 """One customer's evidence, in words. A scenario's sentence follows the customer's name, so it starts with a verb."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.book.lines import Lines
 
 NAMED = 2  # parties in a sentence
+MOSTLY = 0.7
 _COUNTRY_NAMES = Locale("en").territories
 
 
@@ -22,11 +23,16 @@ class Story:
     book: Book
     customer: int
     places: Ints  # of the evidence, among the book's lines
-    is_told: bool = False  # an earlier sentence has described these payments
+    told: Ints = field(default_factory=lambda: np.empty(0, int))  # the places that earlier sentences have described
 
     @cached_property
     def lines(self) -> Lines:
         return self.book.lines.take(self.places)
+
+    def repeats(self, chosen: Mask | slice = slice(None)) -> bool:
+        """Whether most of this money has been described."""
+        value = self.lines.value[chosen]
+        return bool(value[np.isin(self.places[chosen], self.told)].sum() >= MOSTLY * value.sum())
 
     @property
     def trade(self) -> str:
@@ -52,6 +58,11 @@ class Story:
     def usual(self, by_peers: np.ndarray) -> float:
         """A norm of the customer's peers, as it stood at the end of the evidence."""
         return float(by_peers[self.book.peers[self.customer], self.lines.month[-1]])
+
+    def against_peers(self, by_peers: np.ndarray) -> str:
+        """A sentence on a norm that is a share of the credits."""
+        share = self.usual(by_peers)
+        return f"For most {self.peers} it is {f'{share:.0%} or less' if share >= 0.005 else 'next to nothing'}."
 
     def meanwhile(self) -> Lines:
         """All of the customer's lines in the months of the evidence."""
@@ -81,19 +92,23 @@ class Story:
     def passed_on(self, days: float, lead: str = "") -> str:
         if self.lines.credit.all() or self.lines.debit.all():  # the other side is spread over much larger payments
             return f"{lead}{self.dealings()}, as part of money that passed through within {days:g} days."
-        return f"{lead}received {self.received()}, and within {days:g} days passed on {self.sent()}."
+        came, went = (self.lines.value[side].sum() for side in (self.lines.credit, self.lines.debit))
+        verb = "passed on" if went <= came else "paid out"
+        return f"{lead}received {self.received()}, and within {days:g} days {verb} {self.sent()}."
 
     def parties(self, chosen: Mask, noun: str) -> str:
         """Those with the most money are named, with their country if it is another."""
         lines = self.lines.take(chosen & self.lines.transfer)
         _, first, which = np.unique(lines.other, return_index=True, return_inverse=True)
         largest = first[np.argsort(-np.bincount(which, lines.value), kind="stable")[:NAMED]]
+        named = dict.fromkeys((self.book.name(lines.account[line]), int(lines.country[line])) for line in largest)
         names = " and ".join(
-            self.book.name(lines.account[line])
-            + (f" in {country_name(self.book.countries[lines.country[line]])}" if lines.abroad[line] else "")
-            for line in largest
+            name + (f" in {country_name(self.book.countries[country])}" if country >= 0 else "")
+            for name, country in named
         )
-        return names if len(first) <= NAMED else f"{counted(len(first), noun)} (most of all {names})"
+        if len(first) == len(named):
+            return names
+        return f"{counted(len(first), noun)} ({'most of all' if len(first) > NAMED else 'both called'} {names})"
 
     def _moved(self, side: Mask, way: str, noun: str) -> str:
         cash, transfers = side & self.lines.cash, side & self.lines.transfer

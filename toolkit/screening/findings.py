@@ -193,9 +193,13 @@ def _finding(ledger: Ledger, party: _Holder, matches: list[_Match], rows: list[i
 def _match_words(party: _Holder, match: _Match) -> list[str]:
     hit = match.hit
     who = f"{match.name}, an owner of {party.id}," if match.is_owner else f"{match.name} ({party.id})"
+    who += "" if party.is_ours or match.is_owner else ", who is not a customer,"
     alias = "" if hit.matched == hit.listed.name else f", another name of {hit.listed.name},"
     lists = f"the list{'s' * (len(hit.listed.lists) > 1)} {', '.join(hit.listed.lists)}"
-    return [f"{who} matches {hit.matched}{alias} on {lists} ({hit.score:.0f} of 100).", _BIRTH_WORDS[hit.birth]]
+    return [
+        f"{who} matches {hit.matched}{alias} on {lists} (a match of {hit.score:.0f} in 100).",
+        _BIRTH_WORDS[hit.birth],
+    ]
 
 
 def _dealings_words(dealings: Ledger, is_paid: np.ndarray, others: list[int]) -> str:

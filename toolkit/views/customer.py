@@ -198,4 +198,4 @@ def _hits(db: Database, customer: Customer) -> Iterator[str]:
     entries, usage = read_candidates(db, queries)
     for hit in match(queries, entries, partial=False, usage=usage):
         but = ", but with another date of birth" * (hit.birth == "different")
-        yield f"Like {hit.matched} on {few(hit.listed.lists)}{but} ({hit.score:.0f} of 100)."
+        yield f"Matches {hit.matched} on {few(hit.listed.lists)}{but} ({hit.score:.0f} in 100)."

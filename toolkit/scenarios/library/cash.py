@@ -42,10 +42,21 @@ def _deposits(story: Story) -> str:
 
 
 def _against_peers(story: Story) -> str:
-    told = f"{_deposits(story)}, which is {story.share_of_credits(story.lines.credit):.0%} of all that came in."
+    share = story.share_of_credits(story.lines.credit)
+    told = f"{_deposits(story)}, which is {share:.0%} of all that came in."
     if story.book.who.firm[story.customer] and not story.has_peers:
-        return f"{told} The bank has too few firms of this trade to say what is usual."
-    return f"{told} For most {story.peers} it is {story.usual(story.book.high_cash_in):.0%} or less."
+        why = "The bank has too few firms of this trade" if story.trade else "No trade is on file"
+        return f"{told} {why} to say what is usual."
+    return f"{told} {story.against_peers(story.book.high_cash_in)}"
+
+
+def _against_past(story: Story) -> str:
+    every = story.book.lines.take(slice(*story.book.edges[story.customer : story.customer + 2]))
+    before = every.take(every.credit & (every.month < story.lines.month[0]))
+    told = f"{_deposits(story)}, which is {story.share_of_credits(story.lines.credit):.0%} of all that came in."
+    if not len(before):
+        return f"{told} That share has risen sharply."
+    return f"{told} Until then it was {before.value[before.cash].sum() / before.value.sum():.0%}."
 
 
 class CashLimits(Limits):
@@ -99,7 +110,12 @@ def business_cash(book: Book, limits: FrontLimits) -> list[Hits]:
     by_peers = beyond(rest * share / (1 - share), limits.multiple) * np.where(tally.has_peers, 1, 0.45)
     by_past = beyond(rest * tally.before(deposit) / np.fmax(tally.before(other), 1), 1.2 * limits.multiple)
     by_past *= (tally.before(other) > 0) * np.where(tally.has_peers, 0.9, 0.6)
-    return [hits(tally, 92 * np.maximum(by_peers, by_past), deposit, _against_peers)]
+    changed = tally.customers[by_past.max(axis=(0, 2), initial=0) > by_peers.max(axis=(0, 2), initial=0)]
+
+    def tell(story: Story) -> str:
+        return (_against_past if story.customer in changed else _against_peers)(story)
+
+    return [hits(tally, 92 * np.maximum(by_peers, by_past), deposit, tell)]
 
 
 class StructuringLimits(Limits):
@@ -171,6 +187,8 @@ def funnel(book: Book, limits: FunnelLimits) -> list[Hits]:
     )
 
     def tell(story: Story) -> str:
+        if story.repeats(story.lines.deposit):
+            return f"sent {story.sent()} within {limits.days:g} days of paying cash in."
         return f"{_deposits(story)}, and within {limits.days:g} days sent {story.sent()}."
 
     return [hits(tally, score, deposit | (passed >= 0.3 * lines.value), tell)]
@@ -197,8 +215,7 @@ def cash_out(book: Book, limits: CashOutLimits) -> list[Hits]:
     def tell(story: Story) -> str:
         return (
             f"took out {story.payments(story.lines.cash, 'cash withdrawal')}, which is "
-            f"{story.share_of_credits(story.lines.cash):.0%} of all that came in. For most {story.peers} it is "
-            f"{story.usual(by_peers):.0%} or less."
+            f"{story.share_of_credits(story.lines.cash):.0%} of all that came in. {story.against_peers(by_peers)}"
         )
 
     return [hits(tally, score, withdrawal, tell)]

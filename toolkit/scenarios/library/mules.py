@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from moneytrail.runtime.arrays import Mask
+from moneytrail.runtime.text import counted
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.book.columns import previous, ratio
 from moneytrail.scenarios.book.tally import Grid, Tally
@@ -93,7 +94,7 @@ def new_account(book: Book, limits: SuddenLimits) -> list[Hits]:
 
     def tell(story: Story) -> str:
         age = max(story.lines.day[0] - book.who.opened[story.customer], 0)
-        return f"had been a customer for {age:.0f} days, and then {story.passed_on(limits.days)}"
+        return f"had been a customer for {counted(round(age), 'day')}, and then {story.passed_on(limits.days)}"
 
     return [hits(tally, *_sudden(tally, fresh, limits, 85), tell)]
 

@@ -69,7 +69,7 @@ def swept_wages(book: Book, limits: SweptLimits) -> list[Hits]:
     ties = np.c_[jobs.customer, jobs.groupby("employer").customer.transform("first")].astype(int)
 
     def tell(story: Story) -> str:
-        return f"was paid {story.received()}, and like others there gave up {story.sent()} within {limits.days:g} days."
+        return story.passed_on(limits.days) + " Others with the same employer or payee do the same."
 
     return [replace(hits_of(tally, score, swept | (gone & (passed >= 0.3 * lines.value)), tell), ties=ties)]
 

@@ -17,7 +17,7 @@ def _above(story: Story) -> str:
     monthly = every.value[every.credit].sum() / (every.month[-1] - every.month[0] + 1)
     usual = roughly(story.book, story.usual(story.book.usual_credits))
     level = f"about {roughly(story.book, monthly)} a month in that time, against {usual} for {story.peers}."
-    source = "" if story.is_told else f"received {story.received()} beyond any regular income, and "
+    source = "" if story.repeats() else f"received {story.received()} beyond any regular income, and "
     return f"{source}had credits of {level} {story.declared}"
 
 
