@@ -18,7 +18,8 @@ _TRANSFERS = f"{_PREFIX}transfers-"
 def current_ledger(db: Database, summaries: Summaries, notices: Notices) -> Ledger:
     for file in summaries.named(_TRANSFERS):
         revision = file.stem.removeprefix(_TRANSFERS)
-        added, earlier = added_since(db, revision), _read(summaries, revision)
+        added = added_since(db, revision)
+        earlier = _read(summaries, revision) if added else None
         if added and earlier and (ledger := read_addition(db, earlier, added, notices)):
             return ledger
     return read_ledger(db, notices)
@@ -27,7 +28,7 @@ def current_ledger(db: Database, summaries: Summaries, notices: Notices) -> Ledg
 def keep_ledger(summaries: Summaries, ledger: Ledger, revision: str) -> None:
     accounts, transfers = names = _names(revision)
     summaries.keep_only(_PREFIX, names)
-    if summaries.named(transfers):
+    if all(summaries.table(name) is not None for name in names):
         return
     summaries.write_table(accounts, pa.Table.from_pandas(ledger.accounts.assign(node=ledger.account_key)))
     arrays = {

@@ -55,7 +55,7 @@ class Projection:
     def part(self, payers: Ints) -> Iterator["Projection"]:
         """A projection of only the edges that leave these nodes. What is read from it keeps this graph's order."""
         chosen = {"whole": self.handle.name(), "payers": self.keys[payers].tolist()}
-        with _projected(self.gds, query_text("windows/project_part"), None, **chosen) as handle:
+        with _projected(self.gds, query_text("windows/project_part"), **chosen) as (handle, _):
             yield replace(self, handle=handle)
 
 
@@ -77,7 +77,9 @@ def _project_stored(db: Database, transfers: Ledger, match: str, **parameters: A
     graph = Graph.of_accounts(transfers)  # quicker than reading it back
     _check_fits(db, _Size(len(graph), len(graph.source), len(transfers)))
     gds, query = _client(db), query_text(f"windows/{match}") + query_text("windows/project")
-    with _projected(gds, query, graph, **parameters) as handle:
+    with _projected(gds, query, **parameters) as (handle, size):
+        if size != (len(graph), len(graph.source)):
+            raise ConflictError("Something changed the transfers while they were analysed. Repeat the command.")
         yield Projection(gds, handle, graph, transfers.account_key[graph.nodes])
 
 
@@ -87,7 +89,7 @@ def project_graph(db: Database, graph: Graph) -> Iterator[Projection]:
     _check_fits(db, _Size(len(graph), len(graph.source)))
     pairs = {"payers": graph.source.tolist(), "payees": graph.target.tolist(), "values": graph.weight.tolist()}
     gds = _client(db)
-    with _projected(gds, query_text("windows/project_pairs"), None, **pairs) as handle:
+    with _projected(gds, query_text("windows/project_pairs"), **pairs) as (handle, _):
         yield Projection(gds, handle, graph, np.arange(len(graph)))
 
 
@@ -111,14 +113,13 @@ def _client(db: Database) -> "graphdatascience.GraphDataScience":
 
 @contextmanager
 def _projected(
-    gds: "graphdatascience.GraphDataScience", query: str, expected: Graph | None, **parameters: Any
-) -> Iterator["graphdatascience.Graph"]:
+    gds: "graphdatascience.GraphDataScience", query: str, **parameters: Any
+) -> Iterator[tuple["graphdatascience.Graph", tuple[int, int]]]:
+    """With its numbers of nodes and edges."""
     name = PREFIX + uuid4().hex
     try:
         handle, made = gds.graph.project.cypher(query, graph=name, **parameters)
-        if expected and (made.node_count, made.relationship_count) != (len(expected), len(expected.source)):
-            raise ConflictError("Something changed the transfers while they were analysed. Repeat the command.")
-        yield handle
+        yield handle, (made.node_count, made.relationship_count)
     finally:
         with suppress(MoneytrailError):  # never hide the error that brought us here
             gds.graph.drop(name, fail_if_missing=False)
