@@ -10,7 +10,7 @@ MULES = [f"{number:04}" for number in range(1, 9)]
 
 
 def hostile_ledger():
-    """SOURCE pays the mules, who pass nearly all of it to SINK. Weeks before, it paid one of them a little."""
+    """SOURCE pays the mules, who pass nearly all of it to SINK. Weeks before, it paid SINK and one mule a little."""
     random, start = np.random.default_rng(0), pd.Timestamp("2024-01-01")
     rows = [
         (
@@ -22,7 +22,7 @@ def hostile_ledger():
         for day in range(0, 28, 3)
         for payer in range(40)
     ]
-    rows.append((SOURCE, MULES[0], start + pd.Timedelta(days=1), 12.5))
+    rows += [(SOURCE, payee, start + pd.Timedelta(days=1), 12.5) for payee in (MULES[0], "SINK")]
     for place, mule in enumerate(MULES):
         time = start + pd.Timedelta(days=22, minutes=place)
         rows += [(SOURCE, mule, time, 9500.0 + place), (mule, "SINK", time + pd.Timedelta(hours=3), 9400.0 + place)]

@@ -19,6 +19,7 @@ from moneytrail.browser import queries, styles
 from moneytrail.patterns.shapes import PATTERNS
 
 BLOOM_EXPORTS = Path(__file__).parents[3] / "shared/data/bloom"
+UNLINKED = "MATCH (c:Community) WHERE NOT (c)--() RETURN c.id, c.size LIMIT 1"  # its members have later ones
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +65,8 @@ def test_queries_show_just_what_they_name(analysed, ids):
     assert community.labels == {"Community", styles.PATTERN_LABELS[community["pattern"]]}
 
     paths = analysed.query(queries.PATHS.cypher(), {"account": "SINK", "other": SOURCE})
-    assert {path.nodes[1]["id"] for path in paths.shown} == set(MULES)
+    assert {path.nodes[1]["id"] for path in paths.shown} == {*MULES, "SINK"}
+    assert (paths.at_most.iloc[0], paths.at_most.iloc[-1]) == (9407, 12.5)  # the small payment hides no route
     for path, at_most in zip(paths.shown, paths.at_most, strict=True):
         hops = path.relationships
         assert all(one["at"] <= two["at"] for one, two in pairwise(hops))
@@ -136,7 +138,7 @@ def test_the_perspective_has_the_structure_of_real_ones(perspective):
 def test_someone_elses_server_gets_the_same_assets(workspace, cli):
     workspace.load(hostile_ledger())
     done = cli(workspace, "browse", SOURCE)
-    assert len(transfers(workspace.query(done.out))) == len(MULES) + 1
+    assert len(transfers(workspace.query(done.out))) == len(MULES) + 2
     folder = workspace.folder / "exports"
     assert str(folder) in done.err
     assert len(ZipFile(folder / "queries.zip").namelist()) == len(queries.SAVED)
@@ -195,6 +197,13 @@ def test_browser_shows_it_in_colour_and_no_request_leaves_the_machine(analysed, 
         assert (
             account.locator("g.relationship").count() == len(analysed.query(queries.query_for("account", SOURCE))) - 1
         )
+
+        [[first, size]] = analysed.query(UNLINKED).to_numpy()
+        page.locator("#monaco-main-editor").click()
+        page.keyboard.insert_text(f"MATCH (c:Community {{id: '{first}'}}) RETURN c")
+        nodes = run().locator("g.node")
+        nodes.dispatch_event("dblclick")
+        playwright.expect(nodes).to_have_count(1 + size, timeout=120_000)
 
         for _ in range(2):  # the tour has stayed in the sidebar, and the sign-in has set $alert
             page.get_by_test_id("guideNextSlide").dispatch_event("click")

@@ -1,6 +1,7 @@
 """The folder of a local server: its configuration, ports and password."""
 
 import json
+import re
 import secrets
 import socket
 from collections.abc import Mapping
@@ -35,8 +36,7 @@ def configure(home: Path, distribution: Path, ports: Ports, page_cache_mb: int) 
 
 def example_parameters() -> str:
     """What follows Browser's command `:param`, on one line."""
-    lines = [line.strip() for line in query_text("browser/setup/examples").splitlines() if not line.startswith("//")]
-    return f"[{{alert, case_id, community, account, other}}] => {{ {' '.join(lines)} }}"
+    return f"[{{alert, case_id, community, account, other}}] => {{ {_on_one_line('browser/setup/examples')} }}"
 
 
 def as_property(path: Path) -> str:
@@ -50,10 +50,27 @@ def add_browser(home: Path, distribution: Path, own_files: Mapping[str, bytes]) 
     with ZipFile(jar) as source, ZipFile(home / "web/neo4j-browser.zip", "w") as served:
         for name in source.namelist():
             if name.startswith("browser/") and not name.startswith("browser/preview/"):
-                served.writestr(name, source.read(name))
+                content = source.read(name)
+                served.writestr(name, _with_our_double_click(content) if name.startswith("browser/app-") else content)
         served.mkdir("browser/moneytrail")  # Neo4j makes only the folders that the archive lists
         for name, content in own_files.items():
             served.writestr(f"browser/moneytrail/{name}", content)
+
+
+def _with_our_double_click(script: bytes) -> bytes:
+    """Browser expands a node along its relationships, and has no setting for that. A community has its members in a
+    list, because a relationship for each account and window would slow every run. So the query is exchanged.
+
+    The names are those in the Browser that jars.lock pins. tests/browser/ double-clicks in it.
+    """
+    theirs = re.compile(rb"`MATCH \(a\) WHERE id\(a\) = \$\{e\}\\n.*?LIMIT \$\{n\}`")
+    ours = Template(_on_one_line("browser/setup/neighbours")).substitute(node="${e}", drawn="[${t}]", most="${n}")
+    return theirs.sub(lambda _: f"`{ours}`".encode(), script, count=1)
+
+
+def _on_one_line(query: str) -> str:
+    lines = (line.strip() for line in query_text(query).splitlines())
+    return " ".join(line for line in lines if not line.startswith("//"))
 
 
 def stored_ports(home: Path) -> Ports | None:
