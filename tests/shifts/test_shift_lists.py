@@ -15,7 +15,7 @@ def test_a_new_collector_leads_and_its_sentence_has_the_figures(db):
     first = table.iloc[0]
     assert (first.node, first.period, first.metric, first.direction) == ("a00", "2024-02", "in_strength", "gainer")
     assert first.reason == (
-        f"Rose from rank {first.rank_before} to {first.rank_after} of 60 by in-strength. "
+        f"Rose from rank {first.rank_before} to {first.rank_after} of 60 by money received. "
         "It received 13,605.00 from 15 counterparties in 2024-02, against 5.00 from 1 counterparty in 2024-01. "
         "The change came through a44 (new: 914.00), a43 (new: 913.00), a42 (new: 912.00) and 12 more."
     )

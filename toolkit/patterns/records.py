@@ -114,16 +114,20 @@ class Community:
 
     @property
     def reason(self) -> str:
-        if self.gae_pattern == UNFAMILIAR:
-            opinion = "No autoencoder knows its shape."
-        elif self.gae_pattern == self.pattern:
-            opinion = "The autoencoders agree."
-        else:
-            opinion = f"The autoencoders see {pattern_name(self.gae_pattern)}."
+        opinion = second_opinion(self.pattern, self.gae_pattern)
         if not self.pattern:
-            return f"None of its {self.size:,} accounts has an indicator above 0. {opinion}"
-        value = f"{pattern_name(self.pattern)} {self.indicators[self.pattern]:.2f}"
-        return f"Among {self.size:,} accounts, {self.lead} {_MEANINGS[self.pattern]} ({value}). {opinion}"
+            return f"None of its {self.size:,} accounts has the leading part in a known pattern. {opinion}"
+        part = f"{_MEANINGS[self.pattern]} ({pattern_name(self.pattern)})"
+        return f"Among {self.size:,} accounts, {self.lead} {part}. {opinion}"
+
+
+def second_opinion(pattern: str | None, gae_pattern: str) -> str:
+    """The autoencoders' label beside the indicators', in an investigator's words."""
+    if gae_pattern == UNFAMILIAR:
+        return "As a whole, the group is like no known pattern."
+    if gae_pattern == pattern:
+        return "The group as a whole has that shape too."
+    return f"As a whole, the group is most like the {pattern_name(gae_pattern)} pattern."
 
 
 @dataclass(frozen=True)

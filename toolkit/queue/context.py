@@ -10,7 +10,7 @@ import pandas as pd
 
 from moneytrail.model.alerts import Alert
 from moneytrail.patterns.communities import Staged
-from moneytrail.patterns.records import Flows
+from moneytrail.patterns.records import Flows, second_opinion
 from moneytrail.runtime.text import pattern_name
 from moneytrail.settings import Settings
 from moneytrail.shifts.periods import named_period
@@ -70,10 +70,7 @@ def add_context(
 
 
 def _told(share: Any) -> str:
-    label, seen = pattern_name(share.pattern or None), pattern_name(share.gae_pattern)
-    second = "and the autoencoders agree" if seen == label else f"and the autoencoders' is {seen}"
-    flows = "" if share.usual else ", a community of unusual flows"
-    return (
-        f"{share.held} of its accounts are among the {share.size:,} of community {share.community}{flows}. "
-        f"The indicators' label for that is {label}, {second}."
-    )
+    flows = "that paid each other" if share.usual else "with unusual flows among them"
+    part = f" One of them has the leading part in a {pattern_name(share.pattern)} pattern." if share.pattern else ""
+    held = f"{share.held} of its accounts are in a group of {share.size:,} {flows} (community {share.community})."
+    return f"{held}{part} {second_opinion(share.pattern or None, share.gae_pattern)}"

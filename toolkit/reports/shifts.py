@@ -27,12 +27,6 @@ ROWS, DESK_ROWS, GROUP_ROWS, PAGE_ROWS = 10, 50, 3, 200
 MOST_COMPARISONS = 240  # on the chart of stability: the latest
 INK = "#1c2530"
 WIDTH = 13  # inches, which fill the page
-MEANINGS = {
-    "in_degree": "payers",
-    "out_degree": "payees",
-    "in_strength": "money in",
-    "out_strength": "money out",
-}  # of the metrics that have a plainer name
 
 
 def section(db: Database, settings: Settings, href: html.Href | None = None) -> Markup:
@@ -78,7 +72,6 @@ def _body(
         href=href or (lambda *_: None),
         is_written=not href,
         with_accounts=with_accounts,
-        meanings=MEANINGS,
         groups=groups,
         group_rows=GROUP_ROWS,
         drawn=drawn,

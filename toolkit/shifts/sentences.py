@@ -15,6 +15,18 @@ from moneytrail.shifts.pair import Pair
 
 NAMED = 3  # counterparties a side
 NOTABLE = 0.2  # a node's other side is told too if it changed by this share of itself, and of the first side's change
+# What each metric ranks by, in an investigator's words.
+RANKED_BY = {
+    "in_degree": "number of payers",
+    "out_degree": "number of payees",
+    "in_strength": "money received",
+    "out_strength": "money sent",
+    "pagerank": "money that reaches it, also through others",
+    "weighted_hub": "money sent to the main receivers",
+    "weighted_authority": "money received from the main payers",
+    "hub": "links to the main receivers",
+    "authority": "links from the main payers",
+}
 
 
 @dataclass(frozen=True)
@@ -54,9 +66,9 @@ class Narrator:
 
     def explain(self, node: int, metric: str, ranks: tuple[int, int], gained: bool) -> tuple[str, list[str]]:
         """A node's sentence, and the counterparties that it names."""
-        title, side = METRICS[metric]
+        _, side = METRICS[metric]
         text, named = self._side(node, side, metric, gained)
-        place = f"{ranks[1]:,} of {len(self._pair):,} by {title}"
+        place = f"{ranks[1]:,} of {len(self._pair):,} by {RANKED_BY[metric]}"
         if ranks[0] == ranks[1]:  # among a few banks or countries, much can change before a rank does
             text = f"It {text} That leaves it at rank {place}."
         else:

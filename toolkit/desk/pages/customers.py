@@ -29,9 +29,9 @@ from moneytrail.ledger.accounts import accounts_named, find_account
 from moneytrail.model.customers import Customer
 from moneytrail.model.time_range import TimeRange
 from moneytrail.model.transfers import in_order, parties
-from moneytrail.reports.shifts import MEANINGS
 from moneytrail.session import Session
 from moneytrail.shifts.records import Shift
+from moneytrail.shifts.sentences import RANKED_BY
 from moneytrail.shifts.store import stored
 from moneytrail.views.account import account_view
 from moneytrail.views.customer import customer_view
@@ -131,7 +131,7 @@ def _customer_page(customer: Customer) -> str:
         has_more=len(wanted) > last,
         accounts={one.id: one for one in (*view.accounts, *(account for account, _ in view.counterparties))},
         links=with_holders(view.links),
-        meanings=MEANINGS,
+        ranked_by=RANKED_BY,
         rulings=rulings_on(db, own)[0],
         shifts=[one for one in of_run(_shifts) if one.node in own],
         communities=db.read("views/communities", accounts=list(own), limit=COMMUNITIES),
