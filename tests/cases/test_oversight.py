@@ -12,8 +12,9 @@ from records import DAY, NOW, alert_of, transfer
 
 from moneytrail.flows.signals.search import SIGNALS
 from moneytrail.model.entries import AWAITED, CaseEvent, Decision, Review
-from moneytrail.oversight.monthly import Filing, Raised, Scenario, month_of
+from moneytrail.oversight.monthly import Filing, Scenario, month_of
 from moneytrail.oversight.sampling import NEAR, draw
+from moneytrail.oversight.standings import Raised, places_of
 
 JUNE = datetime(2024, 6, 1, tzinfo=UTC)
 
@@ -55,7 +56,7 @@ def test_every_alert_of_a_month_has_one_outcome():
     after += [alert(id, "dismissed") for id in ("done", "carried", "miss")] + [
         alert("hit", "suspicious", aliases=["joined"])
     ]
-    month = month_of(NOW, JUNE, True, raised, before, after, log)
+    month = month_of(NOW, JUNE, True, raised, places_of(before), places_of(after), log)
     assert list(month.alerts.values()) == [2, 4, 1, 1, 2, 0, 0, 1, 1, 2]
     assert month.backlog["over 90 days"]["high"] == month.backlog["31 to 90 days"]["low"] == 1
     assert (month.marks["overdue"], month.marks["with nobody"]) == (1, 1)

@@ -50,6 +50,8 @@ def test_an_alert_grows_under_its_id_and_outlasts_its_import_once_decided(town, 
     assert (fan["change"], fan["added"]) == ("grown", (late.scheme == "funnel").sum())
     assert (fan["id"] in set(town.alerts(new=True).id), loop["id"] in set(town.alerts(new=True).id)) == (True, False)
     stepwise = state(town)
+    assert town.audit(on="today").id.tolist() == town.alerts().id.tolist()  # also those that this run left as they were
+    assert town.audit(limit=1).what.tolist() == town.audit().what.tolist()[-1:]
 
     town.decide(loop["id"], "suspicious", "Round trip", by="ann")
     target = targets.of_verdicts(

@@ -1,7 +1,7 @@
 """Reading the audit log: who did what, what lay behind an alert, and the queue on a past day."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -10,30 +10,27 @@ from typing import Any
 import pandas as pd
 
 from moneytrail.alerts.stored import versions_of
-from moneytrail.audit.log import read_entries, read_log
+from moneytrail.audit.log import entry_of, read_entries, read_log, stored_entries
 from moneytrail.cases.evidence import ids_for
 from moneytrail.cases.proposals import sift
 from moneytrail.cases.statuses import RULINGS, with_status
 from moneytrail.database import Database
-from moneytrail.database.connection import native
+from moneytrail.database.connection import EVERY_ROW
 from moneytrail.errors import ConflictError, NotFoundError
 from moneytrail.ledger.accounts import find_account
-from moneytrail.model.alerts import Alert, AlertVersion, Content
+from moneytrail.model.alerts import Alert, Content
 from moneytrail.model.cases import case_id
 from moneytrail.model.entries import (
     AWAITED,
     UNCHECKED,
-    CaseEvent,
     Decision,
-    Disclosure,
     Entry,
     Lift,
     Review,
-    Ruling,
     RunEntry,
     Suppression,
 )
-from moneytrail.model.records import properties_of, record_of
+from moneytrail.model.records import properties_of
 from moneytrail.model.time_range import last_day
 from moneytrail.runtime.text import counted
 
@@ -47,9 +44,9 @@ CHECKS = {AWAITED: "; for a second person to approve", UNCHECKED: "; nobody else
 DAMAGED = "damaged: see `moneytrail audit --verify`"
 
 
-def listing(db: Database, zone: str, about: str | None = None, in_full: bool = False) -> pd.DataFrame:
-    """The log, the oldest first; or all that bears on one alert, case or account."""
-    entries = entries_on(db, zone, about)
+def listing(db: Database, zone: str, about: str | None = None, in_full: bool = False, limit: int = 0) -> pd.DataFrame:
+    """As `entries_on`, with each run's facts and, `in_full`, the evidence."""
+    entries = entries_on(db, zone, about, limit)
     rows = [_row(entry) | (_run_facts(entry) if isinstance(entry, RunEntry) else {}) for entry in entries]
     if in_full:
         copies = read_log(db, about=list({entry.about for entry in entries}), evidence=True)
@@ -58,10 +55,20 @@ def listing(db: Database, zone: str, about: str | None = None, in_full: bool = F
     return pd.DataFrame(rows, columns=[*COLUMNS, *RUN_COLUMNS, *["evidence"] * in_full])
 
 
-def entries_on(db: Database, zone: str, about: str | None = None) -> list[Entry]:
-    """As `listing`, each entry with a `summary`."""
-    entries = list(_summarised(read_log(db), zone))
-    return _bearing_on(db, about, entries) if about else entries
+def entries_on(db: Database, zone: str, about: str | None = None, limit: int = 0, offset: int = 0) -> list[Entry]:
+    """The log, or all that bears on one alert, case or account: the oldest first, and each with a `summary`.
+
+    `limit` keeps the latest, after `offset` still later ones.
+    """
+    page = {"offset": offset, "limit": limit or EVERY_ROW}
+    if about:
+        entries, places = _bearing_on(db, about, page)
+    else:
+        entries, places = _entries(db, "audit/latest", **page) if limit else read_log(db), {}
+    first = next((entry for entry in entries if isinstance(entry, RunEntry)), None)
+    earlier = _entries(db, "audit/run_before", number=first.number) if first else []
+    told = list(_summarised([*earlier, *entries], zone))[len(earlier) :]
+    return [replace(entry, summary=places.get(entry.about, entry.summary)) for entry in told]
 
 
 def as_table(entries: Sequence[Entry], zone: str) -> pd.DataFrame:
@@ -160,12 +167,13 @@ def _run_facts(entry: RunEntry) -> dict[str, Any]:
 
 
 def _shown(db: Database, entry: RunEntry) -> list[Alert]:
-    found: dict[str, Any] = next(iter(db.read("cases/run", id=entry.about)), {"queue": None, "versions": []})
-    queue, versions = found["queue"], {one["number"]: record_of(AlertVersion, native(one)) for one in found["versions"]}
+    queue = next((row["queue"] for row in db.read("cases/queue", run=entry.about)), None)
+    history = versions_of(db, queue["alerts"]) if queue else []
+    versions = {version.number: version for version in history}
     if not queue or not versions.keys() >= set(queue["versions"]):
         raise ConflictError(f"The queue of entry {entry.number} is gone. See `moneytrail audit --verify`.")
     marks = json.loads(entry.evidence or "{}")
-    raised = {version.alert: version.at for version in reversed(versions_of(db, queue["alerts"]))}
+    raised = {version.alert: version.at for version in reversed(history)}
     places = zip(queue["alerts"], queue["versions"], queue["scores"], strict=True)
     return [
         Alert(
@@ -182,26 +190,22 @@ def _shown(db: Database, entry: RunEntry) -> list[Alert]:
     ]
 
 
-def _bearing_on(db: Database, typed: str, entries: Sequence[Entry]) -> list[Entry]:
-    names = ids_for(db, typed) | {case_id(typed, bare=False) or typed}
+def _bearing_on(db: Database, typed: str, page: Mapping[str, int]) -> tuple[list[Entry], dict[str, str]]:
+    """The entries and, by run, what that run's queue said of the alert."""
+    names = list(ids_for(db, typed) | {case_id(typed, bare=False) or typed})
     versions = {version.number: version for version in versions_of(db, names)}
-    places = {row["run"]: row for row in db.read("cases/places", ids=list(names))}
-    accounts = {account for version in versions.values() for account in version.accounts}
-    cases = {entry.about for entry in entries if isinstance(entry, CaseEvent) and names.intersection(entry.alerts)}
-    found: list[Entry] = []
-    for entry in entries:
-        if isinstance(entry, RunEntry) and (place := places.get(entry.about)):
-            version = versions[place["version"]]
-            what = f"rank {place['rank']}, score {place['score']}, {counted(len(version.transfers), 'transfer')}"
-            found.append(replace(entry, summary=f"{what}: {version.reason}"))
-        elif (
-            names.intersection(entry.names)
-            or (isinstance(entry, Ruling | CaseEvent | Disclosure) and names.intersection(entry.accounts))
-            or (isinstance(entry, Decision) and entry.case in names)
-            or entry.about in cases
-            or (isinstance(entry, Suppression | Lift | Review) and entry.about in accounts)
-        ):
-            found.append(entry)
-    if not found and not find_account(db, typed):
+    places = {}
+    for row in db.read("cases/places", ids=names) if versions else ():
+        version = versions[row["version"]]
+        size = counted(len(version.transfers), "transfer")
+        places[row["run"]] = f"rank {row['rank']}, score {row['score']}, {size}: {version.reason}"
+    accounts = list({account for version in versions.values() for account in version.accounts})
+    entries = _entries(db, "audit/bearing_on", names=names, accounts=accounts, runs=list(places), **page)
+    if not (entries or page["offset"] or find_account(db, typed)):
         raise NotFoundError(f"There is no alert, case or account {typed!r}.")
-    return found
+    return entries, places
+
+
+def _entries(db: Database, query: str, **parameters: Any) -> list[Entry]:
+    """The oldest first, of a query that gives the latest first."""
+    return list(map(entry_of, stored_entries(db, db.read(query, **parameters)[::-1], evidence=False)))

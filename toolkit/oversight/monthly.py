@@ -3,38 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from statistics import median
 
-from moneytrail.alerts.listing import read_alerts
 from moneytrail.audit.log import read_log
-from moneytrail.cases.history import queue_at
 from moneytrail.cases.proposals import sift
 from moneytrail.errors import InputError
-from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, SUPPRESSED, SUSPICIOUS, Alert
+from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, SUSPICIOUS
 from moneytrail.model.cases import APPROVED, OPEN, Case, add_up
-from moneytrail.model.entries import UNCHECKED, UNPROVEN, CaseEvent, Decision, Entry, Review, Ruling
-from moneytrail.model.scores import BANDS
+from moneytrail.model.entries import UNCHECKED, UNPROVEN, CaseEvent, Decision, Entry, Lift, Review, Ruling, Suppression
+from moneytrail.model.scores import BANDS, band
 from moneytrail.model.time_range import TICK, today
+from moneytrail.oversight.standings import BACKLOG, JOINED, OUTCOMES, WITHDRAWN, Place, Places, Raised, Standings
 from moneytrail.session import Session
 from moneytrail.settings import Settings
 
 AGES = {"up to 7 days": 7, "8 to 30 days": 30, "31 to 90 days": 90, "over 90 days": float("inf")}
 _DAY = timedelta(days=1)
-_OUTCOMES = {
-    SUSPICIOUS: "closed as suspicious",
-    DISMISSED: "closed as dismissed",
-    INCONCLUSIVE: "put off as inconclusive",
-    SUPPRESSED: "suppressed",
-}
-JOINED, WITHDRAWN, BACKLOG = "joined another alert", "withdrawn by a run", "backlog at the end"
-
-
-@dataclass(frozen=True)
-class Raised:
-    at: datetime
-    typology: str  # its latest
 
 
 @dataclass(frozen=True)
@@ -67,7 +53,7 @@ class Month:
     days_to_decide: list[float]  # of the alerts that got their first final verdict, ascending
     cases: dict[str, int]
     filings: list[Filing]
-    last_hash: str | None  # of the log, at the month's end
+    last_hash: str | None = None  # of the log, at the month's end
 
     @property
     def time_to_decide(self) -> dict[str, float]:
@@ -78,13 +64,16 @@ class Month:
         return {"median": round(median(days), 1), "nine in ten": round(nine_in_ten, 1), "longest": round(days[-1], 1)}
 
 
-def monthly(session: Session, month: str | None = None) -> Month:
-    """By default the present month, so far."""
-    db, now = session.db, datetime.now(UTC)
+def monthly(session: Session, month: str | None = None, standings: Standings | None = None) -> Month:
+    """By default the present month, so far. Whoever asks again and again keeps the run's `standings`."""
+    db, now, standings = session.db, datetime.now(UTC), standings or Standings(session.db)
     start, end = _bounds(session.settings, month)
-    raised = {row["id"]: Raised(row["at"], row["typology"]) for row in db.read("alerts/raised")}
-    before, after = queue_at(db, start), queue_at(db, end) if end <= now else read_alerts(db)
-    return month_of(start, min(end, now.astimezone(end.tzinfo)), end <= now, raised, before, after, read_log(db))
+    is_over = end <= now
+    before, after = standings.then(db, start), standings.then(db, end) if is_over else standings.now(db)
+    [worked] = db.read("audit/worked_on", start=start, end=end)
+    log = read_log(db, Decision, Suppression, Lift, Review, CaseEvent, about=worked["ids"])
+    found = month_of(start, min(end, now.astimezone(end.tzinfo)), is_over, standings.raised, before, after, log)
+    return replace(found, last_hash=worked["hash"])
 
 
 def month_of(
@@ -92,47 +81,45 @@ def month_of(
     end: datetime,
     is_over: bool,
     raised: Mapping[str, Raised],
-    before: Sequence[Alert],
-    after: Sequence[Alert],
+    before: Places,
+    after: Places,
     log: Sequence[Entry],
 ) -> Month:
     """`before` and `after` are the queues at its two ends, which are in the workspace's zone."""
     log = [entry for entry in log if entry.at < end or not is_over]
     approved = {entry.reviews: entry.at for entry in log if isinstance(entry, Review) and entry.approved}
     holding = [(ruling, approved.get(ruling.number, ruling.at)) for ruling in sift(log, start)[0]]
-    backlog = [alert for alert in after if alert.needs_a_look]
+    backlog = {id: place for id, place in after.items() if place.fate == BACKLOG}
 
-    carried = {alert.id for alert in before if alert.needs_a_look}
+    carried = {id for id, place in before.items() if place.fate == BACKLOG}
     new = {id for id, first in raised.items() if start <= first.at and (first.at < end or not is_over)} - carried
     worked = {ruling.alert for ruling, at in holding if ruling.alert and at >= start}
-    returned = (worked | {alert.id for alert in backlog}) - carried - new
-    fates = {name: JOINED for alert in after for name in alert.aliases}
-    fates |= {alert.id: BACKLOG if alert.needs_a_look else _OUTCOMES[alert.status] for alert in after}
-    fate = {id: fates.get(id, WITHDRAWN) for id in carried | new | returned}
-    counts = Counter(fate.values())
+    returned = (worked | backlog.keys()) - carried - new
+    outcomes = {id: after.get(id, Place(WITHDRAWN)) for id in carried | new | returned}
+    counts = Counter(place.fate for place in outcomes.values())
     alerts = {"backlog at the start": len(carried), "raised": len(new), "back in the queue": len(returned)}
-    alerts |= {name: counts[name] for name in (*_OUTCOMES.values(), JOINED, WITHDRAWN, BACKLOG)}
+    alerts |= {name: counts[name] for name in (*OUTCOMES.values(), JOINED, WITHDRAWN, BACKLOG)}
 
-    ages = Counter((_age(end - alert.first_raised), alert.band) for alert in backlog)
+    ages = Counter((_age(end - raised[id].at), band(place.score)) for id, place in backlog.items())
+    last = (end - TICK).date()
     marks = {
-        "overdue": sum(alert.is_overdue((end - TICK).date()) for alert in backlog),
-        "waiting for an answer": sum(bool(alert.waiting) for alert in backlog),
-        "awaiting approval": sum(bool(alert.proposal) for alert in backlog),
-        "with nobody": sum(not alert.assignee for alert in backlog),
+        "overdue": sum(place.due < last.isoformat() for place in backlog.values() if place.due),
+        "waiting for an answer": sum(place.is_waiting for place in backlog.values()),
+        "awaiting approval": sum(place.is_proposed for place in backlog.values()),
+        "with nobody": sum(not place.is_assigned for place in backlog.values()),
     }
-    typologies = {id: one.typology for id, one in raised.items()} | {alert.id: alert.typology for alert in after}
+    fates = [(place.typology or raised[id].typology, place.fate, id in new) for id, place in outcomes.items()]
     cases = add_up(entry for entry in log if isinstance(entry, CaseEvent))
     return Month(
         f"{start:%Y-%m}",
         is_over,
         alerts,
-        {age: {band: ages[age, band] for band in BANDS} for age in AGES},
+        {age: {name: ages[age, name] for name in BANDS} for age in AGES},
         marks,
-        _scenarios(typologies, new, fate),
+        _scenarios(fates),
         _days_to_decide(holding, raised, start),
-        _case_counts(cases, log, start, (end - TICK).date()),
+        _case_counts(cases, log, start, last),
         _filings(cases, start),
-        log[-1].hash if log else None,
     )
 
 
@@ -150,11 +137,12 @@ def _age(time: timedelta) -> str:
     return next(name for name, most in AGES.items() if time.days <= most)
 
 
-def _scenarios(typologies: Mapping[str, str], new: set[str], fate: Mapping[str, str]) -> list[Scenario]:
-    raised, counts = Counter(typologies[id] for id in new), Counter((typologies[id], fate[id]) for id in fate)
+def _scenarios(fates: Sequence[tuple[str, str, bool]]) -> list[Scenario]:
+    """Of each alert's typology, its fate, and whether it is new."""
+    raised, counts = Counter(name for name, _, is_new in fates if is_new), Counter(one[:2] for one in fates)
     found = []
-    for name in sorted({typologies[id] for id in fate}, key=lambda name: (-raised[name], name)):
-        hits, misses = (counts[name, _OUTCOMES[verdict]] for verdict in (SUSPICIOUS, DISMISSED))
+    for name in sorted({name for name, _ in counts}, key=lambda name: (-raised[name], name)):
+        hits, misses = (counts[name, OUTCOMES[verdict]] for verdict in (SUSPICIOUS, DISMISSED))
         rate = round(hits / (hits + misses), 3) if hits + misses else None
         found.append(Scenario(name, raised[name], hits, misses, rate, counts[name, BACKLOG]))
     return found

@@ -87,7 +87,7 @@ class VerdictVerbs(Base):
         """
         if on:
             return self._first(history.queue_on(self.db, end_of(self.settings, on), id), limit)
-        return history.listing(self.db, self.settings.timezone, id, evidence).iloc[-limit:].reset_index(drop=True)
+        return history.listing(self.db, self.settings.timezone, id, evidence, limit)
 
     def verify_audit(self, *hashes: str) -> pd.DataFrame:
         """One row: `intact`, the number of `entries`, the last one's `hash`, and the `problems` found.

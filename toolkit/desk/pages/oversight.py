@@ -5,6 +5,7 @@ from werkzeug import Response
 
 from moneytrail.alerts import listing
 from moneytrail.audit.analysts import same_person
+from moneytrail.cases.history import entries_on
 from moneytrail.customers.reading import holder_of
 from moneytrail.desk.roles import Right, needs
 from moneytrail.desk.visit import (
@@ -12,6 +13,7 @@ from moneytrail.desk.visit import (
     colleagues,
     desk,
     done,
+    of_run,
     open_cases,
     page,
     page_number,
@@ -22,8 +24,10 @@ from moneytrail.desk.visit import (
 from moneytrail.errors import ConflictError
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.oversight.monthly import monthly
+from moneytrail.oversight.standings import Standings
 from moneytrail.reports.oversight import coverage_sections, monthly_sections
 from moneytrail.runtime.text import counted
+from moneytrail.session import Session
 
 pages = Blueprint("oversight", __name__)
 A_PAGE, NAMED = 100, 4
@@ -32,9 +36,9 @@ A_PAGE, NAMED = 100, 4
 @pages.get("/audit")
 @needs(Right.OVERSEE)
 def audit() -> str:
-    entries, last = reading(lambda: workspace().audit(argument("about"))).iloc[::-1], page_number() * A_PAGE
-    rows = entries.iloc[last - A_PAGE : last].to_dict("records")
-    return page("audit.html", rows=rows, number=page_number(), has_more=len(entries) > last)
+    db, zone, offset = workspace().db, workspace().settings.timezone, (page_number() - 1) * A_PAGE
+    entries = reading(lambda: entries_on(db, zone, argument("about"), A_PAGE + 1, offset))[::-1]
+    return page("audit.html", entries=entries[:A_PAGE], number=page_number(), has_more=len(entries) > A_PAGE)
 
 
 @pages.post("/audit/verification")
@@ -63,7 +67,7 @@ def looks() -> str:
 @pages.get("/month")
 @needs(Right.OVERSEE)
 def month() -> str:
-    found = reading(lambda: monthly(workspace().session, argument("month")))
+    found = reading(lambda: monthly(workspace().session, argument("month"), of_run(_standings)))
     workload = [] if found.is_over else reading(_workload)
     title = f"Monitoring in {found.name}{', so far' * (not found.is_over)}"
     return page("oversight_report.html", title=title, sections=monthly_sections(found), month=found, workload=workload)
@@ -78,6 +82,10 @@ def coverage() -> str:
     return page(
         "oversight_report.html", title="Risks covered", sections=coverage_sections(risks), month=None, workload=[]
     )
+
+
+def _standings(session: Session) -> Standings:
+    return Standings(session.db, queue_index())
 
 
 def _workload() -> list[tuple[str, int, int]]:
