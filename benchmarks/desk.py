@@ -52,6 +52,7 @@ class User:
             self.follow("graph of a customer", customer, "/graph?")
             self.open("search of the queue", f"/alerts?q={quote(page.xpath('string(//article//h2)').split(',')[0])}")
             self.open(*self.dice.choice([("cases", "/cases"), ("customers", "/customers")]))
+            self.open(*self.dice.choice([("the month", "/month"), ("audit log", "/audit")]))
             if time.monotonic() > end:
                 return self.times
 
@@ -69,7 +70,10 @@ def main() -> None:
             link = desk.stdout.readline().strip()
             if "/enter?" not in link:
                 sys.exit("The desk gave no link that lets people in. Use a workspace without named sign-ins.")
-            User(link, -1, 0).work(0)  # each template and query is compiled at its first use
+            first = User(link, -1, 0)  # each template and query is compiled at its first use
+            first.work(0)
+            for path in ("/cases", "/customers", "/month", "/audit"):
+                first.open("", path)
             with ThreadPoolExecutor(given.users) as pool:
                 parts = pool.map(lambda seed: User(link, seed, given.pause).work(given.seconds), range(given.users))
                 times = pd.DataFrame([row for part in parts for row in part], columns=["page", "ms"])

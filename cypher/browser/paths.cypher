@@ -2,17 +2,18 @@
 // never through cash or an account that sent over 5,000 transfers. A route carries at most its smallest transfer, and
 // those that can carry most come first. Each step follows the 200 best routes, along 50 transfers each;
 // `moneytrail trace` says how much did pass.
-// Parameters: account and other (ids). Columns: shown (a path), at_most, in_time_order.
+// Parameters: account and other (ids); start and end (exclusive), or null.
+// Columns: shown (a path), at_most, in_time_order.
 MATCH (one:Account {id: $account}), (two:Account {id: $other})
 UNWIND [[one, two], [two, one]] AS ends
 WITH ends[0] AS source, ends[1] AS target WHERE source <> target
 UNWIND reduce(routes = [{stops: [source], hops: []}], step IN range(1, 6) |
   [route IN routes WHERE last(route.stops) = target] + COLLECT {
     UNWIND routes AS route
-    WITH route, last(route.stops) AS here, last(route.hops).at AS since WHERE here <> target
+    WITH route, last(route.stops) AS here, coalesce(last(route.hops).at, $start) AS since WHERE here <> target
     CALL (route, here, since, target) {
       MATCH (here)-[t:TRANSFER]->(next)
-      WHERE coalesce(t.at >= since, true) AND NOT next IN route.stops
+      WHERE coalesce(t.at >= since, true) AND coalesce(t.at < $end, true) AND NOT next IN route.stops
         AND (next = target OR next.pseudo IS NULL AND COUNT { (next)-[:TRANSFER]->() } <= 5000)
       RETURN t, next, coalesce(t.value, t.amount) AS value ORDER BY next = target DESC, value DESC, t.id LIMIT 50
     }

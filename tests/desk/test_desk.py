@@ -127,6 +127,7 @@ def test_the_graph_opens_accounts_narrows_the_time_and_finds_paths(team):
     assert "P034" in set(once) - set(drawn("open=P020&until=2024-02-01"))
     assert {"P003", "P004"} <= set(drawn("forward=P001&since=2024-02-10&until=2024-02-13"))
     assert "→ 59,500 EUR on 2024-02-10 → P003" in team["cai"].text("/graph?between=P001&between=P004")
+    assert "59,500" not in team["cai"].text("/graph?between=P001&between=P004&until=2024-02-09")
 
 
 def test_a_large_rings_lesser_accounts_are_one_box_until_they_are_asked_for(team, fan, monkeypatch):
@@ -209,6 +210,17 @@ def test_the_ledgers_text_stays_text_on_every_page(team, loop):
         assert not re.search(r"`|moneytrail [a-z]+ -| --[a-z]", team["dee"].text(path)), path
 
 
+def test_the_log_is_paged_and_the_month_follows_the_verdicts(ran, team, loop, monkeypatch):
+    monkeypatch.setattr("moneytrail.desk.pages.oversight.A_PAGE", 3)
+    for about in ("", loop.id):
+        pages = (team["cai"].page(f"/audit?about={about}&page={number}") for number in (1, 2))
+        numbers = [int(text) for page in pages for text in page.xpath("//tbody/tr/td[1]/text()")]
+        assert numbers == ran.audit(about or None).number.tolist()[::-1][:6]
+    month = team["cai"].page("/month")
+    tiles = dict(zip(month.xpath("//dt/text()"), month.xpath("//dd/text()"), strict=True))
+    assert (tiles["Backlog"], tiles["Filed"]) == (str(len(ran.alerts())), "1")
+
+
 def test_looks_are_logged_while_the_log_is_held_and_sealed_later(ran, desk, team):
     with ran.session.log().writing():
         look = threading.Thread(target=team["cai"].get, args=("/account?id=P077",))
@@ -257,8 +269,11 @@ def test_an_analyst_clears_an_alert_by_keyboard_in_chromium(ran, desk, fan):
         expect(page.locator(".row").first).to_be_in_viewport(ratio=1)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         page.keyboard.press("g")
-        page.select_option("#pick", "a0")
+        expect(page.locator("#pick")).to_be_focused()
+        for key in ("ArrowDown", "Escape", "n"):
+            page.keyboard.press(key)
         expect(page.locator("[data-opens]:visible")).to_have_count(1)
+        expect(page.get_by_label("Why")).to_be_focused()
         assert page.evaluate("window.broken") is None
     assert ran.show(fan.id).status.item() == "suspicious"
     assert (errors, [url for url in requests if not url.startswith(served.address)]) == ([], [])

@@ -28,9 +28,10 @@ class SavedQuery:
     file_name: str | None = None  # in queries.zip, where that is not its title
 
     @classmethod
-    def of(cls, title: str, phrase: str, file: str, **fixed: str) -> Self:
+    def of(cls, title: str, phrase: str, file: str, **fixed: str | None) -> Self:
         """A file of cypher/browser/, with some of its parameters fixed."""
-        text = _filled(statement(file), {name: literal(value) for name, value in fixed.items()})
+        values = {name: "null" if value is None else literal(value) for name, value in fixed.items()}
+        text = _filled(statement(file), values)
         return cls(title, phrase, _purpose(f"browser/{file}"), text)
 
     @classmethod
@@ -87,7 +88,7 @@ BY_KIND = {
     "community": SavedQuery.of("A community in its window", "Window of community $community", "community"),
     "case": SavedQuery.of("A case's transfers", "Transfers of case $case_id", "case"),
 }
-PATHS = SavedQuery.of("Paths between two accounts", "Paths between $account and $other", "paths")
+PATHS = SavedQuery.of("Paths between two accounts", "Paths between $account and $other", "paths", start=None, end=None)
 UNUSUAL = SavedQuery.of("Top communities of unusual flows", "Top communities of unusual flows", "unusual_communities")
 TOP_COMMUNITIES = [
     SavedQuery.of(f"Top communities by {name}", f"Top communities by {name}", "top_communities", indicator=indicator)

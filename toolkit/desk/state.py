@@ -35,7 +35,7 @@ class Desk:
         self.door = Door(self.people, session.actor if isinstance(session.actor, str) else session.actor.name)
         self.journal, self.jobs = Journal(self.folder), Jobs(self.folder)
         self.has_sealed = False
-        self.of_last_run: dict[object, Kept] = {}  # by the function that read it
+        self.of_last_run: dict[object, Kept] = {}  # by the function that read it, and its arguments
         self._idle: list[Workspace] = []
         self._settings = 0, session.settings  # with the time at which their file was changed
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any, Concatenate, TypeVar
 
 from flask import current_app, g, redirect, render_template, request, send_file, url_for
 from werkzeug import Response
@@ -83,12 +83,12 @@ def reading(read: Callable[[], Result]) -> Result:
     return read_results(session, from_the_head)
 
 
-def of_run(read: Callable[[Session], Result]) -> Result:
+def of_run(read: Callable[Concatenate[Session, ...], Result], *arguments: str) -> Result:
     """What changes only with a run or a load is read once after each. Call it within `reading`."""
-    session, kept = workspace().session, desk().of_last_run.setdefault(read, Kept())
+    session, kept = workspace().session, desk().of_last_run.setdefault((read, *arguments), Kept())
     with kept.lock:  # those who ask meanwhile wait for the first
         if kept.state != session.state:
-            kept.value, kept.state = read(session), session.state
+            kept.value, kept.state = read(session, *arguments), session.state
         found: Result = kept.value
     return found
 

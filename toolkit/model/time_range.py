@@ -29,6 +29,9 @@ class TimeRange:
             raise InputError(f"The range ends ({until}) before it begins ({since}).")
         return cls(start, end)
 
+    def __contains__(self, at: datetime) -> bool:
+        return (self.start is None or self.start <= at) and (self.end is None or at < self.end)
+
     @property
     def is_bounded(self) -> bool:
         return bool(self.start or self.end)

@@ -46,7 +46,7 @@ def assess(
     if not model and (faint := [one for one in findings if _is_negligible(detected, one)]):
         findings = [one for one in findings if not _is_negligible(detected, one)]
         notes.append(
-            f"Not raised: {counted(len(faint), 'flow finding')} on customers on file, scoring under {LEAST:g}."
+            f"Not raised: {counted(len(faint), 'faint pattern')} in known customers' payments, scoring under {LEAST:g}."
         )
     score, account_score, flagged = by_flow.score.copy(), by_flow.account_score.copy(), np.zeros(len(ledger), bool)
     further, suspect = list(own), _spoken_against(detected)

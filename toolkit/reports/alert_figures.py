@@ -6,8 +6,8 @@ from datetime import datetime
 
 from markupsafe import Markup
 
-from moneytrail.model.transfers import Transfer, total
-from moneytrail.reports.drawing import Arrow, Box, draw
+from moneytrail.model.transfers import Transfer
+from moneytrail.reports.drawing import Arrow, Box, draw, flow_label
 from moneytrail.reports.html import COLOURS
 from moneytrail.views.alert import AlertView
 
@@ -48,7 +48,7 @@ def flow(view: AlertView) -> tuple[Markup, int]:
     flows = defaultdict(list)
     for (payer, payee), transfer in zip(ends, view.evidence, strict=True):
         flows[box_of[payer], box_of[payee]].append(transfer)
-    arrows = [Arrow(*pair, _label(part), sum(one.value for one in part)) for pair, part in flows.items()]
+    arrows = [Arrow(*pair, flow_label(part), sum(one.value for one in part)) for pair, part in flows.items()]
     largest = set(sorted(arrows, key=lambda arrow: -arrow.weight)[:MOST_ARROWS])
     drawn = [arrow for arrow in arrows if arrow in largest]  # in time order, which puts the first payer on the left
     shown = {key: boxes[key] for arrow in drawn for key in (arrow.source, arrow.target)}
@@ -83,7 +83,3 @@ def timeline(view: AlertView) -> Timeline:
         for bar, height, value, colour, one in blocks
     ]
     return Timeline(placed, round(85 / BARS, 2), top, colours, (first, last))
-
-
-def _label(transfers: list[Transfer]) -> str:
-    return f"{total(transfers)} ({len(transfers)})" if len(transfers) > 1 else str(total(transfers))

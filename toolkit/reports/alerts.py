@@ -1,6 +1,7 @@
 """The report's queue, and each alert on one screen. Its size does not depend on the ledger's."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -125,11 +126,21 @@ def _in_parts(reason: str) -> tuple[str, str]:
 
 
 def with_accounts(text: str, accounts: Mapping[str, Account]) -> list[str | Account]:
-    """A text in pieces, with a named account in the place of its id. A short id might be a word or an amount."""
+    """A text in pieces, with an account in the place of its id or name. A short id might be a word or an amount."""
     named = [one for id, one in accounts.items() if one.name and len(id) > LONGEST_ID and id in text]
-    forms = {f"{one.name} ({one.id})": one for one in named} | {one.id: one for one in named}
+    forms = _by_full_name(text, accounts) | {f"{one.name} ({one.id})": one for one in named}
+    forms = dict(sorted((forms | {one.id: one for one in named}).items(), key=lambda form: -len(form[0])))
     pieces = re.split(rf"(?<!\w)({'|'.join(map(re.escape, forms))})(?!\w)", text) if forms else [text]
     return [forms[piece] if place % 2 else piece for place, piece in enumerate(pieces)]
+
+
+def _by_full_name(text: str, accounts: Mapping[str, Account]) -> dict[str, Account]:
+    """The full names in a text that only one holder has."""
+    holders = defaultdict[str, dict[object, Account]](dict)
+    for one in accounts.values():
+        if one.name and " " in one.name and one.name in text:
+            holders[one.name].setdefault(one.party, one)
+    return {name: one for name, found in holders.items() if len(found) == 1 for one in found.values()}
 
 
 def by_names(text: str, accounts: Mapping[str, Account]) -> str:

@@ -54,7 +54,7 @@ def section(db: Database, settings: Settings, href: Href | None = None) -> Marku
         total=sum(window.communities for window in windows),
         window=settings.window,
         labels=_labels(windows),
-        over_time=window_bars("Communities in each window, by the indicators' label", windows, by_pattern),
+        over_time=window_bars("Communities in each window, by pattern", windows, by_pattern),
         href=href,
     )
 

@@ -14,6 +14,7 @@ from graphlib import TopologicalSorter
 import pygraphviz
 from markupsafe import Markup
 
+from moneytrail.model.transfers import Transfer, total
 from moneytrail.reports.html import render
 
 LONGEST_NAME, LONGEST_ID = 24, 14
@@ -108,15 +109,21 @@ def columns(arrows: Sequence[Arrow]) -> dict[str, int]:
     return column | {key: min(map(column.__getitem__, onward[key]), default=1) - 1 for key in payers if not payers[key]}
 
 
-def positions(sizes: Mapping[str, Point], pairs: Sequence[tuple[str, str]], gaps: Point) -> dict[str, Point]:
-    """Places for boxes of these sizes, for a caller who draws the arrows. `gaps` are in pixels: across, then down."""
+def positions(
+    sizes: Mapping[str, Point], pairs: Sequence[tuple[str, str]], gaps: Point, is_down: bool = False
+) -> dict[str, Point]:
+    """Places for boxes of these sizes, for a caller who draws the arrows. `gaps` are along the flow, then across it."""
     number = {key: place for place, key in enumerate(sizes)}
     with _graphviz:
         graph = _graph(list(sizes.values()), gaps)
-        graph.graph_attr.update(splines="false", nslimit=2, mclimit=0.5)
+        graph.graph_attr.update(rankdir="TB" if is_down else "LR", splines="false", nslimit=2, mclimit=0.5)
         graph.add_edges_from((number[source], number[target]) for source, target in pairs)
         graph.layout("dot")
         return {key: _points(graph.get_node(place).attr["pos"], 0)[0] for key, place in number.items()}
+
+
+def flow_label(transfers: Sequence[Transfer]) -> str:
+    return f"{total(transfers)} ({len(transfers)})" if len(transfers) > 1 else str(total(transfers))
 
 
 def shortened_id(id: str, longest: int = LONGEST_ID) -> str:

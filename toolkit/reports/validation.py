@@ -25,7 +25,7 @@ def write_validation(path: Path, tests: Evaluation, measures: pd.DataFrame, trut
         "budget": tests.budget,
         "model": tests.model,
         "own": [marks.name for marks in tests.own],
-        "settings": tests.settings.model_dump(exclude={"uri", "memory_gb"}),
+        "settings": tests.settings.model_dump(exclude={"uri", "memory_gb", "goaml"}),
     }
     sections = [Section("scope", "What was tested", render("validation.html", part="scope", **facts))]
     for kind, title in _TITLES.items():

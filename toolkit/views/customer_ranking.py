@@ -54,6 +54,7 @@ def with_reasons(db: Database, ranked: Sequence[Ranked], first_rank: int = 1) ->
 
 
 def customer_reason(alerts: Mapping[str, Sequence[Alert]], riskiest: str, signal: str | None) -> str:
-    """That of the riskiest account or, if it is in no alert, of one that is. `alerts` are by account."""
-    account = min(alerts, key=lambda account: (not alerts[account], account != riskiest), default=riskiest)
+    """That of an account that is a suspect, else of one in an alert, else of the riskiest. `alerts` are by account."""
+    suspects = {account for held in alerts.values() for alert in held for account in alert.suspects}
+    account = min(alerts, key=lambda id: (id not in suspects, not alerts[id], id != riskiest), default=riskiest)
     return account_reason(account, alerts.get(account, ()), signal)

@@ -9,7 +9,6 @@ from werkzeug import Response
 
 from moneytrail.customers.link_store import read_links
 from moneytrail.customers.reading import holder_of
-from moneytrail.desk.picture import is_within
 from moneytrail.desk.roles import Right, needs
 from moneytrail.desk.visit import (
     argument,
@@ -29,6 +28,7 @@ from moneytrail.ledger.accounts import accounts_named, find_account
 from moneytrail.model.customers import Customer
 from moneytrail.model.time_range import TimeRange
 from moneytrail.model.transfers import in_order, parties
+from moneytrail.reports import customer_figure
 from moneytrail.session import Session
 from moneytrail.shifts.records import Shift
 from moneytrail.shifts.sentences import RANKED_BY
@@ -36,6 +36,7 @@ from moneytrail.shifts.store import stored
 from moneytrail.views.account import account_view
 from moneytrail.views.customer import customer_view
 from moneytrail.views.customer_ranking import Ranked, rank_customers, with_reasons
+from moneytrail.views.peers import Peers, peers_of
 from moneytrail.views.record import rulings_on
 
 pages = Blueprint("customers", __name__)
@@ -119,12 +120,15 @@ def _customer_page(customer: Customer) -> str:
     session, own = workspace().session, customer.accounts
     db, view = session.db, customer_view(session, customer)
     during, last = TimeRange.given(session.settings, argument("since"), argument("until")), page_number() * A_PAGE
-    wanted = [one for one in in_order(view.evidence)[::-1] if is_within(one, during)]
+    wanted = [one for one in in_order(view.evidence)[::-1] if one.timestamp in during]
     shown = wanted[last - A_PAGE : last]
+    occupation = customer.particulars.get("occupation")
     looked_at("customer", customer.id, own)
     return page(
         "customer.html",
         view=view,
+        drawing=customer_figure.flow(view) if view.counterparties else None,
+        peers=of_run(_peers, occupation) if occupation else None,
         transfers=shown,
         matching=len(wanted),
         number=page_number(),
@@ -153,6 +157,10 @@ def with_holders(links: pd.DataFrame) -> list[dict[Any, Any]]:
 
 def _ranked(session: Session) -> list[Ranked]:
     return rank_customers(session.db, KEPT)
+
+
+def _peers(session: Session, occupation: str) -> Peers | None:
+    return peers_of(session.db, occupation, session.settings.timezone)
 
 
 def _shifts(session: Session) -> list[Shift]:

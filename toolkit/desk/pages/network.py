@@ -7,6 +7,7 @@ from moneytrail.desk.roles import Right, needs
 from moneytrail.desk.visit import argument, href, looked_at, of_run, page, page_number, reading, workspace
 from moneytrail.errors import NotFoundError
 from moneytrail.ledger.accounts import accounts_named
+from moneytrail.ledger.extent import read_extent
 from moneytrail.model.transfers import parties
 from moneytrail.patterns.listing import find_community, read_communities
 from moneytrail.patterns.records import Flows
@@ -30,7 +31,7 @@ def communities() -> str:
         "community_list.html",
         communities=shown,
         accounts=accounts_named(db, (one.lead for one in shown if one.lead)),
-        flows=flows,
+        currency=read_extent(db).base_currency,
         patterns=PATTERNS,
         number=page_number(),
         has_more=len(found) > last,

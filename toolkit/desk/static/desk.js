@@ -2,9 +2,14 @@
 const one = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const currentRow = () => one("#queue [aria-current]");
+const clearToasts = () => all(".toasts > div").forEach((toast) => toast.replaceChildren());
+const TYPED_IN = "input:not([type=checkbox], [type=file]), textarea, select";
+const PAUSE = 900; // milliseconds
+let isByKeyboard = false;
+let choosing;
 
 // A note that was not sent outlives a move to the next alert, or a reload, for as long as the tab is open.
-const draftKey = (field) => `draft ${field.dataset.draft}`;
+const draftKey = (field) => `draft ${document.body.dataset.name} ${field.dataset.draft}`;
 
 function prepare() {
   for (const field of all("[data-draft]")) field.value ||= sessionStorage.getItem(draftKey(field)) || "";
@@ -45,33 +50,85 @@ function say(message) {
   one("#problem").replaceChildren(Object.assign(document.createElement("p"), { textContent: message }));
 }
 
+// A field's own row of controls says what Enter means. Left alone, it would press the form's first button: a verdict, say.
+function enterIn(field) {
+  const buttons = [...(field.closest(".controls") || field.form).querySelectorAll("button")].filter((button) => button.form === field.form);
+  if (buttons.length === 1) buttons[0].click();
+  else buttons[0]?.focus();
+}
+
+function moveInTable(box, by) {
+  const boxes = [...box.closest("table").querySelectorAll("[type=checkbox]")];
+  boxes[boxes.indexOf(box) + by]?.focus();
+}
+
+function leave() {
+  for (const menu of all(".menu[open]")) {
+    if (menu.contains(document.activeElement)) menu.firstElementChild.focus();
+    menu.open = false;
+  }
+  clearToasts();
+  arm(null);
+  if (currentRow()) currentRow().focus();
+  else if (document.activeElement.matches(TYPED_IN)) one("#main").focus({ preventScroll: true });
+}
+
 // Gives false for a key that is none of ours.
 function press({ key, target, shiftKey, isComposing }) {
+  if (isComposing) return false;
   if (key === "Escape") {
-    for (const menu of all(".menu[open]")) menu.open = false;
-    for (const toast of all(".toasts > div")) toast.replaceChildren();
-    arm(null);
-    currentRow()?.focus();
-    return false;
+    leave();
+    return false; // the browser closes what it has open too
   }
-  if (key === "Enter" && !shiftKey && !isComposing && target.matches("#verdict textarea") && one(".armed")) return one(".armed").click();
-  // Enter in a field would press the form's first button, which may be a verdict.
-  if (key === "Enter" && target.matches("input") && target.form?.querySelectorAll("[name=action]").length > 1) return;
-  if (target.matches("input:not([type=checkbox]), textarea, select")) return false;
-  const steps = { j: 1, k: -1, ...(target.closest("#queue") && { ArrowDown: 1, ArrowUp: -1 }) };
-  if (key in steps && one("#queue")) return move(steps[key]);
+  if (key === "Enter" && !shiftKey && target.matches("#verdict textarea") && one(".armed")) return one(".armed").click();
+  if (key === "Enter" && target.matches("input:not([type=file])") && target.form?.querySelector("[name=action]")) return enterIn(target);
+  if (target.matches(TYPED_IN)) return false;
+  const arrow = { ArrowDown: 1, ArrowUp: -1 }[key];
+  if (arrow && target.matches("table [type=checkbox]")) return moveInTable(target, arrow);
+  const step = { j: 1, k: -1 }[key] || (target.closest("#queue") && arrow);
+  if (step && one("#queue")) return move(step);
   if (key === "Enter" && target === currentRow()) return one(".alert").focus();
   if (key === "x") return currentRow()?.parentElement.querySelector("[type=checkbox]")?.click();
   if (key === "/" || key === "f") return ((key === "/" && one("#narrow")) || one("#find"))?.focus();
+  if (key === "n") return (target.form?.elements.note || one("textarea") || one("[name=note]:not(details *)"))?.focus();
   if (key === "?") return void one("#keys")?.togglePopover();
-  if (!/^[a-z]$/.test(key) || one("#chosen.waiting")) return false;
-  if (one(`[data-arms=${key}]`)) return arm(one(`[data-arms=${key}]`));
-  return one(`[data-key=${key}]`) ? one(`[data-key=${key}]`).click() : false;
+  if (!/^[a-z\d+-]$/.test(key) || one("#chosen.waiting")) return false;
+  const [armed, control] = ["arms", "key"].map((kind) => one(`[data-${kind}="${key}"]`));
+  if (armed) return arm(armed);
+  if (!control) return false;
+  control.focus();
+  control.click();
 }
 
 document.addEventListener("keydown", (event) => {
+  isByKeyboard = true;
   if (!event.ctrlKey && !event.metaKey && !event.altKey && press(event) !== false) event.preventDefault();
 });
+document.addEventListener("pointerdown", () => (isByKeyboard = false));
+
+// Most steps load the page anew. Whoever works by keyboard goes on in the control, or the form, that they were in.
+const formKey = (form) => `${form.id} ${new URL(form.getAttribute("action") || "", location).pathname} ${[...form.elements].find((field) => field.type !== "hidden")?.name}`;
+const controlKey = (control) => `${control.tagName} ${control.name} ${control.matches("button") ? control.textContent : ""}`;
+
+window.addEventListener("pagehide", () => {
+  const control = document.activeElement;
+  const place = control.form && control.closest("main") ? { form: formKey(control.form), control: controlKey(control) } : {};
+  if (isByKeyboard) sessionStorage.setItem("place", JSON.stringify({ ...place, path: location.pathname }));
+});
+
+function returnToPlace() {
+  const place = JSON.parse(sessionStorage.getItem("place"));
+  sessionStorage.removeItem("place");
+  if (!place || location.hash || one("[autofocus]")) return currentRow()?.focus();
+  isByKeyboard = true;
+  const form = all("main form").find((form) => formKey(form) === place.form);
+  const controls = [...(form?.elements ?? [])].filter((control) => control.checkVisibility());
+  const control = controls.find((control) => controlKey(control) === place.control);
+  const isBack = place.path === location.pathname && !currentRow();
+  const next = ((isBack || control?.matches("[data-submits]")) && (control || controls[0])) || currentRow();
+  if (next) next.focus();
+  else (one("#pick") || one("#main")).focus({ preventScroll: true });
+}
 
 document.addEventListener("input", ({ target }) => {
   if (target.dataset.draft) sessionStorage.setItem(draftKey(target), target.value);
@@ -79,7 +136,9 @@ document.addEventListener("input", ({ target }) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  if ("submits" in target.dataset) target.form.requestSubmit();
+  // Each arrow key changes a closed list, so its choice counts only after a pause.
+  clearTimeout(choosing);
+  if ("submits" in target.dataset) choosing = setTimeout(() => target.form.requestSubmit(), isByKeyboard ? PAUSE : 0);
   if (target.dataset.all) {
     for (const box of (target.closest("table") || document).querySelectorAll(`[type=checkbox][name=${target.dataset.all}]`)) box.checked = target.checked;
   }
@@ -94,7 +153,7 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("submit", ({ target }) => target.id === "sign-out" && sessionStorage.clear());
 
 document.addEventListener("htmx:beforeRequest", ({ target }) => {
-  if (target.matches(".row, form")) for (const toast of all(".toasts > div")) toast.replaceChildren();
+  if (target.matches(".row, form")) clearToasts();
   if (!target.matches(".row")) return;
   for (const row of all("#queue .row")) {
     row.tabIndex = row === target ? 0 : -1;
@@ -134,6 +193,7 @@ window.addEventListener("beforeunload", (event) => {
 });
 
 prepare();
-currentRow()?.focus();
+returnToPlace();
+one(".secret")?.select();
 // A mere confirmation goes by itself. Anything longer stays until it is clicked.
 if (one("#done")?.textContent.length < 60) setTimeout(() => one("#done").replaceChildren(), 4000);

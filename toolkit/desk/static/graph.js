@@ -4,7 +4,9 @@
   if (!container) return;
   const pick = document.getElementById("pick");
   const colour = (name) => getComputedStyle(container).getPropertyValue(`--${name}`);
+  const isDark = matchMedia("(prefers-color-scheme: dark)").matches;
   const SMALLEST = 0.8; // zoom at which the names can still be read
+  const STEP = 80; // pixels that an arrow key moves
   const text = { "font-family": "system-ui, sans-serif", color: colour("ink"), "min-zoomed-font-size": 4 };
   const style = {
     node: {
@@ -40,25 +42,27 @@
   for (const edge of cy.edges().filter((edge) => edge.parallelEdges().length > 1)) {
     edge.style("text-margin-y", edge.source().id() < edge.target().id() ? -8 : 8);
   }
-  // An arrow to the right runs from side to side, and its label slides along it until it covers no other.
+  // An arrow that goes with the flow runs from side to side, and its label slides along it until it covers no other.
   const labels = [];
   for (const edge of cy.edges().filter((edge) => edge.parallelEdges().length === 1)) {
-    const [from, to] = [edge.source(), edge.target()];
-    const [across, down] = [to.position("x") - from.position("x") - (from.width() + to.width()) / 2, to.position("y") - from.position("y")];
-    if (across <= 0) continue;
-    const [middle, half] = [from.position("x") + (from.width() + across) / 2, 3 * edge.data("label").length];
-    const at = (shift) => ({ x: middle + shift * across, y: from.position("y") + (0.5 + shift) * down, half });
+    const isDown = edge.hasClass("down");
+    const side = (node, way) => ({ x: node.position("x") + (isDown ? 0 : way * node.width()), y: node.position("y") + (isDown ? way * node.height() : 0) });
+    const [from, to, half] = [side(edge.source(), 0.5), side(edge.target(), -0.5), 3 * edge.data("label").length];
+    const [across, down] = [to.x - from.x, to.y - from.y];
+    if ((isDown ? down : across) <= 0) continue;
+    const at = (shift) => ({ x: from.x + (0.5 + shift) * across, y: from.y + (0.5 + shift) * down, half });
     const isFree = ({ x, y }) => labels.every((other) => Math.abs(other.x - x) > other.half + half || Math.abs(other.y - y) > 14);
     const shift = [0, -0.12, 0.12, -0.2, 0.2, -0.3, 0.3].find((shift) => isFree(at(shift))) ?? 0;
     labels.push(at(shift));
-    edge.style({ "source-endpoint": "50% 0%", "target-endpoint": "-50% 0%", "text-margin-x": shift * across, "text-margin-y": shift * down });
+    const [start, end] = isDown ? ["0% 50%", "0% -50%"] : ["50% 0%", "-50% 0%"];
+    edge.style({ "source-endpoint": start, "target-endpoint": end, "text-margin-x": shift * across, "text-margin-y": shift * down });
   }
   const panel = (id) => document.querySelector(`[data-about="${id}"]`);
 
   // An account that is folded away has its panel, and nothing to select.
   function show(id, element = cy.$id(id)) {
     for (const other of document.querySelectorAll("[data-about]")) other.hidden = other !== panel(id);
-    pick.value = id.startsWith("a") ? id : "";
+    pick.value = id;
     cy.elements().unselect().removeClass("faint");
     if (element.empty()) return;
     element.select();
@@ -81,6 +85,15 @@
   document.addEventListener("change", () => {
     cy.edges().forEach((edge) => void edge.toggleClass("ticked", !!document.getElementById(`tick-${edge.id()}`)?.checked));
   });
+  for (const button of document.querySelectorAll("[data-ticks]")) {
+    button.addEventListener("click", () => document.getElementById(button.dataset.ticks).click());
+  }
+  container.addEventListener("keydown", (event) => {
+    const step = { ArrowLeft: { x: STEP }, ArrowRight: { x: -STEP }, ArrowUp: { y: STEP }, ArrowDown: { y: -STEP } }[event.key];
+    if (!step || event.altKey) return;
+    event.preventDefault();
+    cy.panBy({ x: 0, y: 0, ...step });
+  });
   for (const button of document.querySelectorAll("[data-zoom]")) {
     const middle = () => ({ x: cy.width() / 2, y: cy.height() / 2 });
     const factor = Number(button.dataset.zoom);
@@ -92,11 +105,16 @@
     Object.assign(document.getElementById("unseen"), { hidden: !count, textContent: `${count} of ${cy.nodes().length} boxes lie outside the frame.` });
   });
   window.addEventListener("beforeprint", () => {
-    document.getElementById("printed").src = cy.png({ full: true, maxWidth: 2400, maxHeight: 3000, bg: colour("card") });
+    const src = cy.png({ full: true, maxWidth: 2400, maxHeight: 3000, bg: isDark ? "#000" : "#fff" });
+    Object.assign(document.getElementById("printed"), { src, className: isDark ? "dark" : "" });
   });
 
   if (cy.zoom() < SMALLEST * (cy.nodes().length > 16 ? 0.85 : 0.7)) {
     cy.zoom(SMALLEST);
     cy.center(cy.$(".marked").nonempty() ? cy.$(".marked").max((node) => node.degree()).ele : cy.nodes());
+    // No side stays empty while the other is cut.
+    const { x1, x2, y1, y2 } = cy.elements().renderedBoundingBox();
+    const slack = (first, last, room) => (last - first < room ? (room - first - last) / 2 : Math.min(8 - first, 0) + Math.max(room - 8 - last, 0));
+    cy.panBy({ x: slack(x1, x2, cy.width()), y: slack(y1, y2, cy.height()) });
   }
 })();
