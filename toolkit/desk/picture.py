@@ -144,7 +144,9 @@ def _thin(picture: Picture, asked_for: set[tuple[str, str]]) -> None:
     picture.folds = {side: flows for side, flows in picture.folds.items() if any(side[0] in ends for ends in kept)}
     kept.update(flow.ends for flows in picture.folds.values() for flow in flows)
     picture.undrawn = {flow.ends for flow in picture.flows} - kept
-    picture.remarks.append(f"The table below has {counted(len(picture.undrawn), 'smaller flow')} more than the picture.")
+    picture.remarks.append(
+        f"The table below has {counted(len(picture.undrawn), 'smaller flow')} more than the picture."
+    )
 
 
 def _starting_point(db: Database, wanted: Wanted, picture: Picture) -> list[Transfer]:
