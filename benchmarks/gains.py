@@ -1,6 +1,6 @@
 """Whether the two papers' results would improve the accounts' ranking if they were added to the risk.
 
-usage: gains.py WORKSPACE TRUTH.csv     a workspace that was run, and rows of transaction_id and, if it is known, account
+usage: gains.py WORKSPACE TRUTH.csv     a workspace that was run, and rows of transaction_id, or of account
 
 Each becomes a share from 0 to 1, and is joined with the risk by a noisy-or at several weights. Weight 0 is the product.
 """
