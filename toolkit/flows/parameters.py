@@ -79,7 +79,7 @@ class FlowParameters:
     recruits_active: float = _is(0.5, "share", TRIED, "Of a scheme's parties, that are any active ones")
     recruits_anyone: float = _is(0.05, "share", TRIED, "And any known ones; the rest are picked as business picks")
     acquainted: float = _is(0.02, "share", JUDGEMENT, "Of a scheme's links, that are between friends of friends")
-    in_league: float = _is(0.2, "share", TRIED, "And between parties who deal in like sums, as business picks them")
+    in_league: float = _is(0.1, "share", TRIED, "And between parties who deal in like sums, as business picks them")
     introducer: int = _is(20, "parties", TRIED, "Partners from which a common one is taken to be outside a scheme")
     circles: float = _is(200.0, "openings", JUDGEMENT, "That parties of one size must show to outweigh all others'")
     widest_circle: int = _is(300, "parties", BOUND, "Two parties that both have more partners are not compared")

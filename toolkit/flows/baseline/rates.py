@@ -50,7 +50,8 @@ class Baseline:
     closure: Floats  # by transfer: log of how much likelier the triangles that it closes make it, by chance
 
     @classmethod
-    def of(cls, traffic: Traffic) -> Self:
+    def of(cls, traffic: Traffic, whole: Traffic | None = None) -> Self:
+        """`whole` is given where `traffic` is only its view of the pairs that recur."""
         p, opens = traffic.p, traffic.opens
         lines = traffic.sent.where(opens), traffic.received.where(opens)
         clock, link, closure, pace = traffic.second[opens], _zeros(traffic), _zeros(traffic), _zeros(traffic)
@@ -59,7 +60,7 @@ class Baseline:
             return cls(end, end, link, link)
         outside, anyone = affinity(traffic)
         link[opens], closure[opens] = np.log((1 - p.acquainted) / outside + p.acquainted), np.log(anyone)
-        link[opens] += np.log((1 - p.in_league) / lift(traffic, lines) + p.in_league)
+        link[opens] += np.log((1 - p.in_league) / lift(traffic, lines, whole or traffic) + p.in_league)
         answered = traffic.answered[opens]
         usual = max(answered.sum() / (len(answered) + p.prior_rows / 100), p.answered)
         link[opens] += np.log(np.where(answered, p.answered / usual, (1 - p.answered) / (1 - usual)))

@@ -68,7 +68,7 @@ def search(traffic: Traffic, baseline: Baseline, own: slice) -> Search:
 def _repeated(whole: Traffic) -> dict[str, Scores]:
     """Schemes that begin in the ledger's first month and are run again, sought among the pairs that recur."""
     recurring = Recurring.of(whole)
-    traffic, baseline = recurring.traffic, Baseline.of(recurring.traffic)
+    traffic, baseline = recurring.traffic, Baseline.of(recurring.traffic, whole)
     found, _ = _shapes(traffic, baseline, *fans.recurring(recurring, baseline))
     for name in found.keys() - {"relay", "cycle"}:  # weekly trade has every shape, but passes no sum on or round
         found[name] = found[name].take(~recurring.standing[found[name].row])
