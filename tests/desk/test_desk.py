@@ -221,7 +221,7 @@ def test_the_log_is_paged_and_the_month_follows_the_verdicts(ran, team, loop, mo
     assert (tiles["Backlog"], tiles["Filed"]) == (str(len(ran.alerts())), "1")
 
 
-def test_looks_are_logged_while_the_log_is_held_and_sealed_later(ran, desk, team):
+def test_looks_are_logged_while_the_log_is_held_and_sealed_later(ran, desk, team, monkeypatch):
     with ran.session.log().writing():
         look = threading.Thread(target=team["cai"].get, args=("/account?id=P077",))
         look.start()
@@ -230,6 +230,11 @@ def test_looks_are_logged_while_the_log_is_held_and_sealed_later(ran, desk, team
     for _ in ("in the journal", "in the log"):
         assert team["ben"].page("/looks?who=P077").xpath("//tbody/tr[1]/td[2]/bdi/text()") == ["cai"]
         desk.seal()
+    everything = desk.journal.looks(ran.db, [], 10_000)
+    desk.journal.note_look("cai", "alert", "A-1")
+    desk.seal()
+    monkeypatch.setattr("moneytrail.desk.journal.BATCHES_A_READ", 1)
+    assert desk.journal.looks(ran.db, [], 10_000)[1:] == everything
     assert ran.verify_audit().intact.item()
     stored = ran.query("MATCH (one:SignIn) RETURN properties(one) AS one").one
     assert {one["name"]: one for one in stored}["cai"] == {"name": "cai", "role": "auditor", "disabled": False}

@@ -74,8 +74,11 @@ class Door:
         if (seat := self._seats.get(number)) is None:
             return None
         now, person = time.time(), self._people.find(seat.actor.name) if seat.password_hash else None
-        holds = not person.disabled and person.password_hash == seat.password_hash if person else not self._people.exist
-        if not holds or (seat.password_hash and not person) or _has_expired(seat, now):
+        if seat.password_hash:
+            holds = person is not None and not person.disabled and person.password_hash == seat.password_hash
+        else:  # by the link
+            holds = not self._people.exist
+        if not holds or _has_expired(seat, now):
             self.leave(number)
             return None
         seat.last_seen, seat.role = now, person.role if person else seat.role

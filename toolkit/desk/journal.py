@@ -5,15 +5,16 @@ chain in batches, and a batch that a crash left behind goes in with the next.
 """
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from uuid import uuid4
 
 from filelock import FileLock
 
-from moneytrail.audit.log import as_json
+from moneytrail.audit.log import as_json, head
 from moneytrail.database import Database
 from moneytrail.model.entries import Entry
 from moneytrail.runtime.files import private
@@ -21,7 +22,7 @@ from moneytrail.runtime.text import counted, few
 from moneytrail.session import Session
 
 LOOKS, SIGN_IN = "looks", "sign-in"  # kinds of entry
-BATCHES_READ = 500
+BATCHES_A_READ = 20
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,11 @@ class Journal:
         with self._lock("adding"):
             lines = [line for line in _read(self._folder.glob("*.jsonl")) if line.kind == LOOKS]
         found: dict[tuple[str, str], Line] = {}
-        batches = db.read("desk/looks", texts=[as_json(name) for name in names], most=BATCHES_READ if names else 20)
-        for batch in (lines, *([Line(**one) for one in json.loads(row["evidence"])[LOOKS]] for row in batches)):
+        for batch in chain([lines], _sealed(db, names)):
             wanted = (one for one in batch if not names or not {one.by, one.about, *one.accounts}.isdisjoint(names))
-            found |= {(one.at, one.by): one for one in wanted}
+            found |= {(one.at, one.by): one for one in wanted}  # a batch that is being sealed comes twice
+            if len(found) >= most:
+                break
         return [found[key] for key in sorted(found, reverse=True)[:most]]
 
     def _add(self, line: Line) -> None:
@@ -88,6 +90,14 @@ class Journal:
     def _lock(self, name: str) -> FileLock:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         return FileLock(self._folder / f".{name}.lock")
+
+
+def _sealed(db: Database, names: Sequence[str]) -> Iterator[list[Line]]:
+    """The batches that may hold any of `names`, the latest first."""
+    texts, before = [as_json(name) for name in names], head(db) + 1
+    while rows := db.read("desk/looks", texts=texts, before=before, most=BATCHES_A_READ):
+        yield from ([Line(**one) for one in json.loads(row["evidence"])[LOOKS]] for row in rows)
+        before = rows[-1]["number"]
 
 
 def _read(files: Iterable[Path]) -> list[Line]:

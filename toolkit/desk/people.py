@@ -121,12 +121,16 @@ class People:
                 draft.write_text(json.dumps([asdict(one) for one in people.values()], indent=1), "utf-8")
 
 
+def awaits_first_load(session: Session) -> bool:
+    return not session.has_database or session.db.read("ledger/is_empty")[0]["empty"]
+
+
 def publish(session: Session) -> bool:
     """Bring the graph's sign-ins and the audit log up to date, and say whether that could be done.
 
     Both wait for the first load, which is many times quicker into an empty database.
     """
-    if not session.has_database or session.db.read("ledger/is_empty")[0]["empty"]:
+    if awaits_first_load(session):
         return False
     people = [{"name": one.name, "role": one.role.value, "disabled": one.disabled} for one in People(session).all()]
     Journal(session.folder).seal(session, people)

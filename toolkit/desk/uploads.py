@@ -21,6 +21,7 @@ from moneytrail.workspace import Workspace
 FOLDER = ".uploads"  # hidden, and so in no dump
 KINDS = TRANSFERS, ACCOUNTS, RATES, WATCHLIST = "transfers", "accounts", "rates", "watchlist"
 KEPT = 24 * 3600  # seconds, for files that were never loaded
+_COUNTS = ("written", "already_there", "rejected")
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,6 @@ class Reading:
         if chosen is None:
             self.question = self.question or question
         return chosen
-
-
-_COUNTS = ("written", "already_there", "rejected")
 
 
 def by_name(workspace: Path, message: str) -> str:

@@ -24,13 +24,14 @@ from moneytrail.errors import InputError, cause_of
 from moneytrail.model.cases import CaseSummary
 from moneytrail.model.entries import Shown
 from moneytrail.model.time_range import today
-from moneytrail.reports.alerts import helpers
+from moneytrail.reports.helpers import helpers
 from moneytrail.runtime.notices import Collected
 from moneytrail.runtime.text import printable
 from moneytrail.session import Session
 from moneytrail.workspace import Workspace
 
 Result = TypeVar("Result")
+NO_BUTTON, DAMAGED_FORM = "Press one of the form's buttons.", "This form is damaged. Load the page again."
 PAGES = {
     "alert": "alerts.alert",
     "case": "cases.case",
@@ -139,10 +140,6 @@ def argument(name: str) -> str | None:
     return request.args.get(name, "").strip() or None
 
 
-def page_number() -> int:
-    return min(max(request.args.get("page", 1, int), 1), 1_000_000)
-
-
 def looked_at(what: str, about: str, accounts: Iterable[str] = ()) -> None:
     desk().journal.note_look(seat().actor.name, what, about, accounts)
 
@@ -203,4 +200,4 @@ def _shown() -> Shown | None:
         versions = (text.rpartition(" ") for text in request.form.getlist("version"))
         return Shown(min(map(int, request.form.getlist("saw"))), {id: int(number) for id, _, number in versions})
     except ValueError:
-        raise InputError("This form is damaged. Load the page again.") from None
+        raise InputError(DAMAGED_FORM) from None

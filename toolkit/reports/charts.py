@@ -11,9 +11,8 @@ from cycler import cycler
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from moneytrail.reports import html
+from moneytrail.reports.html import COLOURS
 
-COLOURS = html.COLOURS
 _matplotlib = threading.Lock()  # its style is a global
 _STYLE = {
     "axes.edgecolor": "#9aa4b1",

@@ -16,8 +16,8 @@ from moneytrail.patterns.autoencoders.scoring import LABELS
 from moneytrail.patterns.listing import current_windows, payments, read_communities
 from moneytrail.patterns.records import Community, Flows, Window
 from moneytrail.patterns.shapes import PATTERNS
-from moneytrail.reports.alerts import by_names
 from moneytrail.reports.drawing import Arrow, Box, draw
+from moneytrail.reports.helpers import by_names
 from moneytrail.reports.html import Href, render, window_bars
 from moneytrail.runtime.text import pattern_name
 from moneytrail.settings import Settings

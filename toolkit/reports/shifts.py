@@ -13,8 +13,9 @@ from moneytrail.database import Database
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.model.accounts import Account
 from moneytrail.reports import html
-from moneytrail.reports.alerts import with_accounts
-from moneytrail.reports.charts import COLOURS, chart
+from moneytrail.reports.charts import chart
+from moneytrail.reports.helpers import with_accounts
+from moneytrail.reports.html import COLOURS
 from moneytrail.settings import Settings
 from moneytrail.shifts.levels import ACCOUNT
 from moneytrail.shifts.metrics import METRICS, PAPER_METRICS

@@ -13,8 +13,8 @@ from moneytrail.patterns.paper.experiment import Experiment
 from moneytrail.patterns.paper.protocol import TRAINING_NODES
 from moneytrail.patterns.shapes import PATTERNS, SMALLEST_COMMUNITY
 from moneytrail.patterns.training.census import Census
-from moneytrail.reports.charts import COLOURS, chart
-from moneytrail.reports.html import Section, render, write_page
+from moneytrail.reports.charts import chart
+from moneytrail.reports.html import COLOURS, Section, render, write_page
 from moneytrail.runtime.text import counted, pattern_name
 
 _SIZE_BINS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 16, 21, 51, 101, 1001)

@@ -12,8 +12,10 @@ from moneytrail.cases.approvals import awaited
 from moneytrail.cases.spells import LONGEST_ALONE
 from moneytrail.customers.link_store import read_links
 from moneytrail.desk.pages.customers import with_holders
+from moneytrail.desk.paging import Paging
 from moneytrail.desk.roles import Right, needs
 from moneytrail.desk.visit import (
+    NO_BUTTON,
     argument,
     carried,
     done,
@@ -24,7 +26,6 @@ from moneytrail.desk.visit import (
     of_run,
     own_path,
     page,
-    page_number,
     queue_index,
     reading,
     seat,
@@ -61,7 +62,7 @@ class Queue:
 
     shelf: str
     found: listing.Page
-    number: int
+    paging: Paging
     matches: dict[str, str | None]  # by alert, what a search found in it
     typologies: list[str]  # to choose from
     notes: list[str]  # the run's, on all of the queue
@@ -69,12 +70,8 @@ class Queue:
     orders: ClassVar = ORDERS
 
     @property
-    def first(self) -> int:
-        return (self.number - 1) * A_PAGE
-
-    @property
     def has_more(self) -> bool:
-        return self.first + A_PAGE < self.found.total
+        return self.paging.offset + self.paging.size < self.found.total
 
 
 @pages.get("/")
@@ -90,7 +87,7 @@ def queue() -> Response | str:
     found = reading(lambda: _queue(1))
     if found.found.alerts:
         return go(url_for(".alert", **carried(id=found.found.alerts[0].id)))
-    if found.number > 1:
+    if found.paging.number > 1:
         return go(url_for(".queue", **carried(page=None)))
     return page("alerts.html", queue=found, view=None)
 
@@ -144,7 +141,7 @@ def act() -> Response:
             case = verbs.open_case(ids, title=title, note=note).id.iloc[0]
             return done(f"{case} is open.", url_for("cases.case", id=case))
         case _:
-            raise InputError("Press one of the form's buttons.")
+            raise InputError(NO_BUTTON)
     return done(None if notes() else f"{which}: saved.", own_path(request.form.get("back")))
 
 
@@ -170,7 +167,7 @@ def _chosen() -> list[str]:
 
 
 def _queue(most: int) -> Queue:
-    verbs, text, number = workspace(), argument("q"), page_number()
+    verbs, text, paging = workspace(), argument("q"), Paging(A_PAGE)
     shelf = argument("show") or (listing.ALL if text else "due")  # a search also looks among the decided
     if shelf not in SHELVES:
         raise InputError(f"The queue has no part called {shelf!r}.")
@@ -186,14 +183,14 @@ def _queue(most: int) -> Queue:
         text=text,
         sort=argument("sort") or "rank",
     )
-    found = listing.select(verbs.db, wanted, most, (number - 1) * A_PAGE, queue_index())
+    found = listing.select(verbs.db, wanted, most, paging.offset, queue_index())
     if text and not found.total and not found.others:  # perhaps a reference, a phone, or a name the other way round
         hits = verbs.find(text)
         accounts, transfers = (hits.id[hits.kind == kind].tolist() for kind in ("account", "transfer"))
         wanted = replace(wanted, accounts=accounts, transfers=transfers)
-        found = listing.select(verbs.db, wanted, most, (number - 1) * A_PAGE, queue_index())
+        found = listing.select(verbs.db, wanted, most, paging.offset, queue_index())
     matches = {one.id: queue_index().match(one.id, text) for one in found.alerts} if text else {}
-    return Queue(shelf, found, number, matches, *of_run(_choices))
+    return Queue(shelf, found, paging, matches, *of_run(_choices))
 
 
 def _choices(session: Session) -> tuple[list[str], list[str]]:

@@ -13,8 +13,11 @@ from moneytrail.cases.attachments import LARGEST
 from moneytrail.cases.four_eyes import hands_in, objection
 from moneytrail.cases.narrative.rows import table_of
 from moneytrail.cases.stored import require_case, select_cases
+from moneytrail.desk.paging import Paging
 from moneytrail.desk.roles import Right, needs, takes
 from moneytrail.desk.visit import (
+    DAMAGED_FORM,
+    NO_BUTTON,
     argument,
     attachment,
     done,
@@ -22,7 +25,6 @@ from moneytrail.desk.visit import (
     field,
     looked_at,
     page,
-    page_number,
     reading,
     seat,
     workspace,
@@ -40,9 +42,7 @@ A_PAGE, ROWS = 100, 500
 @needs(Right.READ)
 def cases() -> str:
     found = reading(lambda: select_cases(workspace().db, argument("status"), argument("assignee")))
-    last = page_number() * A_PAGE
-    paging = {"number": page_number(), "has_more": len(found) > last}
-    return page("cases.html", cases=found[last - A_PAGE : last], total=len(found), statuses=STATUSES, **paging)
+    return page("cases.html", cases=Paging(A_PAGE).of(found), total=len(found), statuses=STATUSES)
 
 
 @pages.get("/<id>")
@@ -65,18 +65,10 @@ def case(id: str) -> str:
 @pages.get("/<id>/transfers")
 @needs(Right.READ)
 def transfers(id: str) -> str:
-    found, last = _read(id), page_number() * ROWS
-    selection = found.selection()
-    return page(
-        "case_transfers.html",
-        case=found,
-        summary=found.summary(),
-        shown=selection[last - ROWS : last],
-        first=last - ROWS + 1,
-        excluded=[one for one in in_order(found.gathered.values()) if found.exclusion(one)],
-        number=page_number(),
-        has_more=len(selection) > last,
-    )
+    found = _read(id)
+    shown = Paging(ROWS).of(found.selection())
+    excluded = [one for one in in_order(found.gathered.values()) if found.exclusion(one)]
+    return page("case_transfers.html", case=found, summary=found.summary(), shown=shown, excluded=excluded)
 
 
 @pages.get("/<id>/narrative")
@@ -144,7 +136,7 @@ def act(id: str) -> Response:
         case "reopen":
             verbs.reopen_case(id, reason=note)
         case _:
-            raise InputError("Press one of the form's buttons.")
+            raise InputError(NO_BUTTON)
     return done("Saved.")
 
 
@@ -215,5 +207,5 @@ def _chosen_transfers() -> list[str]:
     try:
         flows = [str(id) for flow in request.form.getlist("flow") for id in json.loads(flow)]
     except (ValueError, TypeError, RecursionError):
-        raise InputError("This form is damaged. Load the page again.") from None
+        raise InputError(DAMAGED_FORM) from None
     return [*request.form.getlist("transfer"), *flows]

@@ -9,8 +9,10 @@ from werkzeug import Response
 
 from moneytrail.customers.link_store import read_links
 from moneytrail.customers.reading import holder_of
+from moneytrail.desk.paging import Paging
 from moneytrail.desk.roles import Right, needs
 from moneytrail.desk.visit import (
+    NO_BUTTON,
     argument,
     done,
     download,
@@ -19,7 +21,6 @@ from moneytrail.desk.visit import (
     looked_at,
     of_run,
     page,
-    page_number,
     reading,
     workspace,
 )
@@ -40,19 +41,19 @@ from moneytrail.views.peers import Peers, peers_of
 from moneytrail.views.record import rulings_on
 
 pages = Blueprint("customers", __name__)
-A_PAGE, COMMUNITIES, ACCOUNTS_A_LINK = 50, 4, 12
-KEPT = 1_001  # of the ranking, which takes long where thousands have one risk
+A_PAGE, COMMUNITIES_TOLD, ACCOUNTS_A_LINK = 50, 4, 12
+KEPT = 20 * A_PAGE + 1  # customers of the ranking, which takes long where thousands have one risk
 
 
 @pages.get("/customers")
 @needs(Right.READ)
 def customers() -> str:
-    db, last = workspace().db, page_number() * A_PAGE
+    db, paging = workspace().db, Paging(A_PAGE)
 
     def read() -> str:
-        ranked = of_run(_ranked) if last < KEPT else rank_customers(db, last + 1)
-        rows = with_reasons(db, ranked[last - A_PAGE : last], last - A_PAGE + 1).to_dict("records")
-        return page("customers.html", rows=rows, number=page_number(), has_more=len(ranked) > last)
+        ranked = paging.of(of_run(_ranked) if paging.needed <= KEPT else rank_customers(db, paging.needed))
+        rows = with_reasons(db, ranked.rows, paging.offset + 1).to_dict("records")
+        return page("customers.html", ranked=ranked, rows=rows)
 
     return reading(read)
 
@@ -87,10 +88,9 @@ def account() -> Response | str:
 @pages.get("/links")
 @needs(Right.READ)
 def links() -> str:
-    last = page_number() * A_PAGE
-    rows = reading(lambda: read_links(workspace().db, status=argument("status"), most=last + 1))
-    shown = with_holders(rows.iloc[last - A_PAGE : last])
-    return page("links.html", rows=shown, number=page_number(), has_more=len(rows) > last)
+    paging = Paging(A_PAGE)
+    found = reading(lambda: read_links(workspace().db, status=argument("status"), most=paging.needed))
+    return page("links.html", links=paging.from_offset(with_holders(found.iloc[paging.offset :])))
 
 
 @pages.post("/links")
@@ -98,7 +98,7 @@ def links() -> str:
 def judge_link() -> Response:
     verbs = {"confirm": workspace().confirm_link, "undo": workspace().undo_link}
     if field("action") not in verbs:
-        raise InputError("Press one of the form's buttons.")
+        raise InputError(NO_BUTTON)
     if workspace().session.is_busy():
         raise ConflictError("A load or a run is under way, and links wait for it. Try again when it has ended.")
     verbs[field("action")](field("link"), field("note"))
@@ -119,9 +119,8 @@ def statement() -> Response:
 def _customer_page(customer: Customer) -> str:
     session, own = workspace().session, customer.accounts
     db, view = session.db, customer_view(session, customer)
-    during, last = TimeRange.given(session.settings, argument("since"), argument("until")), page_number() * A_PAGE
+    during = TimeRange.given(session.settings, argument("since"), argument("until"))
     wanted = [one for one in in_order(view.evidence)[::-1] if one.timestamp in during]
-    shown = wanted[last - A_PAGE : last]
     occupation = customer.particulars.get("occupation")
     looked_at("customer", customer.id, own)
     return page(
@@ -129,16 +128,14 @@ def _customer_page(customer: Customer) -> str:
         view=view,
         drawing=customer_figure.flow(view) if view.counterparties else None,
         peers=of_run(_peers, occupation) if occupation else None,
-        transfers=shown,
+        transfers=Paging(A_PAGE).of(wanted),
         matching=len(wanted),
-        number=page_number(),
-        has_more=len(wanted) > last,
         accounts={one.id: one for one in (*view.accounts, *(account for account, _ in view.counterparties))},
         links=with_holders(view.links),
         ranked_by=RANKED_BY,
         rulings=rulings_on(db, own)[0],
         shifts=[one for one in of_run(_shifts) if one.node in own],
-        communities=db.read("views/communities", accounts=list(own), limit=COMMUNITIES),
+        communities=db.read("views/communities", accounts=list(own), limit=COMMUNITIES_TOLD),
     )
 
 

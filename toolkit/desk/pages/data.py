@@ -8,6 +8,7 @@ import tomlkit
 from flask import Blueprint, request, url_for
 from werkzeug import Response
 
+from moneytrail.desk.people import awaits_first_load
 from moneytrail.desk.roles import Right, needs, takes
 from moneytrail.desk.uploads import KINDS, Reading, Upload, by_name, key_of
 from moneytrail.desk.visit import argument, desk, done, field, here, looked_at, page, seat, workspace
@@ -77,7 +78,8 @@ def load(id: str) -> Response:
         reading.upload.remove()
     else:
         title = f"Loading {few([file.name for file in reading.upload.files()])}"
-        desk().jobs.start(title, seat().actor, reading, back=here(), is_first=_is_empty())
+        is_first = not desk().jobs.running and awaits_first_load(workspace().session)
+        desk().jobs.start(title, seat().actor, reading, back=here(), is_first=is_first)
     return done(then=url_for(".data"))
 
 
@@ -148,11 +150,6 @@ def _reading(id: str) -> Reading:
     typed = zip(request.args.getlist("field"), request.args.getlist("column"), strict=False)
     options["map"] = [*filter(None, request.args.getlist("map")), *("=".join(pair) for pair in typed if all(pair))]
     return Reading(Upload.named(desk().folder, id), options, request.args.getlist("answer"))
-
-
-def _is_empty() -> bool:
-    session = workspace().session
-    return not desk().jobs.running and (not session.has_database or session.db.read("ledger/is_empty")[0]["empty"])
 
 
 def _goaml_values() -> str:

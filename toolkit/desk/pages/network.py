@@ -3,8 +3,9 @@
 from flask import Blueprint
 from markupsafe import Markup
 
+from moneytrail.desk.paging import Paging
 from moneytrail.desk.roles import Right, needs
-from moneytrail.desk.visit import argument, href, looked_at, of_run, page, page_number, reading, workspace
+from moneytrail.desk.visit import argument, href, looked_at, of_run, page, reading, workspace
 from moneytrail.errors import NotFoundError
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.ledger.extent import read_extent
@@ -24,17 +25,15 @@ A_PAGE, ROWS = 50, 200
 @pages.get("/communities")
 @needs(Right.READ)
 def communities() -> str:
-    db, last, flows = workspace().db, page_number() * A_PAGE, Flows.given(argument("flows") or Flows.UNUSUAL)
-    found = reading(lambda: read_communities(db, argument("pattern"), limit=last + 1, flows=flows))
-    shown = found[last - A_PAGE : last]
+    db, paging, flows = workspace().db, Paging(A_PAGE), Flows.given(argument("flows") or Flows.UNUSUAL)
+    found = reading(lambda: read_communities(db, argument("pattern"), limit=paging.needed, flows=flows))
+    shown = paging.of(found)
     return page(
         "community_list.html",
         communities=shown,
-        accounts=accounts_named(db, (one.lead for one in shown if one.lead)),
+        accounts=accounts_named(db, (one.lead for one in shown.rows if one.lead)),
         currency=read_extent(db).base_currency,
         patterns=PATTERNS,
-        number=page_number(),
-        has_more=len(found) > last,
     )
 
 

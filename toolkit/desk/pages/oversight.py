@@ -7,6 +7,7 @@ from moneytrail.alerts import listing
 from moneytrail.audit.analysts import same_person
 from moneytrail.cases.history import entries_on
 from moneytrail.customers.reading import holder_of
+from moneytrail.desk.paging import Paging
 from moneytrail.desk.roles import Right, needs
 from moneytrail.desk.visit import (
     argument,
@@ -16,7 +17,6 @@ from moneytrail.desk.visit import (
     of_run,
     open_cases,
     page,
-    page_number,
     queue_index,
     reading,
     workspace,
@@ -30,15 +30,15 @@ from moneytrail.runtime.text import counted
 from moneytrail.session import Session
 
 pages = Blueprint("oversight", __name__)
-A_PAGE, NAMED = 100, 4
+A_PAGE, ACCOUNTS_NAMED = 100, 4
 
 
 @pages.get("/audit")
 @needs(Right.OVERSEE)
 def audit() -> str:
-    db, zone, offset = workspace().db, workspace().settings.timezone, (page_number() - 1) * A_PAGE
-    entries = reading(lambda: entries_on(db, zone, argument("about"), A_PAGE + 1, offset))[::-1]
-    return page("audit.html", entries=entries[:A_PAGE], number=page_number(), has_more=len(entries) > A_PAGE)
+    db, zone, paging = workspace().db, workspace().settings.timezone, Paging(A_PAGE)
+    entries = reading(lambda: entries_on(db, zone, argument("about"), paging.size + 1, paging.offset))
+    return page("audit.html", entries=paging.from_offset(entries[::-1]))
 
 
 @pages.post("/audit/verification")
@@ -53,15 +53,12 @@ def verify() -> Response:
 @pages.get("/looks")
 @needs(Right.OVERSEE)
 def looks() -> str:
-    db, who, last = reading(lambda: workspace().db), argument("who"), page_number() * A_PAGE
+    db, who, paging = reading(lambda: workspace().db), argument("who"), Paging(A_PAGE)
     holder, person = (holder_of(db, who), desk().people.find(who)) if who else (None, None)
     names = [person.name if person else who, *(holder.accounts if holder else ())] if who else []
-    lines = desk().journal.looks(db, names, last + 1)
-    shown = lines[last - A_PAGE : last]
-    accounts = accounts_named(db, (id for line in shown for id in line.accounts[:NAMED]))
-    return page(
-        "looks.html", lines=shown, accounts=accounts, most=NAMED, number=page_number(), has_more=len(lines) > last
-    )
+    lines = paging.of(desk().journal.looks(db, names, paging.needed))
+    accounts = accounts_named(db, (id for line in lines.rows for id in line.accounts[:ACCOUNTS_NAMED]))
+    return page("looks.html", lines=lines, accounts=accounts, most=ACCOUNTS_NAMED)
 
 
 @pages.get("/month")
