@@ -65,7 +65,7 @@ class Book:
             has_cash |= len(rows) > 0
             wanted[of_account[near[rows[ledger.value[rows] >= threshold.value / 3]]]] = True
             wanted[of_account[near[is_listed[far]]]] = True
-        lines = lines_of(ledger, of_account, holder, country, wanted[:-1])
+        lines = lines_of(ledger, of_account, holder, country.astype(np.int16), wanted[:-1])
         is_firm = profiles.kind.eq("firm").to_numpy(bool)
         facts = countries, months, has_cash, gaps, threshold
         book = cls(ledger, links, settings, who, of_account, is_firm, lines, *facts, income=0)._scaled()

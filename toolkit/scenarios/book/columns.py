@@ -1,7 +1,7 @@
 """Tables whose columns are plain arrays, which are quicker to cut and combine than a DataFrame's."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,16 +14,29 @@ from moneytrail.runtime.compiled import compiled
 
 @dataclass(frozen=True)
 class Columns:
-    def __len__(self) -> int:
-        return len(next(iter(vars(self).values())))
+    """A part copies a column out of the whole only when it is read, as most readers need few of them."""
 
-    def take(self, rows: Any) -> Self:
-        return type(self)(*[column[rows] for column in vars(self).values()])
+    def __len__(self) -> int:
+        return len(getattr(self, next(iter(self.__dataclass_fields__))))
+
+    def take(self, rows: Ints | Mask | slice) -> Self:
+        part = object.__new__(type(self))
+        is_mask = isinstance(rows, np.ndarray) and rows.dtype == bool
+        vars(part)["_cut"] = self, np.flatnonzero(rows) if is_mask else rows
+        return part
+
+    if not TYPE_CHECKING:  # which would let any misspelt column pass
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in self.__dataclass_fields__:
+                raise AttributeError(name)
+            whole, rows = self._cut
+            return vars(self).setdefault(name, getattr(whole, name)[rows])
 
 
 def sum_by(key: Ints, weights: Floats | Ints | Mask) -> Floats:
     """For each row, the total of the rows with its key. Keys are 0 or more."""
-    return np.bincount(key, weights).astype(float)[key]
+    return np.bincount(key, weights).astype(float, copy=False)[key]
 
 
 @compiled

@@ -52,22 +52,27 @@ def lines_of(ledger: Ledger, of_account: Ints, holder: Ints, country: Ints, want
     customer = np.where(np.append(wanted, False)[of_account], of_account, -1)
     ledger = ledger if wanted.any() else ledger.take(slice(0))
     row, credit = _by_customer(ledger.sender, ledger.receiver, ledger.at.view(np.int64), ledger.value, customer)
-    own = np.where(credit, ledger.receiver[row], ledger.sender[row])
-    far = np.where(credit, ledger.sender[row], ledger.receiver[row])
-    at, cash = ledger.at[row], is_cash(ledger.accounts, far, ledger.amount[row])
+    # These jump about in the ledger, which is slow, so each array is read once.
+    sender, receiver = ledger.sender[row], ledger.receiver[row]
+    own, far = np.where(credit, receiver, sender), np.where(credit, sender, receiver)
+    del sender, receiver
+    customer, other, there, at = of_account[own], holder[far], country[far], ledger.at[row]
+    cash, stand_ins = np.zeros(len(row), bool), np.flatnonzero(other < 0)
+    cash[stand_ins] = is_cash(ledger.accounts, far[stand_ins], ledger.amount[row[stand_ins]])
+    starts = months_of(ledger).astype(at.dtype)
     return Lines(
-        customer=of_account[own],
+        customer=customer,
         row=row,
         credit=credit,
         value=ledger.value[row],
         day=(at - ledger.at[:1].astype("datetime64[D]")) / DAY,
-        month=(np.searchsorted(months_of(ledger).astype(at.dtype), at, "right") - 1).astype(np.int32),
+        month=np.searchsorted(starts[1:].view(np.int64), at.view(np.int64), "right").astype(np.int32),
         account=far,
-        other=holder[far],
+        other=other,
         other_customer=of_account[far],
-        pair=_numbered(of_account[own], (holder[far] + 1 + ~cash) * 2 + credit),
+        pair=_numbered(customer, (other + 1 + ~cash) * 2 + credit),
         cash=cash,
-        country=np.where((country[far] != country[own]) & (holder[far] >= 0), country[far], -1).astype(np.int16),
+        country=np.where((there != country[own]) & (other >= 0), there, -1),
     )
 
 
