@@ -39,7 +39,8 @@ def history(db):
     return [tuple(row) for row in found.fillna("").to_numpy().tolist()]
 
 
-def test_customers_follow_their_files(workspace, db):
+def test_customers_follow_their_files(workspace, db, monkeypatch):
+    monkeypatch.setattr("moneytrail.customers.reading.ACCOUNTS_A_QUERY", 2)
     workspace.load(accounts=FILE)
     first = {("K1", "a1"), ("K1", "a2"), ("K2", "b"), ("K3", "c")}
     assert owners(db) == first

@@ -12,6 +12,7 @@ from moneytrail.customers.vocabulary import COLUMNS, columns_of
 from moneytrail.database import Database
 from moneytrail.database.connection import native
 from moneytrail.ledger.accounts import accounts_named, find_account
+from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.imports import TRANSFERS, Import, stored_imports
 from moneytrail.model.accounts import Account
 from moneytrail.model.customers import Change, Customer
@@ -19,6 +20,7 @@ from moneytrail.runtime.memo import Memo
 
 PARTICULARS = (*OF_THE_CUSTOMER, *OF_THE_ACCOUNT)
 SEARCHED = ("address", "phone", "email", "device", "id_number", "beneficial_owner")
+ACCOUNTS_A_QUERY = 1_000_000  # the server holds a whole answer in its heap
 _LAST_DIGITS = 8  # of a phone number: enough to tell it, and short of any country's code
 
 
@@ -27,9 +29,14 @@ def read_properties(db: Database) -> pd.DataFrame:
     given = {name for record in stored_imports(db) for name in record.properties}
     stored = sorted({"name", "owner", "residence", *given} - {"country"})  # an account's country is its bank's
     names = [name for particular in COLUMNS for name in columns_of(particular, stored)]
-    [found] = db.read("customers/properties", names=names)
-    table = pd.DataFrame(found.pop("values"), columns=names, dtype="str")
-    return table.assign(id=pd.array(found["ids"], "str"), in_file=pd.array(found["in_file"], bool))
+    parts = read_extent(db).accounts // ACCOUNTS_A_QUERY + 1
+
+    def read(part: int) -> pd.DataFrame:
+        [found] = db.read("customers/properties", names=names, part=part, parts=parts)
+        table = pd.DataFrame(found.pop("values"), columns=names, dtype="str")
+        return table.assign(id=pd.array(found["ids"], "str"), in_file=pd.array(found["in_file"], bool))
+
+    return pd.concat(map(read, range(parts)), ignore_index=True)
 
 
 def read_particulars(db: Database, currency: str, memo: Memo) -> pd.DataFrame:

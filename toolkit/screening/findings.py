@@ -14,9 +14,10 @@ import pyarrow as pa
 from moneytrail.customers.contacts import split
 from moneytrail.customers.names import name_keys
 from moneytrail.ledger.arrays import Ledger
+from moneytrail.ledger.findings import money_once
 from moneytrail.model.alerts import SCREENING, WATCHLIST
 from moneytrail.model.findings import Finding
-from moneytrail.model.money import Money, Movement, counted_once
+from moneytrail.model.money import Money
 from moneytrail.runtime.arrays import Ints
 from moneytrail.runtime.memo import Memo
 from moneytrail.runtime.notices import SILENT, Notices
@@ -166,8 +167,6 @@ def _finding(ledger: Ledger, party: _Holder, matches: list[_Match], rows: list[i
     roles |= {account: "payer" if account in payers else "payee" for account in others}
     # Whoever deals with a listed outsider has to answer for it, unless they are one of a crowd.
     involved = [] if party.is_ours else [one for one in others if len(others) <= 5 or totals[one] >= 0.1 * totals.sum()]
-    ends = ([None if one < 0 else one for one in ledger.party[end].tolist()] for end in dealings.ends)
-    once = counted_once(map(Movement, dealings.at.tolist(), *ends, dealings.value.tolist())) if rows else 0
     times = dealings.at if rows else ledger.at[-1:]
     start, end = (times[at].item().replace(tzinfo=UTC) if len(times) else datetime.now(UTC) for at in (0, -1))
     said = [words for one in matches for words in _match_words(party, one)]
@@ -179,7 +178,7 @@ def _finding(ledger: Ledger, party: _Holder, matches: list[_Match], rows: list[i
         start=start,
         end=end,
         breakdown={WATCHLIST: _score(party, best)},
-        amount=float(once),
+        amount=money_once(ledger, rows),
         turnover=float(dealings.value.sum()),
         reason=" ".join(filter(None, [*said, _dealings_words(dealings, is_paid, others)])),
         suspects=(*party.accounts, *involved),

@@ -21,8 +21,9 @@ class Columns:
 
     def take(self, rows: Ints | Mask | slice) -> Self:
         part = object.__new__(type(self))
-        is_mask = isinstance(rows, np.ndarray) and rows.dtype == bool
-        vars(part)["_cut"] = self, np.flatnonzero(rows) if is_mask else rows
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            rows = np.flatnonzero(rows)  # a caller may go on to change its mask
+        vars(part)["_cut"] = self, rows
         return part
 
     if not TYPE_CHECKING:  # which would let any misspelt column pass
