@@ -1,8 +1,9 @@
-"""Whether the two papers' results would improve the accounts' ranking if they were added to the risk.
+"""How far the two papers' results improve the accounts' ranking.
 
 usage: gains.py WORKSPACE TRUTH.csv     a workspace that was run, and rows of transaction_id, or of account
 
-Each names some accounts, and the odds of their risk are multiplied by several factors. 1 is the product as it is.
+Each names some accounts, and the odds of their risk are multiplied by several factors. 1 is the product as it is, and
+0.5 takes back what it adds.
 """
 
 import sys
@@ -13,8 +14,9 @@ from sklearn.metrics import average_precision_score
 
 from moneytrail import Workspace
 from moneytrail.patterns.records import LAYERED
+from moneytrail.queue.corroboration import raised
 
-FACTORS = (1, 1.5, 2, 4, 8)
+FACTORS = (0.5, 1, 2, 4)
 PARTIES = "MATCH (account)-[t:TRANSFER]-() WHERE t.id IN $ids RETURN DISTINCT account.id AS account"
 
 
@@ -36,6 +38,8 @@ if __name__ == "__main__":
         guilty = risk.index.isin(truth.account)
         for name, accounts in candidates(workspace).items():
             named = risk.index.isin(accounts)
-            scores = {factor: risk / (1 - risk) * np.where(named, factor, 1) for factor in FACTORS} | {"alone": named}
+            scores = {factor: raised(risk.to_numpy(), np.where(named, factor, 1)) for factor in FACTORS} | {
+                "alone": named
+            }
             table[name] = {factor: average_precision_score(guilty, score) for factor, score in scores.items()}
     print("Account AP, by factor", pd.DataFrame(table).T.round(3).to_string(), sep="\n")

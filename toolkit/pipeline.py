@@ -19,6 +19,7 @@ from moneytrail.patterns import communities
 from moneytrail.patterns.autoencoders.scoring import Scorer
 from moneytrail.queue import inputs
 from moneytrail.queue.building import build_queue
+from moneytrail.queue.corroboration import corroborated
 from moneytrail.queue.group_shifts import shift_findings
 from moneytrail.queue.risk import store_risk
 from moneytrail.queue.search import begin_search
@@ -61,10 +62,12 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
         searched = search.result()
         found, our_bank = searched.assessment, searched.scope.bank
         of_groups = shift_findings(rank_shifts, ledger, settings.changed(our_bank=our_bank), found.findings)
+        of_accounts = results.shifts if (results := rank_shifts.results()) else []
+        if not model:
+            found = corroborated(found, ledger, windows, of_accounts, our_bank)
 
         # 4. Alerts, under the ids that they had in the last queue.
         findings = [*found.findings, *of_groups]
-        of_accounts = results.shifts if (results := rank_shifts.results()) else []
         queue = build_queue(
             session, ledger, searched.ours, findings, windows, of_accounts, run, last_run, has_only_grown
         )

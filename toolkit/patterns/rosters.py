@@ -32,15 +32,23 @@ class Rosters:
 
     def memberships(self, window: Window, accounts: "pd.Series[str]") -> pd.DataFrame:
         """A row for each of the accounts that is in a community: account, community, size, pattern and gae_pattern."""
-        if (table := self._summaries.table(_name(window.fingerprint))) is None:
-            [stored] = self._db.read("patterns/roster", prefix=window.prefix, fingerprint=window.fingerprint)
-            table = self.keep(window.fingerprint, stored)
+        table = self._table(window)
         members = pc.list_flatten(table["accounts"])
         asked = pc.is_in(members, pa.array(accounts, pa.string()))
         facts = table.set_column(1, "size", pc.list_value_length(table["accounts"]))
         found = facts.take(pc.list_parent_indices(table["accounts"]).filter(asked))
         frame: pd.DataFrame = found.append_column("account", members.filter(asked)).to_pandas()
         return frame.rename(columns={"id": "community"}).fillna({"pattern": ""})
+
+    def members(self, windows: Iterable[Window]) -> set[str]:
+        """The accounts that are in any of their communities."""
+        return {id for window in windows for id in pc.list_flatten(self._table(window)["accounts"]).to_pylist()}
+
+    def _table(self, window: Window) -> pa.Table:
+        if (table := self._summaries.table(_name(window.fingerprint))) is not None:
+            return table
+        [stored] = self._db.read("patterns/roster", prefix=window.prefix, fingerprint=window.fingerprint)
+        return self.keep(window.fingerprint, stored)
 
 
 def _name(fingerprint: str) -> str:
