@@ -68,6 +68,13 @@ def test_a_faint_flow_brings_no_bystanders_into_a_scenarios_alert():
     assert other == replace(fan, suspects=(b, c))  # the mule has an alert, and only takes part in this one
 
 
+def test_a_ring_that_joins_one_alert_takes_no_suspect_from_another():
+    ledger = ledger_of(("a", "x", 0, 100), ("b", "x", 1, 99), ("c", "x", 2, 50))
+    mules = [finding_of(ledger, "scenarios", "mule", [one], {"s": 90 - one}, "", suspects=[one]) for one in (0, 1)]
+    fan = finding_of(ledger, "flows", "fan-in", [0, 1, 2], {"fan": 70}, "", suspects=[0, 1, 2])
+    assert [set(one.suspects) for one in merged(ledger, [*mules, fan])] == [{0, 2}, {1}]
+
+
 def test_a_finding_on_one_customer_and_many_outsiders_joins_that_customers_alert():
     ledger = ledger_of(("a", "x", 0, 100), ("y", "a", 90, 99), ("z", "a", 91, 50))
     shell = finding_of(ledger, "scenarios", "shell company", [0], {"shell": 90}, "", suspects=[0])

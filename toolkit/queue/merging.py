@@ -42,12 +42,14 @@ def merged(ledger: Ledger, findings: Sequence[Finding], ours: Mask) -> list[Find
         parties, customers = _parties(ledger, finding.suspects or finding.accounts, ours)
         touched = sorted(set[int]().union(*(places[party] for party in parties)))
         place = next((one for one in touched if _belongs(groups[one], finding, parties, customers)), len(groups))
-        if place == len(groups):
-            # A faint shape around many accounts is no second alert on those of them who have a clear one.
-            taken = set[int]().union(*(groups[one].parties for one in touched if _is_slight(finding, groups[one].lead)))
-            if taken and customers - taken:
-                parties -= taken
-                finding = replace(finding, suspects=tuple(a for a in finding.suspects if ledger.party[a] in parties))
+        # Who has a stronger alert only takes part here, unless this is a ring of its own and of like strength.
+        is_own = place == len(groups)
+        others = (groups[one] for one in touched if one != place)
+        taken = set[int]().union(*(one.parties for one in others if not is_own or _is_slight(finding, one.lead)))
+        if finding.suspects and taken and customers - taken:
+            parties -= taken
+            finding = replace(finding, suspects=tuple(one for one in finding.suspects if ledger.party[one] in parties))
+        if is_own:
             groups.append(_Group([], set()))
         groups[place].findings.append(finding)
         if _is_slight(finding, groups[place].lead):
