@@ -1,6 +1,7 @@
 """The queue as a small table, so that filtering, sorting, counting and searching read no alert."""
 
 import threading
+import time
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ from moneytrail.ledger.spelling import folded
 
 STANDING = ["status", "reopened", "assignee", "due", "waiting", "proposed"]  # what people's steps change
 COLUMNS = ["id", "score", "amount", "typology", "listed", "change", "end", "first_raised", *STANDING]
+LONGEST_COMMIT = 10  # seconds
 
 
 class Index:
@@ -19,15 +21,20 @@ class Index:
         [found] = db.read("alerts/index")
         self._table, self._edits = _table(found["rows"], COLUMNS), found["edits"]
         self._edited: list[list[Any]] = []
+        self._noticed, self._is_whole = time.monotonic(), False  # of the last edit
         self._texts: dict[str, tuple[str, str]] = {}  # as written, and folded
         self._updating, self._reading_texts = threading.Lock(), threading.Lock()
 
     def table(self, db: Database) -> pd.DataFrame:
         """By id, in rank order, with the standings of now."""
         with self._updating:
-            # The last edit is read again, because Neo4j shows a commit piece by piece.
-            [found] = db.read("alerts/edited", since=self._edits)
-            if found["rows"] != self._edited:
+            # Neo4j shows a commit piece by piece, so the last edit is read again until it must have been whole.
+            began = time.monotonic()
+            [found] = db.read("alerts/edited", since=self._edits + self._is_whole)
+            if found["edits"] != self._edits:
+                self._noticed = time.monotonic()
+            self._is_whole = began > self._noticed + LONGEST_COMMIT
+            if found["rows"] and found["rows"] != self._edited:
                 edited, table = _table(found["rows"], ["id", *STANDING]), self._table.copy()
                 ids = edited.index.intersection(table.index)
                 for name in STANDING if len(ids) else ():

@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from statistics import median
 
-from moneytrail.audit.log import read_log
 from moneytrail.cases.proposals import sift
 from moneytrail.errors import InputError
 from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, SUSPICIOUS
 from moneytrail.model.cases import APPROVED, OPEN, Case, add_up
-from moneytrail.model.entries import UNCHECKED, UNPROVEN, CaseEvent, Decision, Entry, Lift, Review, Ruling, Suppression
+from moneytrail.model.entries import UNCHECKED, UNPROVEN, CaseEvent, Decision, Entry, Review, Ruling
 from moneytrail.model.scores import BANDS, band
 from moneytrail.model.time_range import TICK, today
 from moneytrail.oversight.standings import BACKLOG, JOINED, OUTCOMES, WITHDRAWN, Place, Places, Raised, Standings
@@ -71,7 +70,7 @@ def monthly(session: Session, month: str | None = None, standings: Standings | N
     is_over = end <= now
     before, after = standings.then(db, start), standings.then(db, end) if is_over else standings.now(db)
     [worked] = db.read("audit/worked_on", start=start, end=end)
-    log = read_log(db, Decision, Suppression, Lift, Review, CaseEvent, about=worked["ids"])
+    log = standings.entries(db, worked["numbers"])
     found = month_of(start, min(end, now.astimezone(end.tzinfo)), is_over, standings.raised, before, after, log)
     return replace(found, last_hash=worked["hash"])
 

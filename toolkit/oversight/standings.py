@@ -1,13 +1,15 @@
-"""Where each alert stood at a moment: the little that a month's figures need of a queue."""
+"""Where each alert stood at a moment: the little that a month's figures need of the queue and the log."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from moneytrail.alerts.index import Index
+from moneytrail.audit.log import entry_of, stored_entries
 from moneytrail.cases.history import queue_at
 from moneytrail.database import Database
 from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SUPPRESSED, SUSPICIOUS, Alert
+from moneytrail.model.entries import Entry
 
 OUTCOMES = {
     SUSPICIOUS: "closed as suspicious",
@@ -45,6 +47,7 @@ class Standings:
         self._joined: Places = dict.fromkeys(found["aliases"], Place(JOINED))
         self._index = index or Index(db)
         self._past: dict[datetime, Places] = {}
+        self._entries: dict[int, Entry] = {}
 
     def now(self, db: Database) -> Places:
         table = self._index.table(db)
@@ -58,6 +61,12 @@ class Standings:
         if moment not in self._past:
             self._past[moment] = places_of(queue_at(db, moment))
         return self._past[moment]
+
+    def entries(self, db: Database, numbers: Sequence[int]) -> list[Entry]:
+        if unread := [number for number in numbers if number not in self._entries]:
+            found = map(entry_of, stored_entries(db, db.read("audit/numbered", numbers=unread), evidence=False))
+            self._entries.update({entry.number: entry for entry in found})
+        return [self._entries[number] for number in numbers]
 
 
 def places_of(alerts: Iterable[Alert]) -> Places:
