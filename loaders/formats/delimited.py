@@ -53,7 +53,7 @@ def read(file: File, expected: Collection[str], quotes: str | None) -> Table:
     if not readings:
         find_header(file.name, [cells for _, cells in _Reader(file, ",", quotes).records()])  # fails, and says why
     header, rows, separator = max(
-        readings, key=lambda one: (one[0].known, median(row.width for row in one[1]), len(one[1]))
+        readings, key=lambda one: (one[0].known, median(row.width for row in one[1]), sum(row.width for row in one[1]))
     )
     separator = separator if len(header.columns) > 1 else ","
     start = rows[header.skip - 1].last if header.skip else 0

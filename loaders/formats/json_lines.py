@@ -1,6 +1,7 @@
 """JSON Lines, or one JSON array of objects. Nested objects become columns such as sender.iban."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +15,8 @@ _DECODER = json.JSONDecoder(parse_float=number_text, parse_int=str, parse_consta
 
 def read(file: File) -> Table:
     first, *rest = file.head().decode("utf-8-sig", "ignore").strip().splitlines()
-    objects = _lines if rest and first.startswith("{") and first.strip() != "{" else _document
+    is_open = first.strip() == "{" or re.match(r'[^[]*": ?\[\s*(\{[^]]*)?$', first)  # as in {"transactions": [
+    objects = _lines if rest and first.startswith("{") and not is_open else _document
     keys: dict[str, None] = {}
     for _, row in objects(file):
         if isinstance(row, dict) and not row.keys() <= keys.keys():

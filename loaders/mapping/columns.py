@@ -6,12 +6,22 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from moneytrail.errors import Advised
 from moneytrail.ledger.identifiers import ibans_in, identify
 from moneytrail.loaders.errors import Choice, LoadError, NoLedgerError, UnclearError, quoted
-from moneytrail.loaders.mapping.glossary import usual_key
-from moneytrail.loaders.mapping.headerless import likely_columns
+from moneytrail.loaders.mapping.clues import Clues, currency_in, possible_parties, which_column
+from moneytrail.loaders.mapping.contents import columns_of, likely_columns
+from moneytrail.loaders.mapping.glossary import usual_key, words_of
 from moneytrail.loaders.mapping.layouts import Layout, recognise
-from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, FIELDS, USUAL_NAMES, attribute_names
+from moneytrail.loaders.mapping.vocabulary import (
+    ATTRIBUTES,
+    FIELDS,
+    MONEY_FIELDS,
+    NEVER_A_NAME,
+    TIME_FIELDS,
+    USUAL_NAMES,
+    attribute_names,
+)
 from moneytrail.loaders.mapping.words import SCALES, words_in
 from moneytrail.loaders.options import LoadOptions
 from moneytrail.loaders.parsing.currencies import given_currency, known_currency
@@ -19,13 +29,10 @@ from moneytrail.loaders.parsing.zones import ZONES
 from moneytrail.loaders.sources.table import Table
 from moneytrail.runtime.text import name_key
 
-TIME_FIELDS = ("timestamp", "date", "time")
-MONEY_FIELDS = ("amount", "debit", "credit")
 _PARTS = ("", *(f"_{attribute}" for attribute in ATTRIBUTES))
 _STATEMENT_FIELDS = {"balance", "fee", *(side + part for side in ("account", "counterparty") for part in _PARTS)}
 _CURRENCY = r"([A-Za-z]{3}|(?i:euro)|[A-Z]{0,2}[€$£])(?i:(?<=euro)[sa])?"
 _UNIT = re.compile(rf"(.+?)(?:[\W_]+in(?=[ _]))?(?:[\W_]+|(?<=[a-z])(?=[A-Z])){_CURRENCY}\W*", re.S)
-_NO_PARTY = re.compile("date|time|typ|ref|che(ck|q)|bal|amount|curr|status|categ|sortcode|detail|doc|fee|text")
 _AREA = r"(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+"
 _ZONE = re.compile(
     rf"(?i)(.+?)(?:[\W_]+in)?(?:[\W_]+|(?-i:(?<=[a-z])(?=[A-Z])))((?:UTC|GMT)[ +\d:-]*|{_AREA}|{'|'.join(ZONES)})\W*"
@@ -55,6 +62,7 @@ class Reading:
     scale: int | str | None = None  # that the header names
     is_statement: bool = False
     account: str | None = None  # of a statement without a column for it
+    second: dict[str, int] = field(default_factory=dict)  # party -> the place that serves where its own is blank
     how: dict[int, str] = field(default_factory=dict)  # place -> how its values were read, in words
 
 
@@ -65,26 +73,40 @@ def understand(table: Table, options: LoadOptions) -> Reading:
     layout = recognise({name_key(column) for column in table.columns}) or Layout("", "")
     given = {name: _given_column(table, name, column) for name, column in options.columns.items()}
     options = replace(options, date_format=options.date_format or layout.date_format)
-    # Names are translated only if they must be: a further reference would give a stored file's rows other ids.
+    owner, notes = options.statement_of or _account_in_title(table), len(table.notes)
+    taken: dict[str, int] = {}
+    # Usual names alone are tried first: a further reference would give a stored file's rows other ids.
     for key_of in (name_key, usual_key):
+        del table.notes[notes:]
         units = [_unit(column, key_of) for column in table.columns]
         reading = Reading(_match(table, given, layout, units), options, layout.name or None)
-        if not (missing := _settle_kind(table, reading, given)) and not lacks_counterparty(reading):
+        if key_of is usual_key and table.has_header:
+            (clues := Clues(table, reading.columns, given)).complete(bool(owner))
+            taken = clues.taken
+        missing = _settle_kind(table, reading, given)
+        lacks_account = reading.is_statement and "account" not in reading.columns
+        if not (missing or lacks_counterparty(reading) or (lacks_account and not owner)):
             break
     if missing:
         raise missing_columns(table, missing)
-    if reading.is_statement and "account" not in reading.columns:
-        reading.account = options.statement_of or _account_in_title(table)
-        if not reading.account:
-            raise LoadError(
-                f"{table.name} looks like one account's statement, but does not say whose.",
-                "Give --statement-of ACCOUNT, or --map account=COLUMN.",
-            )
+    reading.account = owner if lacks_account else None
+    if lacks_account and not owner:
+        raise LoadError(
+            f"{table.name} looks like one account's statement, but does not say whose.",
+            "Give --statement-of ACCOUNT, or --map account=COLUMN.",
+        )
+    if told := [
+        f"{quoted(table.columns[at])} for {name}" for name, at in reading.columns.items() if at in taken.values()
+    ]:
+        table.notes.append(Advised(f"Going by what they hold, took {', '.join(told)}.", "--map says otherwise."))
     columns = reading.columns
     if "sender" in columns and columns["sender"] == columns.get("receiver"):
         raise LoadError(f"{table.name}: the same column is given for the sender and the receiver.", "See --map.")
     money = [units[columns[name]] for name in MONEY_FIELDS if name in columns]
-    own_currency = next((unit.currency for unit in money if unit.currency), None)
+    codes = [unit.currency for unit in money] + [
+        currency_in(table.columns[taken[n]]) for n in MONEY_FIELDS if n in taken and n in columns
+    ]
+    own_currency = next(filter(None, codes), None)
     if own_currency and "currency" in columns and "currency" not in given:  # amount_eur beside the original currency
         columns["original_currency"] = columns.pop("currency")
     reading.currency = own_currency or currency or layout.currency
@@ -94,24 +116,11 @@ def understand(table: Table, options: LoadOptions) -> Reading:
         reading.zone = reading.zone or said[1]
     said = re.search(r"(?i)(?:amounts|figures|values)(?: are)? in (?:[A-Z]{3} )?'?(\w+)", table.title)
     reading.scale = money[0].scale or (SCALES.get(said[1].lower()) if said else None)
-    if not (reading.currency or "currency" in {*columns, *given}):
-        _refuse_unnamed_currencies(table, reading)
+    clues = Clues(table, columns, given)
+    reading.second = clues.second_columns()
+    if not (own_currency or "currency" in {*columns, *given}) and (key_of is usual_key or not reading.currency):
+        clues.find_currency(is_optional=bool(reading.currency))
     return reading
-
-
-def _refuse_unnamed_currencies(table: Table, reading: Reading) -> None:
-    """A column of currencies that goes unnoticed would have dollars added to yen."""
-    for place in sorted(set(range(len(table.columns))) - set(reading.columns.values())):
-        values = list(filter(None, table.sample(place)))
-        if values and sum(bool(known_currency(value[:40])) for value in values) > 0.9 * len(values):
-            if usual_key(table.columns[place]) in USUAL_NAMES["currency"]:
-                reading.columns["currency"] = place
-                return
-            raise UnclearError(
-                f"{table.name}: the column {quoted(table.columns[place])} holds currencies.",
-                Choice("they are the amounts'", map=[f"currency={place + 1}"]),
-                Choice("they are not, and then name theirs with --currency CODE", map=["currency="]),
-            )
 
 
 def _unit(column: str, key_of: Callable[[str], str] = usual_key) -> Unit:
@@ -170,19 +179,22 @@ def _match(table: Table, given: dict[str, int | None], layout: Layout, units: li
         if name in chosen:
             continue
         usual = USUAL_NAMES[name]
-        free = [(usual.index(unit.key), any(unit[1:]), place) for place, unit in enumerate(units) if unit.key in usual]
-        free = sorted(entry for entry in free if entry[2] not in chosen.values())
+        free = [place for place, unit in enumerate(units) if unit.key in usual and place not in chosen.values()]
+        if name == "currency" and free and all(units[place].is_translated for place in free):
+            continue  # "Local currency" may be another amount's: see `Clues.find_currency`
         if name == "currency":  # "Valuta" is one in some languages, and a date in others
-            free = [entry for entry in free if not re.search(r"\d[-./]\d", " ".join(table.sample(entry[2])[:5]))]
+            free = [place for place in free if not re.search(r"\d[-./]\d", " ".join(table.sample(place)[:5]))]
+        ranks = {at: (usual.index(units[at].key), any(units[at][1:]), not any(table.sample(at))) for at in free}
+        if name == "account":  # of two, a statement's own is the one that stays the same
+            ranks = {at: (*rank[:2], len(set(table.sample(at)) - {""}) != 1) for at, rank in ranks.items()}
         if free:
-            chosen[name] = place = free[0][2]
-            twin = f"{table.columns[place]}.1"
-            rival = next((table.columns[other[2]] for other in free[1:2] if other[:2] == free[0][:2]), twin)
-            if rival in table.columns and name in ("sender", "receiver", "account", "amount", *TIME_FIELDS):
-                raise UnclearError(
-                    f"{table.name}: both {table.columns[place]!r} and {rival!r} could be the {name}.",
-                    *(Choice(f"it is {one!r}", map=[f"{name}={one}"]) for one in (table.columns[place], rival)),
-                )
+            chosen[name] = place = min(free, key=ranks.__getitem__)
+            rivals = [at for at in free if ranks[at] == ranks[place] and table.sample(at) != table.sample(place)]
+            rivals += [at for at, column in enumerate(table.columns) if column == f"{table.columns[place]}.1"]
+            # Of two dates in other words, the first is when the payment was made.
+            vital = ("sender", "receiver", "account", "amount", *(() if units[place].is_translated else TIME_FIELDS))
+            if rivals and name in vital:
+                raise which_column(table, name, [table.columns[at] for at in (place, *rivals)])
     columns = {name: place for name, place in chosen.items() if place is not None}
     if "counterparty_bank" in columns and "account_bank" not in chosen:
         plain = [place for place, key in enumerate(keys) if key in attribute_names("bank")]
@@ -202,6 +214,15 @@ def _settle_kind(table: Table, reading: Reading, given: dict[str, int | None]) -
     # Against --statement-of, only the user's word makes a column of names the counterparty.
     has_numbers = "counterparty" in (given if reading.options.statement_of else columns)
     is_one_sided = ("sender" in columns) != ("receiver" in columns)
+    for side in {"sender", "receiver"} & columns.keys() - given.keys() if is_one_sided else ():
+        # Alone, a column "Source" more often says where a line came from: "Bank feed", "Manual".
+        is_vague = not {*words_in(table.columns[columns[side]])}.isdisjoint(NEVER_A_NAME)
+        if (
+            is_vague
+            and "account" not in words_of(table.columns[columns[side]])
+            and not _has_numbers(table, columns[side])
+        ):
+            del columns[side]
     for side in ("sender", "receiver") if is_one_sided else ("sender", "receiver", "counterparty"):
         if side not in columns and side not in given and f"{side}_name" in columns:
             columns[side] = columns.pop(f"{side}_name")
@@ -209,7 +230,7 @@ def _settle_kind(table: Table, reading: Reading, given: dict[str, int | None]) -
         _settle_account_column(table, reading, has_numbers)
     sides = [side for side in ("sender", "receiver") if side in columns]
     signs = {"debit", "credit", "counterparty", "counterparty_name", "account", "balance"}
-    hinted = reading.options.statement_of or signs & {*columns, *given}
+    hinted = reading.options.statement_of or _account_in_title(table) or signs & {*columns, *given}
     reading.is_statement = bool(hinted) and (len(sides) < 2 or bool({"account", "counterparty"} & given.keys()))
     if reading.is_statement:
         for name in [name for name in columns if name.startswith(("sender", "receiver"))]:
@@ -230,10 +251,19 @@ def _settle_kind(table: Table, reading: Reading, given: dict[str, int | None]) -
     return missing
 
 
-def may_name_parties(table: Table, reading: Reading) -> bool:
-    """Whether an unused column could be a statement's other party."""
-    unused = (place for place in range(len(table.columns)) if place not in reading.columns.values())
-    return any(any(table.sample(place)) and not _NO_PARTY.search(usual_key(table.columns[place])) for place in unused)
+def refuse_unused_parties(table: Table, reading: Reading) -> None:
+    """A statement whose other party went unnoticed would link no one."""
+    if found := possible_parties(one for one in columns_of(table) if one.place not in reading.columns.values()):
+        raise UnclearError(
+            f"{table.name} has no column that is known to be the counterparty, but {quoted(found[0].name)}, with "
+            f"{quoted(min(found[0].values))}, could be.",
+            *(Choice(f"it is {quoted(one.name)}", map=[f"counterparty={one.name}"]) for one in found[:4]),
+            Choice("it has none", map=["counterparty="]),
+        )
+
+
+def _has_numbers(table: Table, place: int) -> bool:
+    return any(re.search(r"\d{4}", cell) for cell in table.sample(place))
 
 
 def lacks_counterparty(reading: Reading) -> bool:
@@ -250,9 +280,12 @@ def _settle_account_column(table: Table, reading: Reading, has_counterparty: boo
     accounts = {cells[row] and identify(cells[row]).id for row in rows}
     if not any(accounts) or (owner and identify(owner).id in accounts):
         return
+    if named and len(accounts) == 1 and not re.search(r"\d", cells[rows[0]]):  # such as "Current account"
+        del columns["account"]
+        return
     parties = [columns[name] for name in ("counterparty", "sender", "receiver") if name in columns]
     names = [tuple(table.sample(party)[row] for party in parties) for row in rows] if len(accounts) > 1 else []
-    is_numbered = any(re.search(r"\d{4}", cell) for party in parties for cell in table.sample(party))
+    is_numbered = any(_has_numbers(table, party) for party in parties)
     column, has_other = table.columns[place], is_numbered or (has_counterparty and "counterparty" in columns)
     if owner and len(accounts) > 1 and not has_other:
         for name in ("counterparty", "sender", "receiver"):
@@ -293,14 +326,18 @@ def missing_columns(table: Table, missing: list[str]) -> LoadError:
     error = LoadError if _may_be_ledger(table) else NoLedgerError
     wanted = " ".join(f"--map {name}=COLUMN" for name in missing)
     if not table.has_header:
-        likely = likely_columns([cells for cells in table.head if any(cells)])
+        likely = likely_columns(table)
         options = " ".join(f"--map {name}={place + 1}" for name, place in likely.items())
         hint = f" If the payer comes first, that is probably: {options}" if likely else ""
         return error(
             f"{table.name} has no header to say who paid whom. {_its_columns(table)}",
             f"Give its columns by number: {wanted}.{hint}",
         )
-    statement = " For a statement, map account and counterparty." if {"sender", "receiver"} <= set(missing) else ""
+    statement = (
+        " For one account's statement, give --statement-of ACCOUNT instead."
+        if {"sender", "receiver"} <= set(missing)
+        else ""
+    )
     none = " If it has none, give --map counterparty=" if "counterparty" in missing else ""
     return error(
         f"{table.name} has no column for {', '.join(missing)}. {_its_columns(table)}",

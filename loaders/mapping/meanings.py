@@ -10,18 +10,18 @@ from functools import partial
 
 from moneytrail.loaders.errors import Choice, UnclearError, quoted
 from moneytrail.loaders.mapping import words
-from moneytrail.loaders.mapping.columns import MONEY_FIELDS, TIME_FIELDS, Reading
-from moneytrail.loaders.mapping.glossary import usual_key
-from moneytrail.loaders.mapping.vocabulary import USUAL_NAMES
+from moneytrail.loaders.mapping.columns import Reading
+from moneytrail.loaders.mapping.contents import columns_of, ways_by_balance
+from moneytrail.loaders.mapping.glossary import usual_key, words_of
+from moneytrail.loaders.mapping.vocabulary import MONEY_FIELDS, TIME_FIELDS, USUAL_NAMES
 from moneytrail.loaders.parsing.currencies import MINOR_DIGITS
 from moneytrail.loaders.parsing.zones import Zone, read_zones, to_utc
-from moneytrail.loaders.sources.table import Table
+from moneytrail.loaders.sources.table import DATE, Table
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.runtime.text import name_key
 
 _FEW = 30  # different values; a column with more in its first rows is no code
 _MOST = 600  # as many as there are zones
-_BOOKED_ON = ("bookingdate", "postingdate", "postdate", "posteddate", "settlementdate", "bookedat", "executedat")
 _NOTHING = r"(?i)|[-0 .:]+|none|null|n/?a|no|false|ok"
 _FIGURE = r"\D{0,5}\d[\d\s.,\x27eE+-]*\D{0,5}|-"
 
@@ -32,8 +32,12 @@ def spare_columns(table: Table, reading: Reading) -> list[int]:
     amounts = [table.sample(reading.columns[name]) for name in MONEY_FIELDS if name in reading.columns]
     if reading.is_statement or (unused and not all(re.search("[1-9]", cell) for cell in amounts[0])):
         return unused
-    is_telling = [words.STATUS.search(name_key(name)) or usual_key(name) in _BOOKED_ON for name in table.columns]
+    is_telling = [words.STATUS.search(name_key(name)) or _is_booking_day(name) for name in table.columns]
     return [place for place in unused if is_telling[place] or len(set(table.sample(place))) <= _FEW]
+
+
+def _is_booking_day(name: str) -> bool:
+    return "booking" in words_of(name) and words_of(name) <= {"booking", "date", "time", "utc"}
 
 
 def _by_zone(stage: Stage, column: str, zones: dict[str, Zone], usual: Zone, local: str) -> str:
@@ -148,7 +152,10 @@ class Meanings:
         if not (conditions or "status" in self.reading.options.columns or self.reading.options.skip):
             self._refuse_signs_of_pending()
         for place, unknown, is_partly_known in doubts:
-            if is_partly_known or not conditions:  # a code beside a status in words adds nothing
+            matters = f"""SELECT 1 FROM raw WHERE c{place} IN {self.stage.bind(unknown)}
+                AND NOT coalesce({" OR ".join(conditions) or "false"}, false) LIMIT 1"""
+            # A code beside a status in words adds nothing, nor does a word in rows that are left out anyway.
+            if (is_partly_known or not conditions) and self.stage.value(matters):
                 own = f"status={self.table.columns[place]}"
                 sure = [*(value for value in self.values(place) if words.is_booked(value, True)), ""]
                 raise UnclearError(
@@ -164,7 +171,7 @@ class Meanings:
         """A row without its day of booking, or with a status in its description, where payers can write too."""
         for place in self.spare:
             name = self.table.columns[place]
-            if usual_key(name) in _BOOKED_ON and any(self.table.sample(place)) and self._has_blanks(place):
+            if _is_booking_day(name) and any(map(DATE.fullmatch, self.table.sample(place))) and self._has_blanks(place):
                 raise UnclearError(
                     f"{self.table.name}: the column {quoted(name)} is blank in some rows.",
                     Choice("those rows are not booked", skip=[f"{name}="]),
@@ -196,7 +203,7 @@ class Meanings:
             if len(values) > _FEW and not is_named:
                 continue
             said = {value: given[value.casefold()] for value in values if value.casefold() in given}
-            said = said or words.flagged_directions(self.table.columns[place], values)
+            said = said or words.flagged_directions(self.table.columns[place], values) or self._by_balance(place)
             if not (is_named or said or words.directions(values, in_phrases=True)):
                 continue
             if is_signed is None:
@@ -227,6 +234,16 @@ class Meanings:
                     Choice("that column does not matter", map=["direction="]),
                 )
         return None
+
+    def _by_balance(self, place: int) -> dict[str, int]:
+        """What a running balance shows of two words that we do not know. A card's may be what is owed."""
+        fields, values = self.reading.columns, self.values(place)
+        if len(values) != 2 or "balance" not in fields or len(words.directions(values, in_phrases=True)) == 2:
+            return {}
+        columns = columns_of(self.table)
+        if any("card" in one.words for one in columns):
+            return {}
+        return ways_by_balance(columns[fields["amount"]], columns[fields["balance"]], columns[place])
 
     def likely_directions(self, among: str | None = None) -> list[Choice]:
         """For a statement whose amounts have one sign: each column with two values `among` its rows could say more."""

@@ -1,9 +1,9 @@
 """What banks write in cells to say debit or credit, booked or not, a scale, or a balance."""
 
-# ruff: noqa: RUF001
 import re
 from collections.abc import Collection
 
+from moneytrail.loaders.mapping.vocabulary import WORDS
 from moneytrail.runtime.text import name_key
 
 
@@ -16,20 +16,8 @@ def _keys(words: str) -> set[str]:
     return {name_key(word) or word for word in words.split()}
 
 
-_DEBITS = _keys(
-    "- dr db dbt dbit deb debit debet debets debito débiteur soll af out outgoing outflow outbound sent send"
-    " withdrawal expense paidout moneyout ausgang ausgabe belastung lastschrift dare addebito uscita debe cargo salida"
-    " egreso saída sortie dépense uit ut wn obciążenie terhelés borç дебет дт расход списание 借 借方 支出 出金 출금"
-    " auszahlung ausgehend uitgaand sortant saliente enviado odchozí wydatek giden исходящий uttag utbetaling plată"
-    " χρέωση výdaj meno keluar nợ مدين חובה"
-)
-_CREDITS = _keys(
-    "+ cr crd cred crdt credit kredit kreditas kreedit credito créditeur haben bij in incoming inflow inbound received"
-    " receive deposit income paidin moneyin eingang einnahme gutschrift avere accredito entrata haber abono entrada"
-    " ingreso entrée recette ma uznanie jóváírás alacak кредит кт приход зачисление 贷 貸 贷方 貸方 收入 入金 입금"
-    " einzahlung eingehend inkomend entrant entrante recibido recebido příchozí wpływ gelen входящий поступление inn"
-    " ind insättning innbetaling încasare πίστωση příjem tulo masuk دائن זכות"
-)
+_DEBITS = _keys(WORDS["cells"]["debits"])
+_CREDITS = _keys(WORDS["cells"]["credits"])
 # A letter means nothing alone: D is a debit beside C, and a deposit beside W. The debit comes first.
 _LETTERS = ("dc", "dk", "sh", "dh", "da", "wd", "oi", "tj", "дк")
 _IN_A_PHRASE = _keys("in out incoming outgoing inbound outbound send sent receive received withdrawal deposit")
@@ -37,37 +25,25 @@ _IN_A_PHRASE = _keys("in out incoming outgoing inbound outbound send sent receiv
 
 def _stems(words: str) -> set[str]:
     """Without the endings of gender and number."""
-    return {re.sub(r"(?<=\w{5})([aeo]s|ees?|en|[aeioyаоы])$", "", key) for key in words_in(words)}
+    return {re.sub(r"(?<=\w{5})([aeo]s|ees?|en|[aeioyаоы])$", "", key) for key in words_in(words)}  # noqa: RUF001
 
 
-_BOOKED = _stems(
-    "completed complete booked book posted settled success successful succeeded executed processed cleared paid done"
-    " ok confirmed finished accepted approved captured sent received reconciled acsc accc gebucht ausgeführt"
-    " abgeschlossen erfolgreich exécuté effectué terminé comptabilisé validé completado completada realizada ejecutada"
-    " liquidado concluído eseguito contabilizzato completato geboekt voltooid uitgevoerd bokförd utförd bogført udført"
-    " bokført zrealizowana zaksięgowana выполнен выполнено исполнен проведен успешно 成功 交易成功 完了 已完成 pstd"
-    " acsp accp acwc exitoso aprobado aprovado efetivado efetuado pagado verwerkt genomförd kirjattu wykonana"
-    " provedeno dokončeno zaúčtováno teljesült könyvelt başarılı tamamlandı berhasil finalizată thành công"
-    " ολοκληρώθηκε 완료"
+_BOOKED = _stems(WORDS["cells"]["booked"])
+_NOT_BOOKED = _stems(WORDS["cells"]["not_booked"])
+# Many languages share these roots. Only a participle says that something has happened.
+_PARTICIPLE = "(?:ee?s?|ed|[ai][dt][oa]s?|iert|eerd|era[dt]|ere?t)"
+_DONE = re.compile(
+    "(?:ac+e[pt]?t|aceit|conf[ie]rm|complet|ap+ro[uv]*[vb]|e[xj]e[ck]ut|reali[sz]+|liquid|contabiliz+|ef+e[ct]?tu"
+    f"|finali[sz]+){_PARTICIPLE}"
 )
-_NOT_BOOKED = _stems(
-    "failed fail failure declined denied rejected refused cancelled canceled void voided expired error aborted"
-    " reverted reversed returned bounced unsuccessful unpaid incomplete pending processing scheduled initiated queued"
-    " held hold blocked reserved authorised authorized authorisation authorization unconfirmed pdng rjct canc"
-    " vorgemerkt offen ausstehend abgelehnt storniert fehlgeschlagen refusé rejeté annulé échoué attente pendiente"
-    " rechazado rechazada cancelado cancelada fallido anulado pendente recusado annullato rifiutato fallito geweigerd"
-    " geannuleerd mislukt gereserveerd reserverat reserveret varaus reservert afventer oczekująca odrzucona blokada"
-    " отклонен отменен ошибка 失败 交易关闭 处理中 memo deleted timeout abandoned awaiting unposted vormerkung"
-    " abgebrochen denegado rejeitado negado falhou estornado agendado respinto stornato sospeso afgewezen avvisad"
-    " avvist afvist makulerad hylätty peruttu anulowana zamítnuto zrušeno čekající elutasítva sikertelen függőben"
-    " başarısız iptal reddedildi beklemede gagal nok respinsă eșuată anulată thất bại απορρίφθηκε 失敗 取消 실패"
+_UNDONE = re.compile(
+    "(?:auth?ori[sz]+|an+ul+|cancel+|refus|rejei?t|declin|r[ei]serv|blo(?:qu|cc|ck|kk)|program+|planifi?c?i?|expir"
+    f"|suspend){_PARTICIPLE}"
 )
 # These are other things too, unless their column is known to hold statuses.
-_UNFINISHED = _stems(
-    "draft nsf ko cours curso proceso progress bearbeitung behandeling обработке waiting devuelto created submitted"
-)
+_UNFINISHED = _stems(WORDS["cells"]["unfinished"])
 _AROUND_A_STATUS = _stems(
-    "is has on en em in transaction transactions payment transfer umsatz umsätze flag flg by user bank"
+    "card is has on en em in transaction transactions payment transfer umsatz umsätze flag flg by user bank"
 )
 _NEGATIONS = _keys("not no non nicht niet")
 # A status of something other than the payment.
@@ -78,7 +54,9 @@ OTHER_STATUS = re.compile(
 # The names of columns that say whether something went wrong.
 STATUS = re.compile("status|fail|^err|error|declin|reject|cancel|void|^resp(onse)?code$|^result(code)?$|^outcome$")
 UNDONE = re.compile("(is)?(reversal|rvsl|storno|del|deleted)(flag|flg|ind|indicator|kz|kennzeichen)?")
-FAILED_IF_FILLED = re.compile("(fail|declin|reject|cancel|void).{0,6}(reason|at|date)")
+FAILED_IF_FILLED = re.compile(
+    "(fail|declin|reject|cancel|void|refus).{0,6}(reason|at|date)|(ach)?(return|revers|chargeback).{0,3}(reason|code|at)(code)?"
+)
 TRUTH = dict.fromkeys(_keys("1 true t yes y x ja j"), True) | dict.fromkeys(_keys("0 false f no n nein"), False)
 
 MINOR_UNITS = "minor"  # as many decimals as the currency has
@@ -119,6 +97,7 @@ TOTAL = (
 )
 SUMMARY = (
     rf"(?i)({TOTAL}|((daily|available|current|ledger|book|account|end of day|day end) )?({_BALANCE})|[^\s\d]+saldo"
+    rf"|(opening|closing) (ledger|available|book)"
     rf"|saldo (do dia|del día|disponib\w+|conta\w+)):?|({OPENING}|{CLOSING})([\s:(].*)?"
     rf"|({_BALANCE}) (as of|at|on|am|per|au|al|em) \d.*"
 )
@@ -154,7 +133,8 @@ def flagged_directions(column: str, values: Collection[str]) -> dict[str, int]:
 
 def is_booked(value: str, is_status: bool = False) -> bool | None:
     """None if it does not say. In a column that is known to hold statuses, "Failed: no funds" is understood too."""
-    words = {word for word in _stems(value) - _AROUND_A_STATUS if not word.isdigit()}
+    plain = ("done" if _DONE.fullmatch(one) else "void" if _UNDONE.fullmatch(one) else one for one in words_in(value))
+    words = {word for word in _stems(" ".join(plain)) - _AROUND_A_STATUS if not word.isdigit()}
     if not words or not (is_status or words <= _BOOKED | _NOT_BOOKED | _NEGATIONS):
         return None
     if words & (_NOT_BOOKED | _UNFINISHED):

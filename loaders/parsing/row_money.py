@@ -1,11 +1,11 @@
 """SQL for the money of a row of `raw`: its signed amount, its currency, and its other figures."""
 
-import re
-
 from moneytrail.loaders.errors import Choice, LoadError, UnclearError
 from moneytrail.loaders.mapping import words
-from moneytrail.loaders.mapping.columns import MONEY_FIELDS
+from moneytrail.loaders.mapping.contents import NOTHING
+from moneytrail.loaders.mapping.glossary import words_of
 from moneytrail.loaders.mapping.meanings import Meanings
+from moneytrail.loaders.mapping.vocabulary import MONEY_FIELDS
 from moneytrail.loaders.parsing.amounts import Amounts, read_amounts
 from moneytrail.loaders.parsing.currencies import MINOR_DIGITS, SHARED_SIGNS, UNNAMED, currency_code
 from moneytrail.loaders.staging.stage import Stage
@@ -54,7 +54,9 @@ def _signed(meanings: Meanings, texts: dict[str, str], figures: dict[str, str]) 
             return {"signed": f"-({number})" if _positive_is_out(meanings, number) else number}
     else:
         debit, credit = (
-            f"if(coalesce({texts[name]}, '-') = '-', 0, {figures[name]})" if name in texts else "0"
+            f"if(regexp_full_match(coalesce({texts[name]}, '-'), '{NOTHING}'), 0, {figures[name]})"
+            if name in texts
+            else "0"
             for name in ("debit", "credit")
         )
         sign = f"if({debit} = 0, 1, -1)"
@@ -94,17 +96,17 @@ def _positive_is_out(meanings: Meanings, number: str) -> bool:
     cells = [f"raw.c{place}" for place in (*places, *meanings.spare)]
     spends = " OR ".join(["false", *(f"regexp_full_match({cell}, '{words.SPENDING}')" for cell in cells)])
     repays = " OR ".join(["false", *(f"regexp_matches({cell}, '{words.REPAYMENT}')" for cell in cells)])
-    [(against, agreeing, positive, negative)] = meanings.stage.rows(f"""
-        SELECT count(*) FILTER (says = -sign), count(*) FILTER (says = sign), count(*) FILTER (sign > 0),
-            count(*) FILTER (sign < 0)
+    [(against, agreeing, repaid, positive, negative)] = meanings.stage.rows(f"""
+        SELECT count(*) FILTER (says = -sign), count(*) FILTER (says = sign), bool_or(says > 0 AND sign < 0),
+            count(*) FILTER (sign > 0), count(*) FILTER (sign < 0)
         FROM (SELECT sign({number}) AS sign, CASE WHEN {spends} THEN -1 WHEN {repays} THEN 1 END AS says FROM raw)""")
     kinds = (
         {name_key(kind) for kind in meanings.values(reading.columns["type"])} if "type" in reading.columns else set()
     )
-    is_card = any(re.search(r"(?i)\bcard", name) for name in table.columns) or bool(
+    is_card = any(words_of(name) & {"card", "merchant"} for name in table.columns) or bool(
         "payment" in kinds and kinds & {"sale", "charge"}
     )
-    if against > 1 and not agreeing and negative:
+    if (against + is_card > 1 or (repaid and positive > negative)) and not agreeing and negative:
         reading.options = reading.options.adding(positive="out")
         table.notes.append("Took positive amounts as money out: purchases are positive here, as on a card's statement.")
         return True

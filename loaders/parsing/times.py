@@ -29,7 +29,7 @@ _CLOCK_PARTS = ["day", "hour", "minute", "second", "fraction", "half", "zone", "
 # Clocks without colons, and the same with them.
 _COLONS = {
     r"^(\d{8})(?:[T ](\d\d)(\d\d)(\d\d)(.*)|(\d\d)(\d\d)(\d\d)([Z+-].*))$": r"\1 \2\6:\3\7:\4\8\5\9",
-    r"(\d{2,}[ -]\d\d?)\.(\d\d)\.(\d\d)$": r"\1:\2:\3",
+    r"(\d{2,}[ -]\d\d?)\.(\d\d)\.(\d\d(\.\d+)?( [AP]M)?( [+-]\d\d:\d\d)?)$": r"\1:\2:\3",
     r"(\d \d\d?)\.(\d\d)$": r"\1:\2",
 }
 

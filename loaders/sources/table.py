@@ -19,6 +19,13 @@ Record = tuple[int, list[str]]  # the line on which a row begins, and its cells
 HEAD_ROWS = 100  # a header is looked for among these
 _SAMPLE_ROWS = 1000
 _BATCH, _ROWS = 50_000, pa.list_(pa.string())
+DATE = re.compile(
+    r"(?:\d{1,4}[-/. 年] ?\w{1,9}\.?[-/. 月] ?\d{1,4}|\d\d?[A-Za-z]{3}\d{2,4}|\w{3,9} \d\d?, \d{4})(?:[日.]?|[ T,:].*)"
+    r"(?<![ .]\d{3}[,.]\d\d)(?<![ .]\d{3}[ .]\d{3})"  # 1 234 567,00 is none
+)
+FIGURE = re.compile(
+    r"[-+(\u2212]? ?(?:[A-Z]{0,3}[^\w\s]|[A-Z]{3}|R|kr\.?)? *-?\d[\d\s.,'\u2019]*(?: ?[^\d\s]{1,3})?[-)]?"
+)
 _VALUE = re.compile(r"[-+(]?\W?\d[\d\s.,:/'TZeE+-]*\)?|0x[0-9a-fA-F]+")
 
 
@@ -101,7 +108,11 @@ def find_header(name: str, head: Sequence[list[str]], expected: Collection[str] 
     # Cells of data may be familiar words too, such as "credit". A few do not outweigh a likely header above them.
     has_rival = any(known[row] and worded[row] and filled[row] >= usual for row in range(familiar))
     is_familiar = known[familiar] >= 3 or (known[familiar] == 2 and worded[familiar] and not has_rival)
-    at = familiar if is_familiar else first_full
+    # Under a long title, a header in words that we do not know is the one that fills the columns of a payment.
+    paid = next((row for row, cells in enumerate(head) if filled[row] > 2 and _has_payment(cells)), 0)
+    above = [row for row in range(paid) if worded[row] and filled[row] >= filled[paid]]
+    is_familiar &= not (above and filled[familiar] < filled[paid] and known[familiar] < 3)
+    at = familiar if is_familiar else max(above, key=lambda row: filled[row], default=first_full)
     found = is_familiar or worded[at]
     width = mode(len(cells) for cells, count in zip(head[at:], filled[at:], strict=True) if count)
     names = [cell.strip() for cell in head[at]] if found else []
@@ -109,6 +120,12 @@ def find_header(name: str, head: Sequence[list[str]], expected: Collection[str] 
         names += [""] * (width - len(names))  # rows that end in a separator
     title = "\n".join(" ".join(" ".join(cells).split()) for cells in head[:at] if any(map(str.strip, cells)))
     return Header(unique_names(names), at + found, found, known[at] if found else 0, title)
+
+
+def _has_payment(cells: list[str]) -> bool:
+    texts = [cell.strip()[:100] for cell in cells]
+    dates = set(filter(DATE.fullmatch, texts))
+    return bool(dates) and any(map(FIGURE.fullmatch, set(texts) - dates))
 
 
 def unique_names(names: Sequence[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from moneytrail.ledger.identifiers import NO_COUNTERPARTY
 from moneytrail.loaders.errors import Choice, UnclearError
 from moneytrail.loaders.formats.messages import CREDIT, LEAST_KEPT, REACH
-from moneytrail.loaders.mapping.columns import lacks_counterparty, may_name_parties, missing_columns
+from moneytrail.loaders.mapping.columns import lacks_counterparty, missing_columns, refuse_unused_parties
 from moneytrail.loaders.mapping.meanings import Meanings
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
 from moneytrail.loaders.staging.lines import Lines
@@ -18,10 +18,8 @@ def join_legs(lines: Lines, meanings: Meanings, file: int, sign: str | None) -> 
     """`sign` is SQL over `raw` that tells debits from credits, where the table does."""
     if meanings.reading.is_statement:
         if not _join_journal(lines, meanings, file) and lacks_counterparty(meanings.reading):
-            own = meanings.reading.columns.get("account")
-            if may_name_parties(meanings.table, meanings.reading) or (
-                own is not None and len(meanings.values(own)) != 1
-            ):
+            refuse_unused_parties(meanings.table, meanings.reading)
+            if "account" in meanings.reading.columns and len(meanings.values(meanings.reading.columns["account"])) != 1:
                 raise missing_columns(meanings.table, ["counterparty"])
             meanings.table.notes.append(f"Warning: {meanings.table.name} has no column for the other party.")
     elif sign:

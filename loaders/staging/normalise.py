@@ -11,9 +11,9 @@ from moneytrail.ledger.identifiers import FILLER, NO_COUNTERPARTY, RESPELT, Acco
 from moneytrail.loaders.errors import Choice, UnclearError
 from moneytrail.loaders.formats.messages import CREDIT, DEBIT, NOT_BOOKED
 from moneytrail.loaders.mapping import words
-from moneytrail.loaders.mapping.columns import MONEY_FIELDS, TIME_FIELDS, column_place
+from moneytrail.loaders.mapping.columns import column_place
 from moneytrail.loaders.mapping.meanings import Meanings, spare_columns
-from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
+from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, MONEY_FIELDS, TIME_FIELDS
 from moneytrail.loaders.options import LoadOptions
 from moneytrail.loaders.parsing import times
 from moneytrail.loaders.parsing.row_money import read_money
@@ -41,7 +41,7 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     skips = [entry.partition("=")[::2] for entry in reading.options.skip if not table.own_fields]
     skipped = [(column_place(table, column.strip(), "--skip"), value.strip()) for column, value in skips]
     meanings = Meanings(stage, table, reading, spare_columns(table, reading))
-    places = {*reading.columns.values(), *meanings.spare, *(place for place, _ in skipped)}
+    places = {*reading.columns.values(), *reading.second.values(), *meanings.spare, *(place for place, _ in skipped)}
     read_raw(stage, table, places, [place for name, place in reading.columns.items() if name in _FIGURES])
     day, clock = meanings.column("timestamp") or meanings.column("date"), meanings.column("time")
     when = times.join_date_and_time(stage, day, clock)
@@ -52,6 +52,8 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     read, joins = _parties(meanings)
     read |= {"row": "raw.rowid", "ragged": "ragged", "has_time": f"{when} IS NOT NULL", "at": spelling.instant}
     read |= read_money(meanings) | _context(meanings) | _no_payments(meanings, read, skipped, bool(spelling.joins))
+    if reading.options.statement_of and not reading.is_statement:
+        read |= _own_side(meanings, read, f"raw {spelling.joins} {joins}")
     rows = _select(read, f"raw {spelling.joins} {joins}")
     sign = read.get("sign")
     if not (reading.options.negative or reading.is_statement) and _has_negatives(stage, rows):
@@ -93,6 +95,22 @@ def number_repeats(lines: Lines) -> None:
             FROM accepted SEMI JOIN (SELECT digest FROM lines GROUP BY ALL HAVING count(*) > 1) USING (digest)
             WHERE own_id IS NULL) AS repeats
         WHERE lines.rowid = place AND repeats.number > 1""")
+
+
+def _own_side(meanings: Meanings, read: Columns, rows: str) -> Columns:
+    """One account's list of payers and payees may name only its holder on its own side, or no one."""
+    owner, way = identify(meanings.reading.options.statement_of or "").id, read.get("sign", read["signed"])
+    own = f"if({way} < 0, {read['sender']}, {read['receiver']})"
+    [(names, is_paying)] = meanings.stage.rows(
+        f"SELECT list(DISTINCT nullif({own}, $owner))[:3], bool_or({way} < 0) FROM {rows} WHERE {meanings.is_dated}",
+        owner=owner,
+    )
+    names = list(filter(None, names or ()))
+    if not is_paying or len(names) > 1 or re.search(r"[\d@]", "".join(names)):
+        return {}
+    meanings.reading.options = meanings.reading.options.adding(keep_one_sided=True)
+    sides = {"sender": "<", "receiver": ">="}
+    return {side: f"if({way} {test} 0, {meanings.stage.bind(owner)}, {read[side]})" for side, test in sides.items()}
 
 
 def _has_negatives(stage: Stage, rows: str) -> bool:
@@ -151,7 +169,13 @@ def _parties(meanings: Meanings) -> tuple[Columns, str]:
     read: Columns = {"has_filler": "false"}
     joins = ""
     for side in ("account", "counterparty") if reading.is_statement else ("sender", "receiver"):
-        read[side] = number = column(side) or stage.bind(reading.account if side == "account" else None)
+        number = column(side) or stage.bind(reading.account if side == "account" else None)
+        if side in reading.second:
+            number, reading.how[reading.second[side]] = (
+                f"coalesce({number}, raw.c{reading.second[side]})",
+                f"the {side}, where that is blank",
+            )
+        read[side] = number
         read |= {name: text for name in (f"{side}_{part}" for part in ATTRIBUTES) if (text := column(name))}
         named, place = column(f"{side}_bank") or "NULL", reading.columns.get(f"{side}_bank")
         bic = column(f"{side}_bic") or (named if place is not None and names_bics(table.columns[place]) else "NULL")

@@ -83,9 +83,12 @@ def prove_message(table: Table, options: LoadOptions) -> None:
 def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: bool) -> bool:
     """Whether the balances bear out the amounts and their directions. Stops where they contradict them."""
     table = meanings.table
-    if not data[data["balance"].notna()].duplicated(_OWNER).any():
+    if data["balance"].isna().all():
         return False
     column = quoted(table.columns[meanings.reading.columns["balance"]])
+    _refuse_mixed_currencies(meanings, data[~data["left_out"]], column)
+    if not data[data["balance"].notna()].duplicated(_OWNER).any():
+        return False
     blank = data[data["balance"].isna() & ~data["left_out"]]
     newest = data["day"][data["balance"].notna()].max()
     if (blank["day"] >= newest).all() and (blank["day"] > newest).any():
@@ -119,6 +122,21 @@ def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: b
         *(meanings.likely_directions() if is_by_sign else ()),
         _ACCEPT,
     )
+
+
+def _refuse_mixed_currencies(meanings: Meanings, rows: pd.DataFrame, balance: str) -> None:
+    """One balance that runs through several currencies shows that the amounts are all in the account's own."""
+    is_mixed = rows["balance"].notna().all() and (rows.groupby("account")["currency"].nunique() > 1).any()
+    if is_mixed and any(breaks.empty for breaks in _breaks(rows.assign(currency=""), rows["signed"])):
+        raise UnclearError(
+            f"{meanings.table.name}: the balance in {balance} adds up the amounts as if they were in one currency, "
+            f"and they are read as {', '.join(sorted(set(rows['currency'])))}.",
+            *(
+                Choice(f"all are in {code}", map=["currency="], currency=code)
+                for code in rows["currency"].value_counts().index[:2]
+            ),
+            _ACCEPT,
+        )
 
 
 def _breaks(rows: pd.DataFrame, moves: pd.Series) -> Iterator["pd.Index[int]"]:

@@ -129,7 +129,7 @@ def column_readings(source: Source) -> list[ColumnReading]:
         labels = "kept apart from detection" if {"label", "typology", "scheme"} & set(fields) else ""
         how = reading.how.get(place, labels)
         samples = [cells[place][:40] for cells in first if place < len(cells)]
-        columns.append(ColumnReading(column, ", ".join(fields) or ("status" if how else "(not used)"), how, samples))
+        columns.append(ColumnReading(column, ", ".join(fields) or ("" if how else "(not used)"), how, samples))
     return columns
 
 

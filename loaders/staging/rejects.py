@@ -9,8 +9,8 @@ from moneytrail.ledger.imports import Sum
 from moneytrail.loaders.errors import LoadError, quoted
 from moneytrail.loaders.formats.messages import NOT_BOOKED
 from moneytrail.loaders.mapping import words
-from moneytrail.loaders.mapping.columns import MONEY_FIELDS, TIME_FIELDS, accounts_in
-from moneytrail.loaders.mapping.vocabulary import SIDES, is_known
+from moneytrail.loaders.mapping.columns import accounts_in
+from moneytrail.loaders.mapping.vocabulary import MONEY_FIELDS, SIDES, TIME_FIELDS, is_known
 from moneytrail.loaders.outcome import Rejected
 from moneytrail.loaders.parsing.amounts import EXACT_SUM
 from moneytrail.loaders.parsing.row_money import UNKNOWN_CURRENCY

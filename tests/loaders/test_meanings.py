@@ -62,6 +62,16 @@ UNDERSTOOD = {
     + statement("amount", "-5", "7"),
     "a signed journal": "line,voucher,account,date,amount\n1,V1,A,2024-01-01,-5\n2,V1,B,2024-01-01,5\n"
     "3,V2,A,2024-01-01,7\n4,V2,C,2024-01-01,-7",
+    "an accountant's zero": statement("debit,credit", "$5.00,$ -", "$ -,$7.00"),
+    "a return's code": ledger("amount,Return Code", "5,", "7,", "A,D,2024-01-03,9,R01"),
+    "a remark on failed rows only": ledger(
+        "amount,status,Answer", "5,OK,Approved", "7,OK,Approved", "A,D,2024-01-03,9,Failed,No funds"
+    ),
+    "a status by its root": ledger("amount,Statut", "5,Accepté", "7,Confirmée", "A,D,2024-01-03,9,Programmé"),
+    "names with further words": "Wire Day,Remitter CIF Acct,Bene Core Acct,Wire Amount,VAT Amount\n"
+    "2024-01-01,A,B,5,1\n2024-01-02,C,A,7,1",
+    "a date and an amount by their cells": "from,to,Birth date,Foo,Bar\n"
+    "A,B,1980-01-01,2024-01-01,5.00\nC,A,1975-01-01,2024-01-02,7.00",
     "legs in two columns": ledger("debit,credit", "5,", "7,", "A,B,2024-01-01,,5", "C,A,2024-01-03,,7"),
 }
 
@@ -93,6 +103,7 @@ UNCLEAR = {
         ledger("amount,leg", "5,1", "7,1", "A,B,2024-01-01,5,2", "C,A,2024-01-02,7,2"),
         "--map direction=leg",
     ),
+    "could be the amount": (ledger("Foo,Bar", "5.00,1.50", "7.00,2.50"), "--map amount=Foo"),
     "has nothing": (statement("amount,Other", ",5", "7,"), "--map credit=amount --map debit=Other"),
     "falls by each positive": (statement("amount,balance", "5,15", "-7,22"), "--positive out"),
     "does not follow": (statement("amount,balance", "-5,15", "7,122"), "--accept balances"),
@@ -111,6 +122,51 @@ def test_what_is_not_stops_with_an_option_that_gives_the_right_transfers(write, 
         planned(write(text))
     [choice] = [choice for choice in stop.value.choices if choice.flags == flags]
     assert planned(write(text), **choice.options).transfers == RIGHT
+
+
+def test_a_running_balance_shows_the_debits_and_credits_in_any_language(write):
+    rows = ["2024-01-01,Zuq,,7.00,107.00", "2024-01-02,Wox,5.00,,102.00", "2024-01-03,Yeb,,1.50,103.50"]
+    for ordered in (rows, rows[::-1]):
+        text = "Xa;b\nXc\nXd\nXe\nXf\nQa,Qb,Qc,Qd,Qe\n" + "\n".join(ordered)
+        found = planned(write(text), statement_of="A", columns="receiver = 'A', amount, reference")
+        assert found.transfers == [(False, 5, "Wox"), (True, 1.5, "Yeb"), (True, 7, "Zuq")]
+        assert "'Qc' for debit" in found.notes
+
+
+def test_a_running_balance_shows_what_two_unknown_words_mean(write):
+    text = statement("amount,Foo,balance", "5,X,95", "7,Y,102", "A,D,2024-01-03,9,X,93")
+    assert planned(write(text)).transfers == sorted([*RIGHT, ("A", "D", 9)])
+
+
+def test_a_column_that_could_be_the_other_party_is_asked_about(write):
+    path = write("date,amount,memo,Foo\n2024-01-01,-5,x,Bo Chan\n2024-01-02,7,y,Cy Dunn")
+    with pytest.raises(UnclearError, match="--map counterparty=Foo"):
+        planned(path, statement_of="A")
+
+
+def test_a_statements_parties_are_told_apart_by_which_stays_the_same(write):
+    text = "Posted Account,date,amount,OP Account,Source\n1001,2024-01-01,-5,2002,Feed\n1001,2024-01-02,7,3003,Manual"
+    assert planned(write(text)).transfers == [("1001", "2002", 5), ("3003", "1001", 7)]
+    text = "account,date,amount,Counterparty account,Counterparty IBAN\nA,2024-01-01,-5,2002,\nA,2024-01-02,7,,3003"
+    assert planned(write(text)).transfers == [("3003", "A", 7), ("A", "2002", 5)]
+    text = "date,amount,payer,payee\n2024-01-01,-5,Ann Lee,B\n2024-01-02,7,C,"
+    assert planned(write(text), statement_of="A").transfers == RIGHT
+    refund = ledger("amount", "5000", "7000", *["E,F,2024-01-03,9"] * 30, "G,H,2024-01-03,-1")
+    assert ("E", "F", 9) in planned(write(refund), statement_of="A").transfers  # a ledger beside A's statement
+
+
+def test_a_status_in_an_unknown_column_is_not_taken_for_a_description(write):
+    text = (
+        "date,amount,Foo\n2024-01-01,-5,Contabilizzato\n2024-01-02,7,Contabilizzato\n2024-01-03,-9,Non contabilizzato"
+    )
+    assert planned(write(text), statement_of="A", columns="amount").transfers == [(5,), (7,)]
+
+
+def test_another_amounts_currency_is_not_taken(write):
+    text = statement("amount,Local amount,Local currency,Posted currency", "-5,-6,USD,EUR", "7,7,EUR,EUR")
+    assert planned(write(text), columns="DISTINCT currency").transfers == [("EUR",)]
+    with pytest.raises(UnclearError, match="as if they were in one currency"):
+        planned(write(statement("amount,currency,balance", "-5,USD,10", "7,EUR,17")))
 
 
 def test_a_leg_with_an_unknown_word_is_not_loaded_beside_its_twin(write):
