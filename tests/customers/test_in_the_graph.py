@@ -85,6 +85,11 @@ def test_from_the_first_run_to_a_cleared_namesake(workspace, cli):
     ranked = workspace.customers()
     assert (set(ranked.customer[:2]), ranked.customer[2:].tolist()) == ({"K1", "K3"}, ["K2"])
 
+    # Only the account that paid the listed name is a suspect.
+    reasons = workspace.accounts().set_index("account").reason
+    assert [reasons[id].startswith("Another account of the same customer") for id in ("a1", "a2")] == [True, False]
+    assert workspace.show("a1").reason[0] == reasons["a1"]
+
     ada = workspace.show("k1").iloc[0]
     assert [
         (month["money_in"], month["cash_in"], month["money_out"], month["times_declared"]) for month in ada.months

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from moneytrail.alerts.stored import alerts_of
+from moneytrail.alerts.stored import alerts_of, as_alerts
 from moneytrail.database import Database
 from moneytrail.database.connection import EVERY_ROW
 from moneytrail.ledger.extent import read_extent
@@ -31,7 +31,8 @@ def list_accounts(db: Database, limit: int, notices: Notices) -> pd.DataFrame:
     ids = table.account.tolist()
     alerts = by_account(alerts_of(db, ids))
     table["alerts"] = [[alert.id for alert in alerts.get(id, ())] for id in ids]
-    table["reason"] = [account_reason(id, alerts.get(id, ()), on) for id, on in zip(ids, table.signal, strict=True)]
+    holders, signals = holders_alerts(db, ids), zip(ids, table.signal, strict=True)
+    table["reason"] = [account_reason(id, alerts.get(id, ()), on, holders.get(id)) for id, on in signals]
     return table.assign(rank=table.index + 1)[ACCOUNT_COLUMNS]
 
 
@@ -43,9 +44,18 @@ def by_account(alerts: Iterable[Alert]) -> Mapping[str, list[Alert]]:
     return found
 
 
-def account_reason(account: str, alerts: Sequence[Alert], signal: object) -> str:
+def holders_alerts(db: Database, accounts: Sequence[str]) -> dict[str, Alert]:
+    """By account, the best alert that suspects another account of its customer's."""
+    rows = db.read("alerts/of_holders", accounts=list(accounts))
+    return dict(zip((row["account"] for row in rows), as_alerts(rows), strict=True))
+
+
+def account_reason(account: str, alerts: Sequence[Alert], signal: object, of_holder: Alert | None = None) -> str:
     """`alerts` are those that hold it, the best first."""
     raised = [alert for alert in alerts if alert.detected and alert.detector != SHIFTS]
+    if of_holder and not any(account in alert.suspects for alert in raised):
+        where = f"alert {of_holder.id} ({of_holder.typology}, {of_holder.status})"
+        return f"Another account of the same customer is the subject of {where}. {of_holder.reason}"
     for alert in sorted(raised, key=lambda alert: account not in alert.suspects):
         role = alert.roles[alert.accounts.index(account)]
         innocent = " It takes part, and is not a suspect." * bool(alert.suspects and account not in alert.suspects)

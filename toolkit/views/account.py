@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from moneytrail.alerts.rankings import account_reason
+from moneytrail.alerts.rankings import account_reason, holders_alerts
 from moneytrail.alerts.stored import alerts_of
 from moneytrail.database import Database
 from moneytrail.ledger.transfers import transfers_at
@@ -31,6 +31,7 @@ class AccountView:
 def account_view(db: Database, account: Account, most: int) -> AccountView:
     [row] = db.read("alerts/account", id=account.id, limit=most)
     alerts = alerts_of(db, [account.id])
-    evidence, reason = transfers_at(db, row.pop("keys")), account_reason(account.id, alerts, row.pop("signal"))
+    evidence, of_holder = transfers_at(db, row.pop("keys")), holders_alerts(db, [account.id]).get(account.id)
+    reason = account_reason(account.id, alerts, row.pop("signal"), of_holder)
     cases = cases_on(db, [account.id])
     return AccountView(account, **row, reason=reason, alerts=alerts, cases=cases, evidence=evidence)
