@@ -158,7 +158,15 @@ class Clues:
         figures = [one for one in self._figures() if any(one.numbers)]
         named = [one for one in figures if one.words & {"amount", "value"}]
         if not self._take_all(self._ways_of_money()):
-            paid = [one for one in named if one.words & {"sender", "account"} or _way_of(one) < 0]
+            if not named and len(figures) == 2 and are_halves(*figures):
+                raise UnclearError(
+                    f"{self._table.name}: each row has a figure in {' or '.join(quoted(one.name) for one in figures)}.",
+                    *(
+                        Choice(f"{quoted(out.name)} is money out", map=[f"debit={out.name}", f"credit={other.name}"])
+                        for out, other in (figures, figures[::-1])
+                    ),
+                )
+            paid = [one for one in named if one.words & {"sender", "account", "send", "sent"}]
             is_plain = len(paid) == 1 and all(paid[0].numbers)
             self._choose("amount", paid if is_plain else named or [one for one in figures if one.is_money])
 

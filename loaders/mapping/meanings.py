@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
-from moneytrail.loaders.errors import Choice, UnclearError, quoted
+from moneytrail.loaders.errors import Choice, LoadError, UnclearError, quoted
 from moneytrail.loaders.mapping import words
 from moneytrail.loaders.mapping.columns import Reading
 from moneytrail.loaders.mapping.contents import columns_of, ways_by_balance
@@ -22,6 +22,7 @@ from moneytrail.runtime.text import name_key
 
 _FEW = 30  # different values; a column with more in its first rows is no code
 _MOST = 600  # as many as there are zones
+_FREE_TEXT = {"reference", "name", "merchant", "type", "sender", "receiver", "counterparty"}
 _NOTHING = r"(?i)|[-0 .:]+|none|null|n/?a|no|false|ok"
 _FIGURE = r"\D{0,5}\d[\d\s.,\x27eE+-]*\D{0,5}|-"
 
@@ -97,11 +98,18 @@ class Meanings:
     def zone(self, default: str) -> Callable[[str], str]:
         """What wraps the SQL of a local time to give its instant."""
         header, stage = self.reading.zone, self.stage
-        usual = read_zones([header], default).get(header, default) if header else default
+        usual = read_zones([header], default).get(header) if header else default
+        if usual is None and default == "UTC" and "timezone" not in self.reading.options.columns:
+            raise LoadError(
+                f"{self.table.name} gives its times in {quoted(str(header))}, which is not one certain time zone.",
+                "Give --timezone ZONE, such as Asia/Kolkata, or --map timezone= if they are in UTC.",
+            )
+        usual = default if usual is None else usual
         for place in self._candidates("timezone"):
             values = self.values(place)
             zones = read_zones(values, default)
             unknown, is_named = [value for value in values if value not in zones], self.is_named("timezone", place)
+            is_named |= bool(re.search("timezone|(utc|gmt|tz|time)offset", name_key(self.table.columns[place])))
             if unknown and is_named:
                 raise UnclearError(
                     f"{self.evidence(place, unknown)}, which is not one certain time zone.",
@@ -124,8 +132,10 @@ class Meanings:
             if not values or (words.OTHER_STATUS.search(name_key(name)) and not is_given):
                 continue
             is_status = self.is_named("status", place) or bool(words.STATUS.search(name_key(name)))
+            is_code = place in self.spare and len(values) <= _FEW and words_of(name).isdisjoint(_FREE_TEXT)
+            is_status |= is_code and any(map(words.hints_at_failure, values))
             flags = [words.TRUTH.get(name_key(value)) for value in values]
-            means = False if words.UNDONE.fullmatch(name_key(name)) else words.is_booked(name)
+            means = words.flag_means_booked(name)
             if None not in flags and means is not None:  # as in isError or success
                 states = {value: flag == means for value, flag in zip(values, flags, strict=True)}
             else:
@@ -273,6 +283,11 @@ class Meanings:
             values, is_named = self.values(place), self.is_named("decimals", place)
             scales = {v: words.SCALES[key] for v in values for key in words.words_in(v)[:1] if key in words.SCALES}
             is_unit = bool(scales) and bool(re.search("unit|denom|scale", name_key(self.table.columns[place])))
+            name = name_key(self.table.columns[place])
+            if re.search("divisor|multiplier|factor", name) and all(re.fullmatch("10*|0.0*1", v) for v in values):
+                is_unit = values != ["1"]  # which way it scales is open, unless it says
+                scales = {v: len(v) - 1 for v in values if "divisor" in name and v[0] == "1"}
+            is_unit |= name.endswith("nanos") and "amount" in name and values != ["0"]
             if is_named:
                 scales |= {v: abs(int(v)) for v in values if re.fullmatch(r"-?[012]?\d", v)}
             if not values or not (is_named or is_unit):
@@ -289,6 +304,23 @@ class Meanings:
             self._take("decimals", place, "the scale of the amounts")
             cases = " ".join(f"WHEN {stage.bind(text)} THEN {digits(scale)}" for text, scale in scales.items())
             return f"CASE raw.c{place} {cases} ELSE 0 END"
+        amounts = [
+            cell
+            for name in MONEY_FIELDS
+            if name in self.reading.columns
+            for cell in self.table.sample(self.reading.columns[name])
+            if cell
+        ]
+        if (
+            self.reading.scale is None
+            and amounts
+            and all(re.fullmatch(r"[-+]?00\d{6,}[-+]?", cell) for cell in amounts[:20])
+        ):
+            raise UnclearError(
+                f"{self.table.name}: amounts such as {quoted(amounts[0])} have a fixed width and no decimal mark.",
+                Choice("they are whole units", scale=0),
+                Choice("they are hundredths", scale=2),
+            )
         return None if self.reading.scale is None else digits(self.reading.scale)
 
     def find_second_amount(self) -> None:

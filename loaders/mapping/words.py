@@ -40,10 +40,12 @@ _UNDONE = re.compile(
     "(?:auth?ori[sz]+|an+ul+|cancel+|refus|rejei?t|declin|r[ei]serv|blo(?:qu|cc|ck|kk)|program+|planifi?c?i?|expir"
     f"|suspend){_PARTICIPLE}"
 )
+_FAILURE = re.compile("failed|rejected|declined|denied|refused|cancell?ed|voided|expired|pending|blocked|aborted")
 # These are other things too, unless their column is known to hold statuses.
 _UNFINISHED = _stems(WORDS["cells"]["unfinished"])
 _AROUND_A_STATUS = _stems(
-    "card is has on en em in transaction transactions payment transfer umsatz umsätze flag flg by user bank"
+    "card funds outgoing incoming is has on en em in transaction transactions payment transfer"
+    " umsatz umsätze flag flg by user bank"
 )
 _NEGATIONS = _keys("not no non nicht niet")
 # A status of something other than the payment.
@@ -53,7 +55,10 @@ OTHER_STATUS = re.compile(
 )
 # The names of columns that say whether something went wrong.
 STATUS = re.compile("status|fail|^err|error|declin|reject|cancel|void|^resp(onse)?code$|^result(code)?$|^outcome$")
-UNDONE = re.compile("(is)?(reversal|rvsl|storno|del|deleted)(flag|flg|ind|indicator|kz|kennzeichen)?")
+UNDONE = re.compile(
+    "(is)?(reversal|rvsl|storno|del|deleted|duplicate|test|sandbox|simulated)"
+    "(flag|flg|ind|indicator|kz|kennzeichen|mode)?"
+)
 FAILED_IF_FILLED = re.compile(
     "(fail|declin|reject|cancel|void|refus).{0,6}(reason|at|date)|(ach)?(return|revers|chargeback).{0,3}(reason|code|at)(code)?"
 )
@@ -125,10 +130,22 @@ def directions(values: Collection[str], in_phrases: bool = False) -> dict[str, i
 
 def flagged_directions(column: str, values: Collection[str]) -> dict[str, int]:
     """The same, for a column such as is_debit."""
-    flag = re.fullmatch("(?:is|(?=.*flag$))(debit|credit|incoming|outgoing)(?:flag)?", name_key(column))
+    flag = re.fullmatch("(?:is|(?=.*flag$|in|out))(debit|credit|incoming|outgoing)(?:flag)?", name_key(column))
     if not flag or any(name_key(value) not in TRUTH for value in values):
         return {}
     return {value: 1 if TRUTH[name_key(value)] == (flag[1] in _CREDITS) else -1 for value in values}
+
+
+def flag_means_booked(column: str) -> bool | None:
+    """What "true" says in a column such as isError or success."""
+    key = name_key(column)
+    return False if UNDONE.fullmatch(key) else True if re.fullmatch("(is)?live(mode)?", key) else is_booked(column)
+
+
+def hints_at_failure(value: str) -> bool:
+    """As "COMPLIANCE_REJECTED" does, whatever its column is called."""
+    words = words_in(value)
+    return 0 < len(words) < 4 and any(_FAILURE.fullmatch(word) for word in (words[0], words[-1]))
 
 
 def is_booked(value: str, is_status: bool = False) -> bool | None:

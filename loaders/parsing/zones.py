@@ -26,12 +26,12 @@ def read_zones(texts: Collection[str], default: str) -> dict[str, Zone]:
     minutes |= {name: 60 * hours for name, hours in ZONES.items()} | {"z": 0}
     found: dict[str, Zone] = {}
     for text in texts:
-        if offset_text := re.fullmatch(r"(?i)(?:UTC|GMT)? ?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?", text):
+        if offset_text := re.fullmatch(r"(?i)(?:UTC|GMT)? ?([+-])(?!\d{3}$)(0?\d|1[0-4])(?::?([0-5]\d))?", text):
             found[text] = int(f"{offset_text[1]}1") * (60 * int(offset_text[2]) + int(offset_text[3] or 0))
         elif text.lower() in minutes:
             found[text] = minutes[text.lower()]
-        elif "/" in text and text in _names():
-            found[text] = text
+        elif name := _names().get(text):
+            found[text] = name
     return found
 
 
@@ -43,5 +43,12 @@ def to_utc(stage: Stage, local: str, zone: Zone) -> str:
 
 
 @cache
-def _names() -> set[str]:
-    return available_timezones()
+def _names() -> dict[str, str]:
+    """By its own name, its name in Windows, or its name in the United States."""
+    from babel.core import get_global
+
+    american = {"Eastern": "New_York", "Central": "Chicago", "Mountain": "Denver", "Pacific": "Los_Angeles"}
+    names = {name: name for name in available_timezones() if "/" in name} | dict(get_global("windows_zone_mapping"))
+    return names | {
+        key: f"America/{city}" for name, city in american.items() for key in (f"{name} Time", f"{name[0]}T")
+    }

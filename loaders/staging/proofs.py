@@ -89,6 +89,16 @@ def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: b
     _refuse_mixed_currencies(meanings, data[~data["left_out"]], column)
     if not data[data["balance"].notna()].duplicated(_OWNER).any():
         return False
+    booked = data[~data["left_out"]]
+    is_level = booked.groupby(_OWNER)["balance"].diff().eq(0)
+    if len(
+        carried := booked.index[is_level & booked["signed"].abs().eq(booked["balance"].abs()) & booked["signed"].ne(0)]
+    ):
+        raise UnclearError(
+            f"{table.place(int(carried[0]))}: the amount is the balance in {column}, and leaves it as it was.",
+            Choice("it is a balance carried forward", skip=_skips(meanings, carried[:20])),
+            Choice("it is a payment", accept=["balances"]),
+        )
     blank = data[data["balance"].isna() & ~data["left_out"]]
     newest = data["day"][data["balance"].notna()].max()
     if (blank["day"] >= newest).all() and (blank["day"] > newest).any():
@@ -195,14 +205,23 @@ def _refuse_unlabelled_summaries(meanings: Meanings, data: pd.DataFrame) -> None
             len(side) for side in sides if len(side) and np.isclose(edge, side.sum(), rtol=0, atol=_ROUNDING).any()
         ]
         if is_closing or (sum(found) > 1 and alone[-tail:].all()):
-            row, columns = int(data.index[-1]), meanings.reading.columns
-            place = columns.get("reference", columns.get("type", next(iter(meanings.spare), 0)))
-            edges = meanings.table.locate({*data.index[:head], *data.index[-tail:]})
-            skips = sorted(
-                {f"{meanings.table.columns[place]}={''.join(cells[place : place + 1])}" for _, (_, cells) in edges}
-            )
+            ends = {tuple(data.index[-tail:]), (*data.index[:head], *data.index[-tail:])}
             raise UnclearError(
-                f"{meanings.table.place(row)}: the last rows name no other account, and are sums of the rows above.",
-                Choice("they are balances or totals", skip=skips),
+                f"{meanings.table.place(int(data.index[-1]))}: the last rows name no other account, and are sums "
+                "of the rows above.",
+                *(
+                    Choice("those are balances or totals", skip=_skips(meanings, rows))
+                    for rows in sorted(ends, key=len)
+                ),
                 Choice("they are payments", accept=["balances"]),
             )
+
+
+def _skips(meanings: Meanings, rows: Collection[int]) -> list[str]:
+    """What leaves these rows out, by their wording."""
+    columns = meanings.reading.columns
+    place = [*(columns[name] for name in ("reference", "type", "counterparty") if name in columns), *meanings.spare, 0][
+        0
+    ]
+    cells = ("".join(cells[place : place + 1]) for _, (_, cells) in meanings.table.locate(rows))
+    return sorted({f"{meanings.table.columns[place]}={cell.strip()}" for cell in cells})

@@ -72,6 +72,9 @@ UNDERSTOOD = {
     "2024-01-01,A,B,5,1\n2024-01-02,C,A,7,1",
     "a date and an amount by their cells": "from,to,Birth date,Foo,Bar\n"
     "A,B,1980-01-01,2024-01-01,5.00\nC,A,1975-01-01,2024-01-02,7.00",
+    "a failure in any code": ledger("amount,stage", "5,FUNDS_SENT", "7,FUNDS_SENT", "A,D,2024-01-03,9,AML_REJECTED"),
+    "a test payment": ledger("amount,livemode", "5,true", "7,true", "A,D,2024-01-03,9,false"),
+    "a divisor": ledger("amount,divisor", "500,100", "7000,1000"),
     "legs in two columns": ledger("debit,credit", "5,", "7,", "A,B,2024-01-01,,5", "C,A,2024-01-03,,7"),
 }
 
@@ -104,6 +107,13 @@ UNCLEAR = {
         "--map direction=leg",
     ),
     "could be the amount": (ledger("Foo,Bar", "5.00,1.50", "7.00,2.50"), "--map amount=Foo"),
+    "fixed width": (ledger("amount", "000000500", "000000700"), "--scale 2"),
+    "may be the scale": (ledger("amount,factor", "500,0.01", "700,0.01"), "--scale 2"),
+    "each row has a figure": (statement("Foo,Bar", "5.00,", ",7.00"), "--map debit=Foo --map credit=Bar"),
+    "leaves it as it was": (
+        statement("amount,memo,balance", "-5,x,10", "7,y,17", "A,,2024-01-02,17,Übertrag,17"),
+        "--skip 'memo=Übertrag'",
+    ),
     "has nothing": (statement("amount,Other", ",5", "7,"), "--map credit=amount --map debit=Other"),
     "falls by each positive": (statement("amount,balance", "5,15", "-7,22"), "--positive out"),
     "does not follow": (statement("amount,balance", "-5,15", "7,122"), "--accept balances"),
@@ -136,6 +146,19 @@ def test_a_running_balance_shows_the_debits_and_credits_in_any_language(write):
 def test_a_running_balance_shows_what_two_unknown_words_mean(write):
     text = statement("amount,Foo,balance", "5,X,95", "7,Y,102", "A,D,2024-01-03,9,X,93")
     assert planned(write(text)).transfers == sorted([*RIGHT, ("A", "D", 9)])
+
+
+def test_a_zone_is_understood_or_asked_for(write):
+    def hour(header, zone="", **options):
+        text = f"from,to,amount,{header}\nA,B,5,2024-07-01 10:00{zone}"
+        return planned(write(text), columns='hour("at")', **options).transfers[0][0]
+
+    assert hour("Time (ET)") == 14
+    assert hour("time,Zone", ",Tokyo Standard Time") == 1
+    with pytest.raises(LoadError, match="'IST', which is not one certain"):
+        hour("Time (IST)")
+    with pytest.raises(UnclearError, match="'-420', which is not one certain"):
+        hour("time,utc_offset_minutes", ",-420")
 
 
 def test_a_column_that_could_be_the_other_party_is_asked_about(write):
