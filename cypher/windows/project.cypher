@@ -1,8 +1,11 @@
-// Project the stored transfers that were matched: a PAYS edge for each pair of accounts, with the value that it sent.
+// Project a window's stored transfers: a PAYS edge for each pair of accounts, with the value that it sent.
 // Pseudo-accounts such as CASH are left out.
 // Louvain's result depends on the order of the edges, and a sum's last digit on the order of its terms. So both are
 // sorted and one thread reads them, and the order in which files were loaded does not matter.
-// Parameters: graph (a name).
+// Parameters: graph (a name), start, end.
+MATCH (payer)-[t:TRANSFER]->(payee)
+USING INDEX SEEK t:TRANSFER(at)
+WHERE t.at >= $start AND t.at < $end AND payer <> payee
 WITH payer, payee, collect(abs(coalesce(t.value, t.amount))) AS terms
 WHERE payer.pseudo IS NULL AND payee.pseudo IS NULL
 WITH payer, payee,

@@ -11,7 +11,7 @@ from moneytrail.windows import projection
 from moneytrail.windows.algorithms import centralities, hits, louvain, pagerank
 from moneytrail.windows.calendar import spans
 from moneytrail.windows.graph import Graph
-from moneytrail.windows.projection import project_graph, project_transfers, project_window
+from moneytrail.windows.projection import project_graph, project_window
 
 
 def graph_of(edges, values=None):
@@ -48,17 +48,11 @@ def test_a_window_is_projected_from_the_stored_transfers_in_any_order(workspace)
     ledger = read_ledger(workspace.db)
     week = spans(ledger.at, "week")[0]
     transfers = ledger.between(week.start, week.end)
-    for chosen in (transfers, transfers.take(transfers.value > 400)):
-        expected = Graph.of_accounts(chosen)
-        whole = chosen is transfers
-        with (
-            project_window(workspace.db, week, chosen)
-            if whole
-            else project_transfers(workspace.db, chosen) as projected
-        ):
-            for algorithm in (louvain, pagerank):  # to the last digit, as a cluster's worker must
-                assert (algorithm(projected) == on(workspace.db, expected, algorithm)).all()
-        assert "CASH" not in set(ledger.accounts.id[expected.nodes])
+    expected = Graph.of_accounts(transfers)
+    with project_window(workspace.db, week, transfers) as projected:
+        for algorithm in (louvain, pagerank):  # to the last digit, as a cluster's worker must
+            assert (algorithm(projected) == on(workspace.db, expected, algorithm)).all()
+    assert "CASH" not in set(ledger.accounts.id[expected.nodes])
 
 
 @pytest.mark.parametrize(("nodes", "edges"), [(12, 40), (300, 900), (4000, 3000)])

@@ -35,7 +35,7 @@ from moneytrail.runtime.threads import for_each
 from moneytrail.session import Session
 from moneytrail.windows.calendar import Span, spans
 from moneytrail.windows.graph import Graph, between_accounts
-from moneytrail.windows.projection import drop_leftovers, project_transfers, project_window, threads_for
+from moneytrail.windows.projection import drop_leftovers, project_graph, project_window, threads_for
 
 ACCOUNTS_IN_THE_SWITCH = 50_000  # about as many as one transaction bears
 
@@ -209,7 +209,7 @@ class _Writer:
         if self._cluster:
             return examine_on(self._cluster, Graph.of_accounts(draft.transfers), self._scorer, window)
         with (
-            project_transfers(self._db, draft.transfers)
+            project_graph(self._db, Graph.of_accounts(draft.transfers))
             if draft.unusual
             else project_window(self._db, draft.span, draft.transfers)
         ) as projection:

@@ -9,6 +9,7 @@ from moneytrail.database.server.scratch import scratch_database
 from moneytrail.patterns.autoencoders.scoring import SHIPPED, Score, Scorer
 from moneytrail.patterns.indicators import Indicators, indicators
 from moneytrail.patterns.shapes import Partition, partition
+from moneytrail.runtime.arrays import Ints
 from moneytrail.runtime.cluster import Cluster
 from moneytrail.windows.algorithms import Centralities, centralities, louvain
 from moneytrail.windows.graph import Graph
@@ -31,14 +32,20 @@ class Examination:
 
 def examine(projection: Projection, scorer: Scorer, window: Degrees | None = None) -> Examination:
     """Unusual flows come with the degrees of their whole `window`. Among themselves, any small fan is the largest."""
-    graph, label = projection.graph, louvain(projection)
-    largest = graph.largest_degrees
+    graph, largest = projection.graph, projection.graph.largest_degrees
     if window:
-        component, largest = graph.components(), (max(largest[0], window[0]), max(largest[1], window[1]))
-        label = np.where(np.bincount(component)[component] <= KEPT_WHOLE, -1 - component, label)
+        label, largest = _sparse_labels(projection), (max(largest[0], window[0]), max(largest[1], window[1]))
+    else:
+        label = louvain(projection)
     communities = partition(graph.source, graph.target, label)
     found = centralities(projection), communities, indicators(projection, communities, largest)
     return Examination(graph, largest, *found, scorer.score(communities.shapes))
+
+
+def _sparse_labels(projection: Projection) -> Ints:
+    component = projection.graph.components()
+    small = np.bincount(component)[component] <= KEPT_WHOLE
+    return component if small.all() else np.where(small, -1 - component, louvain(projection))
 
 
 def examine_on(cluster: Cluster, graph: Graph, scorer: Scorer, window: Degrees | None = None) -> Examination:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from math import ceil
@@ -59,25 +59,16 @@ class Projection:
             yield replace(self, handle=handle)
 
 
-def project_window(db: Database, span: Span, transfers: Ledger) -> AbstractContextManager[Projection]:
+@contextmanager
+def project_window(db: Database, span: Span, transfers: Ledger) -> Iterator[Projection]:
     """Project all of a window's stored transfers, of which at least one must join two accounts.
 
     `transfers` are the same as read into the ledger. They say how much memory is needed, and number the accounts.
     """
-    return _project_stored(db, transfers, "transfers_in_window", start=_in_utc(span.start), end=_in_utc(span.end))
-
-
-def project_transfers(db: Database, transfers: Ledger) -> AbstractContextManager[Projection]:
-    """Project only these stored transfers."""
-    return _project_stored(db, transfers, "transfers_by_key", keys=transfers.key.tolist())
-
-
-@contextmanager
-def _project_stored(db: Database, transfers: Ledger, match: str, **parameters: Any) -> Iterator[Projection]:
     graph = Graph.of_accounts(transfers)  # quicker than reading it back
     _check_fits(db, _Size(len(graph), len(graph.source), len(transfers)))
-    gds, query = _client(db), query_text(f"windows/{match}") + query_text("windows/project")
-    with _projected(gds, query, **parameters) as (handle, size):
+    gds, during = _client(db), {"start": _in_utc(span.start), "end": _in_utc(span.end)}
+    with _projected(gds, query_text("windows/project"), **during) as (handle, size):
         if size != (len(graph), len(graph.source)):
             raise ConflictError("Something changed the transfers while they were analysed. Repeat the command.")
         yield Projection(gds, handle, graph, transfers.account_key[graph.nodes])
@@ -85,7 +76,7 @@ def _project_stored(db: Database, transfers: Ledger, match: str, **parameters: A
 
 @contextmanager
 def project_graph(db: Database, graph: Graph) -> Iterator[Projection]:
-    """Project a graph that has edges, and whose nodes this database does not store."""
+    """Project a graph that has edges, from our side. Its nodes need not be stored."""
     _check_fits(db, _Size(len(graph), len(graph.source)))
     pairs = {"payers": graph.source.tolist(), "payees": graph.target.tolist(), "values": graph.weight.tolist()}
     gds = _client(db)
