@@ -61,8 +61,8 @@ def account_reason(account: str, alerts: Sequence[Alert], signal: object, of_hol
         innocent = " It takes part, and is not a suspect." * bool(alert.suspects and account not in alert.suspects)
         return f"{role.capitalize()} in alert {alert.id} ({alert.typology}, {alert.status}).{innocent} {alert.reason}"
     if isinstance(signal, str):
-        return f"It is in no alert. The strongest signal on it is {pattern_name(signal)}."
-    return "No signal speaks against it."
+        return f"It is in no alert. What comes closest to one is: {pattern_name(signal)}."
+    return "Nothing that was checked speaks against it."
 
 
 def list_transfers(db: Database, flagged: bool, limit: int, notices: Notices) -> pd.DataFrame:

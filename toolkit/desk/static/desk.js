@@ -107,8 +107,13 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("pointerdown", () => (isByKeyboard = false));
 
 // Most steps load the page anew. Whoever works by keyboard goes on in the control, or the form, that they were in.
-const formKey = (form) => `${form.id} ${new URL(form.getAttribute("action") || "", location).pathname} ${[...form.elements].find((field) => field.type !== "hidden")?.name}`;
-const controlKey = (control) => `${control.tagName} ${control.name} ${control.matches("button") ? control.textContent : ""}`;
+// A table has a like form in each row, and only its hidden fields say whom it is about.
+function formKey(form) {
+  const subjects = form.querySelectorAll("[type=hidden]:is([name=name], [name=who], [name=link], [name=file], [name=alert])");
+  const path = new URL(form.getAttribute("action") || "", location).pathname;
+  return JSON.stringify([path, form.querySelector("[name]:not([type=hidden])")?.name, ...[...subjects].map((field) => field.value)]);
+}
+const controlKey = (control) => `${control.name} ${control.matches("button") ? control.value + control.textContent : control.type}`;
 
 window.addEventListener("pagehide", () => {
   const control = document.activeElement;
@@ -125,7 +130,7 @@ function returnToPlace() {
   const controls = [...(form?.elements ?? [])].filter((control) => control.checkVisibility());
   const control = controls.find((control) => controlKey(control) === place.control);
   const isBack = place.path === location.pathname && !currentRow();
-  const next = ((isBack || control?.matches("[data-submits]")) && (control || controls[0])) || currentRow();
+  const next = ((isBack || control?.matches("[data-submits]")) && (control || controls.find((other) => other.matches(TYPED_IN)))) || currentRow();
   if (next) next.focus();
   else (one("#pick") || one("#main")).focus({ preventScroll: true });
 }
