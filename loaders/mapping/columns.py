@@ -113,8 +113,12 @@ def understand(table: Table, options: LoadOptions) -> Reading:
     reading.value_currency = units[columns["value"]].currency if "value" in columns else None
     reading.zone = next(filter(None, (units[columns[name]].zone for name in TIME_FIELDS if name in columns)), None)
     names = " ".join(table.columns[columns[name]] for name in TIME_FIELDS if name in columns)
-    said = re.search(r"(?i)(?:time ?zone|times(?: are)? in)\W+(\w+ (?:standard )?time\b|[\w/+:-]+)", table.title)
-    if said := said or re.search(r"\(([A-Z]{1,3}T|(?:Eastern|Central|Mountain|Pacific) Time)\)", names):
+    said = re.search(r"(?i)(?:time ?zone|times(?: \w+){0,2} in)\W+(\w+ (?:standard )?time\b|[\w/+:-]+)", table.title)
+    if (
+        said := said
+        or re.search(f"({_AREA})", table.title)
+        or re.search(r"\(([A-Z]{1,3}T|(?:Eastern|Central|Mountain|Pacific) Time)\)", names)
+    ):
         reading.zone = reading.zone or said[1]
     said = re.search(r"(?i)(?:amounts|figures|values)(?: are)? in (?:[A-Z]{3} )?'?(\w+)", table.title)
     reading.scale = money[0].scale or (SCALES.get(said[1].lower()) if said else None)

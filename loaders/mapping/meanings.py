@@ -14,7 +14,7 @@ from moneytrail.loaders.mapping.columns import Reading
 from moneytrail.loaders.mapping.contents import columns_of, ways_by_balance
 from moneytrail.loaders.mapping.glossary import usual_key, words_of
 from moneytrail.loaders.mapping.vocabulary import MONEY_FIELDS, TIME_FIELDS, USUAL_NAMES
-from moneytrail.loaders.parsing.currencies import MINOR_DIGITS
+from moneytrail.loaders.parsing.currencies import MINOR_DIGITS, known_currency
 from moneytrail.loaders.parsing.zones import Zone, read_zones, to_utc
 from moneytrail.loaders.sources.table import DATE, Table
 from moneytrail.loaders.staging.stage import Stage
@@ -22,6 +22,7 @@ from moneytrail.runtime.text import name_key
 
 _FEW = 30  # different values; a column with more in its first rows is no code
 _MOST = 600  # as many as there are zones
+_IN_UNIT = re.compile(r"(?i)\(in ([^\W\d]+)\)")
 _FREE_TEXT = {"reference", "name", "merchant", "type", "sender", "receiver", "counterparty"}
 _NOTHING = r"(?i)|[-0 .:]+|none|null|n/?a|no|false|ok"
 _FIGURE = r"\D{0,5}\d[\d\s.,\x27eE+-]*\D{0,5}|-"
@@ -35,6 +36,10 @@ def spare_columns(table: Table, reading: Reading) -> list[int]:
         return unused
     is_telling = [words.STATUS.search(name_key(name)) or _is_booking_day(name) for name in table.columns]
     return [place for place in unused if is_telling[place] or len(set(table.sample(place))) <= _FEW]
+
+
+def _scale_question(evidence: str) -> UnclearError:
+    return UnclearError(evidence, Choice("they are whole units", scale=0), Choice("they are hundredths", scale=2))
 
 
 def _is_booking_day(name: str) -> bool:
@@ -293,35 +298,24 @@ class Meanings:
             if not values or not (is_named or is_unit):
                 continue
             if unknown := [value for value in values if value not in scales]:
-                raise UnclearError(
-                    f"{self.evidence(place, unknown)}, which may be the scale of the amounts.",
-                    Choice("they are whole units", scale=0),
-                    Choice("they are hundredths", scale=2),
-                )
+                raise _scale_question(f"{self.evidence(place, unknown)}, which may be the scale of the amounts.")
             has_fractions = f"SELECT 1 FROM raw WHERE regexp_matches({amount}, '[.,]\\d\\d?$|\\.\\d{{4,}}$') LIMIT 1"
             if not is_unit and "decimals" not in options.columns and stage.value(has_fractions):
                 continue  # the export has applied them already
             self._take("decimals", place, "the scale of the amounts")
             cases = " ".join(f"WHEN {stage.bind(text)} THEN {digits(scale)}" for text, scale in scales.items())
             return f"CASE raw.c{place} {cases} ELSE 0 END"
-        amounts = [
-            cell
-            for name in MONEY_FIELDS
-            if name in self.reading.columns
-            for cell in self.table.sample(self.reading.columns[name])
-            if cell
-        ]
-        if (
-            self.reading.scale is None
-            and amounts
-            and all(re.fullmatch(r"[-+]?00\d{6,}[-+]?", cell) for cell in amounts[:20])
-        ):
-            raise UnclearError(
-                f"{self.table.name}: amounts such as {quoted(amounts[0])} have a fixed width and no decimal mark.",
-                Choice("they are whole units", scale=0),
-                Choice("they are hundredths", scale=2),
-            )
+        if self.reading.scale is None:
+            self._refuse_unknown_scale()
         return None if self.reading.scale is None else digits(self.reading.scale)
+
+    def _refuse_unknown_scale(self) -> None:
+        for place in (self.reading.columns[name] for name in MONEY_FIELDS if name in self.reading.columns):
+            cells, unit = list(filter(None, self.table.sample(place)))[:20], _IN_UNIT.search(self.table.columns[place])
+            if unit and not known_currency(unit[1]) and words_of(unit[1]).isdisjoint({"currency", "amount"}):
+                raise _scale_question(f"{self.table.name}: the amounts are in {quoted(unit[1])}.")
+            if cells and all(re.fullmatch(r"[-+]?00\d{6,}[-+]?", cell) for cell in cells):
+                raise _scale_question(f"{self.evidence(place, cells[:2])}, with a fixed width and no decimal mark.")
 
     def find_second_amount(self) -> None:
         """A column that has figures only where the amount has none is the other half of the money."""

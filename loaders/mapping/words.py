@@ -60,7 +60,8 @@ UNDONE = re.compile(
     "(flag|flg|ind|indicator|kz|kennzeichen|mode)?"
 )
 FAILED_IF_FILLED = re.compile(
-    "(fail|declin|reject|cancel|void|refus).{0,6}(reason|at|date)|(ach)?(return|revers|chargeback).{0,3}(reason|code|at)(code)?"
+    "(fail|declin|reject|cancel|void|refus|delet|storn).{0,6}(reason|at|edon|by|date|time)"
+    "|(ach)?(return|revers|chargeback).{0,3}(reason|code|at)(code)?"
 )
 TRUTH = dict.fromkeys(_keys("1 true t yes y x ja j"), True) | dict.fromkeys(_keys("0 false f no n nein"), False)
 
@@ -71,7 +72,11 @@ SCALES: dict[str, int | str] = {
     **dict.fromkeys(("sat", "sats", "satoshi", "satoshis"), 8),
     **dict.fromkeys(("thousand", "thousands", "000", "000s", "tsd", "teur", "keur"), -3),
     **dict.fromkeys(("million", "millions", "mio"), -6),
-    "micros": 6,
+    **dict.fromkeys(("lakh", "lakhs", "lacs"), -5),
+    **dict.fromkeys(("crore", "crores"), -7),
+    **dict.fromkeys(("billion", "billions", "mrd"), -9),
+    **dict.fromkeys(("micros", "drops"), 6),
+    "stroops": 7,
     "gwei": 9,
     "lamports": 9,
     "wei": 18,
@@ -118,6 +123,7 @@ def directions(values: Collection[str], in_phrases: bool = False) -> dict[str, i
     if len(letters & set(pair)) < 2 and not (len(letters) == 1 and letters <= set("dcksh")):
         pair = "\0\0"
     known = dict.fromkeys([*_DEBITS, pair[0]], -1) | dict.fromkeys([*_CREDITS, pair[1]], 1)
+    known |= {"payment": -1} if "receipt" in keys.values() else {}  # alone, it could be a card's repayment
     found = {}
     for value, key in keys.items():
         words = {key}

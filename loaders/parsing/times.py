@@ -23,7 +23,7 @@ _NUMBER = r"\d+([.,]\d+)?([eE]\+?\d+)?"
 _ZONES = ZONES | {"z": 0}
 _CLOCK = (
     r"(?i)^(.*?)(?:[\sT,_:-]+|\sat\s)(\d\d?)[:h](\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.?m\b\.?)?\s*"
-    rf"(?:({'|'.join(_ZONES)})\b)?\s*(?:([+-])(\d\d?):?(\d\d)?)?(?:\[.*\])?(\s.*)?$"
+    rf"(?:({'|'.join(_ZONES)})\b)?\s*(?:([+-])(\d\d?):?(\d\d)?)?(?:\[.*\]|\s?\(.*\))?(\s.*)?$"
 )
 _CLOCK_PARTS = ["day", "hour", "minute", "second", "fraction", "half", "zone", "sign", "hours", "minutes", "rest"]
 # Clocks without colons, and the same with them.

@@ -20,6 +20,7 @@ NO_AMOUNT, _TOO_LONG = "no amount", "an amount of more than 15 digits"
 _NO_SIDE = "neither clearly debit nor credit"
 _BAD_DATE, _BAD_AMOUNT, _NEGATIVE = "a date that cannot be read", "an amount that cannot be read", "a negative amount"
 _RAGGED, _ROUNDED = "more cells than the header has, or no valid record", "an account number rounded, as in 1.2E+17"
+_ERROR = "a spreadsheet's error in place of an account"
 # What to mend in the file; then what to give on the command line.
 MENDS = {
     TANGLED: "It does not say who paid whom. Export those payments with both accounts in one row.",
@@ -59,6 +60,9 @@ def first_problem(stage: Stage, columns: Collection[str], is_statement: bool, op
     }
     for side in ("sender", "receiver"):
         checks[rf"contains({side}, 'E+') AND regexp_full_match({side}, '\d[.,]\d+E\+\d+')"] = _ROUNDED
+        checks[
+            f"starts_with({side}, '#') AND regexp_full_match({side}, '#(DIV/0|REF|VALUE|NUM|NULL|NAME)[!?]|#{{3,}}')"
+        ] = _ERROR
         if not (is_statement or options.keep_one_sided or "view" in columns):
             text = f"concat_ws(' ', {', '.join([*words, 'NULL'])})"
             checks[f"{side} IS NULL AND NOT has_filler AND NOT regexp_matches({text}, '{_ONE_SIDED}')"] = f"no {side}"

@@ -46,6 +46,8 @@ def prove(meanings: Meanings, file: int, rows: str, columns: Collection[str], su
         is_proven = _check_running_balance(meanings, data, is_by_sign)
         if len(data.drop_duplicates(_OWNER)) == 1:
             _check_summaries(meanings, frame, data, summaries)
+            if reading.is_statement and not is_proven:
+                _refuse_balances_among_rows(meanings, booked)
             if reading.is_statement and not summaries:
                 _refuse_unlabelled_summaries(meanings, booked)
     if is_by_sign and not is_proven:
@@ -217,11 +219,32 @@ def _refuse_unlabelled_summaries(meanings: Meanings, data: pd.DataFrame) -> None
             )
 
 
-def _skips(meanings: Meanings, rows: Collection[int]) -> list[str]:
-    """What leaves these rows out, by their wording."""
+def _refuse_balances_among_rows(meanings: Meanings, data: pd.DataFrame) -> None:
+    """Rows of one wording, each of which differs from the last by just the rows between them."""
+    if (place := _wording(meanings)) is None:
+        return
+    labels = meanings.stage.frame(f"SELECT c{place} AS label FROM raw ORDER BY rowid")["label"][data.index]
+    signed, total = data["signed"], data["signed"].cumsum()
+    change, between = signed.groupby(labels).diff(), total.groupby(labels).diff() - signed
+    fits = ((change.abs() - between.abs()).abs() < _ROUNDING) & (change != 0)
+    pairs = fits[change.notna()].groupby(labels).agg(["all", "size"])
+    for label in pairs.index[pairs["all"] & (pairs["size"] > 1)]:
+        raise UnclearError(
+            f"{meanings.table.name}: each row with {quoted(label)} differs from the one before by the rows between.",
+            Choice("those are balances", skip=[f"{meanings.table.columns[place]}={label}"]),
+            Choice("they are payments", accept=["balances"]),
+        )
+
+
+def _wording(meanings: Meanings) -> int | None:
+    """The column that says what a row is."""
     columns = meanings.reading.columns
-    place = [*(columns[name] for name in ("reference", "type", "counterparty") if name in columns), *meanings.spare, 0][
-        0
-    ]
+    named = (columns[name] for name in ("reference", "type", "counterparty") if name in columns)
+    return next(iter([*named, *meanings.spare]), None)
+
+
+def _skips(meanings: Meanings, rows: Collection[int]) -> list[str]:
+    """What leaves these rows out."""
+    place = _wording(meanings) or 0
     cells = ("".join(cells[place : place + 1]) for _, (_, cells) in meanings.table.locate(rows))
     return sorted({f"{meanings.table.columns[place]}={cell.strip()}" for cell in cells})

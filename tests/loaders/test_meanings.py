@@ -75,6 +75,9 @@ UNDERSTOOD = {
     "a failure in any code": ledger("amount,stage", "5,FUNDS_SENT", "7,FUNDS_SENT", "A,D,2024-01-03,9,AML_REJECTED"),
     "a test payment": ledger("amount,livemode", "5,true", "7,true", "A,D,2024-01-03,9,false"),
     "a divisor": ledger("amount,divisor", "500,100", "7000,1000"),
+    "a day of deletion": ledger("amount,deleted_at", "5,", "7,", "A,D,2024-01-03,9,2024-01-04"),
+    "a scale in the header": ledger("Amount (in lakhs)", "0.00005", "0.00007"),
+    "receipts and payments": statement("amount,Voucher", "5,Payment", "7,Receipt"),
     "legs in two columns": ledger("debit,credit", "5,", "7,", "A,B,2024-01-01,,5", "C,A,2024-01-03,,7"),
 }
 
@@ -113,6 +116,12 @@ UNCLEAR = {
     "leaves it as it was": (
         statement("amount,memo,balance", "-5,x,10", "7,y,17", "A,,2024-01-02,17,Übertrag,17"),
         "--skip 'memo=Übertrag'",
+    ),
+    "are in 'groats'": (ledger("Amount (in groats)", "500", "700"), "--scale 2"),
+    "by the rows between": (
+        "account,counterparty,date,amount,memo\nA,,2024-01-01,20,Z\nA,B,2024-01-01,-5,x\nA,,2024-01-01,15,Z\n"
+        "A,C,2024-01-02,7,y\nA,,2024-01-02,22,Z",
+        "--skip memo=Z",
     ),
     "has nothing": (statement("amount,Other", ",5", "7,"), "--map credit=amount --map debit=Other"),
     "falls by each positive": (statement("amount,balance", "5,15", "-7,22"), "--positive out"),

@@ -268,7 +268,7 @@ def test_a_title_that_wraps_changes_no_row(write, odd):
 
 def test_a_damaged_last_row_is_rejected_and_not_taken_for_a_footer(write):
     cut = ROWS.to_json(orient="records", lines=True, date_format="iso")[:-9]
-    for text in (cut, CLEAN + "a,b", CLEAN + ",,2024-13-45,5", CLEAN + "a,b,,5"):
+    for text in (cut, CLEAN + "a,b", CLEAN + ",,2024-13-45,5", CLEAN + "a,b,,5", CLEAN + "a,#REF!,2024-01-01,5"):
         assert staged(write(text), "problem IS NOT NULL", view="staged", max_rejected=100)[-1] == (True,)
 
 
