@@ -50,7 +50,12 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     reading.how |= {reading.columns[name]: how for name in TIME_FIELDS if name in reading.columns}
     reading.options = reading.options.adding(date_format=spelling.order or reading.options.date_format)
     read, joins = _parties(meanings)
-    read |= {"row": "raw.rowid", "ragged": "ragged", "has_time": f"{when} IS NOT NULL", "at": spelling.instant}
+    read |= {
+        "row": "raw.rowid",
+        "ragged": "ragged",
+        "has_time": f"coalesce({day or clock}, {when}) NOT NULL",
+        "at": spelling.instant,
+    }
     read |= read_money(meanings) | _context(meanings) | _no_payments(meanings, read, skipped, bool(spelling.joins))
     if reading.options.statement_of and not reading.is_statement:
         read |= _own_side(meanings, read, f"raw {spelling.joins} {joins}")

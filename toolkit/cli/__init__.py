@@ -1,5 +1,6 @@
 """The command line: a thin layer over `moneytrail.Workspace`."""
 
+import atexit
 import gc
 import os
 import sys
@@ -71,6 +72,7 @@ def console() -> None:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     # Imports and queries make millions of objects, among which Python would search for cycles again and again.
     gc.set_threshold(500_000)
+    atexit.register(gc.freeze)  # and once more on its way out
     main()
 
 
