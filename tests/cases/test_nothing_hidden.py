@@ -39,7 +39,7 @@ def run(workspace):
         rows = np.flatnonzero((ledger.receiver == hub) | (ledger.sender == hub)).tolist()
         findings.append(finding_of(ledger, "flows", "fan-in", rows, {"fan_in": 50.0}, "Odd.", {hub: "hub"}, [hub]))
     ours = np.ones(len(ledger.accounts), bool)
-    queue = build_queue(workspace.session, ledger, ours, findings, NO_COMMUNITIES, [], this, None, keys_hold=False)
+    queue = build_queue(workspace.session, ledger, ours, findings, NO_COMMUNITIES, [], this, None, has_only_grown=False)
     with runs.switching(workspace.session.log(), this.id) as writer:
         stored = store_queue(db, writer, queue, runs.Queue(run=this.id, at=queue.at), this.revision)
         enter_run(db, writer, this.id, stored.alerts)

@@ -45,15 +45,15 @@ def build_queue(
     shifts: Sequence[Shift],
     run: Run,
     last_run: Run | None,
-    keys_hold: bool,
+    has_only_grown: bool,
 ) -> NextQueue:
-    """`keys_hold` says that every transfer is where it was at the last run."""
+    """`has_only_grown` says that every transfer is where it was at the last run."""
     db, now = session.db, datetime.now(UTC)
     last = LastQueue({alert.id: alert for alert in read_alerts(db)}, _changed_settings(last_run, run))
     register = Register(as_versions(db.read("queue/register")), run.id, run.revision, now)
 
     findings = sorted(findings, key=precedence)
-    alerts = alerts_of(db, ledger, findings, last.alerts.values() if keys_hold else ())
+    alerts = alerts_of(db, ledger, findings, last.alerts.values() if has_only_grown else ())
     claims, raised = register.claims(alerts), {id for alert in alerts for id in alert.conduct}
     whole = [last.with_earlier_evidence(db, ledger, *pair, raised) for pair in zip(findings, claims, strict=True)]
     during = in_background(lambda: activities(ledger, ours, whole))

@@ -29,7 +29,7 @@ class StoredQueue:
 
 
 def store_queue(
-    db: Database, writer: Writer, queue: NextQueue, facts: Queue, revision: str, keys_hold: bool = False
+    db: Database, writer: Writer, queue: NextQueue, facts: Queue, revision: str, has_only_grown: bool = False
 ) -> StoredQueue:
     """`writer` holds the log, so no verdict can come between reading the statuses and storing them."""
     everything = [*queue.alerts, *(lapsed.alert for lapsed in queue.lapsed)]
@@ -43,7 +43,7 @@ def store_queue(
             withdrawals += [Withdrawal(about=id, run=facts.run, summary=summary) for id in alert.names]
     alerts = [replace(alert, rank=rank) for rank, alert in enumerate(alerts, 1)]
 
-    touched = _replace_alerts(writer.run, alerts, queue, keys_hold)
+    touched = _replace_alerts(writer.run, alerts, queue, has_only_grown)
     writer.run("queue/add_versions", versions=list(map(properties_of, queue.versions)))
     added = {"added": [version.number for version in queue.versions], "revision": revision}
     writer.run("queue/add_queue", queue=properties_of(facts) | _shown(alerts) | added)
@@ -51,14 +51,14 @@ def store_queue(
     return StoredQueue(alerts, withdrawals, touched)
 
 
-def _replace_alerts(run: Runner, alerts: Sequence[Alert], queue: NextQueue, keys_hold: bool) -> set[str]:
+def _replace_alerts(run: Runner, alerts: Sequence[Alert], queue: NextQueue, has_only_grown: bool) -> set[str]:
     during = [*queue.activities, *([Activity()] * len(alert.accounts) for alert in alerts[len(queue.alerts) :])]
     windows = defaultdict(list)
     for place, fingerprint in queue.memberships[["alert", "fingerprint"]].drop_duplicates().itertuples(index=False):
         windows[place].append(fingerprint)
     digests = [_digest(alert, during[place], windows[place]) for place, alert in enumerate(alerts)]
     # An account that was unloaded and loaded again has lost its links.
-    stored = {row["id"]: keys_hold and row["written"] for row in run("queue/stored")}
+    stored = {row["id"]: has_only_grown and row["written"] for row in run("queue/stored")}
     same = {alert.id: alert for alert, digest in zip(alerts, digests, strict=True) if stored.get(alert.id) == digest}
 
     touched = set(run("queue/delete", ids=[id for id in stored if id not in same])[0]["accounts"])
