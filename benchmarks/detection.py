@@ -79,15 +79,20 @@ def dodges(data: Path, seed: int) -> None:
 
 
 def tokens(data: Path, seed: int) -> None:
-    """A scheme is found if one of the top 50 findings holds at least half of its transfers."""
+    """A scheme is found if one of the top 50 findings holds at least half of its transfers. It may hold much else."""
     schemes = attempts(data / "amlworld" / ("LI-Small_Patterns.txt" if seed else "HI-Small_Patterns.txt"))
     schemes = [scheme for scheme in schemes if is_connected(scheme)]
     for path in sorted((data / "tokens").glob("*.parquet")):
         rows, found = pd.read_parquet(path).astype({"sender": str, "receiver": str}).reindex(columns=COLUMNS), []
         for run in range(3 * seed, 3 * seed + 3):
             labelled = Labelled.of(planted(rows, schemes, 20, run, "active", passed_on=True))
-            found.append(len(held_by(labelled, detect(labelled.ledger, DEFAULTS).findings[:50])) / 20)
-        print(f"{path.stem}, 3 runs of 20 schemes: {np.mean(found):.0%} in the top 50 findings", flush=True)
+            held = held_by(labelled, detect(labelled.ledger, DEFAULTS).findings[:50])
+            found += [np.mean(labelled.scheme[list(finding.rows)] == scheme) for scheme, finding in held.items()]
+        print(
+            f"{path.stem}, 3 runs of 20 schemes: {len(found) / 60:.0%} in the top 50 findings, and "
+            f"{np.sum(np.array(found) >= 0.25) / 60:.0%} as a quarter or more of their finding",
+            flush=True,
+        )
 
 
 def held_by(labelled: Labelled, findings: list[Finding]) -> dict[int, Finding]:

@@ -242,3 +242,17 @@ def test_firms_that_now_and_then_buy_from_one_another_are_no_ring():
     ends = random.integers(40, size=(500, 2))
     trade = [(f"firm{a}", f"firm{b}", random.uniform(0, 150), random.lognormal(9, 0.8)) for a, b in ends if a != b]
     assert {band(finding.score) for finding in found_in(with_planted(trade), trade)} <= {"low"}
+
+
+def test_an_exchange_that_is_recognised_late_joins_no_strangers_in_its_first_weeks():
+    one = [(f"p{301 + n}", f"p{302 + n}", 10 + n, 30_000 - 300 * n) for n in range(3)]
+    other = [(f"p{401 + n}", f"p{402 + n}", 15 + n, 28_500 - 300 * n) for n in range(3)]
+    planted = [*one, ("p304", "newcomer", 13, 29_100), ("newcomer", "p401", 14, 28_800), *other]
+    later = [
+        (*ends, 100 + n / 12, 50 + n) for n in range(500) for ends in ((f"p{n}", "newcomer"), ("newcomer", f"q{n}"))
+    ]
+    assert len(found_in(with_planted(planted), planted)) == 1
+    ledger = with_planted(planted + later)
+    findings = found_in(ledger, planted)
+    assert len(findings) == 2
+    assert "newcomer" not in {ledger.accounts.id[account] for finding in findings for account in finding.suspects}

@@ -96,7 +96,9 @@ def detect(
 
     history = _history(scope, dated, earlier, *settled) if settled else earlier
     marks = Marks.joined(*tally.marks)
-    findings, timely = findings_from(scope, marks, tally.absurd), marks.take(marks.scores)
+    timely, (pays, is_paid) = marks.take(marks.scores), np.isin(scope.ends(marks.row), tally.recognised)
+    marks = marks.without_paths_through(SENDER * pays + RECEIVER * is_paid)
+    findings = findings_from(scope, marks, tally.absurd)
     nats = -np.log1p(-timely.belief)
     return Detection(
         signals={name: pd.Series(nats[own], timely.row[own]) for name in SIGNALS for own in [timely.by(name)]},

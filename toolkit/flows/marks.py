@@ -1,6 +1,6 @@
 """What outlasts a step's search: its signals' scores, and the facts that findings need of the rows that they name."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ from moneytrail.flows.baseline.rates import Baseline
 from moneytrail.flows.baseline.timeline import DAY
 from moneytrail.flows.baseline.traffic import Traffic
 from moneytrail.flows.signals.dormancy import silences
+from moneytrail.flows.signals.loops import LOOP_SIGNALS
 from moneytrail.flows.signals.scores import RECEIVER, SENDER, Scores, belief
 from moneytrail.flows.signals.search import SIGNALS, Search
 from moneytrail.runtime.arrays import Floats, Ints, Mask
@@ -99,6 +100,12 @@ class Marks:
 
     def take(self, places: Ints | Mask | slice) -> Self:
         return type(self)(**{name: column[places] for name, column in vars(self).items()})
+
+    def without_paths_through(self, hubs: Ints) -> Self:
+        """`hubs` says which ends proved to be intermediaries, perhaps only later. Their own bursts still count."""
+        hubs = (hubs * self.by("relay", "trail", "cycle", *LOOP_SIGNALS, "ring")).astype(np.int8)
+        marks = replace(self, actor=self.actor & ~hubs, intermediary=self.intermediary | hubs)
+        return marks.take((marks.actor > 0) | (self.actor == 0))
 
     def by(self, *signals: str) -> Mask:
         return _among(signals)[self.signal]

@@ -19,7 +19,9 @@ def store_risk(db: Database, run: Runner, ledger: Ledger, found: Assessment, has
     rows = np.union1d(_highest(found.risk), np.flatnonzero(found.flagged))
     now = pd.DataFrame({"keys": ledger.key[rows], "risks": found.risk[rows].round(DECIMALS)})
     now = now.assign(flagged=found.flagged[rows]).sort_values("risks", ascending=False, kind="stable")
-    stored = next((one for one in db.read("queue/ranking") if one["risks"] is not None), None) if has_only_grown else None
+    stored = (
+        next((one for one in db.read("queue/ranking") if one["risks"] is not None), None) if has_only_grown else None
+    )
     before = pd.DataFrame(stored or {"keys": ranked_keys(db), "risks": None, "flagged": None})
     run("queue/set_ranking", **{name: now[name].tolist() for name in now.columns})
     run("queue/set_transfer_risk", **_changes(before, now))

@@ -155,17 +155,18 @@ def _links(scope: Scope, marks: Marks, rows: Ints, which: Ints, odds: Floats) ->
         neighbours(real & (near(central, p.ring_gap) > 0), p.ring_gap),
         neighbours(sure, p.wait, flowing=True),
         neighbours(sure & any_mark(BOTH * (in_loop | marks.by("ring"))), p.ring_gap),
+        _in_turn(np.arange(len(rows)), ends[0].astype(np.int64) << 32 | ends[1], second, p.round_gap),  # a later round
     )
-    # A pattern's transfers share their odds. And a scheme that goes on between the same parties stays one pattern.
+    # A pattern's transfers share their odds. Each belongs to its strongest, or overlaps would chain without bound.
     shared = np.unique(marks.odds.round(3), return_inverse=True)[1].astype(np.int64) << 32
     side, mark = np.nonzero([marks.actor & SENDER, marks.actor & RECEIVER])
-    within = (
-        _in_turn(which[mark], shared[mark] | ends[side, which[mark]], second, p.round_gap),
-        _in_turn(np.arange(len(rows)), ends[0].astype(np.int64) << 32 | ends[1], second, p.round_gap),
+    own, group = which[mark], shared[mark] | ends[side, which[mark]]
+    within, overlapping = (
+        _in_turn(own[kept], group[kept], second, p.round_gap) for kept in (marks.odds[mark] == odds[own], slice(None))
     )
     suspect = np.zeros(ends.size, bool)
     suspect[order] = acts | central
-    return np.concatenate(within, axis=1), np.concatenate(between, axis=1), suspect.reshape(2, -1)
+    return within, np.concatenate([overlapping, *between], axis=1), suspect.reshape(2, -1)
 
 
 def _in_turn(place: Ints, group: Ints, second: Ints, days: int) -> Ints:

@@ -47,13 +47,16 @@ def breakdown(scope: Scope, ring: Ring) -> dict[str, float]:
 
 
 def _uncommon(ring: Ring) -> float:
-    """Where suspect patterns abound, most are some custom. Those among parties that seldom meet are not."""
-    marks = ring.marks
-    if marks.rarity.max() == 1:
+    """Where suspect patterns abound, most are some custom. A ring is not, as far as its parties seldom meet.
+
+    That is a mean over its transfers, since a large ring of ordinary business has some strange corner by chance.
+    """
+    marks, rarity = ring.marks, float(ring.marks.rarity.max())
+    if rarity == 1:
         return 1
     _, pattern = np.unique(marks.odds.round(3) + 1j * marks.signal, return_inverse=True)
-    rarity, strange = float(marks.rarity.max()), float(expit(np.bincount(pattern, marks.strangeness).max() - 1))
-    return rarity + (1 - rarity) * strange
+    strange = expit(np.bincount(pattern, marks.strangeness) - 1)[pattern] * ((marks.intermediary | marks.busy) == 0)
+    return rarity + (1 - rarity) * float(strange.mean())
 
 
 def _layering(scope: Scope, ring: Ring) -> float:
