@@ -33,37 +33,28 @@ class Clues:
 
     def complete(self, has_owner: bool) -> None:
         """`has_owner` says that the user or the title has named a statement's account."""
-        if "date" not in self._given and any("value" in one.words for one in self._mapped("date")):
+        if "date" not in self._given and any("value" in one.words and one.holds(DATE) for one in self._mapped("date")):
             del self._fields["date"]  # a value date serves only where there is no other
         if self._lacks("timestamp", "date") and not any(one.holds(DATE) for one in self._mapped("time")):
             self._find_time()
         if self._lacks(*MONEY_FIELDS):
             self._find_money()
             self._doubt_currency()
-        elif not {*self._given} & {*MONEY_FIELDS} and any(
-            min(one.numbers, default=0) >= 0 for one in self._mapped("amount")
-        ):
+        elif {*self._given}.isdisjoint(MONEY_FIELDS) and any(one.is_unsigned for one in self._mapped("amount")):
             self._take_all(way for way in self._ways_of_money() if "debit" in way)  # these say which way it went
         if self._lacks("fee") and self._mapped("balance"):
             self._choose("fee", [one for one in self._free({"aside"}) if "fee" in one.words and one.is_figure][:1])
         for side in ("sender", "receiver", "counterparty"):
             self._find_side(side)
-        if self._lacks("sender", "receiver"):  # "payer_ref" is an account where payers are payees too
-            sides = (
-                [one for one in self._free({"bic", "bank"}) if side in one.words and one.holds(_NUMBERED)]
-                for side in ("sender", "receiver")
-            )
-            pairs = [
-                pair for pair in product(*sides) if pair[0].values & pair[1].values and pair[0].cells != pair[1].cells
-            ]
-            self._take_all([{"sender": one, "receiver": other} for one, other in pairs if len(pairs) == 1])
+        if self._lacks("sender", "receiver"):
+            self._find_both_sides()
         if self._lacks("sender") or self._lacks("receiver"):
             self._find_statements_parties(has_owner)
 
     def second_columns(self) -> dict[str, int]:
         """By party, a column that has its account in rows where the first has none, as a number beside an IBAN."""
         found = {}
-        for side in sorted(_SIDES - {*self._given}):
+        for side in sorted(_SIDES):
             for own, one in product(self._mapped(side), self._accounts({"account"})):
                 fills = any(cell and not first for first, cell in zip(own.cells, one.cells, strict=True))
                 if fills and {side, "account"} == one.words and "account" in own.words:
@@ -156,7 +147,7 @@ class Clues:
 
     def _find_money(self) -> None:
         figures = [one for one in self._figures() if any(one.numbers)]
-        named = [one for one in figures if one.words & {"amount", "value"}]
+        named = [one for one in figures if one.words & {"amount", "value", "total"}]
         if not self._take_all(self._ways_of_money()):
             if not named and len(figures) == 2 and are_halves(*figures):
                 raise UnclearError(
@@ -187,6 +178,19 @@ class Clues:
         if self._lacks(side, f"{side}_name"):
             names = [one for one in own if {side, "name"} <= one.words and "bank" not in one.words and one.values]
             self._choose(f"{side}_name", names)
+
+    def _find_both_sides(self) -> None:
+        """A column such as payer_ref has accounts if some of its payers are payees too."""
+        numbered = [one for one in self._free({"bic", "bank"}) if one.holds(_NUMBERED)]
+        pairs = [
+            {"sender": one, "receiver": other}
+            for one, other in product(numbered, numbered)
+            if "sender" in one.words
+            and "receiver" in other.words
+            and one.values & other.values
+            and one.cells != other.cells
+        ]
+        self._take_all(pairs if len(pairs) == 1 else [])
 
     def _find_statements_parties(self, has_owner: bool) -> None:
         """The account whose statement it is stays the same from row to row, and the other party does not."""

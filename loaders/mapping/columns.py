@@ -74,7 +74,7 @@ def understand(table: Table, options: LoadOptions) -> Reading:
     given = {name: _given_column(table, name, column) for name, column in options.columns.items()}
     options = replace(options, date_format=options.date_format or layout.date_format)
     owner, notes = options.statement_of or _account_in_title(table), len(table.notes)
-    taken: dict[str, int] = {}
+    inferred: set[int] = set()
     # Usual names alone are tried first: a further reference would give a stored file's rows other ids.
     for key_of in (name_key, usual_key):
         del table.notes[notes:]
@@ -82,7 +82,7 @@ def understand(table: Table, options: LoadOptions) -> Reading:
         reading = Reading(_match(table, given, layout, units), options, layout.name or None)
         if key_of is usual_key and table.has_header:
             (clues := Clues(table, reading.columns, given)).complete(bool(owner))
-            taken = clues.taken
+            inferred = set(clues.taken.values())
         missing = _settle_kind(table, reading, given)
         lacks_account = reading.is_statement and "account" not in reading.columns
         if not (missing or lacks_counterparty(reading) or (lacks_account and not owner)):
@@ -95,38 +95,41 @@ def understand(table: Table, options: LoadOptions) -> Reading:
             f"{table.name} looks like one account's statement, but does not say whose.",
             "Give --statement-of ACCOUNT, or --map account=COLUMN.",
         )
-    if told := [
-        f"{quoted(table.columns[at])} for {name}" for name, at in reading.columns.items() if at in taken.values()
-    ]:
-        table.notes.append(Advised(f"Going by what they hold, took {', '.join(told)}.", "--map says otherwise."))
     columns = reading.columns
     if "sender" in columns and columns["sender"] == columns.get("receiver"):
         raise LoadError(f"{table.name}: the same column is given for the sender and the receiver.", "See --map.")
-    money = [units[columns[name]] for name in MONEY_FIELDS if name in columns]
-    codes = [unit.currency for unit in money] + [
-        currency_in(table.columns[taken[n]]) for n in MONEY_FIELDS if n in taken and n in columns
-    ]
-    own_currency = next(filter(None, codes), None)
+    taken = {name: table.columns[place] for name, place in columns.items() if place in inferred}
+    if told := ", ".join(f"{quoted(column)} for {name}" for name, column in taken.items()):
+        table.notes.append(Advised(f"Going by what they hold, took {told}.", "--map says otherwise."))
+    money = {name: units[columns[name]] for name in MONEY_FIELDS if name in columns}
+    names = " ".join(table.columns[columns[name]] for name in money) if key_of is usual_key else ""
+    own_currency = next((unit.currency for unit in money.values() if unit.currency), currency_in(names))
     if own_currency and "currency" in columns and "currency" not in given:  # amount_eur beside the original currency
         columns["original_currency"] = columns.pop("currency")
     reading.currency = own_currency or currency or layout.currency
     reading.value_currency = units[columns["value"]].currency if "value" in columns else None
-    reading.zone = next(filter(None, (units[columns[name]].zone for name in TIME_FIELDS if name in columns)), None)
-    names = " ".join(table.columns[columns[name]] for name in TIME_FIELDS if name in columns)
-    said = re.search(r"(?i)(?:time ?zone|times(?: \w+){0,2} in)\W+(\w+ (?:standard )?time\b|[\w/+:-]+)", table.title)
-    if (
-        said := said
-        or re.search(f"({_AREA})", table.title)
-        or re.search(r"\(([A-Z]{1,3}T|(?:Eastern|Central|Mountain|Pacific) Time)\)", names)
-    ):
-        reading.zone = reading.zone or said[1]
-    said = re.search(r"(?i)(?:amounts|figures|values)(?: are)? in (?:[A-Z]{3} )?'?(\w+)", table.title)
-    reading.scale = money[0].scale or (SCALES.get(said[1].lower()) if said else None)
+    reading.zone = _zone_named(table, [columns[name] for name in TIME_FIELDS if name in columns])
+    said = re.search(
+        r"(?i)(?:(?:amounts|figures|values)(?: \w+){0,2} in|\bunits?:|denomination:?) (?:[A-Z]{3} )?'?(\w+)",
+        table.title,
+    )
+    reading.scale = next(iter(money.values())).scale or (SCALES.get(said[1].lower()) if said else None)
     clues = Clues(table, columns, given)
     reading.second = clues.second_columns()
     if not (own_currency or "currency" in {*columns, *given}) and (key_of is usual_key or not reading.currency):
         clues.find_currency(is_optional=bool(reading.currency))
     return reading
+
+
+def _zone_named(table: Table, places: list[int]) -> str | None:
+    """In the names of the columns of times, or else in the title."""
+    names = [table.columns[place] for place in places]
+    said = (
+        re.search(r"(?i)(?:time ?zone|times(?: \w+){0,2} in)\W+(\w+ (?:standard )?time\b|[\w/+:-]+)", table.title)
+        or re.search(f"({_AREA})", table.title)
+        or re.search(r"\(([A-Z]{1,3}T|(?:Eastern|Central|Mountain|Pacific) Time)\)", " ".join(names))
+    )
+    return next(filter(None, (_unit(name).zone for name in names)), said[1] if said else None)
 
 
 def _unit(column: str, key_of: Callable[[str], str] = usual_key) -> Unit:
@@ -186,6 +189,8 @@ def _match(table: Table, given: dict[str, int | None], layout: Layout, units: li
             continue
         usual = USUAL_NAMES[name]
         free = [place for place, unit in enumerate(units) if unit.key in usual and place not in chosen.values()]
+        if name in ("timestamp", "date") and table.head:
+            free = [place for place in free if any(table.sample(place))]
         if name == "currency" and free and all(units[place].is_translated for place in free):
             continue  # "Local currency" may be another amount's: see `Clues.find_currency`
         if name == "currency":  # "Valuta" is one in some languages, and a date in others
@@ -284,6 +289,8 @@ def _settle_account_column(table: Table, reading: Reading, has_counterparty: boo
     rows = [row for row, day in enumerate(days) if re.search(r"\d", day)]
     cells = table.sample(place)
     accounts = {cells[row] and identify(cells[row]).id for row in rows}
+    if owner and rows and not any(accounts):
+        del columns["account"]
     if not any(accounts) or (owner and identify(owner).id in accounts):
         return
     if named and len(accounts) == 1 and not re.search(r"\d", cells[rows[0]]):  # such as "Current account"

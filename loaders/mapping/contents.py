@@ -46,6 +46,10 @@ class Column:
         return self.is_figure and any(re.search(r"[.,]\d\d?\D*$|^[-(]", value) for value in self.values)
 
     @property
+    def is_unsigned(self) -> bool:
+        return min(self.numbers, default=0) >= 0
+
+    @property
     def is_currency(self) -> bool:
         return sum(value in _TOKENS or bool(known_currency(value)) for value in self.values) > _MOSTLY * len(
             self.values
@@ -94,7 +98,7 @@ def by_balance(figures: Sequence[Column], balances: Sequence[Column]) -> list[di
 
 def ways_by_balance(amount: Column, balance: Column, column: Column) -> dict[str, int]:
     """-1 and 1 for a column's two values, if the balance falls by the amounts of one and rises by the other's."""
-    if min(amount.numbers, default=0) >= 0 and len(column.values) == 2 and len(balance.values) > 2:
+    if amount.is_unsigned and len(column.values) == 2 and len(balance.values) > 2:
         for debit, credit in permutations(column.values):
             moves = [-size if cell == debit else size for size, cell in zip(amount.numbers, column.cells, strict=True)]
             if _follows(balance, moves, True, 1) and not _follows(balance, amount.numbers, True, 1):

@@ -69,7 +69,7 @@ def layout_path(workspace: Path, name: str, tables: Sequence[Table]) -> Path:
 def save_layout(path: Path, table: Table, reading: Reading) -> None:
     left_out = {name: "" for name, column in reading.options.columns.items() if not column}
     columns = {name: table.columns[place] for name, place in reading.columns.items()}
-    given = replace(reading.options, map=columns | left_out).given
+    given = replace(reading.options, map=columns | left_out, currency=reading.currency).given
     for folder in (path.parent.parent, path.parent):  # a dry run may come before the workspace
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with replacing(path) as draft:

@@ -40,11 +40,13 @@ _UNDONE = re.compile(
     "(?:auth?ori[sz]+|an+ul+|cancel+|refus|rejei?t|declin|r[ei]serv|blo(?:qu|cc|ck|kk)|program+|planifi?c?i?|expir"
     f"|suspend){_PARTICIPLE}"
 )
-_FAILURE = re.compile("failed|rejected|declined|denied|refused|cancell?ed|voided|expired|pending|blocked|aborted")
+_FAILURE = re.compile(
+    "failed|rejected|declined|denied|refused|cancell?ed|voided|expired|pending|awaiting|blocked|aborted"
+)
 # These are other things too, unless their column is known to hold statuses.
 _UNFINISHED = _stems(WORDS["cells"]["unfinished"])
 _AROUND_A_STATUS = _stems(
-    "card funds outgoing incoming is has on en em in transaction transactions payment transfer"
+    "ind card funds outgoing incoming is has on en em in transaction transactions payment transfer"
     " umsatz umsätze flag flg by user bank"
 )
 _NEGATIONS = _keys("not no non nicht niet")
@@ -54,14 +56,16 @@ OTHER_STATUS = re.compile(
     "|sender|receiver|payer|payee|address|verif|tax|flagged"
 )
 # The names of columns that say whether something went wrong.
-STATUS = re.compile("status|fail|^err|error|declin|reject|cancel|void|^resp(onse)?code$|^result(code)?$|^outcome$")
+STATUS = re.compile(
+    "status|fail|^err|error|declin|reject|cancel|void|lifecycle|^resp(onse)?code$|^result(code)?$|^outcome$"
+)
 UNDONE = re.compile(
     "(is)?(reversal|rvsl|storno|del|deleted|duplicate|test|sandbox|simulated)"
     "(flag|flg|ind|indicator|kz|kennzeichen|mode)?"
 )
 FAILED_IF_FILLED = re.compile(
     "(fail|declin|reject|cancel|void|refus|delet|storn).{0,6}(reason|at|edon|by|date|time)"
-    "|(ach)?(return|revers|chargeback).{0,3}(reason|code|at)(code)?"
+    "|(ach)?(return|revers|chargeback).{0,3}(reason|code|at)(code)?|err(or)?(code|message|msg)"
 )
 TRUTH = dict.fromkeys(_keys("1 true t yes y x ja j"), True) | dict.fromkeys(_keys("0 false f no n nein"), False)
 
@@ -102,7 +106,8 @@ CLOSING = (
 )
 TOTAL = (
     r"((grand|sub|debit|credit)[ -]?)?(totals?|turnovers?)( (of )?(debits?|credits?|amount|deposits|withdrawals|in|out"
-    r"|for (the )?\w+))?|sum|summe( soll| haben)?|gesamt|gesamtsumme|totale|totaal|suma|somme"
+    r"|for (the )?\w+|des? (op[ée]rations|mouvements|movimientos)))?"
+    r"|sum|summe( soll| haben)?|gesamt|gesamtsumme|totale|totaal|suma|somme"
     r"|apgrozījums|käive|apyvarta|obroty|обороты?|итого"
 )
 SUMMARY = (

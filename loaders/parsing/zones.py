@@ -49,6 +49,7 @@ def _names() -> dict[str, str]:
 
     american = {"Eastern": "New_York", "Central": "Chicago", "Mountain": "Denver", "Pacific": "Los_Angeles"}
     names = {name: name for name in available_timezones() if "/" in name} | dict(get_global("windows_zone_mapping"))
+    names |= {f"{name} Time (US & Canada)": f"America/{city}" for name, city in american.items()}
     return names | {
         key: f"America/{city}" for name, city in american.items() for key in (f"{name} Time", f"{name[0]}T")
     }

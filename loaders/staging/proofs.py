@@ -38,7 +38,7 @@ def prove(meanings: Meanings, file: int, rows: str, columns: Collection[str], su
         ORDER BY row""",
         file=file,
     ).set_index("row")
-    data = frame[frame["is_data"] & frame["signed"].notna() & frame["account"].notna()]
+    data = frame[frame["is_data"] & (frame["signed"].abs() < np.inf) & frame["account"].notna()]
     is_by_sign = reading.is_statement and "sign" not in columns and not reading.options.positive
     booked = data[~data["left_out"]]
     is_proven = False

@@ -78,6 +78,8 @@ UNDERSTOOD = {
     "a day of deletion": ledger("amount,deleted_at", "5,", "7,", "A,D,2024-01-03,9,2024-01-04"),
     "a scale in the header": ledger("Amount (in lakhs)", "0.00005", "0.00007"),
     "receipts and payments": statement("amount,Voucher", "5,Payment", "7,Receipt"),
+    "a unit above the header": "Unit: cents\n" + ledger("amount", "500", "700"),
+    "an error's code": ledger("amount,error_code", "5,", "7,", "A,D,2024-01-03,9,E105"),
     "legs in two columns": ledger("debit,credit", "5,", "7,", "A,B,2024-01-01,,5", "C,A,2024-01-03,,7"),
 }
 
