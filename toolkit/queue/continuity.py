@@ -32,6 +32,7 @@ class LastQueue:
     alerts: Mapping[str, Alert]  # by id
     # What was changed, where the ledger is the same and so nothing else can explain a difference.
     changed_settings: str | None
+    has_only_grown: bool  # the ledger, since then
 
     def with_earlier_evidence(
         self, db: Database, ledger: Ledger, finding: Finding, claims: Sequence[str], raised: set[str]
@@ -60,7 +61,8 @@ class LastQueue:
         if alert.score <= best.highest_score - NOTABLE_FALL:
             losses = {name: part - alert.breakdown.get(name, 0) for name, part in best.breakdown.items()}
             part = f", most in {pattern_name(max(losses, key=losses.__getitem__))}" if losses else ""
-            why = SETTLED if set(alert.transfers) >= set(best.transfers) else "some of its evidence was unloaded"
+            is_whole = self.has_only_grown or set(alert.transfers) >= set(best.transfers)
+            why = SETTLED if is_whole else "some of its evidence was unloaded"
             why = UNLISTED if set(best.listings) - set(alert.listings) else why
             told = f"Its score has fallen from {best.highest_score:.0f}{part}: {why}."
             fall = best.fall if best.fall and best.score == alert.score else told

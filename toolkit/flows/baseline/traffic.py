@@ -69,17 +69,18 @@ class Traffic:
         link = 2 * pair + (source < target)
         amounts = Amounts.of(past.amounts + np.bincount(bins, minlength=BINS))
 
+        began = past.began
+        if began == NEVER and len(row):  # a few early rows show nothing of who deals with whom
+            began = step.start + int(second[max(int(p.thin_start * len(row)) - past.rows, 0)])
         material = ~cash & (value >= p.token * amounts.quantile(0.5))
-        columns = source[material], target[material], link[material], second[material]
-        intermediary = scope.named | past.intermediary | intermediaries.recognised(*columns, scope.parties, p)
+        columns = source[material], target[material], link[material], second[material], clean[kept][material]
+        intermediary = intermediaries.recognised(*columns, scope.parties, max(began - step.start, 0), p)
+        intermediary |= scope.named | past.intermediary
         apart = intermediary.copy()
         apart[CASH] = True
         sent = Timeline.of(rows := np.flatnonzero(~apart[source]), source[rows], second)
         received = Timeline.of(rows := np.flatnonzero(~apart[target]), target[rows], second)
 
-        began = past.began
-        if began == NEVER and len(row):  # a few early rows show nothing of who deals with whom
-            began = step.start + int(second[max(int(p.thin_start * len(row)) - past.rows, 0)])
         remembered = past.find(pairs)
         unseen_until = began + p.month * DAY - step.start
         presumed = np.zeros(len(row))
