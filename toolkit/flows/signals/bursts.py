@@ -72,24 +72,28 @@ def bursts(
         clean = (cleans[high[chosen]] - cleans[first]) / (high[chosen] - first) > 0.5
         without_past = traffic.without_past(line.second[first])
         odds[chosen] -= _habit(line.party[first], odds[chosen], clean, without_past, p.habit)
-    trust = np.zeros(len(odds))
-    trust[chosen] = _trust(traffic, line.party[low[chosen]], odds[chosen], strangeness[chosen])
     entry, which = spread(low[chosen], high[chosen])
+    trust, money = np.zeros(len(odds)), np.bincount(which, traffic.value[line.row[entry]]).astype(float)
+    trust[chosen] = _trust(traffic, line.party[low[chosen]], odds[chosen], strangeness[chosen], money)
     which = chosen[which]
     inside = part[which] * weights[kinds[which], entry]
     member = inside / (inside + 1 - part[which])
     return Scores.of(line.row[entry], odds[which], actor, member, trust[which])
 
 
-def _trust(traffic: Traffic, centres: Ints, odds: Floats, strangeness: Floats) -> Floats:
-    """The more parties have bursts, the likelier it is that they share a trade and not a crime.
+def _trust(traffic: Traffic, centres: Ints, odds: Floats, strangeness: Floats, money: Floats) -> Floats:
+    """The more parties have bursts of nearly as much money, the likelier it is that they share a trade and not a crime.
 
     A trade's bursts have ordinary counterparties and amounts. `strangeness` is the log-likelihood ratio against that.
     """
-    p, highest = traffic.p, np.zeros(centres.max(initial=0) + 1)
+    p, (highest, largest) = traffic.p, np.zeros((2, centres.max(initial=0) + 1))
     ratio = p.plain_bursts + (1 - p.plain_bursts) * np.exp(np.minimum(strangeness, -FAINT))
     np.maximum.at(highest, centres, expit(odds) / np.maximum(ratio, 1))
-    others = np.maximum(highest.sum() - highest[centres], 1e-9)
+    np.maximum.at(largest, centres, money)
+    parties = np.unique(centres)
+    parties = parties[np.argsort(-largest[parties])]
+    alike = np.searchsorted(-largest[parties], -money / p.outgrown, "right")
+    others = np.maximum(np.append(0, np.cumsum(highest[parties]))[alike] - highest[centres], 1e-9)
     return np.asarray(np.minimum(plausible(traffic) * ratio / others, 1))
 
 
