@@ -126,10 +126,12 @@ class _States:
         low, high = (traffic.both.find(party, second + edge) for edge in (-horizon * DAY, horizon * DAY + 1))
         own = np.broadcast_to((self.popular[side][row] & (row >= 0)) * traffic.clean[row], len(party)).copy()
         elsewhere = 1 - _within(self.clock, second, horizon) / len(self.clock) + traffic.past.openings / len(self.clock)
+        later = 1 - self.clock.searchsorted(second + horizon * DAY) / len(self.clock)
+        growth = traffic.p.outgrown * later / np.maximum(elsewhere - later, 1e-9)
         known = (traffic.past.last[party] > NEVER) | (low > self.first[party])
         kind = 2 * traffic.scope.ours[party] + known
         return _states(
-            party, low, high, self.first, self.before, self.past, own, side, elsewhere, kind, traffic.p.slow_scheme
+            party, low, high, self.first, self.before, self.past, own, side, elsewhere, growth, kind, traffic.p.slow_scheme
         )
 
 
@@ -146,13 +148,15 @@ def _running(columns: Mask, counted: Mask) -> Ints:
 @compiled
 def _states(
     party: Ints, low: Ints, high: Ints, first: Ints, before: Ints, past: Floats, own: Mask, side: int,
-    elsewhere: Floats, kind: Ints, slack: float,
+    elsewhere: Floats, growth: Floats, kind: Ints, slack: float,
 ) -> tuple[Ints, Floats]:  # fmt: skip
     state, guess, counts = np.zeros(len(party), np.int64), np.zeros((2, len(party))), np.zeros(_KIND)
     for i in range(len(party)):
         start, end = first[party[i]], first[party[i] + 1]
         for way in range(2):
-            apart = before[end, way] - before[high[i], way] + before[low[i], way] - before[start, way]
+            # Later openings count only up to some growth on the earlier, or a long fan would set its own rate.
+            apart, later = before[low[i], way] - before[start, way], before[end, way] - before[high[i], way]
+            apart += min(later, growth[i] * (apart + past[party[i], way] + slack))
             popular = before[end, 2 + way] - before[high[i], 2 + way] + before[low[i], 2 + way] - before[start, 2 + way]
             apart = max(popular, apart - slack)
             counts[_OUT + way] = (apart + past[party[i], way]) / max(elsewhere[i], 0.25)
