@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from village import Village, abroad
+from village import START, Village, abroad
 
 from moneytrail import scenarios
 from moneytrail.ledger.findings import finding_of
@@ -139,6 +139,55 @@ def test_wedding_gifts_lower_another_detectors_finding_and_a_mule_does_not(villa
     assert result.explain(replace(gifts, suspects=(host, *finding.suspects), rows=(*rows, *finding.rows))) is None
     bystanders = tuple(np.flatnonzero(ledger.accounts.name.isin([f"clerk{number}" for number in range(10, 15)])))
     assert "fit the customers' profiles" in result.explain(replace(gifts, suspects=bystanders)).sentence
+
+
+def explained(village, name):
+    """What lowers a flow finding on all of a customer's payments from day 100 to day 120."""
+    export = village.export()
+    ledger = export.ledger
+    [host] = np.flatnonzero(ledger.accounts.name == name)
+    day = (ledger.at - START.to_datetime64()) / np.timedelta64(1, "D")
+    rows = np.flatnonzero(((ledger.receiver == host) | (ledger.sender == host)) & (day >= 100) & (day <= 120))
+    result = scenarios.detect(ledger, Settings(), export.profiles, export.links)
+    return result.explain(finding_of(ledger, "flows", "fan-in", rows, {"fan": 80}, "", suspects=[host]))
+
+
+@pytest.mark.parametrize(
+    ("trade", "payer", "modest", "excessive", "words"),
+    [
+        (None, "guest{}", (40, 200), (150, 900), "one collection"),
+        (None, "guest{}", (40, 60), (450, 60), "one collection"),
+        (None, "buyer{}", (1, 300_000), (1, 3_000_000), "a single event"),
+        (None, "Aunt Ashby", (2, 9_000), (2, 400_000), "support from family"),
+        ("notary", "buyer{}", (6, 300_000), (6, 3_000_000), "other people's money"),
+        ("charity", "donor{}", (60, 900), (60, 30_000), "donations"),
+        ("money transfer", "client{}", (60, 900), (60, 300_000), "send money"),
+    ],
+)
+def test_no_explanation_excuses_any_sum_or_any_number_of_payers(trade, payer, modest, excessive, words):
+    def lowered(count, amount):
+        bank = Village()
+        name = bank.customer("Ashby Ltd", "firm", occupation=trade) if trade else bank.resident("Ann Ashby")
+        for number in range(count):
+            bank.pay(100 + 12 * number / count, payer.format(number), name, amount)
+        bank.pay(118, name, "Inn Ltd", 0.97 * count * amount)
+        return explained(bank, name)
+
+    assert words in lowered(*modest).sentence
+    assert lowered(*excessive) is None
+
+
+def test_a_custom_excuses_neither_a_gang_nor_far_more_money_than_is_customary(village):
+    for number in range(5):
+        mule(village, village.customer(f"rider{number}", occupation="courier", phone="+353 20 9123847"))
+        mule(village, village.customer(f"agent{number}", occupation="agent"), onward=abroad("CY", number))
+    mule(village, "agent0", first=120, count=35, onward=abroad("CY"))
+    for day in range(130, 200, 7):
+        village.pay(day, f"payer{day}", "agent0", 20_000)
+        village.pay(day + 0.1, "agent0", abroad("CY"), 19_000)
+    first, second, *others = village.detect().findings
+    assert "Lowered" not in first.reason + second.reason
+    assert ["recorded as agent do the same" in one.reason for one in others] == [True] * 4
 
 
 def test_dealings_with_a_listed_country_count_from_the_first_day_however_it_is_spelt(village):

@@ -70,7 +70,8 @@ class ScenarioResult:
         if book.who.described[customers].all() and suspected.mean() < CORROBORATED:
             most = "most of the" if suspected.any() else "the"
             whom = f"{most} customers' profiles, pasts" if len(customers) > 1 else "the customer's profile, past"
-            return Explanation(UNCORROBORATED, f"Lowered, as the payments fit {whom} and peers.")
+            excess = np.median([self._explainer.excess(one, _places(book, one, rows)) for one in customers.tolist()])
+            return Explanation(UNCORROBORATED, f"Lowered, as the payments fit {whom} and peers.").within(float(excess))
         return None
 
 

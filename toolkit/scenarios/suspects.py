@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from moneytrail.model.scores import BANDS, TOP, combined
 from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.scenarios.book.book import Book
+from moneytrail.scenarios.book.columns import previous, sum_by
 from moneytrail.scenarios.explanations import Explanation
 from moneytrail.scenarios.scenario import FAINT, Hits, Scenario, Tell, ramp
 
@@ -17,6 +19,7 @@ FURTHER = 0.3  # the weight of each reason but the strongest: they mostly descri
 MINOR = 0.5  # of the strongest reason, or of a ring's strongest member
 GENERAL = 0.75  # the weight of a general reason where an alert is named
 ALIKE, FEWEST_ALIKE = 0.5, 4  # the share and the number of a trade's members who make a pattern the trade's own
+CUSTOMARY = 5  # times the median money of those who do the same
 # How many customers can credibly be laundering in one way: a number, and a share of all. Without a customer file far
 # fewer are believed, as a shop cannot be told from a person.
 CREDIBLE, CREDIBLE_WITHOUT_FILE = (30.0, 0.02), (12.0, 0.001)
@@ -94,9 +97,12 @@ def suspects_of(book: Book, found: list[tuple[Scenario, float, Hits]]) -> list[S
 def _commonplace(book: Book, hits: Hits) -> tuple[Floats, Callable[[int], str]]:
     """By hit, the factor for a pattern that most of a trade shows, or more of the whole ledger than can be guilty."""
     trade, members = book.trade[hits.customers], np.bincount(book.trade)
-    alike = np.bincount(trade)[trade]
+    group = book.who.group[hits.customers]
+    counts = (group < 0) | (previous(group + 1) < 0)  # linked customers count once, or a larger gang would be a custom
+    alike = sum_by(trade, counts).astype(int)
     of_trade = (trade > 1) & (alike >= FEWEST_ALIKE) & (alike > ALIKE * members[trade])
-    clear = int((hits.scores >= BANDS["medium"]).sum())
+    is_clear = hits.scores >= BANDS["medium"]
+    clear = int(is_clear[group < 0].sum()) + len(np.unique(group[is_clear & (group >= 0)]))
     number, share = CREDIBLE if book.who.described.any() else CREDIBLE_WITHOUT_FILE
     if not book.who.known.any():  # with nothing to tell the few guilty by, twice the credible means a custom
         number *= ramp(clear, 2 * number + share * len(book.who), number + share * len(book.who))
@@ -108,4 +114,10 @@ def _commonplace(book: Book, hits: Hits) -> tuple[Floats, Callable[[int], str]]:
         name = book.who.trade[hits.customers[place]]
         return f"Lowered, as {alike[place]} of the {members[trade[place]]} customers recorded as {name} do the same."
 
-    return np.where(of_trade, min(0.3, of_ledger), of_ledger), explain
+    factors = np.where(of_trade, min(0.3, of_ledger), of_ledger)
+    if book.who.described.any() and (factors < 1).any():  # a custom explains no more money than is customary
+        owner = np.searchsorted(hits.customers, book.lines.customer[hits.places])
+        money = pd.Series(np.bincount(owner, book.lines.value[hits.places], len(trade)))
+        usual = money.groupby(np.where(of_trade, trade, -1)).transform("median")
+        factors = ramp((money / usual).to_numpy(), CUSTOMARY, 2 * CUSTOMARY, factors)
+    return factors, explain
