@@ -108,3 +108,10 @@ def test_a_rash_of_schemes_among_fresh_accounts_does_not_become_the_norm():
         for hop in range(hops)
     ]
     assert [finding.typology for finding in found_in(with_planted(planted), planted)] == ["cycle"] * 30
+
+
+@pytest.mark.parametrize(("payers", "days"), [(100, 7), (400, 28), (700, 49)])
+def test_a_collector_does_not_outgrow_the_search_and_pass_for_an_exchange(payers, days):
+    planted = [(f"victim{n}", "p7", 80 + days * n / payers, 800 + 17 * (n % 100)) for n in range(payers)]
+    ledger = with_planted(planted)
+    assert max((finding.score for finding in found_in(ledger, planted)), default=0) >= score_of("fan-in")

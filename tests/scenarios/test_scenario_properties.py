@@ -133,3 +133,14 @@ def test_more_structuring_does_not_excuse_itself_as_a_firms_takings():
         table = pd.DataFrame(rows, columns=["sender", "receiver", "timestamp"]).assign(amount=9_500)
         found.append(scores(Export.of(table.assign(sender_name=None, receiver_name=None), None))["a"])
     assert 20 < found[0] < found[1] < found[2]
+
+
+def test_absurd_dates_change_no_finding(bank, export, result):
+    strays = bank.transfers[:2].assign(
+        timestamp=pd.to_datetime(["1926-01-15", "2062-01-15"]), transaction_id=["x", "y"]
+    )
+    other = Export.of(pd.concat([bank.transfers, strays], ignore_index=True), bank.customers)
+    found = scenarios.detect(other.ledger, Settings(), other.profiles, other.links, other.texts).findings
+    assert [(one.reason, other.transaction_ids(one)) for one in found] == [
+        (one.reason, export.transaction_ids(one)) for one in result.findings
+    ]

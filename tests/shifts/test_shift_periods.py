@@ -73,3 +73,8 @@ def test_any_two_periods_can_be_named():
 def test_a_wrong_period_is_explained(before, after, cause):
     with pytest.raises(MoneytrailError, match=cause):
         compared(YEAR, before, after)
+
+
+def test_an_absurd_date_makes_no_period():
+    times = [*pd.date_range("2023-01-01", "2023-02-28 23:00", freq="8h")]
+    assert compared([*times, pd.Timestamp("2062-01-15")]) == compared(times) == [("2023-01", "2023-02")]

@@ -13,7 +13,6 @@ from moneytrail.flows.baseline.summary import Summary
 from moneytrail.flows.history import History
 from moneytrail.flows.marks import Marks
 from moneytrail.flows.notes import Note, notes_on
-from moneytrail.flows.outliers import credibly_dated
 from moneytrail.flows.parameters import FlowParameters
 from moneytrail.flows.rings.findings import findings_from
 from moneytrail.flows.scope import Scope
@@ -22,6 +21,7 @@ from moneytrail.flows.signals.search import SIGNALS
 from moneytrail.flows.steps import Position, Step
 from moneytrail.flows.walk import walk
 from moneytrail.ledger import Ledger
+from moneytrail.ledger.strays import credibly_dated
 from moneytrail.model.findings import Finding
 from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.runtime.notices import SILENT, Notices
@@ -68,7 +68,7 @@ def detect(
     if earlier and not earlier.fits(ledger, settings, parameters):
         raise ConflictError("The flow signals' history was made from other rows or settings. Search without it.")
     scope = Scope.of(ledger, settings, parameters, earlier.names if earlier else None)
-    dated = credibly_dated(ledger.at, parameters)
+    dated = credibly_dated(ledger.at, parameters.stray_rows, parameters.stray_gap)
     tally, resume = _Tally(), None
     if earlier:
         dated = range(int(ledger.at.searchsorted(np.datetime64(earlier.position.origin, "s"))), dated.stop)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from moneytrail.flows.outliers import credibly_dated
 from moneytrail.flows.parameters import FlowParameters
 from moneytrail.flows.scope import Scope
 from moneytrail.flows.signals.scores import FAINT
 from moneytrail.flows.signals.search import SIGNALS
 from moneytrail.flows.walk import Judged, walk
 from moneytrail.ledger import Ledger
+from moneytrail.ledger.strays import credibly_dated
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.settings import Settings
 
@@ -48,7 +48,7 @@ def features_by_step(ledger: Ledger, settings: Settings) -> Iterator[pd.DataFram
         return pd.DataFrame(columns, pd.RangeIndex(start, end), copy=False)
 
     scope, done = Scope.of(ledger, settings, FlowParameters()), 0
-    for judged in walk(scope, credibly_dated(ledger.at, scope.parameters)):
+    for judged in walk(scope, credibly_dated(ledger.at, scope.parameters.stray_rows, scope.parameters.stray_gap)):
         yield table(done, done := judged.step.own.stop, judged)
         del judged  # or two windows would be in memory
     yield table(done, len(ledger))

@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
+from moneytrail.ledger.strays import STRAY_GAP, STRAY_ROWS
+
 Value = TypeVar("Value")
 
 
@@ -40,8 +42,10 @@ class FlowParameters:
     memory: int = _is(180, "days", JUDGEMENT, "The half-life of a party's counts, and of the ledger's amounts")
     forgetting: int = _is(400, "days", CALENDAR, "The silence after which two parties are strangers again")
     # Faulty rows
-    stray_rows: int = _is(10, "transfers", JUDGEMENT, "The most at either end of a ledger whose dates are doubted")
-    stray_gap: int = _is(30, "days", JUDGEMENT, "The least silence that parts those from the rest")
+    stray_rows: int = _is(
+        STRAY_ROWS, "transfers", JUDGEMENT, "The most at either end of a ledger whose dates are doubted"
+    )
+    stray_gap: int = _is(STRAY_GAP, "days", JUDGEMENT, "The least silence that parts those from the rest")
     absurd_multiple: float = _is(1e5, "times", JUDGEMENT, "Of the 99th percentile, beyond which an amount is absurd")
     thin_start: float = _is(0.01, "share", JUDGEMENT, "Of the first window's rows, before the ledger has got going")
     # Relationships

@@ -106,7 +106,8 @@ class Ledger:
         table = pd.DataFrame({"id": ids})
         if accounts is not None:
             table = table.merge(accounts.astype({"id": str}), how="left", on="id")
-        currency, currencies = pd.factorize(transfers.get("currency", pd.Series("", transfers.index)), sort=True)
+        named = transfers.get("currency", pd.Series("", transfers.index)).astype(object).fillna("")
+        currency, currencies = pd.factorize(named, sort=True)
         sender, receiver = ends.astype(np.int32).reshape(2, -1)
         return cls(
             accounts=account_table(table),

@@ -21,6 +21,7 @@ from moneytrail.queue.records import alerts_of
 from moneytrail.queue.register import Register
 from moneytrail.runs import Run
 from moneytrail.runtime.arrays import Mask
+from moneytrail.runtime.text import few
 from moneytrail.runtime.threads import in_background
 from moneytrail.session import Session
 from moneytrail.shifts.records import Shift
@@ -73,5 +74,5 @@ def _changed_settings(last: Run | None, run: Run) -> str | None:
         return None
     before, now = json.loads(last.settings), json.loads(run.settings)
     if names := [name for name, value in now.items() if before.get(name) != value]:
-        return f"the setting {' and '.join(names)} was changed"
+        return f"the setting {names[0]} was changed" if len(names) == 1 else f"the settings {few(names)} were changed"
     return "a signal of your own, a model or a watchlist was changed"

@@ -17,6 +17,7 @@ NOTABLE_FALL = 5  # points of the score
 UNLOADED = "its evidence was unloaded"
 UNLISTED = "its watchlist hit was cleared, or the name is no longer listed"
 SETTLED = "with the transfers that have come since, these dealings look more like the accounts' ordinary business"
+CHANGED = "other transfers that it was judged beside were unloaded or changed"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class LastQueue:
     # What was changed, where the ledger is the same and so nothing else can explain a difference.
     changed_settings: str | None
     has_only_grown: bool  # the ledger, since then
+
+    @property
+    def _cause(self) -> str:
+        """Of a fall, where the alert's own evidence is all there."""
+        return SETTLED if self.has_only_grown else CHANGED
 
     def with_earlier_evidence(
         self, db: Database, ledger: Ledger, finding: Finding, claims: Sequence[str], raised: set[str]
@@ -55,14 +61,17 @@ class LastQueue:
         before = [one for id in alert.names if (one := self.alerts.get(id))]
         alert = replace(alert, aliases=alert.aliases + [id for one in before for id in one.aliases if id not in taken])
         if self.changed_settings or not before:
-            return replace(alert, highest_score=alert.score)
+            last = max((one.score for one in before), default=0)
+            has_fallen = alert.score <= last - NOTABLE_FALL
+            fall = f"Its score has fallen from {last:.0f}: {self.changed_settings}." if has_fallen else None
+            return replace(alert, highest_score=alert.score, fall=fall)
         best = max(before, key=lambda one: one.highest_score)
         fall = None
         if alert.score <= best.highest_score - NOTABLE_FALL:
             losses = {name: part - alert.breakdown.get(name, 0) for name, part in best.breakdown.items()}
             part = f", most in {pattern_name(max(losses, key=losses.__getitem__))}" if losses else ""
             is_whole = self.has_only_grown or set(alert.transfers) >= set(best.transfers)
-            why = SETTLED if is_whole else "some of its evidence was unloaded"
+            why = self._cause if is_whole else "some of its evidence was unloaded"
             why = UNLISTED if set(best.listings) - set(alert.listings) else why
             told = f"Its score has fallen from {best.highest_score:.0f}{part}: {why}."
             fall = best.fall if best.fall and best.score == alert.score else told
@@ -79,7 +88,7 @@ class LastQueue:
             outcome: str | None = UNLOADED
         else:
             outcome = self.changed_settings if alert.detected else None
-        why = outcome or (SETTLED if is_whole else "some of its evidence was unloaded")
+        why = outcome or (self._cause if is_whole else "some of its evidence was unloaded")
         if alert.detector == SCREENING and alert.subject and (alert.status == DISMISSED or not outcome):
             why = UNLISTED
         shown = replace(

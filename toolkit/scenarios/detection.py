@@ -12,6 +12,7 @@ from moneytrail.customers.gaps import Gaps
 from moneytrail.customers.links import Links
 from moneytrail.errors import Advised
 from moneytrail.ledger.arrays import Ledger
+from moneytrail.ledger.strays import credibly_dated
 from moneytrail.model.findings import Finding
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.text import counted, few
@@ -99,12 +100,15 @@ def detect(
     ledger: Ledger, settings: Settings, profiles: pd.DataFrame, links: Links, texts: Texts | None = None
 ) -> ScenarioResult:
     """Judge every customer against their profile, their past and their peers. Time is linear in the look-back."""
-    scenarios, first, notes = configured(settings), first_row(ledger, settings, profiles), []
-    if first:
-        ledger = ledger.take(slice(first, None))
+    dated = credibly_dated(ledger.at)
+    ledger = ledger.take(slice(dated.start, dated.stop))
+    scenarios, earlier, notes = configured(settings), first_row(ledger, settings, profiles), []
+    first = dated.start + earlier
+    if earlier:
+        ledger = ledger.take(slice(earlier, None))
         notes.append(
             f"Customer scenarios looked back to {ledger.at[0].astype('datetime64[M]')}, and left out "
-            f"{counted(first, 'earlier transfer')}. The setting is scenario_months."
+            f"{counted(earlier, 'earlier transfer')}. The setting is scenario_months."
         )
     book = Book.of(ledger, settings, profiles, links, everyone=len(scenarios) > len(BUILT_IN))
     if book.gaps.tills:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from moneytrail.errors import InputError
 from moneytrail.ledger import Ledger
+from moneytrail.ledger.strays import credibly_dated
 from moneytrail.settings import Settings
 from moneytrail.windows.calendar import Span, spans
 
@@ -48,6 +49,8 @@ def comparisons(
     ledger: Ledger, settings: Settings, before: str | None = None, after: str | None = None
 ) -> list[Comparison]:
     """The two named periods, or each period with the last one before it that has transfers."""
+    dated = credibly_dated(ledger.at)
+    ledger = ledger.take(slice(dated.start, dated.stop))
     periods = spans(ledger.at, settings.period, settings.timezone)
     first, second = (_named(name, ledger, settings) if name else None for name in (before, after))
     if first and second and first.end > second.start:

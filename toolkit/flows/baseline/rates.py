@@ -131,7 +131,18 @@ class _States:
         known = (traffic.past.last[party] > NEVER) | (low > self.first[party])
         kind = 2 * traffic.scope.ours[party] + known
         return _states(
-            party, low, high, self.first, self.before, self.past, own, side, elsewhere, growth, kind, traffic.p.slow_scheme
+            party,
+            low,
+            high,
+            self.first,
+            self.before,
+            self.past,
+            own,
+            side,
+            elsewhere,
+            growth,
+            kind,
+            traffic.p.slow_scheme,
         )
 
 
