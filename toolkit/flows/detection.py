@@ -85,7 +85,7 @@ def detect(
                 np.append(
                     tally.absurd, traffic.absurd[(step.own.start <= traffic.absurd) & (traffic.absurd < step.own.stop)]
                 ),
-                np.union1d(tally.recognised, np.flatnonzero(traffic.intermediary)),
+                np.union1d(tally.recognised, np.flatnonzero(traffic.intermediary | traffic.newcomer)),
                 tally.crowded + int(((judged.own.start <= crowded) & (crowded < judged.own.stop)).sum()),
                 tally.shortened + step.shortened,
             )

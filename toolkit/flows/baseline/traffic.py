@@ -37,6 +37,7 @@ class Traffic:
     began: int  # the same, when the ledger's traffic got going
     absurd: Ints  # the ledger rows that were left out for their amounts
     intermediary: Mask  # by party
+    newcomer: Mask  # by party: it has only just become one, and is searched like any other
     pairs: Ints  # each pair's `pair_key`, ascending
     remembered: Ints  # by pair: its place in `past`, or -1
     amounts: Amounts  # of the window and, fading, of its past
@@ -74,7 +75,7 @@ class Traffic:
             began = step.start + int(second[max(int(p.thin_start * len(row)) - past.rows, 0)])
         material = ~cash & (value >= p.token * amounts.quantile(0.5))
         columns = source[material], target[material], link[material], second[material], clean[kept][material]
-        intermediary = intermediaries.recognised(*columns, scope.parties, max(began - step.start, 0), p)
+        intermediary, newcomer = intermediaries.recognised(*columns, scope.parties, max(began - step.start, 0), p)
         intermediary |= scope.named | past.intermediary
         apart = intermediary.copy()
         apart[CASH] = True
@@ -113,6 +114,7 @@ class Traffic:
             began=began,
             absurd=np.flatnonzero(left_out) + step.window.start,
             intermediary=intermediary,
+            newcomer=newcomer,
             pairs=pairs,
             remembered=remembered,
             amounts=amounts,
