@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -44,7 +45,7 @@ def test_a_herd_is_one_alert_that_names_its_link_and_its_collector(village):
     finding = village.only()
     assert (finding.typology, len(finding.suspects), len(finding.rows)) == ("mule network", 4, 16)
     assert "the phone +353 20 9123847" in finding.reason
-    assert "Several deal with LT" in finding.reason
+    assert "All 4 deal with LT" in finding.reason
     assert all(f"recruit{number} (clerk) " in " ".join([finding.reason, *finding.context]) for number in range(4))
     assert "mule" not in finding.facts
 
@@ -55,6 +56,25 @@ def test_mules_who_only_use_the_same_exchange_are_not_joined(village):
     mule(village, "clerk1")
     mule(village, "clerk2")
     assert [len(finding.suspects) for finding in village.detect().findings] == [1, 1]
+
+
+def test_what_a_ring_has_in_common_is_said_only_of_those_who_have_it(village):
+    for number in range(4):
+        phone = "+353 20 9123847" if number < 2 else None
+        mule(village, village.customer(f"recruit{number}", phone=phone), 100 + 9 * number)
+    reason = village.only().reason
+    assert re.search(r"\. recruit[01] and recruit[01] share the phone \+353 20 9123847\. All 4 deal with LT", reason)
+
+
+@pytest.mark.parametrize(("from_client", "alerts"), [(12_000, 2), (60_000, 1)])
+def test_a_common_client_joins_two_firms_only_if_it_brings_most_of_their_money(village, from_client, alerts):
+    for number, name in enumerate(["Ashby Ltd", "Brook Ltd"]):
+        village.customer(name, "firm", occupation=f"trade {number}")
+        for day in range(20, 200, 30):
+            village.pay(day, abroad("AT"), name, from_client + 70 * day)
+            village.pay(day + 1, abroad("CH", number), name, 40_000)
+            village.pay(day + 4, name, abroad("CY", number), 39_000 + from_client + 70 * day)
+    assert len(village.detect().findings) == alerts
 
 
 def test_a_household_is_raised_for_cash_that_would_be_faint_for_each(village):
@@ -68,7 +88,7 @@ def test_a_household_is_raised_for_cash_that_would_be_faint_for_each(village):
 
     assert not depositors("1 Mill Lane", "2 Pond Street", "3 Hill Close")
     [finding] = depositors(*["7 Mill Lane, Elmford"] * 3)
-    assert "Together they paid in 12,600 EUR in cash" in finding.reason
+    assert "All 3 paid in cash, 12,600 EUR together" in finding.reason
 
 
 def test_a_loan_back_joins_the_firm_and_its_owner_through_one_name_on_two_accounts(village):

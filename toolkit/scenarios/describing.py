@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from moneytrail.scenarios.suspects import MINOR, Suspect
 DETECTOR = "scenarios"
 SUBJECT, VICTIM = "subject", "victim"
 TOLD = 2  # members whose reasons are given in full
+SHARED_TOLD = 3  # sentences on what members share, and as many on whom they deal with
 # What several customers who do the same thing together are called.
 _OF_SEVERAL = dict.fromkeys(("money mule", "new account"), "mule network")
 _OF_SEVERAL |= dict.fromkeys(("unexplained cash", "funnel account", "structuring"), "smurfing")
@@ -122,20 +124,40 @@ class Describer:
         who = listed([self._name(one) for one in ring.members], 3)
         moved = f"{counted(len(rows), 'payment')}, in and out, of {total_of(book.ledger, rows)}"
         opening = f"{who} appear to act together in {moved}"
-        sentences = []
-        if links := book.links.among(book.who.account[[one.customer for one in ring.members]].tolist()):
-            sentences.append(f"Among them they share {listed([str(link) for link in links], 4)}.")
-        members = {one.customer for one in ring.members}
-        if outside := [account for account in ring.shared if book.of_account[account] not in members]:
-            names = listed([book.name(account) for account in outside], 3)
-            sentences.append(f"{'Several' if count > 2 else 'Both'} deal with {names}.")
+        sentences = [*self._links(ring), *self._common_parties(ring)]
         lines = book.lines.take(np.concatenate([one.places for one in ring.members]))
         is_much = lines.value[lines.deposit].sum() >= 0.1 * lines.value[lines.credit].sum()
-        if is_much and len(np.unique(lines.customer[lines.deposit])) > 1:
-            sentences.append(
-                f"Together they paid in {total_of(book.ledger, lines.row[lines.deposit].tolist())} in cash."
-            )
+        depositors = [one for one in ring.members if one.customer in lines.customer[lines.deposit]]
+        if is_much and len(depositors) > 1:
+            cash = total_of(book.ledger, lines.row[lines.deposit].tolist())
+            sentences.append(f"{self._some(ring, depositors)} paid in cash, {cash} together.")
         return [_Sentence(f"{opening} ({_typology(ring)}).", f"{opening}."), *map(_fact, sentences)]
+
+    def _some(self, ring: Ring, members: Sequence[Suspect]) -> str:
+        if len(members) < len(ring.members):
+            return listed([self._name(one) for one in members], 3)
+        return f"All {len(members)}" if len(members) > 2 else "Both"
+
+    def _links(self, ring: Ring) -> list[str]:
+        links, accounts = self.book.links, self.book.who.account
+        own = {one: {link.id for link in links.of([accounts[one.customer]])} for one in ring.members}
+        shared = links.among(accounts[[one.customer for one in ring.members]].tolist())
+        return self._each(ring, "share", [(str(link), [one for one in own if link.id in own[one]]) for link in shared])
+
+    def _common_parties(self, ring: Ring) -> list[str]:
+        book, members = self.book, {one.customer for one in ring.members}
+        outside = [account for account in ring.shared if book.of_account[account] not in members]
+        own = {one: set(book.lines.other[one.places].tolist()) for one in ring.members}
+        users = [(book.name(far), [one for one in own if book.links.holder[far] in own[one]]) for far in outside]
+        return self._each(ring, "deal with", users)
+
+    def _each(self, ring: Ring, verb: str, things: list[tuple[str, list[Suspect]]]) -> list[str]:
+        """Each thing comes with the members who have it in common, and is said only of them."""
+        by_members = defaultdict[tuple[Suspect, ...], list[str]](list)
+        for thing, members in things:
+            by_members[tuple(members)].append(thing)
+        largest = sorted((some for some in by_members if len(some) > 1), key=len, reverse=True)[:SHARED_TOLD]
+        return [f"{self._some(ring, some)} {verb} {listed(by_members[some], 3)}." for some in largest]
 
     def _told(self, member: Suspect, rest: Ints, in_full: bool) -> list[_Sentence]:
         """A further reason about payments that are already described is only named."""

@@ -1,5 +1,6 @@
 """All scenarios, run over a ledger."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -58,15 +59,15 @@ class ScenarioResult:
         book, rows = self._explainer.book, np.array(finding.rows) - self._first
         if not book.has_known:
             return None
-        customers = np.setdiff1d(book.of_account[list(finding.suspects)], [-1])
+        customers = _customers(book, finding.suspects)
         if not len(customers):  # an outsider is known only by the customers it deals with
-            customers = np.setdiff1d(book.of_account[list(finding.accounts)], [-1])
+            customers = _customers(book, finding.accounts)
         if not len(customers) or finding.rows[-1] < self._first:
             return None
         if len(customers) <= MOST_EXPLAINED:
             found = [self._explainer.any(one, _places(book, one, rows)) for one in customers.tolist()]
-            if all(found):
-                return max(filter(None, found), key=lambda one: one.factor)
+            if found[0] and all(found):  # the sentence is read as being about the finding's subject
+                return replace(found[0], factor=max(one.factor for one in filter(None, found)))
         suspected = self.account_score[book.who.account[customers]] >= LOWEST_RAISED
         if book.who.described[customers].all() and suspected.mean() < CORROBORATED:
             most = "most of the" if suspected.any() else "the"
@@ -74,6 +75,12 @@ class ScenarioResult:
             excess = np.median([self._explainer.excess(one, _places(book, one, rows)) for one in customers.tolist()])
             return Explanation(UNCORROBORATED, f"Lowered, as the payments fit {whom} and peers.").within(float(excess))
         return None
+
+
+def _customers(book: Book, accounts: Iterable[int]) -> Ints:
+    """In the accounts' order."""
+    customers = book.of_account[list(accounts)]
+    return np.asarray(pd.unique(customers[customers >= 0]))
 
 
 def _places(book: Book, customer: int, rows: Ints) -> Ints:

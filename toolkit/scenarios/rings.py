@@ -10,7 +10,7 @@ import pandas as pd
 
 from moneytrail.model.findings import MOST_ACCOUNTS
 from moneytrail.model.scores import combined, shared_out
-from moneytrail.runtime.arrays import Ints
+from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.book.columns import components, sum_by
 from moneytrail.scenarios.suspects import Suspect
@@ -18,6 +18,7 @@ from moneytrail.scenarios.suspects import Suspect
 FELLOW = 0.45  # the weight of the second strongest member
 A_FEEDER = 14.0  # the score for each member beyond the second who deals with one common party
 MATERIAL = 0.15  # the share of a suspect's evidence that a counterparty must have to tie them to another
+MAIN = 0.5  # and of all that a firm's group moves: any two firms may have a supplier or a client in common
 MOSTLY = 0.5  # of a counterparty's customers: with fewer suspects among them, it is an exchange, a shop or an employer
 
 
@@ -72,15 +73,21 @@ def rings_of(book: Book, suspects: list[Suspect], ties: Ints) -> list[Ring]:
     firsts = {"account": "first", "reach": "first", "peer": "max"}
     by_party = table[lines.transfer].groupby(["suspect", "other", "credit"], as_index=False)
     dealings = by_party.agg(firsts | {"value": "sum", "share": "sum"}).query(f"share >= {MATERIAL}")
-    users = dealings.groupby("other").suspect.transform("nunique")
-    common = dealings[(users > 1) & ((users >= MOSTLY * dealings.reach) | (dealings.peer >= 0))]
     linked = pd.DataFrame({"suspect": np.arange(count), "other": book.who.group[customers]}).query("other >= 0")
 
     def stars(rows: pd.DataFrame) -> Ints:
         return np.column_stack([rows.suspect, rows.groupby("other").suspect.transform("first")]).astype(int)
 
+    paying = dealings[["suspect", "peer"]].to_numpy(int)
+    sure = np.concatenate([number[ties], paying, stars(linked)])
+    group = components(count, sure[(sure >= 0).all(axis=1)])
+    is_main = _shares_of_group(table, dealings, group) >= MAIN
+    dealings = dealings[is_main | ~book.who.firm[customers[dealings.suspect]] | (dealings.peer >= 0)]
+    users = dealings.groupby("other").suspect.transform("nunique")
+    common = dealings[(users > 1) & ((users >= MOSTLY * dealings.reach) | (dealings.peer >= 0))]
+
     # The surest ties come first. Where they chain into more than one case can hold, the weaker are left out.
-    kinds = [number[ties], dealings[["suspect", "peer"]].to_numpy(int), stars(common), stars(linked)]
+    kinds = [number[ties], paying, stars(common), stars(linked)]
     ring = np.arange(count)
     for used in range(1, len(kinds) + 1):
         pairs = np.concatenate(kinds[:used])
@@ -95,3 +102,13 @@ def rings_of(book: Book, suspects: list[Suspect], ties: Ints) -> list[Ring]:
         Ring.of((suspects[place] for place in group), accounts.get(key, []), feeders.get(key, 0))
         for key, group in pd.Series(ring).groupby(ring).indices.items()
     ]
+
+
+def _shares_of_group(table: pd.DataFrame, dealings: pd.DataFrame, group: Ints) -> Floats:
+    """By dealing: its party's share of what the suspect's group moves with others. `group` is by suspect."""
+    table = table.assign(group=group[table.suspect])
+    table = table[(table.peer < 0) | (group[table.peer] != table.group)]
+    moved = table.groupby(["group", "credit"]).value.sum().groupby("group").max()
+    shares = table.groupby(["group", "other", "credit"]).value.sum().div(moved, level="group")
+    wanted = pd.MultiIndex.from_arrays([group[dealings.suspect], dealings.other, dealings.credit])
+    return np.asarray(shares.reindex(wanted, fill_value=0), float)
