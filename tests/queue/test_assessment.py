@@ -68,6 +68,36 @@ def test_a_faint_flow_brings_no_bystanders_into_a_scenarios_alert():
     assert other == replace(fan, suspects=(b, c))  # the mule has an alert, and only takes part in this one
 
 
+@pytest.mark.parametrize("strong", ["flows", "scenarios"])
+@pytest.mark.parametrize("faint", ["flows", "scenarios", "mine"])
+def test_a_faint_finding_puts_no_further_suspect_under_a_strong_score(strong, faint):
+    ledger = ledger_of(("a", "b", 0, 100), ("b", "c", 1, 99), ("c", "d", 2, 5))
+    ring = finding_of(ledger, strong, "layering", [0, 1], {"one": 90}, "", suspects=[0, 1, 2])
+    trade = finding_of(ledger, faint, "chain", [1, 2], {"other": 26}, "", suspects=[1, 2, 3])
+    first, *others = merged(ledger, [trade, ring])
+    assert first.suspects == (0, 1, 2)
+    assert others == ([trade] if faint == "scenarios" else [])
+
+
+def test_a_strong_watchlist_hit_does_not_lift_the_rest_of_a_faint_ring():
+    ledger = ledger_of(("a", "b", 0, 100), ("b", "c", 1, 99))
+    ring = finding_of(ledger, "flows", "chain", [0, 1], {"relay": 26}, "", suspects=[0, 1, 2])
+    hit = replace(finding_of(ledger, "screening", "watchlist", [0], {"hit": 90}, "", suspects=[0]), listings=("A",))
+    assert merging.with_listings(ledger, [ring], [hit], ledger.ours(None)) == [hit, ring]
+
+
+def test_a_weaker_part_adds_its_customers_at_their_own_risk_and_no_outsiders():
+    ledger = ledger_of(("a", "b", 0, 100), ("b", "c", 1, 99), ("c", "d", 2, 98))
+    strong = finding_of(ledger, "scenarios", "layering", [0, 1], {"one": 96}, "", suspects=[0, 1])
+    weaker = finding_of(ledger, "flows", "chain", [1, 2], {"relay": 50}, "", suspects=[0, 1, 2, 3])
+    detected = detect(ledger, Settings(), Background())
+    vars(detected.scenarios)["described"] = ours = np.arange(4) < 3
+    by_flow = replace(detected.flows, account_score=np.full(4, 50.0))
+    found = assess(ledger, Settings(), replace(detected, findings=[strong, weaker], flows=by_flow, ours=ours))
+    assert [one.suspects for one in found.findings] == [(0, 1, 2)]
+    assert found.account_risk[[0, 2]] == pytest.approx([0.96, 0.5])
+
+
 def test_a_ring_that_joins_one_alert_takes_no_suspect_from_another():
     ledger = ledger_of(("a", "x", 0, 100), ("b", "x", 1, 99), ("c", "x", 2, 50))
     mules = [finding_of(ledger, "scenarios", "mule", [one], {"s": 90 - one}, "", suspects=[one]) for one in (0, 1)]

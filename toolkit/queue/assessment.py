@@ -74,7 +74,9 @@ def assess(
 
     risk, account_risk = _as_risk(score), _as_risk(account_score)
     if not model:  # what the user's own signals mark is not lowered
-        lowered = np.minimum(account_risk * detected.unexplained, _ceilings(detected, findings))
+        # Both an alert and its own part of it must suspect an account: a part borrows no risk from a stronger one.
+        ceilings = np.minimum(_ceilings(detected, findings), _ceilings(detected, detected.findings))
+        lowered = np.minimum(account_risk * detected.unexplained, ceilings)
         account_risk = np.where(account_score > by_flow.account_score, account_risk, lowered)
     account_signal = _strongest_signals(ledger, signals)
     by_scenario = detected.scenarios.account_score / TOP * (not model)
@@ -108,7 +110,7 @@ def _is_negligible(detected: Detected, finding: Finding) -> bool:
 
 
 def _ceilings(detected: Detected, findings: Sequence[Finding]) -> Floats:
-    """By account. Flows know no profiles, so they may not rank a customer on file above that customer's alert."""
+    """By account. Flows know no profiles, so they may not rank a customer on file above what suspects them."""
     ceilings = np.where(detected.scenarios.described, NOT_RAISED, 1.0)
     for finding in findings:
         ceilings[list(finding.suspects)] = np.maximum(ceilings[list(finding.suspects)], finding.score / TOP)

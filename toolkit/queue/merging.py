@@ -52,12 +52,12 @@ def merged(ledger: Ledger, findings: Sequence[Finding], ours: Mask) -> list[Find
         if is_own:
             groups.append(_Group([], set()))
         groups[place].findings.append(finding)
-        if _is_slight(finding, groups[place].lead):
+        if not _adds_suspects(finding, groups[place].lead):
             continue
         groups[place].parties |= parties
         for party in parties:
             places[party].add(place)
-    return sorted((_joined(ledger, *group.findings) for group in groups), key=precedence)
+    return sorted((_joined(ledger, ours, *group.findings) for group in groups), key=precedence)
 
 
 def with_listings(
@@ -73,13 +73,16 @@ def with_listings(
         parties, customers = _parties(ledger, listing.suspects, ours)
         shared = Counter(place for party in customers for place in places[party])
         fitting = [place for place, count in shared.items() if 2 * count >= len(customers)]
-        place = min(fitting or places[int(ledger.party[listing.suspects[0]])], default=len(alerts))
+        fitting = fitting or places[int(ledger.party[listing.suspects[0]])]
+        place = min(
+            (one for one in fitting if not _would_lift(ledger, listing, alerts[one][0], ours)), default=len(alerts)
+        )
         if place == len(alerts):
             alerts.append([])
         alerts[place].append(listing)
         for party in parties:
             places[party] += [place] * (place not in places[party])
-    return sorted((_with_hits(ledger, *parts) for parts in alerts), key=precedence)
+    return sorted((_with_hits(ledger, ours, *parts) for parts in alerts), key=precedence)
 
 
 def with_rows(ledger: Ledger, finding: Finding, rows: Collection[int]) -> Finding:
@@ -105,11 +108,32 @@ def _belongs(group: _Group, finding: Finding, parties: set[int], customers: set[
     lead, shared = group.lead, len(group.parties & parties)
     if finding.suspects and lead.suspects and customers and customers <= group.parties:
         return True  # however many outsiders it has
+    if finding.detector == "scenarios" and not _adds_suspects(finding, lead):
+        return False  # its other customers keep an alert, at their own score
     if _is_slight(finding, lead):  # it must be about little else, or it would bring bystanders into a clear case
         return 2 * shared >= len(parties) + 1 or 2 * len(set(finding.rows) & set(lead.rows)) > len(finding.rows)
     smaller, larger = sorted((len(group.parties), len(parties)))
     is_near = lead.start - NEAR <= finding.end and finding.start - NEAR <= lead.end
     return 2 * shared >= smaller if is_near or (lead.suspects and finding.suspects) else 2 * shared > larger
+
+
+def _would_lift(ledger: Ledger, listing: Finding, alert: Finding, ours: Mask) -> bool:
+    """Whether the hit would put a faint alert's other customers under its own score."""
+    listed, suspected = (_parties(ledger, one.suspects, ours)[1] for one in (listing, alert))
+    return not alert.listings and not _adds_suspects(alert, listing) and not suspected <= listed
+
+
+def _adds_suspects(finding: Finding, lead: Finding) -> bool:
+    """An alert's score is read as that of all its suspects, so those of a much fainter part only take part."""
+    return finding.score >= COMPARABLE * lead.score or not lead.suspects
+
+
+def _suspects(lead: Finding, parts: Sequence[Finding], ours: Mask) -> tuple[int, ...]:
+    """Little is known of another bank's customer, so a weaker part adds one only as its subject."""
+    kept = set(lead.suspects).union(one.suspects[0] for one in parts if one.listings)
+    for part in (one for one in parts if _adds_suspects(one, lead)):
+        kept.update(part.suspects[:1], (account for account in part.suspects if ours[account]))
+    return tuple(dict.fromkeys(account for one in parts for account in one.suspects if account in kept))
 
 
 def _is_slight(finding: Finding, lead: Finding) -> bool:
@@ -135,7 +159,7 @@ def _teller(ledger: Ledger, lead: Finding, others: Sequence[Finding]) -> Finding
     return conduct if conduct.score >= COMPARABLE * shape.score else shape
 
 
-def _joined(ledger: Ledger, lead: Finding, *others: Finding) -> Finding:
+def _joined(ledger: Ledger, ours: Mask, lead: Finding, *others: Finding) -> Finding:
     if not others:
         return lead
     teller = _teller(ledger, lead, others)
@@ -145,13 +169,13 @@ def _joined(ledger: Ledger, lead: Finding, *others: Finding) -> Finding:
     # That a further shape was lowered would read as if the whole alert had been.
     reasons = (one.facts if one.detector == "flows" and one is not lead else one.reason for one in told)
     return replace(
-        _whole(ledger, lead, everything),
+        _whole(ledger, ours, lead, everything),
         reason=" Also: ".join(dict.fromkeys(reasons)) + further,
         observed=" ".join(dict.fromkeys(one.facts for one in told)),
     )
 
 
-def _with_hits(ledger: Ledger, *parts: Finding) -> Finding:
+def _with_hits(ledger: Ledger, ours: Mask, *parts: Finding) -> Finding:
     """A verdict covers every hit, so each is told in full, and the reason's first words speak of them."""
     if len(parts) == 1:
         return parts[0]
@@ -159,7 +183,7 @@ def _with_hits(ledger: Ledger, *parts: Finding) -> Finding:
     hits, conduct = [one for one in ordered if one.listings], [one for one in ordered if not one.listings]
     names = few([ledger.called(one.suspects[0]) for one in hits], 2)
     opening = "" if lead.listings else f"With a watchlist hit on {names}. "
-    whole = _whole(ledger, lead, ordered)
+    whole = _whole(ledger, ours, lead, ordered)
     return replace(
         whole,
         reason=opening + " Also: ".join(one.reason for one in ordered),
@@ -170,7 +194,7 @@ def _with_hits(ledger: Ledger, *parts: Finding) -> Finding:
     )
 
 
-def _whole(ledger: Ledger, lead: Finding, parts: Sequence[Finding]) -> Finding:
+def _whole(ledger: Ledger, ours: Mask, lead: Finding, parts: Sequence[Finding]) -> Finding:
     """The first part with the evidence of all. `lead` sets the score, and each other detector's best adds to it."""
     by_detector = {one.detector: one for one in sorted(parts, key=precedence, reverse=True)}
     best = [one for one in by_detector.values() if one.detector != lead.detector]
@@ -178,7 +202,7 @@ def _whole(ledger: Ledger, lead: Finding, parts: Sequence[Finding]) -> Finding:
     gains = shared_out(gain, {name: one.score for one in best for name in list(one.breakdown)[:1] if one.score > 0})
     scores = {**lead.breakdown, **{name: round(lead.breakdown.get(name, 0) + part, 3) for name, part in gains.items()}}
 
-    suspects = tuple(dict.fromkeys(account for one in parts if not _is_slight(one, lead) for account in one.suspects))
+    suspects = _suspects(lead, parts, ours)
     roles = {account: role for one in reversed(parts) for account, role in one.accounts.items()}
     order = dict.fromkeys([*suspects, *(account for one in parts for account in one.accounts)])
     whole = replace(
