@@ -9,7 +9,7 @@ from queue_ledgers import START, accounts, town
 
 from moneytrail.ledger import Ledger
 from moneytrail.ledger.findings import finding_of
-from moneytrail.queue import marks, merging
+from moneytrail.queue import marks, merging, totals
 from moneytrail.queue.activity import activities
 from moneytrail.queue.assessment import assess
 from moneytrail.queue.detectors import Background, detect
@@ -133,6 +133,25 @@ def test_a_watchlist_hit_joins_its_customers_alert_and_is_told_at_once():
     assert (weak.subject, weak.listings, weak.rows, weak.screened) == (None, ("A",), (0, 1, 2), {1, 2})
     assert (strong.typology, strong.listings, strong.reason) == ("watchlist", ("A", "X"), "A. Also: Mule. Also: X.")
     assert queue(hit("X", 60, [2, 3, 4], [x, a, b, c]))[0] == mule  # it is as much the others' matter
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ([1, 2, 3, 4], "received 5,900 and paid 100 within 3 days; the evidence holds all of it."),
+        ([1, 4], "paid 100 within 3 days; the evidence holds 100 of what came in, and 90 of what went out."),
+        ([3, 4], "received nothing and paid 100 within 1 day; the evidence holds all of it."),
+    ],
+)
+def test_a_scenarios_alert_gives_all_that_its_subject_moved_meanwhile(rows, words):
+    payments = [("w", "a", 0, 7), ("v", "a", 5, 100), ("w", "a", 6, 5_800), ("a", "x", 7, 10), ("a", "y", 8, 90)]
+    ledger = ledger_of(*payments, ("a", "y", 9, 3))
+    mule = finding_of(ledger, "scenarios", "money mule", rows, {"pass through": 80}, "Mule.", suspects=[0])
+    told, shape = totals.with_totals(ledger, [mule, replace(mule, detector="flows")], {0})
+    assert told.reason == told.facts
+    assert told.reason.startswith("Mule. In all, a received")
+    assert told.reason.endswith(words)
+    assert shape.reason == "Mule."
 
 
 def test_a_ring_keeps_the_name_of_its_shape():

@@ -38,6 +38,27 @@ def test_a_mule_is_told_with_names_and_holds_the_money_in_and_out(village):
     assert "passed on 8,000 EUR to LT000000000000000000 in Lithuania" in finding.reason
 
 
+def test_small_change_months_away_does_not_stretch_an_alert(village):
+    mule(village, "clerk3", count=8)
+    for day in (50, 53, 57, 61):
+        village.pay(day, "CASH", "clerk4", 9600)
+    before = {(one.start, one.end, len(one.rows)) for one in village.detect().findings}
+    for day in (10, 200):
+        village.pay(day, f"friend{day}", "clerk3", 95)
+        village.pay(day + 1, "clerk3", "CASH", 100)
+        village.pay(day, "CASH", "clerk4", 250)
+    assert {(one.start, one.end, len(one.rows)) for one in village.detect().findings} == before
+
+
+def test_large_purchases_after_small_credits_are_no_pass_through(village):
+    for number in range(10, 30):
+        village.pay(number, f"clerk{number}", "Garage Ltd", 40)
+    for month in range(8):
+        village.pay(30 * month + 3, f"friend{month}", "clerk1", 600)
+        village.pay(30 * month + 15, "clerk1", "Garage Ltd", 500 + 400 * (month % 2))
+    assert not village.detect().account_score.any()
+
+
 def test_a_herd_is_one_alert_that_names_its_link_and_its_collector(village):
     for number in range(4):
         name = village.customer(f"recruit{number}", opening_date="2025-03-20", phone="+353 20 9123847")

@@ -16,6 +16,7 @@ from moneytrail.model.scores import EVEN, TOP, largest_first
 from moneytrail.queue.detectors import Detected
 from moneytrail.queue.marks import Marks, apply
 from moneytrail.queue.merging import merged, with_listings
+from moneytrail.queue.totals import with_totals
 from moneytrail.runtime.arrays import Floats, Mask
 from moneytrail.runtime.text import counted
 from moneytrail.settings import Settings
@@ -92,7 +93,8 @@ def assess(
                 risk[rows] = np.maximum(risk[rows], share)
     seen = ours[ledger.sender] | ours[ledger.receiver]
     risk *= seen
-    findings = with_listings(ledger, findings, detected.listings, ours)
+    judged = {account for one in detected.scenarios.findings for account in one.suspects}
+    findings = with_totals(ledger, with_listings(ledger, findings, detected.listings, ours), judged)
     return Assessment(findings, risk, flagged & seen, account_risk * ours, account_signal, notes)
 
 

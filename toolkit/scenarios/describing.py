@@ -15,7 +15,7 @@ from moneytrail.model.scores import shared_out
 from moneytrail.runtime.arrays import Ints
 from moneytrail.runtime.text import counted
 from moneytrail.scenarios.book.book import Book
-from moneytrail.scenarios.following import OwnMoves, rest_of
+from moneytrail.scenarios.following import OwnMoves, rest_of, without_strays
 from moneytrail.scenarios.rings import Ring
 from moneytrail.scenarios.story import Story, listed
 from moneytrail.scenarios.suspects import MINOR, Suspect
@@ -64,6 +64,7 @@ class Describer:
             held = self._within(ring, member)
             follows = any(one.scenario.follows_money for one in member.reasons) and len(held) == len(member.places)
             rest = rest_of(book, member.customer, held) if follows else held[:0]
+            rest = np.intersect1d(rest, without_strays(book, np.union1d(held, rest)))
             lines = book.lines.take(np.union1d(held, rest))
             rows.update(lines.row.tolist(), self.own_moves.funding(member.customer, lines.row[lines.debit]).tolist())
             sentences += self._told(member, rest, in_full=not place) if member in told else []

@@ -9,6 +9,21 @@ from moneytrail.scenarios.book.columns import sum_by
 MARGIN_DAYS = 45
 ACCOUNTED = 0.9  # of the money on the other side
 SLIGHT = 0.02  # of the evidence: a counterparty with less adds nothing
+TRIVIAL, STRAY_DAYS, STRAYS = 0.1, 7, 0.05  # of a typical payment; from the others; of the money, at either end
+
+
+def without_strays(book: Book, places: Ints) -> Ints:
+    """Small change, long before or after the rest and with other parties, would only stretch an alert's period."""
+    value, day, other = (column[places] for column in (book.lines.value, book.lines.day, book.lines.other))
+    ordered = np.sort(value)
+    main = value >= TRIVIAL * ordered[np.cumsum(ordered).searchsorted(value.sum() / 2)]
+    if main.all():
+        return places
+    main |= (other >= 0) & np.isin(other, other[main])
+    kept = np.ones(len(places), bool)
+    for beyond in (day < day[main][0] - STRAY_DAYS, day > day[main][-1] + STRAY_DAYS):
+        kept &= ~beyond | (value[beyond].sum() > STRAYS * value.sum())
+    return places[kept]
 
 
 def rest_of(book: Book, customer: int, evidence: Ints) -> Ints:

@@ -13,6 +13,7 @@ from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.book.columns import previous, sum_by
 from moneytrail.scenarios.explanations import Explanation
+from moneytrail.scenarios.following import without_strays
 from moneytrail.scenarios.scenario import FAINT, Hits, Scenario, Tell, ramp
 
 FURTHER = 0.3  # the weight of each reason but the strongest: they mostly describe the same money
@@ -87,7 +88,9 @@ def suspects_of(book: Book, found: list[tuple[Scenario, float, Hits]]) -> list[S
         scores = np.minimum(hits.scores * weight, TOP)
         edges = np.searchsorted(book.lines.customer[hits.places], np.append(hits.customers, len(book.who)))
         for place in np.flatnonzero(scores * (1 if scenario.is_policy else factors) >= FAINT).tolist():
-            reason = Reason(scenario, float(scores[place]), hits.places[edges[place] : edges[place + 1]], hits.tell)
+            places = hits.places[edges[place] : edges[place + 1]]
+            places = places if scenario.is_policy else without_strays(book, places)
+            reason = Reason(scenario, float(scores[place]), places, hits.tell)
             if factors[place] < 1 and not scenario.is_policy:
                 reason = reason.lowered_by(Explanation(factors[place], explain(place)))
             reasons[int(hits.customers[place])].append(reason)

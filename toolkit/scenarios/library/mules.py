@@ -9,6 +9,7 @@ from moneytrail.runtime.arrays import Mask
 from moneytrail.runtime.text import counted
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.book.columns import previous, ratio
+from moneytrail.scenarios.book.habits import WELL_KNOWN
 from moneytrail.scenarios.book.tally import Grid, Tally
 from moneytrail.scenarios.scenario import SMALL, Hits, Limits, hits, incomes, period, product, ramp, scenario, size
 from moneytrail.scenarios.story import Story
@@ -37,11 +38,15 @@ def pass_through(book: Book, limits: MuleLimits) -> list[Hits]:
     age, account_age = (lines.day - day[lines.customer] for day in (book.who.born, book.who.opened))
     recruit = ramp(tally.share((age < YOUNG * 365.25) | (account_age < NEW_DAYS), source), 0, 1, 0.95)
     own_side = tally.sum(tally.odd_out)
+    # Within weeks everyone buys something, so in the slow form a purchase from a well-known payee passes nothing on.
+    bought = (tally.habits.reach >= WELL_KNOWN) & ~lines.abroad & (lines.value <= book.income)
+    wages = tally.sum(lines.credit & tally.habits.ordinary) * ~tally.who.firm
     found = []
     # Who lives on clients' fees also spends them within weeks, so the slow form counts far less for them.
     clients = tally.share(tally.settled | (tally.habits.months_so_far > 1), source) * (1 - tally.has_wages())
-    for within, top, of_firms, of_clients in ((limits.days, 98, 0.7, 0.85), (limits.slow_days, 86, 0, 0.5)):
-        passed = tally.passed(source, sink, within)
+    forms = (limits.days, sink, 98, 0.7, 0.85), (limits.slow_days, sink & ~bought, 86, 0, 0.5)
+    for within, onward, top, of_firms, of_clients in forms:
+        passed = tally.passed(source, onward, within)
         sent, large = tally.sum(source, passed), passed >= 0.4 * least
         again = ramp(tally.rounds(passed, least / 12), 1, 4, 0.3)
         at_once = ramp(tally.parties(large), 2, 7) * ramp(tally.parties(large & lines.debit), 0, 3)
@@ -52,6 +57,7 @@ def pass_through(book: Book, limits: MuleLimits) -> list[Hits]:
             np.maximum(again, 0.8 * at_once),
             ramp(tally.out_of_sight(passed), 0, 0.6, 0.78),
             ramp(ratio(sent, own_side), 0.1, 0.4, 0.4),  # else it would have been spent anyway
+            ramp(ratio(wages, sent), 15, 5, 0.3),  # or been paid for by wages
             np.where(tally.who.firm, of_firms * ramp(tally.rounds(passed, least), 1, 4), 1),
         )
         evidence = (passed >= 0.3 * lines.value) & (lines.value >= least / 25)
