@@ -95,7 +95,7 @@ def test_a_weaker_part_adds_its_customers_at_their_own_risk_and_no_outsiders():
     by_flow = replace(detected.flows, account_score=np.full(4, 50.0))
     found = assess(ledger, Settings(), replace(detected, findings=[strong, weaker], flows=by_flow, ours=ours))
     assert [one.suspects for one in found.findings] == [(0, 1, 2)]
-    assert found.account_risk[[0, 2]] == pytest.approx([0.96, 0.5])
+    assert found.account_risk[[0, 2]] == pytest.approx([0.97, 0.5])
 
 
 def test_a_ring_that_joins_one_alert_takes_no_suspect_from_another():

@@ -1,6 +1,6 @@
 """What the detectors make of a ledger: one finding a customer or ring, and a risk for each transfer and account."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from moneytrail.model.findings import Finding
 from moneytrail.model.scores import EVEN, TOP, largest_first
 from moneytrail.queue.detectors import Detected
 from moneytrail.queue.marks import Marks, apply
-from moneytrail.queue.merging import merged, with_listings
+from moneytrail.queue.merging import FURTHER_WEIGHT, merged, with_listings
 from moneytrail.queue.totals import with_totals
 from moneytrail.runtime.arrays import Floats, Mask
 from moneytrail.runtime.text import counted
@@ -75,9 +75,7 @@ def assess(
 
     risk, account_risk = _as_risk(score), _as_risk(account_score)
     if not model:  # what the user's own signals mark is not lowered
-        # Both an alert and its own part of it must suspect an account: a part borrows no risk from a stronger one.
-        ceilings = np.minimum(_ceilings(detected, findings), _ceilings(detected, detected.findings))
-        lowered = np.minimum(account_risk * detected.unexplained, ceilings)
+        lowered = np.minimum(account_risk * detected.unexplained, _ceilings(detected, findings))
         account_risk = np.where(account_score > by_flow.account_score, account_risk, lowered)
     account_signal = _strongest_signals(ledger, signals)
     by_scenario = detected.scenarios.account_score / TOP * (not model)
@@ -112,11 +110,22 @@ def _is_negligible(detected: Detected, finding: Finding) -> bool:
 
 
 def _ceilings(detected: Detected, findings: Sequence[Finding]) -> Floats:
-    """By account. Flows know no profiles, so they may not rank a customer on file above what suspects them."""
-    ceilings = np.where(detected.scenarios.described, NOT_RAISED, 1.0)
-    for finding in findings:
-        ceilings[list(finding.suspects)] = np.maximum(ceilings[list(finding.suspects)], finding.score / TOP)
-    return ceilings
+    """By account. Flows know no profiles, so they may not rank a customer on file above that customer's alert.
+
+    Nor above the parts of it that suspect this very account, which would be to borrow the others' score.
+    """
+
+    def best(some: Iterable[Finding]) -> Floats:
+        shares = np.zeros(len(detected.ours))
+        for finding in some:
+            shares[list(finding.suspects)] = np.maximum(shares[list(finding.suspects)], finding.score / TOP)
+        return shares
+
+    by_flow = best(one for one in detected.findings if one.detector == "flows")
+    by_scenario = best(one for one in detected.findings if one.detector != "flows")
+    less, more = np.sort([by_flow, by_scenario], axis=0)
+    own = more + (1 - more) * FURTHER_WEIGHT * less
+    return np.where(detected.scenarios.described, np.maximum(np.minimum(own, best(findings)), NOT_RAISED), 1.0)
 
 
 def _as_risk(nats: Floats) -> Floats:
