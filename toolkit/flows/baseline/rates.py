@@ -75,6 +75,7 @@ class Baseline:
         states = _States(traffic, lines, clock)
         sampled, exposures = states.at(np.repeat(known, moments), np.tile(grid, len(known)), np.full(1, -1), 0)
         active, ends = int((traffic.activity > 0).sum()), []
+        in_use = (traffic.activity > 1) & traffic.scope.ours  # an outsider that is seen again is a popular one
         for side, line in enumerate(lines):
             party, second = line.party, line.second
             seen, guesses = states.at(party, second, line.row, side)
@@ -87,7 +88,7 @@ class Baseline:
             expected = np.minimum(guesses[side] * factor, np.maximum((nearby + 2) / near, 2 * guesses[side]))
             rate, share, oddness = _zeros(traffic), _zeros(traffic), _zeros(traffic)
             rate[line.row], share[line.row] = expected * pace[line.row], expected / len(clock)
-            anyone = p.recruits_anyone / len(known) + p.recruits_active * (traffic.activity[party] > 1) / active
+            anyone = p.recruits_anyone / len(known) + p.recruits_active * in_use[party] / active
             oddness[line.row] = np.log(1 - p.recruits_anyone - p.recruits_active + anyone * len(clock) / expected)
             ends.append(End(line, rate, share, oddness))
         return cls(ends[0], ends[1], link, closure)
