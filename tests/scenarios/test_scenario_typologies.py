@@ -305,3 +305,12 @@ def test_the_look_back_is_bounded_and_says_what_it_left_out(village):
     result = village.detect(scenario_months=5)
     assert [one.rows for one in result.findings] == [late.rows]
     assert "looked back to 2025-04, and left out 370 earlier transfers" in result.notes[0]
+
+
+def test_a_named_intermediary_is_no_suspect_and_joins_no_strangers(village):
+    for name in ("clerk1", "clerk2"):
+        mule(village, name)
+    assert len(village.only().suspects) == 2
+    assert len(village.detect(intermediaries=(abroad("LT"),)).findings) == 2
+    accounts = village.export().ledger.accounts.set_index("name").id
+    assert village.only(intermediaries=(accounts["clerk1"],)).reason.startswith("clerk2")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from moneytrail.ledger.findings import finding_of, total_of
+from moneytrail.model.alerts import VICTIM
 from moneytrail.model.findings import Finding
 from moneytrail.model.scores import shared_out
 from moneytrail.runtime.arrays import Ints
@@ -21,7 +22,7 @@ from moneytrail.scenarios.story import Story, listed
 from moneytrail.scenarios.suspects import MINOR, Suspect
 
 DETECTOR = "scenarios"
-SUBJECT, VICTIM = "subject", "victim"
+SUBJECT = "subject"
 TOLD = 2  # members whose reasons are given in full
 SHARED_TOLD = 3  # sentences on what members share, and as many on whom they deal with
 # What several customers who do the same thing together are called.

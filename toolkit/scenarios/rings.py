@@ -71,7 +71,8 @@ def rings_of(book: Book, suspects: list[Suspect], ties: Ints) -> list[Ring]:
     table["peer"] = table.peer.where(sum_by(pd.factorize(lines.row)[0], np.ones(len(lines))) == 2, -1)
     table["share"] = table.value / table.groupby([table.suspect, lines.credit]).value.transform("sum")
     firsts = {"account": "first", "reach": "first", "peer": "max"}
-    by_party = table[lines.transfer].groupby(["suspect", "other", "credit"], as_index=False)
+    may_tie = lines.transfer & ~np.isin(lines.account, book.intermediaries)
+    by_party = table[may_tie].groupby(["suspect", "other", "credit"], as_index=False)
     dealings = by_party.agg(firsts | {"value": "sum", "share": "sum"}).query(f"share >= {MATERIAL}")
     linked = pd.DataFrame({"suspect": np.arange(count), "other": book.who.group[customers]}).query("other >= 0")
 

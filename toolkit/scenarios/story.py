@@ -92,6 +92,8 @@ class Story:
     def passed_on(self, days: float, lead: str = "") -> str:
         if self.lines.credit.all() or self.lines.debit.all():  # the other side is spread over much larger payments
             return f"{lead}{self.dealings()}, as part of money that passed through within {days:g} days."
+        if self.lines.day[self.lines.debit].max() < self.lines.day[self.lines.credit].min():
+            return f"{lead}sent {self.sent()}, and within {days:g} days received {self.received()}."
         came, went = (self.lines.value[side].sum() for side in (self.lines.credit, self.lines.debit))
         verb = "passed on" if went <= came else "paid out"
         return f"{lead}received {self.received()}, and within {days:g} days {verb} {self.sent()}."

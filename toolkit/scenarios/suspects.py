@@ -85,7 +85,8 @@ def suspects_of(book: Book, found: list[tuple[Scenario, float, Hits]]) -> list[S
     reasons = defaultdict[int, list[Reason]](list)
     for scenario, weight, hits in found:
         factors, explain = _commonplace(book, hits)
-        scores = np.minimum(hits.scores * weight, TOP)
+        is_judged = scenario.is_policy | ~np.isin(hits.customers, book.of_account[book.intermediaries])
+        scores = np.minimum(hits.scores * weight, TOP) * is_judged
         edges = np.searchsorted(book.lines.customer[hits.places], np.append(hits.customers, len(book.who)))
         for place in np.flatnonzero(scores * (1 if scenario.is_policy else factors) >= FAINT).tolist():
             places = hits.places[edges[place] : edges[place + 1]]

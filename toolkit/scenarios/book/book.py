@@ -94,6 +94,11 @@ class Book:
     def has_known(self) -> bool:
         return bool(self.who.known.any())
 
+    @cached_property
+    def intermediaries(self) -> Ints:
+        """The accounts that the settings name as holding many people's money."""
+        return np.flatnonzero(self.ledger.accounts.id.isin(self.settings.intermediaries))
+
     @property
     def persons(self) -> Mask:
         return self.who.known & ~self.who.firm
