@@ -12,11 +12,11 @@ from moneytrail.database.setup import FORMAT
 from moneytrail.migrations.script import write_script
 from moneytrail.runtime.values import plain
 
-LISTINGS = {
+LISTINGS = {  # the reasons that are dropped are not stored, but worded at each listing
     "alerts": lambda workspace: workspace.alerts(status="all"),
     "accounts": lambda workspace: workspace.accounts(limit=30).drop(columns="reason"),
     "transfers": lambda workspace: workspace.transfers(flagged=True),
-    "communities": lambda workspace: workspace.communities(),
+    "communities": lambda workspace: workspace.communities().drop(columns="reason"),
     "cases": lambda workspace: workspace.cases(status="all"),
     "suppressions": lambda workspace: workspace.suppressions(),
     "corrections": lambda workspace: workspace.corrections(),

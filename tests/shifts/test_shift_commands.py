@@ -59,7 +59,7 @@ def test_stored_results_equal_fresh_ones_and_are_never_stale(loaded):
     last_run = stored(loaded.db, loaded.settings, even_outdated=True)
     assert last_run.outdated
     assert last_run.table.equals(fresh["account"])
-    assert "have not been computed" in section(loaded.db, loaded.settings.changed(period="week"))
+    assert "have not been worked out" in section(loaded.db, loaded.settings.changed(period="week"))
     expected = loaded.shifts()
     assert expected.query("period == '2024-03'").node.iloc[0] == "0 sorts first"
     assert analysed(loaded) == {"2024-02": 2, "2024-03": 1}
