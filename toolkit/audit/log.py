@@ -100,6 +100,11 @@ def read_log(
     return list(map(entry_of, _read(db, [kind.kind for kind in kinds] or None, about, evidence)))
 
 
+def query_entries(db: Database, query: str, **parameters: Any) -> list[Entry]:
+    """The entries that a query finds, in its order and without their evidence."""
+    return list(map(entry_of, stored_entries(db, db.read(query, **parameters), evidence=False)))
+
+
 def head(db: Database) -> int:
     """The number of the last entry."""
     return next((row["number"] for row in db.read("audit/last_entry")), 0)

@@ -5,19 +5,18 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from moneytrail.audit.analysts import same_person
-from moneytrail.audit.log import Log, Writer, read_entries, read_log
-from moneytrail.cases.decisions import Outcome, read_rulings, settle
+from moneytrail.audit.log import Log, Writer, read_entries
+from moneytrail.cases.decisions import reached_by, settle_alerts
 from moneytrail.cases.evidence import ids_for
 from moneytrail.cases.four_eyes import hands_in, require_second
 from moneytrail.cases.history import summary_of
-from moneytrail.cases.proposals import sift
-from moneytrail.cases.statuses import RULINGS
+from moneytrail.cases.rulings import read_proposals
 from moneytrail.cases.stored import read_summaries, require_case
 from moneytrail.database import Database
 from moneytrail.errors import NotFoundError
 from moneytrail.model.alerts import SUSPICIOUS
 from moneytrail.model.cases import CONTENT, OPEN
-from moneytrail.model.entries import CaseEvent, Decision, Review, Ruling
+from moneytrail.model.entries import CaseEvent, Decision, Entry, Review, Ruling
 from moneytrail.session import Session
 
 
@@ -34,9 +33,9 @@ class Awaited:
 def awaited(session: Session) -> list[Awaited]:
     """The proposals, and the suspicious cases that are neither approved nor sent back. The oldest first."""
     db, zone = session.db, session.settings.timezone
-    proposals = sift(read_log(db, *RULINGS), datetime.now(UTC))[1]
+    proposals = read_proposals(db, datetime.now(UTC))
     found = [Awaited(one.about, one.kind, summary_of(one, zone) or "", one.by, one.at, one.note) for one in proposals]
-    cases = {one.id: one for one in read_summaries(db) if (one.status, one.verdict) == (OPEN, SUSPICIOUS)}
+    cases = {one.id: one for one in read_summaries(db, [OPEN]) if one.verdict == SUSPICIOUS}
     steps = (one for one in read_entries(db, CaseEvent, list(cases)) if one.action in (*CONTENT, "reject", "reopen"))
     for id, last in {step.about: step for step in steps}.items():
         if last.action in CONTENT:
@@ -44,22 +43,27 @@ def awaited(session: Session) -> list[Awaited]:
     return sorted(found, key=lambda one: one.at)
 
 
-def review(log: Log, ids: Sequence[str], approved: bool, note: str) -> Outcome:
+def review(log: Log, ids: Sequence[str], approved: bool, note: str) -> list[Entry]:
     """Approve or reject what is proposed for some alerts or accounts: for all of them, or for none."""
     with log.writing() as writer:
-        proposals = read_rulings(log.db, writer).proposals
+        proposals = read_proposals(log.db, writer.now)
         chosen: dict[int, Ruling] = {}
         for typed in ids:
             names = ids_for(log.db, typed)
             if not (its := {one.number: one for one in proposals if names.intersection(one.names)}):
                 raise NotFoundError(f"Nothing on {typed!r} awaits approval.", "`moneytrail approvals` lists what does.")
             chosen |= its
-        for proposal in chosen.values():
-            answer(log.db, writer, proposal, approved, note)
-        return Outcome(writer.written, settle(log.db, writer))
+        answer(log.db, writer, list(chosen.values()), approved, note)
+    return writer.written
 
 
-def answer(db: Database, writer: Writer, proposal: Ruling, approved: bool, note: str) -> None:
+def answer(db: Database, writer: Writer, proposals: Sequence[Ruling], approved: bool, note: str) -> None:
+    for proposal in proposals:
+        _answer(db, writer, proposal, approved, note)
+    settle_alerts(db, writer, reached_by(db, proposals))
+
+
+def _answer(db: Database, writer: Writer, proposal: Ruling, approved: bool, note: str) -> None:
     """Anyone may reject, as that hides nothing. So its author can take a proposal back."""
     if approved:
         case = proposal.case if isinstance(proposal, Decision) else None

@@ -11,7 +11,7 @@ from moneytrail.cases.attachments import attachment_named
 from moneytrail.cases.coverage import unseen
 from moneytrail.cases.decisions import decide_alerts, tell_of_checks
 from moneytrail.cases.material import MOST_TRANSFERS, TOO_MANY, Material, suspects_as_subjects
-from moneytrail.cases.stored import read_summaries, require_case
+from moneytrail.cases.stored import cases_on, require_case
 from moneytrail.database import Database
 from moneytrail.errors import ConflictError, InputError, LimitError, NotFoundError
 from moneytrail.ledger.accounts import accounts_named
@@ -79,10 +79,9 @@ def open_case(
     suspects = {} if subjects else suspects_as_subjects(session.db, found)
     subjects = subjects or found.people | {name: held for name, held in suspects.items() if named.isdisjoint(held)}
     with session.log(by).writing() as writer:
-        for other in read_summaries(session.db):
-            if set(found.alerts).intersection(other.alerts):
-                state = f"{other.id} ({other.status}, with {other.assignee})"
-                session.notices.note(f"{state} already holds an alert of this case.")
+        for other in cases_on(session.db, (), found.alerts):
+            state = f"{other.id} ({other.status}, with {other.assignee})"
+            session.notices.note(f"{state} already holds an alert of this case.")
         case = Case(f"CASE-{writer.run('cases/count_cases')[0]['cases'] + 1}")
         title, assignee = facts.title or few(found.sources), facts.assignee or writer.actor.name
         event = replace(facts, action="open", summary="opened from", title=title, assignee=assignee)

@@ -11,6 +11,8 @@ from moneytrail.audit.log import Writer, as_json, read_entries, read_log
 from moneytrail.cases.coverage import together
 from moneytrail.cases.evidence import ids_for, snapshot_of
 from moneytrail.cases.four_eyes import check_for, is_top_band
+from moneytrail.cases.proposals import sift
+from moneytrail.cases.rulings import entries_about, entries_behind
 from moneytrail.cases.spells import LONGEST_ALONE, Spells
 from moneytrail.cases.statuses import RULINGS, USUAL_DAYS, Rulings, Standing, StoredRecords
 from moneytrail.database import Database
@@ -70,8 +72,10 @@ def decide_alerts(db: Database, writer: Writer, alerts: Sequence[Alert], decisio
         raise InputError("An inconclusive alert must return in the future.", "Give --due a later day, or such as 30d.")
     entries, check = [], cache(lambda: check_for(db, writer.actor))
     long = _long_aside(db, writer, decision.until, alerts) if decision.until else set()
+    before = read_entries(db, Decision, [name for alert in alerts for name in alert.names])
+    latest = {name: one.number for one in before for name in one.names}
     for alert in alerts:
-        earlier = max((one.number for one in read_entries(db, Decision, alert.names)), default=None)
+        earlier = max((latest[name] for name in alert.names if name in latest), default=None)
         takes_two = alert.id in long or (decision.verdict == DISMISSED and is_top_band(alert))
         entry = replace(decision, supersedes=earlier, check=check() if takes_two else None)
         # A verdict on a name teaches nothing of payments.
@@ -106,7 +110,7 @@ def suppress(
             writer.append(_on(db, writer, alert, replace(suppression, scope="alert", check=checks.get(alert.id))))
         for account in accounts.values():
             writer.append(_on_account(db, account, replace(suppression, check=checks.get(account.id))))
-        gone = settle(db, writer)
+        gone = settle_alerts(db, writer, [*alerts, *alerts_of(db, accounts)])
     if not tell_of_checks(session.notices, writer.written):
         none = "No alert left the queue. An account's suppression leaves those that also run between other accounts."
         session.notices.note(f"This took {counted(len(gone), 'alert')} out of the queue." if gone else none)
@@ -119,13 +123,12 @@ def lift(session: Session, name: str, reason: str, by: str | None) -> Outcome:
     expire_suppressions(session)
     with session.log(by).writing() as writer:
         names = ids_for(db, name)
-        rulings = read_rulings(db, writer)
-        made = [*rulings.suppressions, *(one for one in rulings.proposals if isinstance(one, Suppression))]
-        active = [one for one in made if names.intersection(one.names)]
+        holding, proposed = sift(entries_about(db, names), writer.now)
+        active = [one for one in (*holding, *proposed) if isinstance(one, Suppression) and names & set(one.names)]
         if not active:
             raise NotFoundError(f"No suppression in force names {name!r}.", "`moneytrail suppressions` lists them.")
         writer.append(Lift(about=active[-1].about, note=reason, lifts=[one.number for one in active]))
-        back = settle(db, writer)
+        back = settle_alerts(db, writer, reached_by(db, active))
     session.notices.note(f"This brought back {counted(len(back), 'alert')}.")
     return Outcome(writer.written, back)
 
@@ -157,17 +160,24 @@ def tell_of_checks(notices: Notices, entries: Sequence[Entry]) -> bool:
     return bool(waiting)
 
 
-def settle(db: Database, writer: Writer) -> list[str]:
-    """Let the stored standings follow the log, and give the ids of the alerts that left the queue or came back."""
-    changes = out_of_step(db, read_rulings(db, writer))
-    _store(writer, changes)
+def settle(db: Database, writer: Writer) -> None:
+    """Let the stored standings of all alerts follow the log."""
+    _store(writer, out_of_step(db, _rulings(db, writer, read_log(db, *RULINGS))))
     writer.run("cases/settled", at=writer.now)
+
+
+def settle_alerts(db: Database, writer: Writer, alerts: Sequence[Alert]) -> list[str]:
+    """As `settle`, after entries that bear on these alerts alone. Gives those that left the queue or came back."""
+    alerts = list({alert.id: alert for alert in alerts}.values())
+    changes = list(zip(alerts, _rulings(db, writer, entries_behind(db, alerts)).standings(alerts), strict=True))
+    _store(writer, changes)
     return [alert.id for alert, now in changes if replace(alert, **vars(now)).needs_a_look != alert.needs_a_look]
 
 
-def settle_alerts(db: Database, writer: Writer, alerts: Sequence[Alert]) -> None:
-    """As `settle`, after entries that bear on these alerts alone."""
-    _store(writer, list(zip(alerts, read_rulings(db, writer).standings(alerts), strict=True)))
+def reached_by(db: Database, rulings: Sequence[Ruling]) -> list[Alert]:
+    """The alerts whose standing these may bear on: their own, and those with their accounts."""
+    named = alerts_named(db, [name for one in rulings if one.alert for name in one.names])
+    return [*named, *alerts_of(db, {id for one in rulings for id in (one.accounts if one.alert else [one.about])})]
 
 
 def out_of_step(db: Database, rulings: Rulings) -> list[tuple[Alert, Standing]]:
@@ -179,13 +189,12 @@ def out_of_step(db: Database, rulings: Rulings) -> list[tuple[Alert, Standing]]:
     return [pair for pair in zip(alerts, rulings.standings(alerts), strict=True) if Standing.of(pair[0]) != pair[1]]
 
 
-def read_rulings(db: Database, writer: Writer) -> Rulings:
-    entries = [*read_log(db, *RULINGS), *writer.written]
-    return Rulings(entries, writer.now, StoredRecords(db, uncommitted=writer.written))
+def _rulings(db: Database, writer: Writer, stored: Sequence[Entry]) -> Rulings:
+    return Rulings([*stored, *writer.written], writer.now, StoredRecords(db, uncommitted=writer.written))
 
 
 def _store(writer: Writer, changes: Sequence[tuple[Alert, Standing]]) -> None:
-    writer.run("cases/set_status", alerts=[{"id": alert.id, "standing": vars(now)} for alert, now in changes])
+    writer.run("cases/set_status", standings={alert.id: vars(now) for alert, now in changes})
 
 
 def _ordinary(db: Database, alert: Alert) -> list[str]:
@@ -203,9 +212,10 @@ def _long_aside(
     db: Database, writer: Writer, until: datetime, alerts: Sequence[Alert], accounts: Sequence[str] = ()
 ) -> set[str]:
     """The ids of those alerts and accounts that it takes two people to put aside until then."""
-    spells = Spells(read_log(db, *RULINGS), writer.now)
-    long = {account for account in accounts if spells.is_too_long([account], until)}
     concerned = [*alerts, *alerts_of(db, accounts)]
+    ids = [*accounts, *(id for alert in concerned for id in (*alert.names, *alert.accounts))]
+    spells = Spells(entries_about(db, ids), writer.now)
+    long = {account for account in accounts if spells.is_too_long([account], until)}
     for alert, transfers in zip(concerned, evidence_of(db, concerned), strict=True):
         if spells.is_too_long(names := spells.names_of(alert, transfers, accounts), until):
             long |= names

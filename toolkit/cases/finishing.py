@@ -8,11 +8,12 @@ from moneytrail.audit.analysts import others, people
 from moneytrail.audit.log import as_json
 from moneytrail.cases.approvals import answer
 from moneytrail.cases.casework import Editor
-from moneytrail.cases.decisions import read_rulings, settle
+from moneytrail.cases.decisions import settle
 from moneytrail.cases.four_eyes import hands_in, objection, require_second
 from moneytrail.cases.narrative.draft import draft
 from moneytrail.cases.narrative.rows import CITATION
 from moneytrail.cases.narrative.text import Narrative, facts_of, missing, narrative_of
+from moneytrail.cases.rulings import read_proposals
 from moneytrail.database import Database
 from moneytrail.errors import ConflictError, InputError, NotAllowedError
 from moneytrail.model.alerts import SUSPICIOUS
@@ -136,12 +137,9 @@ def _unchanged(editor: Editor, seen: str | None) -> Narrative:
 
 
 def _answer_for_its_alerts(editor: Editor, approved: bool, note: str) -> None:
-    proposals = read_rulings(editor.db, editor.writer).proposals
-    its = [one for one in proposals if isinstance(one, Decision) and one.case == editor.case.id]
-    for proposal in its:
-        answer(editor.db, editor.writer, proposal, approved, note)
-    if its:
-        settle(editor.db, editor.writer)
+    proposals = read_proposals(editor.db, editor.writer.now)
+    if its := [one for one in proposals if isinstance(one, Decision) and one.case == editor.case.id]:
+        answer(editor.db, editor.writer, its, approved, note)
 
 
 def _copy(wording: Wording) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from moneytrail.alerts.stored import versions_of
-from moneytrail.audit.log import entry_of, read_entries, read_log, stored_entries
+from moneytrail.audit.log import query_entries, read_entries, read_log
 from moneytrail.cases.evidence import ids_for
 from moneytrail.cases.proposals import sift
 from moneytrail.cases.statuses import RULINGS, with_status
@@ -64,9 +64,9 @@ def entries_on(db: Database, zone: str, about: str | None = None, limit: int = 0
     if about:
         entries, places = _bearing_on(db, about, page)
     else:
-        entries, places = _entries(db, "audit/latest", **page) if limit else read_log(db), {}
+        entries, places = query_entries(db, "audit/latest", **page)[::-1] if limit else read_log(db), {}
     first = next((entry for entry in entries if isinstance(entry, RunEntry)), None)
-    earlier = _entries(db, "audit/run_before", number=first.number) if first else []
+    earlier = query_entries(db, "audit/run_before", number=first.number) if first else []
     told = list(_summarised([*earlier, *entries], zone))[len(earlier) :]
     return [replace(entry, summary=places.get(entry.about, entry.summary)) for entry in told]
 
@@ -200,12 +200,7 @@ def _bearing_on(db: Database, typed: str, page: Mapping[str, int]) -> tuple[list
         size = counted(len(version.transfers), "transfer")
         places[row["run"]] = f"rank {row['rank']}, score {row['score']}, {size}: {version.reason}"
     accounts = list({account for version in versions.values() for account in version.accounts})
-    entries = _entries(db, "audit/bearing_on", names=names, accounts=accounts, runs=list(places), **page)
+    entries = query_entries(db, "audit/bearing_on", names=names, accounts=accounts, runs=list(places), **page)[::-1]
     if not (entries or page["offset"] or find_account(db, typed)):
         raise NotFoundError(f"There is no alert, case or account {typed!r}.")
     return entries, places
-
-
-def _entries(db: Database, query: str, **parameters: Any) -> list[Entry]:
-    """The oldest first, of a query that gives the latest first."""
-    return list(map(entry_of, stored_entries(db, db.read(query, **parameters)[::-1], evidence=False)))

@@ -1,6 +1,6 @@
 """Reading cases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
 from datetime import date
 
@@ -30,10 +30,16 @@ def require_case(db: Database, typed: str | int) -> Case:
     raise NotFoundError(f"There is no case {typed!r}.", "`moneytrail case list --status all` lists them.")
 
 
-def read_summaries(db: Database) -> list[CaseSummary]:
-    """Of every case, the first due first."""
-    summaries = [record_of(CaseSummary, row["summary"]) for row in db.read("cases/list_cases")]
+def read_summaries(db: Database, statuses: Sequence[str] = STATUSES) -> list[CaseSummary]:
+    """The first due first."""
+    summaries = [record_of(CaseSummary, row["summary"]) for row in db.read("cases/list_cases", statuses=list(statuses))]
     return sorted(summaries, key=lambda summary: (summary.due or "9999", summary.opened))
+
+
+def cases_on(db: Database, accounts: Iterable[str], alerts: Iterable[str] = ()) -> list[CaseSummary]:
+    """The cases that hold any of these, the oldest first."""
+    rows = db.read("cases/holding", accounts=list(accounts), alerts=list(alerts))
+    return [record_of(CaseSummary, row["summary"]) for row in rows]
 
 
 def select_cases(db: Database, status: str | None, assignee: str | None) -> list[CaseSummary]:
@@ -42,8 +48,7 @@ def select_cases(db: Database, status: str | None, assignee: str | None) -> list
     if status not in (None, "all", *STATUSES):
         raise InputError(f"There is no status {status!r}. Use {', '.join(STATUSES)} or all.")
     wanted = STATUSES if status == "all" else (status,) if status else (OPEN, APPROVED)
-    chosen = (summary for summary in read_summaries(db) if summary.status in wanted)
-    return [summary for summary in chosen if not assignee or same_person(assignee, summary.assignee)]
+    return [one for one in read_summaries(db, wanted) if not assignee or same_person(assignee, one.assignee)]
 
 
 def as_table(summaries: Sequence[CaseSummary], today: date) -> pd.DataFrame:

@@ -103,7 +103,7 @@ def _check_runs(db: Database, entries: Sequence[Entry]) -> Iterator[str]:
 
 
 def _check_cases(db: Database, entries: Sequence[Entry]) -> Iterator[str]:
-    stored = {as_json(row["summary"]): row["summary"].get("id") for row in db.read("cases/list_cases")}
+    stored = {as_json(row["summary"]): row["summary"].get("id") for row in db.read("cases/list_cases", statuses=None)}
     cases = add_up(entry for entry in entries if isinstance(entry, CaseEvent))
     due = {as_json(properties_of(case.summary())): case.id for case in cases}
     for name in sorted({str((stored | due)[text]) for text in stored.keys() ^ due.keys()}):

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from moneytrail.alerts.index import Index
-from moneytrail.audit.log import entry_of, stored_entries
+from moneytrail.audit.log import query_entries
 from moneytrail.cases.history import queue_at
 from moneytrail.database import Database
 from moneytrail.model.alerts import DISMISSED, INCONCLUSIVE, OPEN, SUPPRESSED, SUSPICIOUS, Alert
@@ -64,7 +64,7 @@ class Standings:
 
     def entries(self, db: Database, numbers: Sequence[int]) -> list[Entry]:
         if unread := [number for number in numbers if number not in self._entries]:
-            found = map(entry_of, stored_entries(db, db.read("audit/numbered", numbers=unread), evidence=False))
+            found = query_entries(db, "audit/numbered", numbers=unread)
             self._entries.update({entry.number: entry for entry in found})
         return [self._entries[number] for number in numbers]
 

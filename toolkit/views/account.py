@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from moneytrail.alerts.rankings import account_reason, holders_alerts
 from moneytrail.alerts.stored import alerts_of
+from moneytrail.cases.stored import cases_on
 from moneytrail.database import Database
 from moneytrail.ledger.transfers import transfers_at
 from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import Alert
 from moneytrail.model.cases import CaseSummary
 from moneytrail.model.transfers import Transfer
-from moneytrail.views.record import cases_on
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from functools import cached_property
 
 from moneytrail.alerts.rankings import by_account
 from moneytrail.alerts.stored import alerts_of, evidence_of
+from moneytrail.cases.rulings import rulings_on
+from moneytrail.cases.stored import cases_on
 from moneytrail.database import Database
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.model.accounts import Account
@@ -14,7 +16,6 @@ from moneytrail.model.cases import CaseSummary
 from moneytrail.model.entries import Decision, Ruling, Suppression
 from moneytrail.model.records import record_of
 from moneytrail.model.transfers import Transfer, parties
-from moneytrail.views.record import cases_on, rulings_on
 
 
 @dataclass(frozen=True)

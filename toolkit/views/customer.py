@@ -12,7 +12,7 @@ import pandas as pd
 
 from moneytrail.alerts.rankings import by_account
 from moneytrail.alerts.stored import alerts_of
-from moneytrail.cases.stored import read_summaries
+from moneytrail.cases.stored import cases_on
 from moneytrail.customers.gaps import Gaps, is_cash
 from moneytrail.customers.link_store import read_links
 from moneytrail.customers.scope import read_scope
@@ -124,7 +124,7 @@ def customer_view(session: Session, customer: Customer) -> CustomerView:
         ],
         links=read_links(db, own),
         alerts=alerts,
-        cases=[case for case in read_summaries(db) if not set(own).isdisjoint(case.accounts)],
+        cases=cases_on(db, own),
         checks=list(_checks(session, customer)),
         evidence=sorted(transfers, key=lambda one: (one.risk, one.timestamp, one.id), reverse=True),
     )

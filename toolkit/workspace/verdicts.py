@@ -50,14 +50,14 @@ class VerdictVerbs(Base):
         ids, note = listed(id), note and given_text(note, "A note")
         if _is_case(ids):
             return self._entries(casework.edit(self.session, ids[0], by, finishing.approve, note, None).writer.written)
-        return self._entries(approvals.review(self.session.log(by), ids, True, note).entries)
+        return self._entries(approvals.review(self.session.log(by), ids, True, note))
 
     def reject(self, id: Ids, reason: str, *, by: str | None = None) -> pd.DataFrame:
         """Turn down what is proposed for alerts or accounts, or send one case back."""
         ids, reason = listed(id), given_text(reason, "A reason")
         if _is_case(ids):
             return self._entries(casework.edit(self.session, ids[0], by, finishing.reject, reason).writer.written)
-        return self._entries(approvals.review(self.session.log(by), ids, False, reason).entries)
+        return self._entries(approvals.review(self.session.log(by), ids, False, reason))
 
     def suppress(
         self, id: Ids, reason: str, until: Day, *, typology: str | None = None, by: str | None = None

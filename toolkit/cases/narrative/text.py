@@ -8,7 +8,7 @@ from moneytrail.audit.log import digest
 from moneytrail.cases.narrative.draft import draft
 from moneytrail.cases.narrative.facts import Facts
 from moneytrail.cases.narrative.rows import BLANK, CITATION
-from moneytrail.cases.stored import read_summaries
+from moneytrail.cases.stored import cases_on
 from moneytrail.errors import Advised
 from moneytrail.ledger.extent import read_extent
 from moneytrail.model.alerts import SUSPICIOUS
@@ -37,7 +37,8 @@ class Narrative:
 
 
 def facts_of(session: Session, case: Case) -> Facts:
-    filed = [one for one in read_summaries(session.db) if one.filed_on and one.id != case.id]
+    own = (id for held in case.named_subjects().values() for id in held)
+    filed = [one for one in cases_on(session.db, own) if one.filed_on and one.id != case.id]
     queue = read_queue(session.db)
     settings = session.settings.changed(our_bank=session.settings.our_bank or (queue and queue.our_bank))
     return Facts(case, settings, read_extent(session.db).base_currency or "", filed)

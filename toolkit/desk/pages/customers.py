@@ -7,6 +7,7 @@ import pandas as pd
 from flask import Blueprint, request, url_for
 from werkzeug import Response
 
+from moneytrail.cases.rulings import rulings_on
 from moneytrail.customers.link_store import read_links
 from moneytrail.customers.reading import holder_of
 from moneytrail.desk.paging import Paging
@@ -38,7 +39,6 @@ from moneytrail.views.account import account_view
 from moneytrail.views.customer import customer_view
 from moneytrail.views.customer_ranking import Ranked, rank_customers, with_reasons
 from moneytrail.views.peers import Peers, peers_of
-from moneytrail.views.record import rulings_on
 
 pages = Blueprint("customers", __name__)
 A_PAGE, COMMUNITIES_TOLD, ACCOUNTS_A_LINK = 50, 4, 12
