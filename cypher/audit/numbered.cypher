@@ -1,5 +1,5 @@
 // Some entries of the audit log, without their evidence.
-// Parameters: numbers. Columns: node, entry (pairs of a property and its value).
+// Parameters: numbers. Columns: as in audit/parts/entry.
 MATCH (entry:Entry)
 WHERE entry.number IN $numbers
-RETURN elementId(entry) AS node, [key IN keys(entry) WHERE key <> 'evidence' | [key, entry[key]]] AS entry
+// include audit/parts/entry

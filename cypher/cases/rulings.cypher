@@ -1,6 +1,6 @@
 // Some verdicts, suppressions and assignments, with the entries that answer or lift them, the oldest first.
 // Parameters: about (the alerts and accounts that they are on); or accounts or transfers that their alerts held.
-// Columns: node, entry (pairs of a property and its value).
+// Columns: as in audit/parts/entry.
 MATCH (step:Entry)
 WHERE step.kind IN ['decision', 'suppression', 'assignment']
   AND (step.about IN $about OR any(alias IN step.aliases WHERE alias IN $about)
@@ -14,4 +14,4 @@ UNWIND steps + COLLECT {
   RETURN later
 } AS entry
 WITH entry ORDER BY entry.number
-RETURN elementId(entry) AS node, [key IN keys(entry) WHERE key <> 'evidence' | [key, entry[key]]] AS entry
+// include audit/parts/entry

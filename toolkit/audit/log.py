@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +20,7 @@ from moneytrail.runtime.values import plain
 Kind = TypeVar("Kind", bound=Entry)
 LABELS = {Decision.kind: ["Decision"], Suppression.kind: ["Suppression"], CaseEvent.kind: ["CaseEvent"]}  # and Entry
 RECEIPTS = "audit-receipts.txt"
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass
@@ -50,7 +51,7 @@ class Writer:
 
     def _refuse_if_changed(self, entry: Entry, seen: int) -> None:
         for row in self.run("audit/entries_since", number=seen, about=entry.names):
-            later = entry_of({name: native(value) for name, value in row["entry"]})
+            later = entry_of(_properties(row))
             if later.number <= self.number - len(self.written) and not _is_aside(later):
                 what = later.summary or getattr(later, "verdict", None) or later.kind
                 raise ConflictError(
@@ -118,7 +119,11 @@ def stored_entries(db: Database, rows: Sequence[Row], evidence: bool) -> list[Ro
     """The properties of the entries in a query's rows, which have `node` and `entry`."""
     found = db.read("audit/evidence", nodes=[row["node"] for row in rows]) if evidence else []
     copies = {row.pop("node"): row for row in found}
-    return [{name: native(value) for name, value in row["entry"]} | copies.get(row["node"], {}) for row in rows]
+    return [_properties(row) | copies.get(row["node"], {}) for row in rows]
+
+
+def from_microseconds(count: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=count)
 
 
 def digest(record: Mapping[str, Any]) -> str:
@@ -134,6 +139,11 @@ def as_json(value: Any) -> str:
 def _read(db: Database, kinds: list[str] | None, about: Sequence[str] | None, evidence: bool) -> list[Row]:
     rows = db.read("audit/entries", kinds=kinds, about=None if about is None else list(about))
     return stored_entries(db, rows, evidence)
+
+
+def _properties(row: Row) -> Row:
+    properties = {name: native(value) for name, value in row["entry"]}
+    return properties if row.get("at") is None else properties | {"at": from_microseconds(row["at"])}
 
 
 def _is_aside(entry: Entry) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from moneytrail.alerts.stored import versions_of
-from moneytrail.audit.log import query_entries, read_entries, read_log
+from moneytrail.audit.log import from_microseconds, query_entries, read_entries, read_log
 from moneytrail.cases.evidence import ids_for
 from moneytrail.cases.proposals import sift
 from moneytrail.cases.statuses import RULINGS, with_status
@@ -18,7 +18,7 @@ from moneytrail.database import Database
 from moneytrail.database.connection import EVERY_ROW
 from moneytrail.errors import ConflictError, NotFoundError
 from moneytrail.ledger.accounts import find_account
-from moneytrail.model.alerts import Alert, Content
+from moneytrail.model.alerts import Alert
 from moneytrail.model.cases import case_id
 from moneytrail.model.entries import (
     AWAITED,
@@ -30,7 +30,7 @@ from moneytrail.model.entries import (
     RunEntry,
     Suppression,
 )
-from moneytrail.model.records import properties_of
+from moneytrail.model.records import properties_of, record_of
 from moneytrail.model.time_range import last_day
 from moneytrail.runtime.text import counted
 
@@ -168,26 +168,17 @@ def _run_facts(entry: RunEntry) -> dict[str, Any]:
 
 def _shown(db: Database, entry: RunEntry) -> list[Alert]:
     queue = next((row["queue"] for row in db.read("cases/queue", run=entry.about)), None)
-    history = versions_of(db, queue["alerts"]) if queue else []
-    versions = {version.number: version for version in history}
-    if not queue or not versions.keys() >= set(queue["versions"]):
+    found = db.read("cases/said", alerts=queue["alerts"], versions=queue["versions"])[0]["said"] if queue else []
+    said = {version["number"]: version for version in found}
+    if not queue or not said.keys() >= set(queue["versions"]):
         raise ConflictError(f"The queue of entry {entry.number} is gone. See `moneytrail audit --verify`.")
-    marks = json.loads(entry.evidence or "{}")
-    raised = {version.alert: version.at for version in reversed(history)}
-    places = zip(queue["alerts"], queue["versions"], queue["scores"], strict=True)
-    return [
-        Alert(
-            **properties_of(versions[number], Content),
-            id=id,
-            aliases=marks["aliases"].get(id, []),
-            rank=rank,
-            score=score,
-            detected=id not in marks["lapsed"],
-            first_raised=raised[id],
-            version=number,
-        )
-        for rank, (id, number, score) in enumerate(places, 1)
-    ]
+    marks, alerts = json.loads(entry.evidence or "{}"), []
+    lapsed, places = set(marks["lapsed"]), zip(queue["alerts"], queue["versions"], queue["scores"], strict=True)
+    for rank, (id, number, score) in enumerate(places, 1):
+        times = {name: from_microseconds(said[number][name]) for name in ("start", "end", "first_raised")}
+        place = {"id": id, "aliases": marks["aliases"].get(id), "rank": rank, "score": score, "version": number}
+        alerts.append(record_of(Alert, said[number] | times | place | {"detected": id not in lapsed}))
+    return alerts
 
 
 def _bearing_on(db: Database, typed: str, page: Mapping[str, int]) -> tuple[list[Entry], dict[str, str]]:
