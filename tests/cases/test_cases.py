@@ -84,6 +84,17 @@ def test_cases_open_from_people_and_traces_and_keep_their_transfers(desk, cli, m
     assert len(desk.cases()) == 2
 
 
+def test_one_holder_is_one_subject_however_they_are_named(desk):
+    whole = {"Jürgen Müller (K-1)": ["a", "a2"]}
+    desk.open_case("a", "a2")
+    assert desk.case(1)["subject_accounts"] == desk.statement("a", "a2").attrs["people"] == whole
+    desk.name_subject(1, "a2")
+    desk.name_subject(1, "His wife", accounts="a")
+    assert desk.case(1)["subject_accounts"] == whole | {"His wife": ["a"]}
+    desk.open_case("a")
+    assert desk.name_subject(2, "a2").subjects[0] == list(whole)
+
+
 def test_verdicts_keep_to_what_a_case_holds(desk):
     desk.decide([RING, GIFT], "dismissed", "Known")
     desk.open_case(RING)

@@ -10,8 +10,9 @@ from moneytrail.audit.log import Writer, as_json
 from moneytrail.cases.attachments import attachment_named
 from moneytrail.cases.coverage import unseen
 from moneytrail.cases.decisions import decide_alerts, tell_of_checks
-from moneytrail.cases.material import MOST_TRANSFERS, TOO_MANY, Material, suspects_as_subjects
+from moneytrail.cases.material import MOST_TRANSFERS, TOO_MANY, Material
 from moneytrail.cases.stored import cases_on, require_case
+from moneytrail.cases.subjects import Subjects, each_once, suspects_as_subjects
 from moneytrail.database import Database
 from moneytrail.errors import ConflictError, InputError, LimitError, NotFoundError
 from moneytrail.ledger.accounts import accounts_named
@@ -68,16 +69,15 @@ def edit(
     return editor
 
 
-def open_case(
-    session: Session, found: Material, subjects: dict[str, list[str]], facts: CaseEvent, by: str | None = None
-) -> Case:
+def open_case(session: Session, found: Material, subjects: Subjects, facts: CaseEvent, by: str | None = None) -> Case:
     """`facts` has what the analyst gave of a title, an assignee, a due date and a note.
 
     Without `subjects`, they are the people who were named and the alerts' suspects.
     """
     named = {account for held in found.people.values() for account in held}
-    suspects = {} if subjects else suspects_as_subjects(session.db, found)
-    subjects = subjects or found.people | {name: held for name, held in suspects.items() if named.isdisjoint(held)}
+    if not subjects:
+        suspects = suspects_as_subjects(session.db, (found.accounts.get(id, Account(id)) for id in found.suspects))
+        subjects = found.people | {name: held for name, held in suspects.items() if named.isdisjoint(held)}
     with session.log(by).writing() as writer:
         for other in cases_on(session.db, (), found.alerts):
             state = f"{other.id} ({other.status}, with {other.assignee})"
@@ -136,15 +136,20 @@ def exclude(editor: Editor, ids: Sequence[str], transfers: Sequence[str], reason
     editor.record(CaseEvent(action="exclude", summary=summary, note=reason, accounts=accounts, transfers=transfers))
 
 
-def name_subjects(editor: Editor, subjects: dict[str, list[str]]) -> None:
+def name_subjects(editor: Editor, subjects: Subjects) -> None:
+    """Naming a subject again, or by another of their accounts, renews the copy of their particulars."""
     editor.require_unfinished()
     held = [account for accounts in subjects.values() for account in accounts]
     if not subjects:
         raise InputError("Name an account, an owner or a person.")
     if barred := set(held).intersection(editor.case.excluded_accounts):
         raise ConflictError(f"{min(barred)} is excluded from {editor.case.id}. Add it again first.")
+    before, summary = editor.case.subjects.copy(), f"named as subject {few(list(subjects))}"
+    after = each_once(editor.db, before | subjects)
+    for name in (name for name in before if name not in after):
+        editor.record(CaseEvent(action="subject", summary=f"{name} is named anew", removed=name))
+    subjects = {name: its for name, its in after.items() if name in subjects or before.get(name) != its}
     copy = as_json(Snapshot(accounts=accounts_named(editor.db, held), subjects=subjects).recorded())
-    summary = f"named as subject {few(list(subjects))}"
     editor.record(CaseEvent(action="subject", summary=summary, accounts=held, evidence=copy))
 
 
@@ -241,7 +246,7 @@ def _accounts_in(editor: Editor, typed: str) -> list[str]:
     return [name for name in person[1] if name in known] if person else []
 
 
-def _take(editor: Editor, event: CaseEvent, found: Material, subjects: dict[str, list[str]]) -> None:
+def _take(editor: Editor, event: CaseEvent, found: Material, subjects: Subjects) -> None:
     if not found.sources:
         raise InputError("Name an alert, an account, a person, a transfer or a trace.")
     gathered = editor.case.gathered

@@ -5,21 +5,19 @@ from dataclasses import dataclass, field
 
 from moneytrail.alerts.stored import alerts_named
 from moneytrail.cases.evidence import snapshot_of
-from moneytrail.cases.stored import find_case
-from moneytrail.customers.reading import find_customer
+from moneytrail.cases.subjects import Subjects, each_once
 from moneytrail.database import Database
-from moneytrail.errors import Advised, InputError, LimitError, NotFoundError
+from moneytrail.errors import InputError, LimitError, NotFoundError
 from moneytrail.ledger.imports import require_whole
-from moneytrail.ledger.search import accounts_of, require_accounts
+from moneytrail.ledger.search import require_accounts
 from moneytrail.ledger.transfers import keys_of_accounts, transfers_at, transfers_named
 from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import VICTIM, alert_id
 from moneytrail.model.cases import Case
-from moneytrail.model.customers import Customer
 from moneytrail.model.entries import Ground
 from moneytrail.model.time_range import ALL_TIME, TimeRange
 from moneytrail.model.transfers import Transfer
-from moneytrail.runtime.text import counted, given_text
+from moneytrail.runtime.text import counted
 from moneytrail.session import Session
 from moneytrail.tracing.result import Trail
 
@@ -43,7 +41,7 @@ class Material:
     transfers: list[Transfer] = field(default_factory=list)
     accounts: dict[str, Account] = field(default_factory=dict)
     alerts: list[str] = field(default_factory=list)
-    people: dict[str, list[str]] = field(default_factory=dict)  # who was named, and their accounts
+    people: Subjects = field(default_factory=dict)  # who was named
     grounds: list[Ground] = field(default_factory=list)  # by alert
     suspects: list[str] = field(default_factory=list)  # the alerts', as are the victims
     victims: list[str] = field(default_factory=list)
@@ -72,7 +70,7 @@ def gather(session: Session, wanted: Wanted, case: Case | None = None) -> Materi
     taken = {name for alert in alerts for name in alert.names}
     others = [name for name in wanted.ids if alert_id(name) not in taken]
     returning = {name: [name] for name in others if case and name in case.excluded_accounts}
-    found.people = require_accounts(db, [name for name in others if name not in returning]) | returning
+    found.people = each_once(db, require_accounts(db, [name for name in others if name not in returning])) | returning
     if during.is_bounded and not found.people and not wanted.trail:
         raise InputError(
             "An alert is taken whole: dates narrow only an account, a person or a trace.",
@@ -94,48 +92,6 @@ def gather(session: Session, wanted: Wanted, case: Case | None = None) -> Materi
         found.sources.append(wanted.trail.title)
         found.trace = wanted.trail.notes
     return found
-
-
-def people_named(db: Database, names: Sequence[str]) -> dict[str, list[str]]:
-    """Accounts, owners, people named in full, or the subjects of a case: what to call each, and their accounts."""
-    people: dict[str, list[str]] = {}
-    for name in names:
-        case = find_case(db, name, bare=False)
-        people |= case.named_subjects() if case else require_accounts(db, [name])
-    if not any(people.values()):
-        raise InputError("Name an account, an owner, a person, or a case whose subjects have accounts.")
-    return people
-
-
-def suspects_as_subjects(db: Database, found: Material) -> dict[str, list[str]]:
-    """Each suspect's customer, with all their accounts."""
-    subjects: dict[str, list[str]] = {}
-    for account in (found.accounts.get(id, Account(id)) for id in found.suspects):
-        if account.pseudo or any(account.id in held for held in subjects.values()):
-            continue
-        customer = find_customer(db, account.owner) if account.owner else None
-        if not customer or account.id not in customer.accounts:
-            customer = Customer(account.id, (account.id,))
-        name = customer.name or account.name
-        subjects[f"{name} ({customer.id})" if name and name != customer.id else customer.id] = sorted(customer.accounts)
-    return subjects
-
-
-def subjects_named(session: Session, names: Sequence[str], accounts: Sequence[str] = ()) -> dict[str, list[str]]:
-    """What to call some accounts, owners or people, and their accounts. With `accounts`, one name of any kind."""
-    if accounts:
-        if len(names) != 1:
-            raise InputError("--account gives accounts to one subject. Put a name of several words in quotes.")
-        held = require_accounts(session.db, accounts).values()
-        return {given_text(names[0], "A name").strip(): sorted({account for part in held for account in part})}
-    subjects: dict[str, list[str]] = {}
-    for who in names:
-        if not (person := accounts_of(session.db, who)):
-            session.notices.note(
-                Advised(f"The ledger knows no {who!r}, so this subject has no accounts.", "--account gives them some.")
-            )
-        subjects.update([person or (who.strip(), [])])
-    return subjects
 
 
 def _required(db: Database, ids: Sequence[str]) -> list[Transfer]:

@@ -9,6 +9,7 @@ import pandas as pd
 from moneytrail.cases import attachments, casework, disclosures, finishing, material, stored
 from moneytrail.cases.casework import Editor, Given
 from moneytrail.cases.narrative.text import Narrative, missing, narrative_of
+from moneytrail.cases.subjects import subjects_named
 from moneytrail.model.cases import Case
 from moneytrail.model.entries import CaseEvent
 from moneytrail.model.time_range import Day, TimeRange, day, today
@@ -41,7 +42,7 @@ class CaseVerbs(Base):
         """
         facts = self._case_facts(title, assignee, due, note)
         found = material.gather(self.session, self._wanted(ids, transfers, trace, since, until))
-        named = material.subjects_named(self.session, listed(subjects))
+        named = subjects_named(self.session, listed(subjects))
         return self._case_row(casework.open_case(self.session, found, named, facts, by))
 
     def add_to_case(
@@ -72,7 +73,7 @@ class CaseVerbs(Base):
         """Name accounts, owners or people as subjects. With `accounts`, `who` is any one name, and holds those."""
         if remove:
             return self._edit(case, by, casework.remove_subjects, listed(who))
-        subjects = material.subjects_named(self.session, listed(who), listed(accounts))
+        subjects = subjects_named(self.session, listed(who), listed(accounts))
         return self._edit(case, by, casework.name_subjects, subjects)
 
     def name_victim(

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from moneytrail.cases import disclosures, material
+from moneytrail.cases import disclosures
+from moneytrail.cases.subjects import people_named
 from moneytrail.customers.reading import accounts_with
 from moneytrail.ledger import imports, search
 from moneytrail.ledger.accounts import find_account
@@ -98,7 +99,7 @@ class LedgerVerbs(Base):
         .parquet file. The audit log records the statement, and its `recipient`.
         """
         during, path = TimeRange.given(self.settings, since, until), output_file(output) if output else None
-        people, actor = material.people_named(self.db, listed(*who)), self.session.log(by).actor
+        people, actor = people_named(self.db, listed(*who)), self.session.log(by).actor
         recipient = recipient and given_text(recipient, "A recipient")
         found = of_one_ledger(self.session, lambda: read_statement(self.db, people, during, self.settings.timezone))
         if path:
