@@ -21,6 +21,7 @@ FILE = {"Geburtsdatum": "09.01.1999", "Beruf": "student", "opening_date": "2024-
 ACCOUNTS = {
     "CASH": Account("CASH", pseudo=True),
     "m": Account("m", "Mai Berg", "K1", "NORTH", "DE", "PL", details=FILE),
+    "m2": Account("m2", "Mai Berg", "K1", "NORTH", "DE", "PL", details=FILE),
     "w": Account("w", "Employer", bank="SOUTH", country="DE"),
     "x": Account("x", "Far Ltd", bank="FAR", country="CY"),
 }
@@ -34,6 +35,11 @@ def facts(transfers, *events, subjects=None, grounds=()):
     for event in (CaseEvent(action="open", evidence=as_json(copy.recorded())), *events):
         log.append(replace(event, about="CASE-1"))
     return Facts(add_up(log.written)[0], Settings(institution="North Bank"), "EUR")
+
+
+def test_a_declared_turnover_that_stands_on_two_accounts_counts_once():
+    text = draft(facts([transfer("t", "w", "m", 28_500)], subjects={"Mai Berg (K1)": ["m", "m2"]})).text
+    assert "3.0 times the monthly turnover of 9,500 EUR that is on file." in text
 
 
 def test_it_says_why_with_the_rows_that_show_it():

@@ -11,6 +11,7 @@ from lxml import etree
 
 from moneytrail.cases.finishing import require_reportable
 from moneytrail.cases.narrative.facts import Facts
+from moneytrail.cases.narrative.rows import marks_of
 from moneytrail.cases.narrative.text import facts_of, narrative_of
 from moneytrail.errors import ConflictError, InputError
 from moneytrail.filing.content import report_of
@@ -69,10 +70,7 @@ def write_goaml(
 
 
 def goaml_report(facts: Facts, narrative: Wording, schema: Schema, indicators: Sequence[str] = ()) -> Report:
-    reason, marks = _fitted(narrative.text, schema.longest("reason")), defaultdict(list)
-    for name, rows in narrative.groups.items():
-        for row in rows:
-            marks[row].append(name)
+    reason, marks = _fitted(narrative.text, schema.longest("reason")), marks_of(narrative.groups)
     filled = Filler(schema, facts.settings.goaml).report(report_of(facts, reason, marks, indicators))
     if filled.gaps:
         lines = "".join(f"\n- {line}" for line in _told(filled.gaps))

@@ -1,7 +1,6 @@
 """A case's dossier: its narrative as a page and as text, its transfers as CSV and Excel, and its attachments."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +12,7 @@ from markupsafe import Markup, escape
 
 from moneytrail.cases.attachments import content_of
 from moneytrail.cases.disclosures import sha256_of
-from moneytrail.cases.narrative.rows import BLANK, CITATION, Group, Table, table_of
+from moneytrail.cases.narrative.rows import BLANK, CITATION, Group, Table, marks_of, table_of
 from moneytrail.cases.narrative.text import Narrative, missing, narrative_of
 from moneytrail.errors import ConflictError
 from moneytrail.exports import write_table
@@ -92,10 +91,7 @@ def _write(case: Case, table: Table, narrative: Narrative, zone: str, folder: Pa
 
 
 def _attachment(case: Case, table: Table, narrative: Narrative) -> list[dict[str, Any]]:
-    marks = defaultdict(list)
-    for name, numbers in narrative.groups.items():
-        for number in numbers:
-            marks[number].append(name)
+    marks = marks_of(narrative.groups)
     return [
         row.recorded()
         | {
@@ -103,7 +99,7 @@ def _attachment(case: Case, table: Table, narrative: Narrative) -> list[dict[str
             for side in SIDES
             for fact in OF_SIDES
         }
-        | {"row": row.row, "marked": " ".join(marks[row.row]) or None, "named": row.named}
+        | {"row": row.row, "marked": " ".join(marks.get(row.row, ())) or None, "named": row.named}
         for row in table.rows
     ]
 

@@ -36,16 +36,17 @@ def grounds(facts: Facts) -> Iterator[str]:
 
 
 def _against_profile(facts: Facts, subject: Subject) -> Iterator[str]:
-    # A customer file may repeat the customer's figure on each account, or split it. The sum errs in their favour.
-    declared = sum(one.expected_monthly_turnover or 0 for one in subject.holders)
+    # A customer file repeats the figure on each account. The highest counts, as in the alerts that a report quotes.
+    on_file = subject.known("expected_monthly_turnover")
+    declared = max(on_file, default=0)
     months = subject.received.by(lambda row: f"{row.timestamp:%B %Y}")
     if not declared or not months or months[0][1].value <= declared:
         return
     (month, most), above = months[0], {name for name, group in months if group.value > declared}
-    over = " over all their accounts" * (sum(bool(one.expected_monthly_turnover) for one in subject.holders) > 1)
+    highest = ", the highest for any of their accounts" * (len(on_file) > 1)
     yield (
         f"in {month} they received {most}, which is {most.value / declared:,.1f} times the monthly turnover of "
-        f"{quoted(Money.of(round(declared, 2), facts.base_currency))} that is on file{over}"
+        f"{quoted(Money.of(round(declared, 2), facts.base_currency))} that is on file{highest}"
     )
     if len(above) > 1:
         during = subject.received.where(lambda row: f"{row.timestamp:%B %Y}" in above)

@@ -113,9 +113,18 @@ def quoted(value: object) -> str:
     return printable(str(value)).translate(str.maketrans("[]", "()"))
 
 
-def listed(parts: Iterable[str], between: str = ", ") -> str:
+def listed(parts: Iterable[str]) -> str:
     *first, last = parts
-    return f"{between.join(first)}{between.strip() * (between != ', ')} and {last}" if first else last
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def marks_of(groups: Mapping[str, list[int]]) -> dict[int, list[str]]:
+    """By row, the groups that a narrative cites it in."""
+    marks: dict[int, list[str]] = {}
+    for name, rows in groups.items():
+        for row in rows:
+            marks.setdefault(row, []).append(name)
+    return marks
 
 
 def _is_cash(transfer: Transfer, accounts: Mapping[str, Account]) -> bool:
