@@ -85,6 +85,11 @@ class Session:
             self._is_upgrading = False
         return self.db
 
+    @property
+    def our_bank(self) -> str | None:
+        """Whose export the ledger is: as the settings say, or else as the last run recognised."""
+        return self.settings.our_bank or (queue.our_bank if (queue := runs.read_queue(self.db)) else None)
+
     def close(self) -> None:
         """Close the connection. The local server runs on."""
         if self._db:

@@ -23,6 +23,7 @@ from moneytrail.model.cases import Case, case_id
 from moneytrail.model.entries import CaseEvent, Decision, Snapshot
 from moneytrail.queue.activity import activities
 from moneytrail.settings import Settings
+from moneytrail.views.customer import LONGEST_SILENCE, _with_quiet_months
 
 LEDGER = {name: transfer(name, *name[:2]) for name in ("ab", "bc", "ab2", "cx", "cy")}
 
@@ -91,6 +92,11 @@ def test_account_ids_as_people_type_them():
     assert "DE02120300000000202051" in candidate_ids(" de02 1203 0000 0000 2020 51")
     assert candidate_ids("0xAbC") == ["0xAbC", "0xabc"]
     assert candidate_ids("AbC") == ["AbC"]
+
+
+def test_a_mistyped_year_adds_few_months_to_a_customers_table():
+    assert _with_quiet_months(["2024-11", "2025-01"], "2025-02") == ["2024-11", "2024-12", "2025-01", "2025-02"]
+    assert len(_with_quiet_months(["1970-01", "2024-11"], "9024-11")) == 2 * (1 + LONGEST_SILENCE)
 
 
 def test_case_ids_as_people_type_them():

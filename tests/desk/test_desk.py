@@ -17,6 +17,8 @@ from moneytrail.desk.app import create_app
 from moneytrail.desk.roles import Role
 from moneytrail.desk.serving import Listening, serving
 from moneytrail.desk.state import Desk
+from moneytrail.runs import Queue
+from moneytrail.tracing.result import Trace
 
 PEOPLE = {"ann": Role.ANALYST, "ben": Role.APPROVER, "cai": Role.AUDITOR, "dee": Role.ADMINISTRATOR}
 # Who may use each view, written out apart from the code's own marks. Any other is for all four.
@@ -171,6 +173,24 @@ def test_a_long_suppression_is_only_a_proposal_until_a_colleague_approves(team, 
     assert "Suppressed until" not in ann.text(page)
 
 
+def test_an_accounts_suppression_is_approved_and_ended_at_the_desk(ran, team, fan):
+    ann, ben, page = team["ann"], team["ben"], f"/alerts/{fan.id}"
+    ran.suppress("P020", "A charity drive", "200d")
+    ben.send("/approvals", ben.form("/approvals", "/approvals"))
+    assert listed(ann, "show=suppressed") == [fan.id]
+    ann.send("/alerts", ann.form(page, "/alerts"), action="unsuppress", note="It was not")
+    assert (ran.suppressions().empty, listed(ann, "show=suppressed")) == (True, [])
+
+
+def test_a_trace_knows_the_bank_that_the_run_recognised(team, monkeypatch):
+    banks, trace = [], Trace.of
+    monkeypatch.setattr("moneytrail.runs.read_queue", lambda _: Queue(run="", at=None, our_bank="North"))
+    monkeypatch.setattr(Trace, "of", lambda db, request, bank: banks.append(bank) or trace(db, request, None))
+    for path in ("/trace?account=P001", "/graph?forward=P001"):
+        team["cai"].page(path)
+    assert banks == ["North", "North"]
+
+
 def test_a_case_goes_from_the_graph_to_its_filing(ran, team, loop):
     ann, ben, dee, case = team["ann"], team["ben"], team["dee"], "/cases/CASE-1"
     flows = ann.page(f"/graph?alert={loop.id}").xpath("//*[@name='flow']/@value")
@@ -196,6 +216,19 @@ def test_a_case_goes_from_the_graph_to_its_filing(ran, team, loop):
     assert any(
         name.endswith(".html") for name in zipfile.ZipFile(io.BytesIO(ann.send(f"{case}/dossier").data)).namelist()
     )
+
+
+def test_a_case_in_which_everyone_had_a_hand_can_be_finished_unchecked(ran, team):
+    def offers_it():
+        return bool(team["ann"].page(case).xpath("//*[@name='alone']"))
+
+    case = team["ann"].send("/cases", id="P020", note="A charity?").location
+    team["ben"].send(case, action="suspicious", note="No charity")
+    assert not offers_it()
+    team["dee"].send(case, action="subject", who="P034")
+    assert offers_it()
+    team["ann"].send(case, action="close", note="It was one", alone="1")
+    assert ran.cases(status="closed").checked.tolist() == ["Nobody else checked it"]
 
 
 def test_the_ledgers_text_stays_text_on_every_page(team, loop):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from moneytrail.database import Database
 from moneytrail.database.connection import Row
-from moneytrail.errors import NotFoundError
+from moneytrail.errors import ConflictError, NotFoundError
 from moneytrail.ledger.transfers import transfers_at, transfers_named
 from moneytrail.model.alerts import Alert, AlertVersion, Content, alert_id
 from moneytrail.model.records import record_of
@@ -31,6 +31,8 @@ def require_alerts(db: Database, typed: Sequence[str]) -> list[Alert]:
     alerts = alerts_named(db, typed)
     known = {name for alert in alerts for name in alert.names}
     if unknown := [given for given in typed if alert_id(given) not in known]:
+        if versions_of(db, [id := alert_id(unknown[0])]):
+            raise ConflictError(f"A run has withdrawn {id}, so nothing more can be done to it.")
         raise NotFoundError(f"There is no alert {unknown[0]!r}.", "`moneytrail alerts --status all` lists their ids.")
     return alerts
 

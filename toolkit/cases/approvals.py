@@ -16,7 +16,7 @@ from moneytrail.database import Database
 from moneytrail.errors import NotFoundError
 from moneytrail.model.alerts import SUSPICIOUS
 from moneytrail.model.cases import CONTENT, OPEN
-from moneytrail.model.entries import CaseEvent, Decision, Entry, Review, Ruling
+from moneytrail.model.entries import CaseEvent, Decision, Entry, Review, Ruling, Suppression
 from moneytrail.session import Session
 
 
@@ -28,18 +28,22 @@ class Awaited:
     by: str
     at: datetime
     note: str
+    scope: str  # what `about` is: alert, account or case
 
 
 def awaited(session: Session) -> list[Awaited]:
     """The proposals, and the suspicious cases that are neither approved nor sent back. The oldest first."""
     db, zone = session.db, session.settings.timezone
     proposals = read_proposals(db, datetime.now(UTC))
-    found = [Awaited(one.about, one.kind, summary_of(one, zone) or "", one.by, one.at, one.note) for one in proposals]
+    found = []
+    for one in proposals:
+        scope = one.scope if isinstance(one, Suppression) else "alert"
+        found.append(Awaited(one.about, one.kind, summary_of(one, zone) or "", one.by, one.at, one.note, scope))
     cases = {one.id: one for one in read_summaries(db, [OPEN]) if one.verdict == SUSPICIOUS}
     steps = (one for one in read_entries(db, CaseEvent, list(cases)) if one.action in (*CONTENT, "reject", "reopen"))
     for id, last in {step.about: step for step in steps}.items():
         if last.action in CONTENT:
-            found.append(Awaited(id, last.kind, f"suspicious: {cases[id].title}", last.by, last.at, ""))
+            found.append(Awaited(id, last.kind, f"suspicious: {cases[id].title}", last.by, last.at, "", "case"))
     return sorted(found, key=lambda one: one.at)
 
 

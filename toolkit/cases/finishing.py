@@ -9,7 +9,7 @@ from moneytrail.audit.log import as_json
 from moneytrail.cases.approvals import answer
 from moneytrail.cases.casework import Editor
 from moneytrail.cases.decisions import settle
-from moneytrail.cases.four_eyes import hands_in, objection, require_second
+from moneytrail.cases.four_eyes import free_to_check, hands_in, objection, require_second
 from moneytrail.cases.narrative.draft import draft
 from moneytrail.cases.narrative.rows import CITATION
 from moneytrail.cases.narrative.text import Narrative, facts_of, missing, narrative_of
@@ -109,7 +109,7 @@ def reopen(editor: Editor, reason: str) -> None:
 def require_reportable(db: Database, case: Case, narrative: Narrative) -> None:
     """What is ready to be uploaded must be complete, and approved if there is anyone to approve it."""
     _require_complete(case, narrative, "reported")
-    if not case.fixed and (free := others(people(db), hands_in(db, case))):
+    if not case.fixed and (free := free_to_check(db, case)):
         raise NotAllowedError(f"{case.id} needs a second person's approval first. That can be {few(free, 5)}.")
 
 
@@ -120,7 +120,7 @@ def _require_complete(case: Case, narrative: Narrative, step: str) -> None:
 
 
 def _require_lone(editor: Editor, alone: bool, refusal: str, advice: str = "") -> None:
-    if free := others(people(editor.db), [editor.writer.actor.name, *hands_in(editor.db, editor.case)]):
+    if free := others(free_to_check(editor.db, editor.case), [editor.writer.actor.name]):
         raise NotAllowedError(f"{refusal} That can be {few(free, 5)}.", advice)
     if not alone:
         raise ConflictError(

@@ -31,6 +31,11 @@ def hands_in(db: Database, case: Case) -> dict[str, str]:
     return hands | {case.assignee: "are its assignee"}
 
 
+def free_to_check(db: Database, case: Case) -> list[str]:
+    """Those with a sign-in of their own who had no hand in a case."""
+    return others(people(db), hands_in(db, case))
+
+
 def objection(db: Database, actor: Actor, hands: Mapping[str, str]) -> str | None:
     """Why this person cannot be the second. A name on trust serves only where nobody has a sign-in of their own."""
     for person, what in hands.items():

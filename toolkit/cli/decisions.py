@@ -136,7 +136,7 @@ def approvals(context: typer.Context, format: FormatOption = Format.TABLE, limit
     rows = workspace.approvals(limit=limit)
     if format == Format.TABLE:
         rows = rows.assign(at=[clock(at, workspace.settings.timezone) for at in rows["at"]])
-    print_rows(rows, format)
+    print_rows(rows, format, ["about", "kind", "what", "by", "at", "note"])
 
 
 @app.command()

@@ -119,6 +119,9 @@ def _work(folder: Path, actor: Actor, work: Work, pipe: Any) -> None:
         return
     except (MoneytrailError, OSError) as error:
         notices.send(Ending(cause_of(error)))
+    except Exception:  # not its message, which may quote the ledger to every reader of the page
+        notices.send(Ending("It stopped at a fault in moneytrail. The desk's terminal has the details."))
+        raise
     else:
         notices.send(Ending(None))
 

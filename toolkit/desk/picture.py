@@ -183,7 +183,7 @@ def _around(db: Database, id: str, times: int, during: TimeRange, picture: Pictu
 
 def _traced(session: Session, request: Request, picture: Picture) -> list[Transfer]:
     try:
-        trace = Trace.of(session.db, request, session.settings.our_bank)
+        trace = Trace.of(session.db, request, session.our_bank)
     except InputError as error:  # there is nothing to follow
         picture.remarks.append(error.cause)
         return []

@@ -73,7 +73,7 @@ def timeline(view: AlertView) -> Timeline:
     heights, blocks = defaultdict[int, float](float), []
     for transfer in evidence:
         bar = round((transfer.timestamp - first) / (last - first) * (BARS - 1)) if last > first else BARS // 2
-        role = roles.get(transfer.sender, "cash and the like")
+        role = roles.get(transfer.sender, "cash and the like" if view.accounts[transfer.sender].pseudo else "others")
         colour = colours.setdefault(role, COLOURS[len(colours) % len(COLOURS)])
         heights[bar] += abs(transfer.value)
         blocks.append((bar, heights[bar], abs(transfer.value), colour, transfer))

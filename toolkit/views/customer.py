@@ -33,6 +33,7 @@ from moneytrail.screening.store import read_candidates, read_lists
 from moneytrail.session import Session
 from moneytrail.views.customer_ranking import customer_reason
 
+LONGEST_SILENCE = 24  # months without a transfer that are listed in a row
 # What cannot be judged of a customer whose file lacks a particular.
 _NEEDS = {
     "expected_monthly_turnover": ("turnover against the declared", "No turnover is declared."),
@@ -103,7 +104,6 @@ def customer_view(session: Session, customer: Customer) -> CustomerView:
     extent = read_extent(db)
     months = dict(_grouped(lines, lambda line: f"{line.transfer.timestamp.astimezone(zone):%Y-%m}"))
     last = f"{extent.last.astimezone(zone):%Y-%m}" if extent.last else ""
-    span = pd.period_range(min(months), last, freq="M").astype(str).tolist() if months else []
     alerts = alerts_of(db, own)
     held = by_account(alerts)
     risk, riskiest, signal = max(db.read("customers/risks", accounts=own)[0]["risks"], default=(0.0, "", ""))
@@ -114,7 +114,7 @@ def customer_view(session: Session, customer: Customer) -> CustomerView:
         reason=customer_reason({id: held.get(id, []) for id in own}, riskiest, signal or None),
         currency=extent.base_currency or "",
         totals=_flows(lines),
-        months={month: months.get(month, _flows([])) for month in span},
+        months={month: months.get(month, _flows([])) for month in _with_quiet_months(months, last)},
         counterparties=[(accounts[id], flows) for id, flows in _grouped(lines, lambda line: line.other.id)],
         countries=[
             (country or None, flows)
@@ -128,6 +128,12 @@ def customer_view(session: Session, customer: Customer) -> CustomerView:
         checks=list(_checks(session, customer)),
         evidence=sorted(transfers, key=lambda one: (one.risk, one.timestamp, one.id), reverse=True),
     )
+
+
+def _with_quiet_months(active: Iterable[str], last: str) -> list[str]:
+    """Up to the ledger's `last`. A long silence is cut, or one mistyped year would add thousands of rows."""
+    following = (np.datetime64(month) + np.arange(LONGEST_SILENCE + 1) for month in active)
+    return sorted({str(month) for months in following for month in months if month <= np.datetime64(last)})
 
 
 def _statement(

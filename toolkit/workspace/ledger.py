@@ -14,7 +14,6 @@ from moneytrail.ledger.accounts import find_account
 from moneytrail.ledger.statement import read_statement
 from moneytrail.ledger.whole import of_one_ledger
 from moneytrail.model.time_range import Day, TimeRange
-from moneytrail.runs import read_queue
 from moneytrail.runtime.files import output_file
 from moneytrail.runtime.text import given_text
 from moneytrail.screening import verbs as screening
@@ -136,9 +135,8 @@ class LedgerVerbs(Base):
         ids = listed([found.id if (found := find_account(db, typed)) else typed for typed in listed(*accounts)])
         limits = max_hops, min_amount, zero_opening
         request = Request(tuple(ids), tuple(listed(transfer)), backward, Rule.named(rule), during, *limits)
-        bank = self.settings.our_bank or (queue.our_bank if (queue := read_queue(db)) else None)
         with self.session.notices.step("Following the money"):
-            trace = of_one_ledger(self.session, lambda: Trace.of(db, request, bank))
+            trace = of_one_ledger(self.session, lambda: Trace.of(db, request, self.session.our_bank))
         if path:
             from moneytrail.reports.trace import write_trace
 

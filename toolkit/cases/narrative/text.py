@@ -14,7 +14,6 @@ from moneytrail.ledger.extent import read_extent
 from moneytrail.model.alerts import SUSPICIOUS
 from moneytrail.model.cases import CONTENT, Case
 from moneytrail.model.entries import Wording
-from moneytrail.runs import read_queue
 from moneytrail.session import Session
 
 
@@ -39,8 +38,7 @@ class Narrative:
 def facts_of(session: Session, case: Case) -> Facts:
     own = (id for held in case.named_subjects().values() for id in held)
     filed = [one for one in cases_on(session.db, own) if one.filed_on and one.id != case.id]
-    queue = read_queue(session.db)
-    settings = session.settings.changed(our_bank=session.settings.our_bank or (queue and queue.our_bank))
+    settings = session.settings.changed(our_bank=session.our_bank)
     return Facts(case, settings, read_extent(session.db).base_currency or "", filed)
 
 

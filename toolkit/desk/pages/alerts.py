@@ -123,7 +123,7 @@ def act() -> Response:
         case "suppress":
             verbs.suppress(ids, note, field("until") or f"{LONGEST_ALONE}d")
         case "unsuppress":
-            verbs.unsuppress(ids[0], note)
+            verbs.unsuppress(field("suppressed"), note)
         case "assign" | "take":
             name = seat().actor.name if action == "take" else field("assignee")
             verbs.assign(ids, name, due=field("due") or None, note=note)
@@ -149,7 +149,7 @@ def act() -> Response:
 @needs(Right.READ)
 def approvals() -> str:
     found = reading(lambda: awaited(workspace().session))
-    alerts = alerts_named(workspace().db, [one.about for one in found if one.about.startswith("A-")])
+    alerts = alerts_named(workspace().db, [one.about for one in found if one.scope == "alert"])
     return page("approvals.html", awaited=found, alerts={name: alert for alert in alerts for name in alert.names})
 
 

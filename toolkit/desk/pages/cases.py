@@ -10,8 +10,9 @@ from werkzeug import Response
 
 from moneytrail.audit.log import head
 from moneytrail.cases.attachments import LARGEST
-from moneytrail.cases.four_eyes import hands_in, objection
+from moneytrail.cases.four_eyes import free_to_check, hands_in, objection
 from moneytrail.cases.narrative.rows import table_of
+from moneytrail.cases.narrative.text import missing, narrative_of
 from moneytrail.cases.stored import require_case, select_cases
 from moneytrail.desk.paging import Paging
 from moneytrail.desk.roles import Right, needs, takes
@@ -50,7 +51,6 @@ def cases() -> str:
 def case(id: str) -> str:
     found = _read(id)
     db, verbs = workspace().db, workspace()
-    checks = {"missing": verbs.check_case(found.id), "objection": objection(db, seat().actor, hands_in(db, found))}
     table = table_of(found, verbs.settings.timezone)
     return page(
         "case_overview.html",
@@ -58,7 +58,9 @@ def case(id: str) -> str:
         case=found,
         summary=found.summary(),
         has_schema="schema" in verbs.settings.goaml,
-        **checks,
+        missing=missing(found, narrative_of(verbs.session, found)),
+        objection=objection(db, seat().actor, hands_in(db, found)),
+        is_lone=not free_to_check(db, found),
     )
 
 
@@ -75,7 +77,7 @@ def transfers(id: str) -> str:
 @needs(Right.READ)
 def narrative(id: str) -> str:
     found = _read(id)
-    text = workspace().narrative(found.id, redraft=bool(argument("redraft")))
+    text = narrative_of(workspace().session, found, redraft=bool(argument("redraft")))
     shown = {"narrative": text, "prose": narrative_html(text.text, text.groups), "shown": found.selection()[:ROWS]}
     return page("case_narrative.html", case=found, summary=found.summary(), **shown)
 

@@ -42,7 +42,7 @@ def graph() -> str:
 def trace() -> str:
     db, rule = workspace().db, Rule.named(argument("rule") or Rule.PRO_RATA)
     wanted = Request(_each("account"), _each("transfer"), bool(argument("backward")), rule, _during())
-    found = reading(lambda: Trace.of(db, wanted, workspace().settings.our_bank))
+    found = reading(lambda: Trace.of(db, wanted, workspace().session.our_bank))
     looked_at("trace", [*wanted.accounts, *wanted.transfers][0], found.outcomes)
     body = trace_page.section(db, found, workspace().settings.timezone, href)
     return page("traced.html", trace=found, body=body, rules=list(Rule), accounts=accounts_named(db, wanted.accounts))
