@@ -157,6 +157,7 @@ def test_show_gives_an_accounts_totals_names_and_local_times(desk, cli):
     printed = cli(desk, "show", "b").out
     assert re.search(r"received +29,510.10 EUR\nsent +9,300 EUR", printed)
     assert re.search(r"2024-03-01 18:00.*Jürgen Müller", printed)
+    assert "3 of its 4 transfers" in cli(desk, "show", "b", "--limit", 3).err
 
 
 def test_what_is_handed_out_says_whose_it_is_and_is_in_the_log(desk, tmp_path):
@@ -175,7 +176,9 @@ def test_what_is_handed_out_says_whose_it_is_and_is_in_the_log(desk, tmp_path):
     }.items():
         assert heading[name] == text in page.text_content()
     desk.export("csv", tmp_path / "out.csv", id="K-1")
-    assert len(pd.read_csv(tmp_path / "out.csv")) == 6
+    assert pd.read_csv(tmp_path / "out.csv").payments.tolist() == [1] * 6
+    with pytest.raises(MoneytrailError, match="K-1 has: a, a2"):
+        desk.browse("K-1")
     assert desk.audit("a2").what.tolist()[-1].endswith("2024-03-31: 5 transfers, for Police, file 7/24")
     assert desk.audit().what.tolist()[-1] == "exported K-1 as csv (transfers)"
     logged = desk.query("MATCH (e:Entry {kind: 'disclosure'}) RETURN e.digests[0] AS digest ORDER BY e.number").digest

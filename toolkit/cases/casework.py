@@ -9,7 +9,7 @@ from moneytrail.audit.analysts import same_person
 from moneytrail.audit.log import Writer, as_json
 from moneytrail.cases.attachments import attachment_named
 from moneytrail.cases.coverage import unseen
-from moneytrail.cases.decisions import decide_alerts, tell_of_checks
+from moneytrail.cases.decisions import decide_alerts, tell_of_verdicts
 from moneytrail.cases.material import MOST_TRANSFERS, TOO_MANY, Material
 from moneytrail.cases.stored import cases_on, require_case
 from moneytrail.cases.subjects import Subjects, each_once, suspects_as_subjects
@@ -211,7 +211,7 @@ def decide(editor: Editor, decision: Decision) -> None:
             editor.notices.note(f"All of {alert.id} is excluded, so it needs a verdict of its own.")
         else:
             covered.append(alert)
-    tell_of_checks(editor.notices, decide_alerts(editor.db, editor.writer, covered, replace(decision, case=case.id)))
+    tell_of_verdicts(editor.notices, decide_alerts(editor.db, editor.writer, covered, replace(decision, case=case.id)))
 
 
 def attach(editor: Editor, file: Attachment, content: bytes, note: str) -> None:

@@ -49,11 +49,16 @@ def decide(session: Session, ids: Sequence[str], decision: Decision, by: str | N
     """Give one verdict on some alerts: on all of them, or on none."""
     with session.log(by).writing() as writer:
         entries = decide_alerts(session.db, writer, require_alerts(session.db, ids), decision)
-    tell_of_checks(session.notices, entries)
+    tell_of_verdicts(session.notices, entries)
+    return entries
+
+
+def tell_of_verdicts(notices: Notices, entries: Sequence[Decision]) -> None:
+    """What their author may not expect."""
+    _tell_of_checks(notices, entries)
     if hits := [one.about for one in entries if one.verdict == DISMISSED and one.listings and not one.subject]:
         also = f"Dismissing {few(hits)} also clears the watchlist hit in it, which is not raised again."
-        session.notices.note(Advised(also, "If it is the listed party, give another verdict now."))
-    return entries
+        notices.note(Advised(also, "If it is the listed party, give another verdict now."))
 
 
 def decision_of(settings: Settings, verdict: str, note: str, due: Day | None = None) -> Decision:
@@ -111,7 +116,7 @@ def suppress(
         for account in accounts.values():
             writer.append(_on_account(db, account, replace(suppression, check=checks.get(account.id))))
         gone = settle_alerts(db, writer, [*alerts, *alerts_of(db, accounts)])
-    if not tell_of_checks(session.notices, writer.written):
+    if not _tell_of_checks(session.notices, writer.written):
         none = "No alert left the queue. An account's suppression leaves those that also run between other accounts."
         session.notices.note(f"This took {counted(len(gone), 'alert')} out of the queue." if gone else none)
     return Outcome(writer.written, gone)
@@ -146,7 +151,7 @@ def read_results(session: Session, read: Callable[[], Result]) -> Result:
     return session.reading(read)
 
 
-def tell_of_checks(notices: Notices, entries: Sequence[Entry]) -> bool:
+def _tell_of_checks(notices: Notices, entries: Sequence[Entry]) -> bool:
     """Say which entries await a second person, and give whether any does."""
     if waiting := [entry.about for entry in entries if isinstance(entry, Ruling) and entry.check == AWAITED]:
         notices.note(

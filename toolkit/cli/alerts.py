@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,7 +10,7 @@ import typer
 from moneytrail.cli.case_output import print_case
 from moneytrail.cli.customers import print_customer
 from moneytrail.cli.options import DEFAULT_LIMIT, Format, FormatOption, LimitOption, open_workspace
-from moneytrail.cli.output import clock, paragraph, print_facts, print_rows, print_rows_with_text
+from moneytrail.cli.output import in_zone, paragraph, print_facts, print_rows, print_rows_with_text
 from moneytrail.runtime.text import counted, few, pattern_name, printable
 
 if TYPE_CHECKING:
@@ -117,14 +116,16 @@ def show(
 
     workspace = open_workspace(context)
     row = workspace.show(id, limit=limit, report=report)
-    if format == Format.TABLE and row.kind[0] == "case":
-        print_case(row.iloc[0].to_dict(), workspace.settings.timezone)
-    elif format == Format.TABLE and row.kind[0] == "customer":
-        print_customer(row.iloc[0].to_dict(), workspace.settings.timezone, limit)
-    elif format == Format.TABLE:
-        _print_in_full(_in_zone(row.to_dict("records")[0], workspace.settings.timezone))
-    else:
+    if format != Format.TABLE:
         print_rows(row if format == Format.JSON else pd.DataFrame(row.evidence[0]), format)
+        return
+    found = in_zone(row.to_dict("records")[0], workspace.settings.timezone)
+    if found["kind"] == "case":
+        print_case(found)
+    elif found["kind"] == "customer":
+        print_customer(found, limit)
+    else:
+        _print_in_full(found)
 
 
 def print_alerts(rows: "pd.DataFrame", format: Format = Format.TABLE) -> None:
@@ -173,14 +174,6 @@ def _print_in_full(found: dict[Any, Any]) -> None:
         print(f"\n{_TABLES[name]} ({len(table):,})")
         print_rows(table.loc[:, (table.notna() & table.ne("")).any()])
     _print_paragraphs(found.get("context", ()))
-
-
-def _in_zone(value: Any, zone: str) -> Any:
-    if isinstance(value, dict):
-        return {name: _in_zone(item, zone) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_in_zone(item, zone) for item in value]
-    return clock(value, zone) if isinstance(value, datetime) else value
 
 
 def _print_paragraphs(texts: Sequence[str]) -> None:

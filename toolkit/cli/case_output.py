@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from moneytrail.cli.options import Format
-from moneytrail.cli.output import clock, print_facts, print_rows
+from moneytrail.cli.output import print_facts, print_rows
 from moneytrail.runtime.text import counted, few, printable
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def print_cases(rows: "pd.DataFrame", format: Format) -> None:
     print_rows(rows, format, ["id", "status", "verdict", "assignee", "due", "transfers", "totals", "title"])
 
 
-def print_case(found: dict[Any, Any], zone: str) -> None:
+def print_case(found: dict[Any, Any]) -> None:
     import pandas as pd
 
     subjects = (
@@ -41,18 +41,17 @@ def print_case(found: dict[Any, Any], zone: str) -> None:
     }
     print_facts((name, value) for name, value in facts.items() if value)
     print()
-    print_transfers(pd.DataFrame(found["evidence"][:TRANSFERS_SHOWN]), zone)
+    print_transfers(pd.DataFrame(found["evidence"][:TRANSFERS_SHOWN]))
     if (more := len(found["evidence"]) - TRANSFERS_SHOWN) > 0:
         print(f"and {more:,} more: moneytrail case transfers {found['id']} --limit 0")
     print()
-    history = [entry | {"at": clock(entry["at"], zone)} for entry in found["notes"]]
-    print_rows(pd.DataFrame(history).rename(columns={"summary": "what"}))
+    print_rows(pd.DataFrame(found["notes"]).rename(columns={"summary": "what"}))
 
 
-def print_transfers(rows: "pd.DataFrame", zone: str) -> None:
-    if len(rows):
-        rows = rows.assign(timestamp=[clock(at, zone) for at in rows["timestamp"]]).dropna(axis=1, how="all")
-    print_rows(rows, Format.TABLE, [name for name in rows.columns if name != "payments" or rows[name].gt(1).any()])
+def print_transfers(rows: "pd.DataFrame", zone: str | None = None) -> None:
+    rows = rows.dropna(axis=1, how="all")
+    columns = [name for name in rows.columns if name != "payments" or rows[name].gt(1).any()]
+    print_rows(rows, Format.TABLE, columns, zone)
 
 
 def print_state(rows: "pd.DataFrame", format: Format = Format.TABLE) -> None:

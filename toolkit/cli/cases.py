@@ -22,7 +22,7 @@ from moneytrail.cli.options import (
     Until,
     open_workspace,
 )
-from moneytrail.cli.output import cut, print_json, print_rows, tell
+from moneytrail.cli.output import cut, in_zone, print_json, print_rows, tell
 from moneytrail.errors import InputError, MoneytrailError
 from moneytrail.runtime.text import printable
 
@@ -284,7 +284,7 @@ def show(context: typer.Context, id: CaseId, format: FormatOption = Format.TABLE
     """Show a case, with its transfers and history."""
     workspace = open_workspace(context)
     if format == Format.TABLE:
-        print_case(workspace.case(id), workspace.settings.timezone)
+        print_case(in_zone(workspace.case(id), workspace.settings.timezone))
     elif format == Format.JSON:
         print_json(workspace.case(id))
     else:

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from moneytrail.cli.options import DEFAULT_LIMIT, By, Format, FormatOption, LimitOption, Reason, open_workspace
-from moneytrail.cli.output import clock, print_facts, print_rows, tell
+from moneytrail.cli.output import paragraph, print_facts, print_rows, tell
 from moneytrail.model.money import Money
-from moneytrail.runtime.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,7 +71,7 @@ def _tell_done(entries: "pd.DataFrame") -> None:
     tell(f"{entry.about}: {entry.what}. The next `moneytrail run` goes by it.")
 
 
-def print_customer(found: Mapping[Any, Any], zone: str, limit: int | None = None) -> None:
+def print_customer(found: Mapping[Any, Any], limit: int | None = None) -> None:
     """What `Workspace.show` gives of a customer."""
     totals, words = found["totals"], {name.replace("_", " "): text for name, text in found["particulars"].items()}
     facts = {"customer": found["id"], **words, "accounts": ", ".join(found["accounts"]) or "none any more"}
@@ -83,11 +82,10 @@ def print_customer(found: Mapping[Any, Any], zone: str, limit: int | None = None
         cash = totals[f"cash_{way}"]
         facts[f"money {way}"] = totals[f"money_{way}"] + (f", of which {cash} in cash" if cash != "0" else "")
     print_facts(facts.items())
-    print(f"\n{textwrap.fill(printable(found['reason']), 110, break_on_hyphens=False, break_long_words=False)}")
+    print(f"\n{paragraph(found['reason'])}")
 
     money = ["transfers", "money_in", "money_out"]
-    history = [change | {"at": clock(change["at"], zone)} for change in found["history"]]
-    _section("Changes to the particulars", history, ["at", "particular", "before", "after", "source"])
+    _section("Changes to the particulars", found["history"], ["at", "particular", "before", "after", "source"])
     _section("By month", found["months"], ["month", *money, "cash_in", "cash_out", "declared", "times_declared"])
     others = found["counterparties"]
     most = COUNTERPARTIES_SHOWN if limit is None else limit or len(others)
@@ -105,9 +103,8 @@ def print_customer(found: Mapping[Any, Any], zone: str, limit: int | None = None
         print_facts([("Checked", ", ".join(dict.fromkeys(ran))), *screened])
     missed = [{"check": check["check"], "why not": check["detail"]} for check in checks if not check["ran"]]
     _section("Not checked", missed, ["check", "why not"])
-    transfers = [one | {"timestamp": clock(one["timestamp"], zone)} for one in found["evidence"]]
     columns = ["id", "timestamp", "sender", "receiver", "amount", "currency", "risk", "reference"]
-    _section("Transfers, the riskiest first", transfers, columns)
+    _section("Transfers, the riskiest first", found["evidence"], columns)
 
 
 def _section(title: str, rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from moneytrail.cli.options import By, Format, FormatOption, LimitOption, Note, Reason, Shown, open_workspace
-from moneytrail.cli.output import clock, cut, print_rows, tell
+from moneytrail.cli.output import cut, print_rows, tell
 from moneytrail.runtime.text import counted, printable
 
 if TYPE_CHECKING:
@@ -134,9 +134,7 @@ def approvals(context: typer.Context, format: FormatOption = Format.TABLE, limit
     """List the dismissals, suppressions and cases that await a second person, the oldest first."""
     workspace = open_workspace(context)
     rows = workspace.approvals(limit=limit)
-    if format == Format.TABLE:
-        rows = rows.assign(at=[clock(at, workspace.settings.timezone) for at in rows["at"]])
-    print_rows(rows, format, ["about", "kind", "what", "by", "at", "note"])
+    print_rows(rows, format, ["about", "kind", "what", "by", "at", "note"], workspace.settings.timezone)
 
 
 @app.command()
@@ -192,9 +190,8 @@ def audit(
         return
     shown = cut(rows[::-1], format, limit)[::-1]
     if format == Format.TABLE:
-        times = [clock(at, workspace.settings.timezone) for at in shown["at"]]
-        shown = shown.assign(at=times, about=shown["about"].where(shown["kind"] != "run", ""))
-    print_rows(shown, format, ["number", "at", "by", "kind", "about", "what", "note"])
+        shown = shown.assign(about=shown["about"].where(shown["kind"] != "run", ""))
+    print_rows(shown, format, ["number", "at", "by", "kind", "about", "what", "note"], workspace.settings.timezone)
     if id and format == Format.TABLE:
         _print_origins(shown)
 

@@ -21,7 +21,7 @@ def export(
         Path | None, typer.Argument(help="A file or a folder.  [default: exports/ in the workspace]")
     ] = None,
     id: Annotated[
-        str | None, typer.Option("--id", metavar="ID", help="Only this alert, case, community or account.")
+        str | None, typer.Option("--id", metavar="ID", help="Only this alert, case, community, customer or account.")
     ] = None,
     table: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only accounts, transfers, alerts or communities.")

@@ -6,7 +6,9 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
+from datetime import MAXYEAR, MINYEAR, datetime
 from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 from moneytrail.cli.options import Format
 from moneytrail.runtime.text import printable, spreadsheet_text
@@ -20,14 +22,19 @@ UNWRAPPED = 40  # a column whose cells are no longer than this keeps each on one
 PIPED_WIDTH, PROSE_WIDTH = 160, 110
 
 
-def print_rows(rows: "pd.DataFrame", format: Format = Format.TABLE, table_columns: Sequence[str] = ()) -> None:
-    """Print a listing. A table shows only `table_columns`, if given; CSV and JSON have every column."""
+def print_rows(
+    rows: "pd.DataFrame", format: Format = Format.TABLE, table_columns: Sequence[str] = (), zone: str | None = None
+) -> None:
+    """Print a listing. A table has only `table_columns`, and its times in `zone`; CSV and JSON have all as it is."""
     from moneytrail.runtime.values import plain
 
     if format == Format.TABLE and table_columns:
         rows = rows[list(table_columns)]
     columns = [str(name) for name in rows.columns]
-    records = ([plain(value) for value in row] for row in rows.itertuples(index=False, name=None))
+    cells = rows.itertuples(index=False, name=None)
+    records = (
+        [plain(in_zone(value, zone) if zone and format == Format.TABLE else value) for value in row] for row in cells
+    )
     if format == Format.JSON:
         lines = (json.dumps(dict(zip(columns, record, strict=True))) for record in records)
         print("[" + ",\n ".join(lines) + "]")
@@ -75,12 +82,15 @@ def print_facts(facts: Iterable[tuple[str, object]]) -> None:
         print(f"{name:{width}}  {value}")
 
 
-def clock(at: object, zone: str) -> str:
-    """A time for a table, in the workspace's zone."""
-    import pandas as pd
-
-    moment = pd.to_datetime(str(at), utc=True, errors="coerce")
-    return str(at) if pd.isna(moment) else f"{moment.tz_convert(zone):%Y-%m-%d %H:%M}"
+def in_zone(value: Any, zone: str) -> Any:
+    """With each time in it as a table gives one: to the minute, in the workspace's zone."""
+    if isinstance(value, dict):
+        return {name: in_zone(item, zone) for name, item in value.items()}
+    if isinstance(value, list):
+        return [in_zone(item, zone) for item in value]
+    # A missing time has no year, and the calendar's two ends cannot be moved into every zone.
+    is_time = isinstance(value, datetime) and MINYEAR < value.year < MAXYEAR
+    return f"{value.astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M}" if is_time else value
 
 
 def cut(rows: "pd.DataFrame", format: Format, limit: int | None, in_a_table: int = ROWS_SHOWN) -> "pd.DataFrame":

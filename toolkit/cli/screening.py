@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from moneytrail.cli.options import By, Format, FormatOption, Shown, open_workspace
-from moneytrail.cli.output import clock, cut, print_rows
+from moneytrail.cli.output import cut, print_rows
 
 app = typer.Typer()
 
@@ -43,7 +43,5 @@ def watchlists(
     workspace = open_workspace(context)
     if remove:
         workspace.remove_watchlist(remove, by=by)
-    rows = workspace.watchlists()
-    if format == Format.TABLE:
-        rows["loaded_at"] = [clock(at, workspace.settings.timezone) for at in rows.loaded_at]
-    print_rows(cut(rows, format, limit), format, ["list", "entries", "file", "loaded_at"])
+    rows = cut(workspace.watchlists(), format, limit)
+    print_rows(rows, format, ["list", "entries", "file", "loaded_at"], workspace.settings.timezone)

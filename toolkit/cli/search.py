@@ -16,7 +16,7 @@ from moneytrail.cli.options import (
     Until,
     open_workspace,
 )
-from moneytrail.cli.output import clock, cut, print_rows, tell
+from moneytrail.cli.output import cut, print_rows, tell
 from moneytrail.runtime.text import counted
 
 app = typer.Typer()
@@ -45,9 +45,7 @@ def find(
         return
     for _, part in rows.drop(columns="matched").groupby("kind"):
         filled = [name for name in part.columns if any(map(bool, part[name].dropna()))]
-        if "timestamp" in filled:
-            part = part.assign(timestamp=[clock(at, workspace.settings.timezone) for at in part["timestamp"]])
-        print_rows(part, format, filled)
+        print_rows(part, format, filled, workspace.settings.timezone)
     if rows.empty:
         tell("Nothing matches. Try fewer words, or part of one.")
 
@@ -59,7 +57,7 @@ def statement(
     since: Since = None,
     until: Until = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="An .html, .xlsx or .csv file.")
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="An .html, .xlsx, .csv or .parquet file.")
     ] = None,
     recipient: Annotated[
         str | None, typer.Option("--for", metavar="TEXT", help="Who asked for it, and their reference.")
@@ -78,8 +76,6 @@ def statement(
     if output:
         tell(f"Wrote {counted(len(rows), 'transfer')} to {output}")
         return
-    shown = cut(rows, format, limit)
-    if format == Format.TABLE:
-        shown = shown.assign(timestamp=[clock(at, workspace.settings.timezone) for at in shown["timestamp"]])
     given = [name for name in ("counterparty_name", "reference") if rows[name].notna().any()]
-    print_rows(shown, format, ["timestamp", "account", "direction", "amount", "currency", "counterparty", *given])
+    columns = ["timestamp", "account", "direction", "amount", "currency", "counterparty", *given]
+    print_rows(cut(rows, format, limit), format, columns, workspace.settings.timezone)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from moneytrail.cases import disclosures
 from moneytrail.errors import ConflictError, InputError
-from moneytrail.exports.selection import Selection, target_or_customer
+from moneytrail.exports.selection import Selection, target_named
 from moneytrail.exports.tables import Batches, require_excel_room, write_table, write_workbook
 from moneytrail.ledger.extent import read_extent
 from moneytrail.ledger.whole import of_one_ledger
@@ -31,7 +31,7 @@ def export(
     if format in ASSETS:
         return _write_assets(format, path or session.folder / "exports", overwrite or not path)
 
-    target = None if id is None else target_or_customer(session, id)
+    target = None if id is None else target_named(session, id)
     name = re.sub(r"[^\w-]+", "_", target.id)[:80] if target else "workspace"
     place, suffix = path or session.folder / "exports" / name, SUFFIXES[format]
     state, one_a_table = read_state(session.db), format in ("csv", "parquet")

@@ -16,36 +16,31 @@ from moneytrail.model.accounts import Account
 from moneytrail.model.alerts import Alert
 from moneytrail.model.cases import Case
 from moneytrail.model.customers import Customer
-from moneytrail.model.transfers import Transfer, in_order, parties
+from moneytrail.model.transfers import NAMED, Transfer, in_order, parties
 from moneytrail.patterns.listing import payments
 from moneytrail.patterns.records import Community
 from moneytrail.runtime.arrays import Ints
 from moneytrail.session import Session
-from moneytrail.views.lookup import look_up, look_up_with_customers
+from moneytrail.views.lookup import look_up
 
-Target = Alert | Case | Community | Account
+Target = Alert | Case | Community | Customer | Account
 BATCH = 100_000
 _ACCOUNT_COLUMNS = ["id", "name", "owner", "bank", "country", "pseudo"]
 _TRANSFER_COLUMNS = ["id", "sender", "receiver", "timestamp", "amount", "currency", "type", "reference"]
-_TRANSFER_COLUMNS += ["value", "risk"]
+_TRANSFER_COLUMNS += ["value", "risk", "payments", *NAMED]
 _BOOKKEEPING = ["imports", "described_at"]
 
 
 def target_named(session: Session, id: str) -> Target:
     if isinstance(named := look_up(session.db, str(id)), Transfer):
-        raise InputError(f"{named.id} is one transfer. Name an alert, a case, a community or an account.")
+        raise InputError(f"{named.id} is one transfer. Name an alert, a case, a community, a customer or an account.")
     return named
-
-
-def target_or_customer(session: Session, id: str) -> Target | Customer:
-    named = look_up_with_customers(session.db, str(id))
-    return target_named(session, id) if isinstance(named, Transfer) else named
 
 
 @dataclass(frozen=True)
 class Selection:
     session: Session
-    target: Target | Customer | None  # None is the whole workspace
+    target: Target | None  # None is the whole workspace
 
     def accounts(self) -> pd.DataFrame:
         """With every property that loading and analysis gave them, and their roles in an alert."""

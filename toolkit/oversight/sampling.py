@@ -6,11 +6,12 @@ from random import Random
 
 from moneytrail.alerts.listing import read_alerts
 from moneytrail.audit.log import as_json
+from moneytrail.database.connection import EVERY_ROW
 from moneytrail.errors import InputError
 from moneytrail.model.entries import Entry
 from moneytrail.runtime.text import counted
 from moneytrail.session import Session
-from moneytrail.views.customer_ranking import list_customers
+from moneytrail.views.customer_ranking import rank_customers, with_reasons
 
 NEAR, REST = "just below the cut", "all the rest"
 NEAR_SHARE = 0.05  # of the customers without an alert
@@ -32,15 +33,19 @@ def sample(session: Session, size: int, seed: int, by: str | None = None) -> lis
     if size < 1:
         raise InputError("A sample needs a size of at least 1.")
     db = session.db
-    table, alerts = session.reading(lambda: (list_customers(db), read_alerts(db)))
-    raised = {account for alert in alerts for account in alert.suspects or alert.accounts}
-    below = table[[raised.isdisjoint(accounts) for accounts in table.accounts]] if len(table) else table
-    drawn = []
-    for stratum, of, place in draw(below.risk.tolist(), size, seed):
-        row = below.iloc[place]
-        name = row["name"] if isinstance(row["name"], str) else None
-        drawn.append(Drawn(stratum, of, row.customer, name, row.accounts, float(row.risk), row.reason))
-    summary = f"drew {len(drawn):,} of the {counted(len(below), 'customer')} without an alert, with the seed {seed}"
+
+    def read() -> tuple[int, list[Drawn]]:
+        raised = {account for alert in read_alerts(db) for account in alert.suspects or alert.accounts}
+        below = [one for one in rank_customers(db, EVERY_ROW) if raised.isdisjoint(one.accounts)]
+        chosen = [(stratum, of, below[place]) for stratum, of, place in draw([one.risk for one in below], size, seed)]
+        reasons = with_reasons(db, [one for _, _, one in chosen]).reason
+        return len(below), [
+            Drawn(stratum, of, one.id, one.name, one.accounts, one.risk, reason)
+            for (stratum, of, one), reason in zip(chosen, reasons, strict=True)
+        ]
+
+    count, drawn = session.reading(read)
+    summary = f"drew {len(drawn):,} of the {counted(count, 'customer')} without an alert, with the seed {seed}"
     with session.log(by).writing() as writer:
         writer.append(Entry(kind="sample", summary=summary, evidence=as_json([one.customer for one in drawn])))
     return drawn

@@ -20,6 +20,7 @@ class AccountView:
     pattern: str | None
     gae_pattern: str | None
     communities: list[str]
+    transfers: int
     transfers_sent: int
     transfers_received: int
     reason: str

@@ -1,6 +1,5 @@
 """What an id names."""
 
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -23,11 +22,14 @@ from moneytrail.model.transfers import Transfer
 from moneytrail.patterns.listing import find_community
 from moneytrail.patterns.records import Community
 
-Named = Alert | Case | Community | Account | Transfer
+Named = Alert | Case | Community | Customer | Account | Transfer
 
 
 def look_up(db: Database, typed: str) -> Named:
-    """An id as it is stored comes before one as people type it: a ledger may have an account `case 7`."""
+    """An id as it is stored comes before one as people type it: a ledger may have an account `case 7`.
+
+    A customer who shares an id with something else is reached as `customer ID`.
+    """
     text = typed.strip()
     finders = (
         lambda: find_alert(db, text),
@@ -41,25 +43,15 @@ def look_up(db: Database, typed: str) -> Named:
         if (found := find()) and found.id in (typed, text):
             return found
         near = near or found
-    if near is None:
+    if (named := find_customer(db, typed) or near) is None:
         raise NotFoundError(
             f"No alert, case, community, customer, account or transfer has the id {typed!r}.",
             "`moneytrail find` searches by a part of an id, a name or a reference.",
         )
-    return near
+    return named
 
 
-def look_up_with_customers(db: Database, typed: str) -> Named | Customer:
-    """A customer who shares an id with something else is reached as `customer ID`."""
-    if (customer := find_customer(db, typed)) is None:
-        return look_up(db, typed)
-    with suppress(NotFoundError):
-        if (named := look_up(db, typed)).id in (typed, typed.strip()):
-            return named
-    return customer
-
-
-def kind_of(named: Named | Customer) -> str:
+def kind_of(named: Named) -> str:
     return type(named).__name__.lower()
 
 

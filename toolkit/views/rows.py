@@ -35,7 +35,7 @@ EVIDENCE_COLUMNS = (*EVIDENCE, "reference", "payments")
 CASE_COLUMNS = ("id", "timestamp", "sender", "receiver", "amount", "currency", "type", "reference", "payments")
 
 
-def show(session: Session, named: Named | Customer, limit: int | None) -> Row:
+def show(session: Session, named: Named, limit: int | None) -> Row:
     """`kind` says what it is, and `evidence` holds its transfers: at most `limit`, where 0 is all."""
     db = session.db
     match named:
@@ -123,12 +123,8 @@ def _community(view: CommunityView, notices: Notices) -> Row:
 
 def _account(db: Database, view: AccountView, notices: Notices) -> Row:
     id, given = view.account.id, view.account.recorded()
-    if (
-        len(view.evidence) < max(view.transfers_sent, view.transfers_received)
-        or len(view.evidence) == ACCOUNT_TRANSFERS
-    ):
-        count = view.transfers_sent + view.transfers_received
-        notices.note(f"These are {len(view.evidence):,} of its {count:,} transfers. --limit 0 gives all.")
+    if len(view.evidence) < view.transfers:
+        notices.note(f"These are {len(view.evidence):,} of its {view.transfers:,} transfers. --limit 0 gives all.")
     names = {id: one.name for id, one in accounts_named(db, parties(view.evidence)).items()}
     amounts = db.read("alerts/account_amounts", id=id)
     totals = {

@@ -177,6 +177,7 @@ class CaseVerbs(Base):
         from moneytrail.reports.dossier import write_dossier
 
         found = stored.require_case(self.db, case)
+        self.session.log(by)  # refuses a false name before anything is written
         target, files = write_dossier(self.session, found, Path(folder).expanduser() if folder else None)
         self._edit(case, by, casework.note_files, "dossier", found.events[-1].number, files)
         return target

@@ -40,8 +40,8 @@ class LedgerVerbs(Base):
         """Load files, folders or DataFrames, and give each one's reconciliation as a row.
 
         `options` are those of `LoadOptions`, such as `map={"sender": "payer"}`, `accounts` and `rates`, and
-        `watchlist`, which is one source or several. The three
-        settings are remembered if the load succeeds. Unless every source can be read, nothing changes.
+        `watchlist`, which is one source or several. The three settings are remembered if the load succeeds.
+        Unless every source can be read, nothing changes.
         Without `recheck`, a file that is loaded whole is not read and reconciled again.
         A dry run changes nothing, and adds how each column was understood (`columns`), the first rows (`sample`)
         and what would stop the load (`problem`). With no source at all, only the setting `pseudo_accounts` is applied.

@@ -17,7 +17,7 @@ from moneytrail.shifts.listing import list_shifts
 from moneytrail.shifts.study import Options
 from moneytrail.views import rows
 from moneytrail.views.customer_ranking import list_customers
-from moneytrail.views.lookup import look_up_with_customers
+from moneytrail.views.lookup import look_up
 from moneytrail.workspace.base import Base, File, Ids, listed
 
 
@@ -96,7 +96,7 @@ class ResultVerbs(Base):
         """
 
         def read() -> pd.DataFrame:
-            named = look_up_with_customers(self.db, str(id))
+            named = look_up(self.db, str(id))
             if report:
                 from moneytrail.reports.alerts import write_alert
 

@@ -14,7 +14,10 @@ from moneytrail.database.server.home import USER
 from moneytrail.errors import InputError, QueryError
 from moneytrail.exports import export, selection
 from moneytrail.ledger.revisions import new_revision
+from moneytrail.model.accounts import Account
+from moneytrail.model.customers import Customer
 from moneytrail.model.records import properties_of
+from moneytrail.runtime.text import few
 from moneytrail.views.lookup import kind_of
 from moneytrail.workspace.base import Base, File, Ids, listed
 
@@ -69,7 +72,7 @@ class ServerVerbs(Base):
         return pd.DataFrame({"file": [str(file) for file in files], "bytes": [file.stat().st_size for file in files]})
 
     def subgraph(self, id: str) -> Any:
-        """An alert, case, community or account as a py2neo `Subgraph`. It needs the extra `py2neo`."""
+        """An alert, case, community, customer or account as a py2neo `Subgraph`. It needs the extra `py2neo`."""
         from moneytrail.exports.notebook import subgraph
 
         return subgraph(selection.Selection(self.session, selection.target_named(self.session, id)))
@@ -82,6 +85,12 @@ class ServerVerbs(Base):
         """
         self.session.require_workspace()
         target = None if id is None else selection.target_named(self.session, id)
+        if isinstance(target, Customer):
+            if len(target.accounts) != 1:
+                raise InputError(
+                    f"Browser opens one account, and {target.id} has: {few(target.accounts, 10) or 'none'}."
+                )
+            target = Account(target.accounts[0])
         query = query_for(kind_of(target), target.id) if target else None
         if self.server is None:
             self.export("browser")

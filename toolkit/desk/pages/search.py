@@ -12,7 +12,7 @@ from moneytrail.errors import NotFoundError
 from moneytrail.ledger.accounts import accounts_named
 from moneytrail.ledger.transfers import transfers_named
 from moneytrail.model.transfers import parties
-from moneytrail.views.lookup import kind_of, look_up_with_customers
+from moneytrail.views.lookup import kind_of, look_up
 
 pages = Blueprint("search", __name__)
 MOST = 100
@@ -25,7 +25,7 @@ def search() -> Response | str:
         return page("search.html", text="", accounts=[], transfers=[], parties={})
     db = reading(lambda: workspace().db)
     with suppress(NotFoundError):
-        named = look_up_with_customers(db, text)
+        named = look_up(db, text)
         return go(href(kind_of(named), named.id))
     hits = workspace().find(text, references=bool(argument("references")), limit=MOST)
     rows = hits[hits.kind == "account"]
