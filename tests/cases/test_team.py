@@ -92,6 +92,7 @@ def test_in_a_team_a_high_dismissal_or_a_long_suppression_waits_for_a_second_per
     assert not ann.suppress(RING, "Asked the branch", "90d").what[0].endswith("approve")
     with pytest.raises(NotFoundError, match="ann, ben"):
         ann.assign(RING, "bne")
+    assert "ann, ben" in cli(desk, "case", "open", RING, "--assignee", "bne").err
     assert desk.verify_audit().intact[0]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVarTuple
 
 from moneytrail.alerts.stored import alerts_named, evidence_of
-from moneytrail.audit.analysts import same_person
+from moneytrail.audit.analysts import people, same_person
 from moneytrail.audit.log import Writer, as_json
 from moneytrail.cases.attachments import attachment_named
 from moneytrail.cases.coverage import unseen
@@ -48,10 +48,17 @@ class Editor:
 
     def record(self, event: CaseEvent) -> None:
         approval = self.case.approval
+        if event.assignee and not same_person(event.assignee, self.writer.actor.name):
+            self._tell_of_stranger(event.assignee)
         self.case.apply(self.writer.append(replace(event, about=self.case.id)))
         self.writer.run("cases/save_case", summary=properties_of(self.case.summary()))
         if approval and not self.case.approval and event.action != "reject":
             self.notices.note(f"The approval of {approval.by} no longer holds, because the case has changed.")
+
+    def _tell_of_stranger(self, assignee: str) -> None:
+        """A case that is given to a mistyped name is on nobody's list."""
+        if (known := people(self.db)) and not any(same_person(assignee, name) for name in known):
+            self.notices.note(f"Nobody called {assignee!r} has a sign-in. There are {few(known, 10)}.")
 
     def require_unfinished(self) -> None:
         if self.case.status in (FILED, CLOSED):

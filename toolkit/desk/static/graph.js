@@ -117,4 +117,6 @@
     const slack = (first, last, room) => (last - first < room ? (room - first - last) / 2 : Math.min(8 - first, 0) + Math.max(room - 8 - last, 0));
     cy.panBy({ x: slack(x1, x2, cy.width()), y: slack(y1, y2, cy.height()) });
   }
+  // The list takes keys before Cytoscape has loaded.
+  if (pick.value) pick.dispatchEvent(new Event("change"));
 })();
