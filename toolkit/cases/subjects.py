@@ -69,12 +69,12 @@ def each_once(db: Database, subjects: Subjects) -> Subjects:
         names_by_holder[_holder(name, held, known) or name].append(name)
     joined: Subjects = {}
     for names in names_by_holder.values():
-        held = sorted({id for name in names for id in subjects[name]})
         if len(names) == 1:
             joined[names[0]] = subjects[names[0]]
         else:
-            name = next((known[id].name for id in held if known[id].name), None)
-            joined[_called(name, known[held[0]].owner or held[0])] = held
+            held = sorted({id for name in names for id in subjects[name]})
+            on_file = next((known[id].name for id in held if known[id].name), None)
+            joined[_called(on_file, known[held[0]].owner or held[0])] = held
     return joined
 
 
