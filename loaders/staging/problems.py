@@ -39,6 +39,7 @@ ADVICE = {
     "If that column is no unique id, give --map id= to leave it out. "
     "If an earlier import was wrong, take it back with `moneytrail unload`.",
 }
+_WITH_EXPONENT, _ERROR_CELL = r"\d([.,]\d+)?[eE]\+\d+", "#(DIV/0|REF|VALUE|NUM|NULL|NAME)[!?]|#{3,}"
 _ONE_SIDED = r"(?i)(^|[^a-z])(cash|atm|fees?|card|pos|interest|charges?|deposit|withdrawal)($|[^a-z])"
 
 
@@ -59,10 +60,8 @@ def first_problem(stage: Stage, columns: Collection[str], is_statement: bool, op
         "sender IS NULL AND receiver IS NULL": "neither sender nor receiver",
     }
     for side in ("sender", "receiver"):
-        checks[rf"contains({side}, 'E+') AND regexp_full_match({side}, '\d[.,]\d+E\+\d+')"] = _ROUNDED
-        checks[
-            f"starts_with({side}, '#') AND regexp_full_match({side}, '#(DIV/0|REF|VALUE|NUM|NULL|NAME)[!?]|#{{3,}}')"
-        ] = _ERROR
+        checks[f"contains({side}, '+') AND regexp_full_match({side}, '{_WITH_EXPONENT}')"] = _ROUNDED
+        checks[f"starts_with({side}, '#') AND regexp_full_match({side}, '{_ERROR_CELL}')"] = _ERROR
         if not (is_statement or options.keep_one_sided or "view" in columns):
             text = f"concat_ws(' ', {', '.join([*words, 'NULL'])})"
             checks[f"{side} IS NULL AND NOT has_filler AND NOT regexp_matches({text}, '{_ONE_SIDED}')"] = f"no {side}"

@@ -238,8 +238,12 @@ def test_a_cell_may_run_on_over_the_end_of_a_chunk(write):
 
 
 def test_an_account_number_formatted_as_a_figure_is_the_same_account(write):
-    rows = 'from,to,date,amount\n1001,1002.0,2024-01-01,5\n"1,002",\'01003,2024-01-02,7\n1.001,10.01,2024-01-03,9'
-    assert planned(write(rows)).transfers == [("1.001", "10.01", 9), ("1001", "1002", 5), ("1002", "01003", 7)]
+    spellings = ["1002", "1002.0", "1,002", "1.002", "1\xa0002", "1'002", "'1002", "\uff11\uff10\uff10\uff12"]
+    others = ["01002", "10.02", "12.34.56.789", "1.002,003"]
+    rows = "".join(f"{cell};B;2024-01-01;5\n" for cell in [*spellings, *others, "1E+17", "1.2e+17"])
+    found = planned(write(f"from;to;date;amount\n{rows}"), columns="DISTINCT sender", max_rejected=50)
+    assert [sender for (sender,) in found.transfers] == sorted(["1002", *others])
+    assert len(found.left_out) == 2
 
 
 def test_one_leg_against_several_and_a_fee_with_its_payments_id(write):

@@ -34,4 +34,5 @@ def test_the_file_with_those_spellings_adds_nothing_after_the_upgrade(upgraded, 
 
 def test_a_stored_number_loses_a_spreadsheets_formatting():
     ids = {"1001.0": "1001", "ALFADEFF/'007": "ALFADEFF/007", "(none):1,001": "(none):1001", "10.01": "10.01"}
+    ids |= {"100.200": "100200", "ALFADEFF/\uff11\uff12": "ALFADEFF/12"}
     assert {id: _respelt(id) for id in ids} == ids

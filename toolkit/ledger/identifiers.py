@@ -1,6 +1,7 @@
 """The ids of accounts and transfers."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -25,9 +26,12 @@ FILLER = (
 # Ids whose capitals mean nothing: hexadecimal and Bech32 addresses, and e-mail addresses.
 CASELESS = r"(?i:0x[0-9a-f]{40,64}|(bc|ltc)1[0-9a-z]{25,87}|[\w.+-]+@[\w-]+(\.[\w-]+)+)"
 # An account number as a spreadsheet or pandas writes it: marked as text, or formatted as a figure.
-AS_FIGURE = r"'\d+|[1-9]\d*\.0|[1-9]\d{0,2}(,\d{3})+"
+AS_FIGURE = r"'\d+|[1-9]\d*\.0|[1-9]\d{0,2}((,\d{3})+|(\.\d{3})+|( \d{3})+|(['’]\d{3})+)"  # noqa: RUF001
+# One with the digits that East Asian keyboards type.
+FULL_WIDTH = "[ -~\uff01-\uff5e]*[\uff10-\uff19][ -~\uff01-\uff5e]*"
+RESPELT_NUMBER = f"{CASELESS}|{AS_FIGURE}|{FULL_WIDTH}"  # what `plain_spelling` may change
 MAY_BE_IBAN = r"(?i)(iban:? ?)?[a-z]{2} ?\d\d[a-z0-9 -]{11,44}"
-RESPELT = f"(?:{MAY_BE_IBAN})|{CASELESS}|{AS_FIGURE}|=.*"  # the numbers that may not be their own ids
+RESPELT = f"(?:{MAY_BE_IBAN})|{RESPELT_NUMBER}|=.*"  # the numbers that may not be their own ids
 GENERATED_SHAPE = r"t([0-9a-f]{5,8})-[0-9a-f]{15}(-\d+)?"
 # The transfer's second, so that the index on time finds it; 15 digits of a hash, since with 16 an id would take a
 # third more room in Neo4j; and its number among identical ones. Python and DuckDB format this alike.
@@ -58,7 +62,7 @@ def identify(number: str, bank: str | None = None, bank_is_bic: bool = False) ->
     """
     number = number[2:-1] if number.startswith('="') and number.endswith('"') else number
     number = plain_spelling(number)
-    bank, country = _bank(bank, bank_is_bic) if bank else (None, None)
+    bank, country = _bank(_narrow(bank), bank_is_bic) if bank else (None, None)
     if iban := as_iban(number):
         return Account(iban, bank or _bank_of_iban(iban[:2], iban[4:16], len(iban)), country or iban[:2])
     if not bank or bank == number:
@@ -67,9 +71,14 @@ def identify(number: str, bank: str | None = None, bank_is_bic: bool = False) ->
 
 
 def plain_spelling(number: str) -> str:
+    number = _narrow(number)
     if re.fullmatch(AS_FIGURE, number):
-        return re.sub(r"[',]|\.0", "", number)
+        return re.sub(r"\D", "", number.removesuffix(".0"))
     return number.lower() if re.fullmatch(CASELESS, number) else number
+
+
+def _narrow(text: str) -> str:
+    return unicodedata.normalize("NFKC", text) if not text.isascii() and re.fullmatch(FULL_WIDTH, text) else text
 
 
 def candidate_ids(text: str) -> list[str]:

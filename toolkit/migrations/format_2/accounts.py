@@ -6,11 +6,10 @@ from pathlib import Path
 
 from moneytrail.database import Database
 from moneytrail.ledger.identifiers import (
-    AS_FIGURE,
-    CASELESS,
     FILLER,
     MAY_BE_IBAN,
     NO_COUNTERPARTY,
+    RESPELT_NUMBER,
     as_iban,
     identify,
     is_registered,
@@ -28,7 +27,7 @@ _FILLER_ID = f"([^/]*/)?(?:{FILLER})"
 
 
 def migrate(db: Database, folder: Path, notices: Notices) -> None:
-    pattern = "|".join(f"(?:{one})" for one in (f"(.*[/:])?({CASELESS}|{AS_FIGURE})", _FILLER_ID, MAY_BE_IBAN))
+    pattern = "|".join(f"(?:{one})" for one in (f"(.*[/:])?({RESPELT_NUMBER})", _FILLER_ID, MAY_BE_IBAN))
     accounts = db.read("migrations/account_spellings", pattern=pattern)[0]["accounts"]
     renamed = {id: new for id, *_ in accounts if (new := _respelt(id)) != id}
     fillers = [
@@ -64,7 +63,7 @@ def migrate(db: Database, folder: Path, notices: Notices) -> None:
 
 
 def _respelt(id: str) -> str:
-    return re.sub(f"(?<![^/:])({CASELESS}|{AS_FIGURE})$", lambda number: plain_spelling(number[0]), id)
+    return re.sub(f"(?<![^/:])({RESPELT_NUMBER})$", lambda number: plain_spelling(number[0]), id)
 
 
 def _corrected_bank(id: str, bank: str | None, country: str | None, is_described: bool) -> list[str | None] | None:
