@@ -11,10 +11,11 @@ from moneytrail.ledger.identifiers import ibans_in
 from moneytrail.loaders.errors import Choice, UnclearError, quoted
 from moneytrail.loaders.mapping.contents import CLOCK, NUMBER_AS_DATE, Column, are_halves, by_balance, columns_of
 from moneytrail.loaders.mapping.glossary import words_of
-from moneytrail.loaders.mapping.vocabulary import MONEY_FIELDS
+from moneytrail.loaders.mapping.vocabulary import MONEY_FIELDS, WORDS
 from moneytrail.loaders.mapping.words import directions, is_booked, words_in
 from moneytrail.loaders.parsing.currencies import known_currency
 from moneytrail.loaders.sources.table import DATE, Table
+from moneytrail.runtime.text import name_key
 
 _SIDES = {"sender", "receiver", "counterparty"}
 _NO_AMOUNT = {"aside", "balance", "fee"}
@@ -46,6 +47,8 @@ class Clues:
             self._choose("fee", [one for one in self._free({"aside"}) if "fee" in one.words and one.is_figure][:1])
         for side in ("sender", "receiver", "counterparty"):
             self._find_side(side)
+        if self._lacks("receiver", "counterparty") and "sender" not in self._given:
+            self._find_from_and_to()
         if self._lacks("sender", "receiver"):
             self._find_both_sides()
         if self._lacks("sender") or self._lacks("receiver"):
@@ -178,6 +181,19 @@ class Clues:
         if self._lacks(side, f"{side}_name"):
             names = [one for one in own if {side, "name"} <= one.words and "bank" not in one.words and one.values]
             self._choose(f"{side}_name", names)
+
+    def _find_from_and_to(self) -> None:
+        """As "Von" and "An", or "Von Konto" and "An Konto". Over dates or amounts, the same words give a range."""
+        texts = [one for one in self._columns if not (one.holds(DATE) or one.holds(CLOCK) or one.is_money)]
+        by_word = {
+            " ".join(word for word in words_in(one.name) if "account" not in words_of(word)): one
+            for one in sorted(texts, key=lambda one: "account" in one.words)
+        }
+        for pair in WORDS["pairs"]["sides"].split():
+            sender, receiver = (by_word.get(name_key(word)) for word in pair.split("/"))
+            if sender and receiver and self._fields.get("sender", sender.place) == sender.place:
+                self._take("sender", sender)
+                self._take("receiver", receiver)
 
     def _find_both_sides(self) -> None:
         """A column such as payer_ref has accounts if some of its payers are payees too."""

@@ -54,6 +54,9 @@ UNDERSTOOD = {
     "a reason for failing": ledger("amount,failure_reason", "5,", "7,none", "A,D,2024-01-03,9,No funds"),
     "a status in Hungarian": ledger("amount,Állapot", "5,Teljesült", "7,Teljesült", "A,D,2024-01-03,9,Elutasítva"),
     "a header in Spanish": "Fecha operación;Cuenta origen;Cuenta destino;Importe\n2024-01-01;A;B;5\n2024-01-02;C;A;7",
+    "from and to in German": "Datum;Von;An;Betrag\n2024-01-01;A;B;5\n2024-01-02;C;A;7",
+    "from and to with a word for account": "Date;Du;Au;De compte;À compte;Montant\n"
+    "2024-01-01;2024-01-01;2024-01-31;A;B;5\n2024-01-02;2024-01-01;2024-01-31;C;A;7",
     "a core system's header": "TRN_DT|AC_NO|CONTRA_AC|TRAN_AMT|DRCR_IND|DEL_FLG\n20240101|A|B|5|D|N\n"
     "20240102|A|C|7|C|N\n20240103|A|D|9|D|Y",
     "a header in Chinese": "交易日期,账号,对方账号,借贷标志,交易金额\n20240101,A,B,借,5\n20240102,A,C,贷,7",
