@@ -24,6 +24,7 @@ _TAG = re.compile(r":(\d\d[A-Z]?|NS):")
 _ENVELOPE = re.compile(r"\{1:F01(\w{8})[^{}]*\}\s*\{2:(?:I(\d{3})(\w{8})|O(\d{3})\d{10}(\w{8}))")
 _BIC = re.compile(r"[A-Z]{6}[A-Z0-9]{2}([A-Z0-9]{3})?")
 _IBAN = r"[A-Z]{2}\d\d[A-Z0-9]{11,30}"
+_EXPECTED = re.compile(r"^(\d{6,10})E(?=[CD])")  # a :61: line's mark EC or ED, which the library does not take
 _RETURNED = re.compile(r"/(RETN|REJT|RTRN)/")
 _RETURN_CODES = {"108", "109", "110", "111", "159", "160", "181", "183", "184"}  # German business transaction codes
 _RETURN_WORDS = re.compile(r"STORNO|RETOURE|RUECK(LASTSCHRIFT|UEBERWEISUNG|BUCHUNG)")
@@ -212,7 +213,9 @@ def _statement(file: File, message: Message, misfits: Misfits) -> Iterator[Found
         raise LoadError(f"{file.name}, line {start}: this statement has no closing balance. It may be cut short.")
     fields = fields[: None if end is None else end + 1]
     entries = [one for one in fields if one.tag == "61"]
+    expected = {entry.line for entry in entries if _EXPECTED.match(entry.lines[0])}
     for entry in entries:
+        entry.lines[0] = _EXPECTED.sub(r"\1", entry.lines[0])
         if len(entry.lines) > 1:  # the library takes references of any length only on a line that stands alone
             entry.lines[0] = re.sub(
                 r"(,\d*[A-Z][A-Z0-9 ]{3}(?:(?!//).){0,16})(?:(?!//).)*(//.{0,23})?.*", r"\1\2", entry.lines[0], count=1
@@ -236,16 +239,14 @@ def _statement(file: File, message: Message, misfits: Misfits) -> Iterator[Found
     currency = statement.currency or "".join(_texts(fields).get("34F", []))[:3]
     own = Party(account.removesuffix(currency).strip(), bank)
     for entry, transaction in zip(entries, statement, strict=True):
-        yield _statement_line(
-            entry.line, own, {**transaction.data, "currency": transaction.data.get("currency") or currency}
-        )
+        yield _statement_line(entry.line, own, transaction.data, currency, entry.line in expected)
 
 
 def _check_statement(message: Message, lines: list[dict[str, Any]], misfits: Misfits) -> None:
     """Hold its lines against its balances, or against the sums of debits and credits in fields 90D and 90C."""
     sides: dict[str, list[Decimal]] = {"D": [], "C": []}
     for data in lines:
-        sides["D" if data["status"].upper() in ("D", "ED", "RC") else "C"].append(abs(data["amount"].amount))
+        sides["D" if data["status"].upper() in ("D", "RC") else "C"].append(abs(data["amount"].amount))
     moved, balances = sum(sides["C"], Decimal()) - sum(sides["D"]), []
     for line, tag, (text, *_) in message.fields:
         if tag[:2] in ("60", "62") and (parts := re.match(r"([CD])\d{6}[A-Z]{3}([\d,]+)", text)):
@@ -257,7 +258,7 @@ def _check_statement(message: Message, lines: list[dict[str, Any]], misfits: Mis
         misfits[message.fields[0].line] = misfit
 
 
-def _statement_line(line: int, own: Party, data: dict[str, Any]) -> Found:
+def _statement_line(line: int, own: Party, data: dict[str, Any], currency: str, is_expected: bool) -> Found:
     mark, details = data["status"].upper(), (data.get("transaction_details") or "")
     returned = (
         mark.startswith("R")
@@ -269,7 +270,7 @@ def _statement_line(line: int, own: Party, data: dict[str, Any]) -> Found:
     payment = Payment(
         timestamp=re.sub("^20(?=[89])", "19", (data.get("entry_date") or data["date"]).isoformat()),
         amount=f"{abs(data['amount'].amount):f}",
-        currency=data.get("currency") or "",
+        currency=data.get("currency") or currency,
         view=messages.DEBIT if mark.endswith("D") else messages.CREDIT,
         key=" ".join(filter(None, map(data.get, ("customer_reference", "bank_reference", "end_to_end_reference")))),
         type=data.get("posting_text") or data.get("id") or "",
@@ -277,7 +278,7 @@ def _statement_line(line: int, own: Party, data: dict[str, Any]) -> Found:
         marks=marks(
             *((messages.REFERENCE, data.get(name) or "") for name in ("bank_reference", "end_to_end_reference"))
         ),
-        problem=messages.REVERSAL if returned else "",
+        problem=messages.REVERSAL if returned else messages.NOT_BOOKED if is_expected else "",
     )
     other = _counterparty(data, details.replace("\n", ""), own.account)
     return (line, own, other, payment) if mark.endswith("D") else (line, other, own, payment)

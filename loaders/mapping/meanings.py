@@ -18,10 +18,11 @@ from moneytrail.loaders.parsing.currencies import MINOR_DIGITS, known_currency
 from moneytrail.loaders.parsing.zones import Zone, read_zones, to_utc
 from moneytrail.loaders.sources.table import DATE, Table
 from moneytrail.loaders.staging.stage import Stage
-from moneytrail.runtime.text import name_key
+from moneytrail.runtime.text import few, name_key
 
 _FEW = 30  # different values; a column with more in its first rows is no code
 _MOST = 600  # as many as there are zones
+_MOST_STATUSES = 10**7  # each may have its reason in it
 _IN_UNIT = re.compile(r"(?i)\(in ([^\W\d]+)\)")
 _FREE_TEXT = {"reference", "name", "merchant", "type", "sender", "receiver", "counterparty"}
 _NOTHING = r"(?i)|[-0 .:]+|none|null|n/?a|no|false|ok"
@@ -59,7 +60,7 @@ class Meanings:
     table: Table
     reading: Reading
     spare: list[int]
-    _values: dict[int, list[str]] = field(default_factory=dict)
+    _values: dict[tuple[int, int], list[str]] = field(default_factory=dict)
 
     def column(self, name: str) -> str | None:
         return f"raw.c{self.reading.columns[name]}" if name in self.reading.columns else None
@@ -69,13 +70,13 @@ class Meanings:
         """Repeated headers and footers must not pass for values."""
         return f"regexp_matches({next(filter(None, map(self.column, TIME_FIELDS)))}, '[0-9]')"
 
-    def values(self, place: int) -> list[str]:
+    def values(self, place: int, most: int = _MOST) -> list[str]:
         """A column's values, commonest first; none if it has too many to be a code."""
-        if place not in self._values:
+        if (place, most) not in self._values:
             found = self.stage.values(f"""SELECT c{place} FROM raw WHERE c{place} NOT NULL AND {self.is_dated}
-                GROUP BY ALL ORDER BY count(*) DESC, 1 LIMIT {_MOST + 1}""")
-            self._values[place] = found if len(found) <= _MOST else []
-        return self._values[place]
+                GROUP BY ALL ORDER BY count(*) DESC, 1 LIMIT {most + 1}""")
+            self._values[place, most] = found if len(found) <= most else []
+        return self._values[place, most]
 
     def evidence(self, place: int, values: Iterable[str]) -> str:
         shown = ", ".join(map(quoted, list(values)[:6]))
@@ -129,14 +130,14 @@ class Meanings:
 
     def not_booked(self) -> str | None:
         """Whether a row is failed, cancelled or pending."""
-        conditions, doubts = [], []
+        conditions, doubts, is_given = [], [], "status" in self.reading.options.columns
         booked = set(map(name_key, self.reading.options.booked_words))
         for place in self._candidates("status", "type", "balance"):
-            name, values = self.table.columns[place], self.values(place)
-            is_given = "status" in self.reading.options.columns
+            name, is_named = self.table.columns[place], self.is_named("status", place)
+            values = self.values(place, _MOST_STATUSES if is_named else _MOST)
             if not values or (words.OTHER_STATUS.search(name_key(name)) and not is_given):
                 continue
-            is_status = self.is_named("status", place) or bool(words.STATUS.search(name_key(name)))
+            is_status = is_named or bool(words.STATUS.search(name_key(name)))
             is_code = place in self.spare and len(values) <= _FEW and words_of(name).isdisjoint(_FREE_TEXT)
             is_status |= is_code and any(map(words.hints_at_failure, values))
             flags = [words.TRUTH.get(name_key(value)) for value in values]
@@ -158,13 +159,13 @@ class Meanings:
             elif unbooked or (states and not unknown and not is_mapped):
                 conditions.append(f"raw.c{place} IN {self.stage.bind(unbooked)}" if unbooked else "false")
                 if not is_mapped:
-                    self._take("status", place, f"not booked: {', '.join(unbooked)}" if unbooked else "all booked")
-        if not conditions and "status" not in self.reading.options.columns:
+                    self._take("status", place, f"not booked: {few(unbooked, 10)}" if unbooked else "all booked")
+        if not (conditions or is_given):
             for place in self.spare:
                 if words.FAILED_IF_FILLED.fullmatch(name_key(self.table.columns[place])) and self._has_blanks(place):
                     conditions.append(f"NOT regexp_full_match(coalesce(raw.c{place}, ''), '{_NOTHING}')")
                     self.reading.how[place] = "not booked: where it is filled"
-        if not (conditions or "status" in self.reading.options.columns or self.reading.options.skip):
+        if not (conditions or is_given or self.reading.options.skip):
             self._refuse_signs_of_pending()
         for place, unknown, is_partly_known in doubts:
             matters = f"""SELECT 1 FROM raw WHERE c{place} IN {self.stage.bind(unknown)}

@@ -39,6 +39,9 @@ UNDERSTOOD = {
     "a column of units": ledger("amount,unit", "500,cents", "700,cents"),
     "a flag for errors": ledger("amount,isError", "5,0", "7,0", "A,D,2024-01-03,9,1"),
     "a status in one row": ledger("amount,Status", "5,", "7,", "A,D,2024-01-03,9,Error(0)"),
+    "a reason in every status": ledger(
+        "amount,status", "5,Paid", "7,Paid", *(f"A,D,2024-01-03,9,Failed: code {code}" for code in range(700))
+    ),
     "a status of something else": ledger("amount,kyc_status,state", "5,pending,NY", "7,rejected,CA"),
     "a status for a date": statement("amount", "-5", "7", "A,D,offen,-9"),
     "newest first": statement("amount,balance", "-5,12", "7,17"),

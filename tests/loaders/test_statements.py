@@ -200,6 +200,11 @@ def test_a_message_whose_sums_do_not_fit_stops_the_load(write, kind):
         planned(write(SUMS[kind].format(6)))
 
 
+def test_an_expected_line_of_an_interim_report_is_not_booked(write):
+    report = f":20:1\n:25:1\n:34F:EUR0,\n{LINE.format('C')}{LINE.format('ED')}"
+    assert planned(write(report))[:2] == ([("(none):1", "1", 5)], [NOT_BOOKED])
+
+
 def test_accepted_sums_leave_a_warning_and_ultimate_parties_are_shown(workspace, write, tmp_path):
     behind = "<NtryDtls><TxDtls><RltdPties><UltmtDbtr><Nm>Eve</Nm></UltmtDbtr></RltdPties></TxDtls></NtryDtls>"
     path = write(camt(balance("OPBD", 10), balance("CLBD", 6), entry(5, "DBIT", behind)))
