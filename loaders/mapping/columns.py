@@ -33,6 +33,9 @@ _PARTS = ("", *(f"_{attribute}" for attribute in ATTRIBUTES))
 _STATEMENT_FIELDS = {"balance", "fee", *(side + part for side in ("account", "counterparty") for part in _PARTS)}
 _CURRENCY = r"([A-Za-z]{3}|(?i:euro)|[A-Z]{0,2}[€$£])(?i:(?<=euro)[sa])?"
 _UNIT = re.compile(rf"(.+?)(?:[\W_]+in(?=[ _]))?(?:[\W_]+|(?<=[a-z])(?=[A-Z])){_CURRENCY}\W*", re.S)
+_SCALE_IN_TITLE = re.compile(
+    r"(?i)(?:(?:amounts|figures|values)(?: \w+){0,2} in|\bunits?:|denomination:?) (?:[A-Z]{3} )?'?(\w+)"
+)
 _AREA = r"(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+"
 _ZONE = re.compile(
     rf"(?i)(.+?)(?:[\W_]+in)?(?:[\W_]+|(?-i:(?<=[a-z])(?=[A-Z])))((?:UTC|GMT)[ +\d:-]*|{_AREA}|{'|'.join(ZONES)})\W*"
@@ -59,7 +62,7 @@ class Reading:
     currency: str | None = None  # of rows that name none
     value_currency: str | None = None
     zone: str | None = None  # that the header names
-    scale: int | str | None = None  # that the header names
+    scales: dict[str, int | str] = field(default_factory=dict)  # by field: what its header, or the title, names
     is_statement: bool = False
     account: str | None = None  # of a statement without a column for it
     second: dict[str, int] = field(default_factory=dict)  # party -> the place that serves where its own is blank
@@ -76,11 +79,11 @@ def understand(table: Table, options: LoadOptions) -> Reading:
     owner, notes = options.statement_of or _account_in_title(table), len(table.notes)
     inferred: set[int] = set()
     # Usual names alone are tried first: a further reference would give a stored file's rows other ids.
-    for key_of in (name_key, usual_key):
+    for by_clues in (False, True):
         del table.notes[notes:]
-        units = [_unit(column, key_of) for column in table.columns]
+        units = [_unit(column, usual_key if by_clues else name_key) for column in table.columns]
         reading = Reading(_match(table, given, layout, units), options, layout.name or None)
-        if key_of is usual_key and table.has_header:
+        if by_clues and table.has_header:
             (clues := Clues(table, reading.columns, given)).complete(bool(owner))
             inferred = set(clues.taken.values())
         missing = _settle_kind(table, reading, given)
@@ -101,24 +104,28 @@ def understand(table: Table, options: LoadOptions) -> Reading:
     taken = {name: table.columns[place] for name, place in columns.items() if place in inferred}
     if told := ", ".join(f"{quoted(column)} for {name}" for name, column in taken.items()):
         table.notes.append(Advised(f"Going by what they hold, took {told}.", "--map says otherwise."))
-    money = {name: units[columns[name]] for name in MONEY_FIELDS if name in columns}
-    names = " ".join(table.columns[columns[name]] for name in money) if key_of is usual_key else ""
-    own_currency = next((unit.currency for unit in money.values() if unit.currency), currency_in(names))
+    reading.zone = _zone_named(table, [columns[name] for name in TIME_FIELDS if name in columns])
+    reading.scales = _scales_named(table, {name: units[place] for name, place in columns.items()})
+    reading.value_currency = units[columns["value"]].currency if "value" in columns else None
+    money = [columns[name] for name in MONEY_FIELDS if name in columns]
+    in_name = currency_in(" ".join(table.columns[place] for place in money)) if by_clues else None
+    own_currency = next((units[place].currency for place in money if units[place].currency), in_name)
     if own_currency and "currency" in columns and "currency" not in given:  # amount_eur beside the original currency
         columns["original_currency"] = columns.pop("currency")
     reading.currency = own_currency or currency or layout.currency
-    reading.value_currency = units[columns["value"]].currency if "value" in columns else None
-    reading.zone = _zone_named(table, [columns[name] for name in TIME_FIELDS if name in columns])
-    said = re.search(
-        r"(?i)(?:(?:amounts|figures|values)(?: \w+){0,2} in|\bunits?:|denomination:?) (?:[A-Z]{3} )?'?(\w+)",
-        table.title,
-    )
-    reading.scale = next(iter(money.values())).scale or (SCALES.get(said[1].lower()) if said else None)
     clues = Clues(table, columns, given)
     reading.second = clues.second_columns()
-    if not (own_currency or "currency" in {*columns, *given}) and (key_of is usual_key or not reading.currency):
+    if not (own_currency or "currency" in {*columns, *given}) and (by_clues or not reading.currency):
         clues.find_currency(is_optional=bool(reading.currency))
     return reading
+
+
+def _scales_named(table: Table, units: dict[str, Unit]) -> dict[str, int | str]:
+    said = _SCALE_IN_TITLE.search(table.title)
+    in_title = SCALES.get(said[1].lower()) if said else None
+    amount = next(units[name] for name in MONEY_FIELDS if name in units)
+    others = {name: units[name] for name in ("value", "received_amount") if name in units}
+    return {name: scale for name, unit in {"amount": amount, **others}.items() if (scale := unit.scale or in_title)}
 
 
 def _zone_named(table: Table, places: list[int]) -> str | None:

@@ -275,21 +275,21 @@ class Meanings:
             for word in values
         ]
 
+    def digits(self, scale: int | str, currency: str) -> str:
+        """The number of decimals that a scale means in a currency."""
+        is_minor = scale == words.MINOR_UNITS
+        return f"coalesce({self.stage.lookup(currency, MINOR_DIGITS)}, 2)" if is_minor else self.stage.bind(scale)
+
     def decimals(self, amount: str, currency: str) -> str | None:
         """How many of an amount's last digits are decimals."""
-        stage, options = self.stage, self.reading.options
-
-        def digits(scale: int | str) -> str:
-            is_minor = scale == words.MINOR_UNITS
-            return f"coalesce({stage.lookup(currency, MINOR_DIGITS)}, 2)" if is_minor else stage.bind(scale)
-
+        stage, options, digits = self.stage, self.reading.options, partial(self.digits, currency=currency)
         if options.scale is not None:
             return digits(options.scale) if options.scale else None
         for place in self._candidates("decimals"):
             values, is_named = self.values(place), self.is_named("decimals", place)
             scales = {v: words.SCALES[key] for v in values for key in words.words_in(v)[:1] if key in words.SCALES}
-            is_unit = bool(scales) and bool(re.search("unit|denom|scale", name_key(self.table.columns[place])))
             name = name_key(self.table.columns[place])
+            is_unit = bool(scales and re.search("unit|denom|scale", name))
             if re.search("divisor|multiplier|factor", name) and all(re.fullmatch("10*|0.0*1", v) for v in values):
                 is_unit = values != ["1"]  # which way it scales is open, unless it says
                 scales = {v: len(v) - 1 for v in values if "divisor" in name and v[0] == "1"}
@@ -306,9 +306,10 @@ class Meanings:
             self._take("decimals", place, "the scale of the amounts")
             cases = " ".join(f"WHEN {stage.bind(text)} THEN {digits(scale)}" for text, scale in scales.items())
             return f"CASE raw.c{place} {cases} ELSE 0 END"
-        if self.reading.scale is None:
-            self._refuse_unknown_scale()
-        return None if self.reading.scale is None else digits(self.reading.scale)
+        if scale := self.reading.scales.get("amount"):
+            return digits(scale)
+        self._refuse_unknown_scale()
+        return None
 
     def _refuse_unknown_scale(self) -> None:
         for place in (self.reading.columns[name] for name in MONEY_FIELDS if name in self.reading.columns):

@@ -38,10 +38,22 @@ def read_money(meanings: Meanings) -> dict[str, str]:
     read |= {name: figures[name] for name in ("balance", "fee") if name in figures}
     if decimals := meanings.decimals(amount, read["currency"]):
         for name in read.keys() & {"signed", "balance", "fee"}:
-            read[name] = f"printf('%.15g', ({read[name]}) / 10 ** ({decimals}))::DOUBLE"
-    read |= {name: f"abs({figures[name]})" for name in ("value", "received_amount") if name in figures}
+            read[name] = _scaled(read[name], decimals)
     others = {name: meanings.column(name) for name in ("received_currency", "original_currency")}
-    return read | {name: _codes(stage, text) for name, text in others.items() if text}
+    read |= {name: _codes(stage, text) for name, text in others.items() if text}
+    # --scale is not for a value: beside amounts in wei, that is in whole dollars.
+    for name, given, currency in (
+        ("value", None, stage.bind(reading.value_currency)),
+        ("received_amount", reading.options.scale, read.get("received_currency", read["currency"])),
+    ):
+        if name in figures:
+            scale, figure = reading.scales.get(name) if given is None else given, f"abs({figures[name]})"
+            read[name] = _scaled(figure, meanings.digits(scale, currency)) if scale else figure
+    return read
+
+
+def _scaled(figure: str, decimals: str) -> str:
+    return f"printf('%.15g', ({figure}) / 10 ** ({decimals}))::DOUBLE"
 
 
 def _signed(meanings: Meanings, texts: dict[str, str], figures: dict[str, str]) -> dict[str, str]:

@@ -209,6 +209,16 @@ def test_another_amounts_currency_is_not_taken(write):
         planned(write(statement("amount,currency,balance", "-5,USD,10", "7,EUR,17")))
 
 
+def test_a_second_amount_has_its_scale_too(write):
+    def value(columns, second, **options):
+        text = ledger(f"currency,{columns}", f"EUR,500,500{second}", f"AED,10000,2500{second}")
+        return planned(write(text), columns="amount, value", **options).transfers[-1]
+
+    assert value("amount,received_amount,received_currency", ",EUR", scale=2) == (100, 25)
+    assert value("amount_cents,received_amount_cents,received_currency", ",EUR") == (100, 25)
+    assert value("amount_cents,base_amount_cents", "") == (100, 25)
+
+
 def test_a_leg_with_an_unknown_word_is_not_loaded_beside_its_twin(write):
     path = write(ledger("amount,dr_cr", "5,D", "7,D", "A,B,2024-01-01,5,C", "C,A,2024-01-02,7,Cx"))
     with pytest.raises(UnclearError, match="line 5 is neither"):
