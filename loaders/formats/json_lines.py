@@ -1,7 +1,6 @@
 """JSON Lines, or one JSON array of objects. Nested objects become columns such as sender.iban."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,9 +13,8 @@ _DECODER = json.JSONDecoder(parse_float=number_text, parse_int=str, parse_consta
 
 
 def read(file: File) -> Table:
-    first, *rest = file.head().decode("utf-8-sig", "ignore").strip().splitlines()
-    is_open = first.strip() == "{" or re.match(r'[^[]*": ?\[\s*(\{[^]]*)?$', first)  # as in {"transactions": [
-    objects = _lines if rest and first.startswith("{") and not is_open else _document
+    has_more_lines = len(file.head().strip().splitlines()) > 1
+    objects = _lines if has_more_lines and isinstance(next(_lines(file))[1], dict) else _document
     keys: dict[str, None] = {}
     for _, row in objects(file):
         if isinstance(row, dict) and not row.keys() <= keys.keys():

@@ -58,10 +58,11 @@ def one_column(write, name, values, **options):
         ROWS.to_parquet(),
         ROWS.to_json(orient="records", lines=True, date_format="iso"),
         json.dumps({"transactions": json.loads(ROWS.to_json(orient="records", date_format="iso"))}, indent=1),
+        '{"page": {"number": 1},\n"rows": ' + ROWS.to_json(orient="records", date_format="iso") + "}",
         '{"sender": {"id": "0010"}, "to": "Müller", "ts": 1710411300, "amount": 1234.500}\n'
         '{"amount": 12, "ts": 1712016000, "to": "NA", "sender": {"id": "Müller"}}',
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_saved_table_gives_the_clean_result(write, content):
     assert core(write(content)) == EXPECTED
