@@ -12,7 +12,7 @@ from moneytrail.database import Database
 from moneytrail.ledger.identifiers import OBVIOUS_PSEUDO, identify, names_bics
 from moneytrail.ledger.imports import Import
 from moneytrail.loaders.errors import LoadError
-from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, USUAL_NAMES, attribute_names
+from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, USUAL_NAMES, WORDS, attribute_names
 from moneytrail.loaders.options import Input
 from moneytrail.loaders.sources.small_tables import find_column, read_small_table
 from moneytrail.loaders.writing.writer import BATCH
@@ -22,14 +22,7 @@ _ID_NAMES = ("account", *USUAL_NAMES["account"], "id", "nodeid", "node", "addres
 _LABELS = {*USUAL_NAMES["label"], *USUAL_NAMES["typology"], *USUAL_NAMES["scheme"], "fraudstep", "priorsarcount"}
 # What loading and analysis write. A column of such a name gets "account_" before it.
 _RESERVED = {"id", "pseudo", "imports", "described_at", "community", "pattern", "gae_pattern", "gae_error", "pagerank"}
-_RESERVED |= {"hub", "authority", "reason", "rank", "window"}
-_MORE_NAMES = {
-    "owner": "customernumber customerno custid custno clientid clientnumber clientno cif cifnumber partyid holderid"
-    " kundennummer kundennr kundenid klantnummer numeroclient idclient idcliente numerocliente codicecliente kundnummer"
-    " kundenummer numerklienta",
-    "name": "customername clientname fullname legalname accountholder holdername kundenname kontoinhaber"
-    " naam nom nombre nome",
-}
+_RESERVED |= {"hub", "authority", "reason", "rank", "window", "former_ids", "risk_signal"}
 _PARTICULARS = ("kind", "date_of_birth", "dob", "birth_date", "address", "phone", "occupation", "nationality")
 
 
@@ -72,7 +65,7 @@ def read_accounts(source: Input, encoding: str | None) -> AccountsFile:
             )
     others = frame.drop(columns=key)
     for attribute in ATTRIBUTES:
-        usual = find_column(others, [*attribute_names(attribute), *_MORE_NAMES.get(attribute, "").split()])
+        usual = find_column(others, WORDS["accounts"].get(attribute, "").split() or attribute_names(attribute))
         if attribute not in columns and usual:
             columns[attribute] = usual
     if "bank" not in name_key(columns.get("country", "bank")):

@@ -44,6 +44,11 @@ def test_an_account_takes_what_it_lacks_from_its_customer():
     assert found.opening_date.count() == 1
 
 
+def test_nat_and_nan_are_given_names():
+    file = pd.DataFrame({"first_name": ["Nat", "Nan", "NaN"], "last_name": "Cole"})
+    assert particulars(file).name.tolist() == ["Nat Cole", "Nan Cole", "Cole"]
+
+
 def test_one_date_settles_the_order_of_the_others():
     assert read_dates(["03/04/1980", "04/25/1981"])["03/04/1980"] == date(1980, 3, 4)
     assert "03/04/1980" not in read_dates(["03/04/1980", "04/25/1981", "25/04/1981"])

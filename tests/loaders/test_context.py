@@ -10,6 +10,7 @@ from load_helpers import accounts, counts, staged, stored
 
 from moneytrail.ledger.identifiers import identify
 from moneytrail.loaders import LoadError
+from moneytrail.loaders.accounts.accounts_file import read_accounts
 from moneytrail.loaders.sources.truth import read_pattern_truth
 
 HEADER = "sender,receiver,timestamp,amount"
@@ -49,6 +50,12 @@ def test_an_accounts_file_adds_properties_and_can_be_taken_back(workspace, write
     assert accounts(workspace) == {"X/1": {"bank": "X", "country": "FR"}, "Y/1": {"bank": "Y"}, "Y/2": {"bank": "Y"}}
     with pytest.raises(LoadError, match="lines 2 and 3"):
         workspace.load(accounts=write("account,owner\n1,Ann\n1,Bob\n"))
+
+
+def test_customers_with_one_name_stay_apart_and_no_column_takes_a_name_that_a_run_writes(write):
+    file = read_accounts(write("account,Customer,Customer no,risk_signal\n1,Ann Lee,K1,x\n2,Ann Lee,K2,y"), None)
+    assert file.facts["owner"].tolist() == ["K1", "K2"]
+    assert "risk_signal" not in file.facts
 
 
 def test_aliases_join_stored_and_later_transfers_and_can_be_taken_back(workspace, write):

@@ -24,7 +24,7 @@ OF_THE_CUSTOMER = (
 )
 OF_THE_ACCOUNT = ("account_type", "opening_date", "expected_monthly_turnover")
 _BLANK = (
-    r"(?i)[\s\-?.x_/*]*|#?n/a|n\.a\.?|null|none|nan|nat|unknown|not (known|provided|available)|tb[cd]"
+    r"(?i)[\s\-?.x_/*]*|#?n/a|n\.a\.?|null|none|(?-i:nan|NaN|NaT)|unknown|not (known|provided|available)|tb[cd]"
     r"|unbekannt|k\.a\.|onbekend|inconnu|desconocido"
 )
 

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 
 from anyascii import anyascii
 
+from moneytrail.loaders.mapping.vocabulary import WORDS
 from moneytrail.runtime.text import name_key
 
 _COLUMNS = {
-    "customer": "owner customerid customernumber customerno customer custid custno clientid clientnumber clientno cif"
-    " cifnumber partyid holderid kundennummer kundennr kundenid klantnummer numeroclient idclient idcliente"
-    " numerocliente codicecliente kundnummer kundenummer numerklienta",
+    "customer": WORDS["accounts"]["owner"],
     "name": "customername clientname fullname legalname companyname businessname accountholder holdername holder"
     " kundenname kontoinhaber firmenname klantnaam raisonsociale titulaire nombrecompleto razonsocial titular"
     " ragionesociale nominativo intestatario name naam nom nombre nome namn navn nazwa",
