@@ -6,7 +6,7 @@ from typing import Any
 from moneytrail.errors import InputError
 
 LONGEST_FIELD = 100_000  # characters
-LONGEST_LINE = 2_000_000  # bytes, in a file that is read line by line
+LONGEST_LINE = 2_000_000  # characters, in a file that is read line by line
 MOST_COLUMNS = 2_000
 MOST_CELLS = 60_000_000  # in the rectangle that a sheet spans
 DEEPEST_NESTING = 64
@@ -49,6 +49,10 @@ class UnclearError(LoadError):
 
 def past_limit(name: str, what: str) -> LoadError:
     return LoadError(f"{name} is refused: {what}, which is past the limit. No real ledger needs that much.")
+
+
+def too_long(place: str) -> LoadError:
+    return past_limit(place, f"a field is longer than {LONGEST_FIELD:,} characters")
 
 
 def quoted(text: str) -> str:

@@ -17,14 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from moneytrail.loaders.errors import (
-    LONGEST_FIELD,
-    MOST_COLUMNS,
-    Choice,
-    UnclearError,
-    past_limit,
-    quoted,
-)
+from moneytrail.loaders.errors import LONGEST_FIELD, MOST_COLUMNS, Choice, UnclearError, past_limit, quoted, too_long
 from moneytrail.loaders.sources.files import CHUNK, File, chunks_of
 from moneytrail.loaders.sources.table import HEAD_ROWS, Batch, Record, Table, batches_of, find_header
 
@@ -178,9 +171,7 @@ class _Reader:
     def _mended(self, line: str) -> str:
         """Some banks do not double the marks within a cell. A reading of such a line counts if it fills the header."""
         if len(line) > LONGEST_FIELD:
-            raise past_limit(
-                self._file.name, f"a field on line {self._line} is longer than {LONGEST_FIELD:,} characters"
-            )
+            raise too_long(f"{self._file.name}, line {self._line}")
         line, edge = line.strip("\r\n "), re.escape(self._separator)
         # Only marks beside a separator enclose a cell; or only those between two quoted cells; or none.
         inner = (

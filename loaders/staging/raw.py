@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from moneytrail.loaders.errors import LONGEST_FIELD, past_limit
+from moneytrail.loaders.errors import LONGEST_FIELD, too_long
 from moneytrail.loaders.sources.table import Batch, Table
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.runtime.threads import in_background
@@ -29,7 +29,7 @@ def read_raw(stage: Stage, table: Table, places: Collection[int], figures: Colle
             if (sizes["max"] or 0) > LONGEST_FIELD:
                 row = pc.index(pc.greater(pc.utf8_length(cells), LONGEST_FIELD), True).as_py()
                 if row >= 0:
-                    raise past_limit(table.place(done + row), f"a field is longer than {LONGEST_FIELD:,} characters")
+                    raise too_long(table.place(done + row))
             # A column's least byte shows what it cannot hold. Past ASCII, bytes are negative.
             name, codes = f"c{place}", np.frombuffer(cells.buffers()[2] or b"", np.int8)
             least = codes.min(initial=127)

@@ -1,9 +1,11 @@
 import gzip
 import json
 
+import pandas as pd
 import pytest
 
 from moneytrail.errors import InputError
+from moneytrail.loaders.sources.small_tables import read_small_table
 from moneytrail.runtime.notices import Collected
 from moneytrail.screening.files import read_watchlist_files
 from moneytrail.screening.matching import Listed
@@ -40,6 +42,16 @@ def test_every_format_gives_the_same_entry(tmp_path):
 def test_a_name_a_line_keeps_its_commas_and_its_first_line(tmp_path):
     entries = read(tmp_path / "names.txt", 'TESTOV, Ivan\r\n\r\n"Norvane" Ltd; Inc\r\n')
     assert entries == [Listed("TESTOV, Ivan", ("names",)), Listed('"Norvane" Ltd; Inc', ("names",))]
+
+
+def test_no_sheet_of_a_workbook_is_lost(tmp_path):
+    with pd.ExcelWriter(tmp_path / "own.xlsx") as book:
+        for sheet, column in {"Read me": "remark", "Ivan Testov": "name", "Norvane Ltd": "name"}.items():
+            pd.DataFrame({column: [sheet]}).to_excel(book, sheet_name=sheet, index=False)
+    [file] = read_watchlist_files(tmp_path / "own.xlsx")
+    assert [entry.name for entry in file.entries] == ["Ivan Testov", "Norvane Ltd"]
+    with pytest.raises(InputError, match="have the same columns"):
+        read_small_table(tmp_path / "own.xlsx", ["name"])
 
 
 def test_an_ambiguous_date_of_birth_keeps_its_year(tmp_path):

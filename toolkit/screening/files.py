@@ -14,7 +14,7 @@ from moneytrail.customers.vocabulary import COLUMNS, KINDS, word_key
 from moneytrail.loaders.errors import LoadError
 from moneytrail.loaders.options import Input
 from moneytrail.loaders.sources.files import File, as_utf8, find_files, lines_of
-from moneytrail.loaders.sources.small_tables import find_column, read_small_table
+from moneytrail.loaders.sources.small_tables import find_column, read_small_tables
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted
 from moneytrail.screening.matching import Listed
@@ -50,8 +50,8 @@ def read_watchlist_files(source: Input, encoding: str | None = None, notices: No
     with tempfile.TemporaryDirectory(prefix="moneytrail-") as scratch:
         files = find_files(Path(source).expanduser(), Path(scratch))
         found = [_read(file, Path(scratch), encoding, notices) for file in files]
-    for name in [str(source)] if not found else [file.name for file in found if not file.entries]:
-        raise LoadError(f"{name} lists no one.", "To take a list away, use `moneytrail watchlists --remove LIST`.")
+    if empty := [file.name for file in found if not file.entries] if found else [str(source)]:
+        raise LoadError(f"{empty[0]} lists no one.", "To take a list away, use `moneytrail watchlists --remove LIST`.")
     return found
 
 
@@ -68,12 +68,23 @@ def _read(file: File, scratch: Path, encoding: str | None, notices: Notices) -> 
 
 
 def _table(source: Input, name: str, encoding: str | None, notices: Notices) -> ListFile:
-    file = read_small_table(source, list(_COLUMNS), encoding=encoding)
-    frame = file.rows
-    found = {field: column for field, names in _COLUMNS.items() if (column := find_column(frame, names))}
-    if not found.keys() & {"name", "last_name"}:
-        begins = ", ".join(map(repr, frame.columns[:40]))
+    """A workbook may have people on one sheet and firms on the next."""
+    sheets = read_small_tables(source, list(_COLUMNS), encoding)
+    frames = [sheet.rows for sheet in sheets if _columns(sheet.rows).keys() & {"name", "last_name"}]
+    if not frames:
+        begins = ", ".join(map(repr, sheets[0].rows.columns[:40]))
         raise LoadError(f"{name} needs a column named name, in a first row of headings. Its columns are {begins}.")
+    entries = [entry for frame in frames for entry in _entries(frame, name, notices)]
+    is_opensanctions = {"schema", "dataset"} <= set(map(word_key, _columns(frames[0]).values()))
+    return ListFile(name, sheets[0].sha256, entries, is_opensanctions)
+
+
+def _columns(frame: pd.DataFrame) -> dict[str, str]:
+    return {field: column for field, names in _COLUMNS.items() if (column := find_column(frame, names))}
+
+
+def _entries(frame: pd.DataFrame, name: str, notices: Notices) -> list[Listed]:
+    found = _columns(frame)
     table = pd.DataFrame({field: frame[found[field]] if field in found else "" for field in _COLUMNS}, frame.index)
     dates = _Births(table.date_of_birth)
     default, entries = _default_list(name), []
@@ -88,7 +99,7 @@ def _table(source: Input, name: str, encoding: str | None, notices: Notices) -> 
             f"{name}: {counted(len(dates.unread), 'date of birth is', 'dates of birth are')} unreadable or ambiguous, "
             f"as {min(dates.unread)[:60]!r}. Only the year is used, where there is one. Write dates as 1980-03-31."
         )
-    return ListFile(name, file.sha256, entries, {"schema", "dataset"} <= set(map(word_key, found.values())))
+    return entries
 
 
 class _Births:
