@@ -48,6 +48,13 @@ def test_customers_owners_and_counterparties_are_raised():
     assert [note.endswith(("1 account.", "alert: 1.")) for note in notices.notes] == [True, True]
 
 
+def test_a_party_that_the_ledger_knows_only_by_name_is_screened():
+    ids = ["Yusuf al-Kharubi", "ALFADE22/Yusuf Kharubi"]
+    by_holder = found([("a1", id, 5) for id in ids], [YUSUF])[1]
+    assert by_holder.keys() == {"x", *ids}
+    assert by_holder[ids[0]].reason.startswith("Yusuf al-Kharubi matches")
+
+
 def test_a_hit_keeps_its_subject_until_the_entry_changes():
     def subject(**changes):
         return found(**changes)[1]["x"].subject

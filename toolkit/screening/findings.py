@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from moneytrail.customers.contacts import split
-from moneytrail.customers.names import name_keys
+from moneytrail.customers.names import Texts, name_keys
 from moneytrail.ledger.arrays import Ledger
 from moneytrail.ledger.findings import money_once
 from moneytrail.model.alerts import SCREENING, WATCHLIST
@@ -33,6 +33,7 @@ _BIRTH_WORDS = {
     "different": "The dates of birth differ.",
     "unknown": "",
 }
+_BANK = r"[A-Z0-9-]{5,}/"
 _NAMED = 3  # counterparties in a reason
 
 
@@ -63,6 +64,7 @@ def detect(
     """A finding for each holder with hits that are not `cleared`, the best first. `known` is what `profiles` gives."""
     if not watchlist:
         return []
+    known = known.assign(name=known.name.fillna(_names_in_ids(ledger.accounts.id[known.name.isna()])))
     screened = _names(ledger, known)
     distinct = screened.drop_duplicates("query")
     queries = list(map(Query, *(pa.array(distinct[name]).to_pylist() for name in Query._fields)))
@@ -100,6 +102,12 @@ def _id(holder: _Holder, key: str, listed: Listed) -> str:
     """A name that joins a sanctions list after a list of office holders is a new matter."""
     digest = hashlib.sha256(f"{key}|{listed.digest}|{_holds_office(listed)}".encode()).hexdigest()[:16]
     return f"{SUBJECT}{holder.id}:{digest}"
+
+
+def _names_in_ids(ids: Texts) -> Texts:
+    """Some exports give a party's name and no number. That is then the account's id, after its bank if it has one."""
+    names = ids[ids.str.fullmatch(rf"(?:{_BANK})?[^\d@]{{3,}}")]
+    return names.str.replace(f"^{_BANK}", "", regex=True)
 
 
 def _names(ledger: Ledger, known: pd.DataFrame) -> pd.DataFrame:
@@ -191,7 +199,8 @@ def _finding(ledger: Ledger, party: _Holder, matches: list[_Match], rows: list[i
 
 def _match_words(party: _Holder, match: _Match) -> list[str]:
     hit = match.hit
-    who = f"{match.name}, an owner of {party.id}," if match.is_owner else f"{match.name} ({party.id})"
+    who = f"{match.name}, an owner of {party.id}," if match.is_owner else match.name
+    who += "" if match.is_owner or match.name == party.id else f" ({party.id})"
     who += "" if party.is_ours or match.is_owner else ", who is not a customer,"
     alias = "" if hit.matched == hit.listed.name else f", another name of {hit.listed.name},"
     lists = f"the list{'s' * (len(hit.listed.lists) > 1)} {', '.join(hit.listed.lists)}"
