@@ -55,6 +55,10 @@ def too_long(place: str) -> LoadError:
     return past_limit(place, f"a field is longer than {LONGEST_FIELD:,} characters")
 
 
+def too_deep(name: str) -> LoadError:
+    return past_limit(name, f"its nesting is more than {DEEPEST_NESTING} levels deep")
+
+
 def quoted(text: str) -> str:
     """A value from a file, short enough for a message."""
     return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -35,9 +35,8 @@ from moneytrail.loaders.errors import LoadError, UnclearError
 from moneytrail.loaders.mapping.saved_layouts import layout_path, save_layout, saved_layouts
 from moneytrail.loaders.options import Input, LoadOptions
 from moneytrail.loaders.outcome import Outcome, Preview, outcome_table
-from moneytrail.loaders.parsing.base_values import set_values
+from moneytrail.loaders.parsing.base_values import choose_base, set_values
 from moneytrail.loaders.parsing.currencies import UNNAMED
-from moneytrail.loaders.parsing.given_rates import choose_base
 from moneytrail.loaders.staging import duplicates
 from moneytrail.loaders.staging.lines import Source
 from moneytrail.loaders.staging.overlaps import settle_overlaps

@@ -36,14 +36,9 @@ def store_aliases(db: Database, file: AliasFile, notices: Notices) -> Outcome:
         with changing_ledger(db), notices.step("Joining aliases"):
             save_import(db, record)
             implied = stored_spellings(db)
-            aliases.move_transfers(
-                db,
-                with_spellings(after, {id: implied[id] for id in implied.keys() - file.aliases}),
-                [*file.aliases, *(implied[id] for id in file.aliases if id in implied)],
-            )
-            db.auto(
-                "loaders/set_former_ids", changes=[[id, implied[id], False] for id in file.aliases if id in implied]
-            )
+            overruled = {id: implied.pop(id) for id in file.aliases if id in implied}
+            aliases.move_transfers(db, with_spellings(after, implied), [*file.aliases, *overruled.values()])
+            db.auto("loaders/set_former_ids", changes=[[*pair, False] for pair in overruled.items()])
             save_import(db, replace(record, status=COMPLETE))
     return Outcome.of(record)
 

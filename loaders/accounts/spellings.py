@@ -26,22 +26,15 @@ class Spellings:
     @property
     def notes(self) -> list[str]:
         joined, parted = sorted(self.now.items() - self.before.items()), sorted(self.before.keys() - self.now.keys())
-        notes: list[str] = [
-            Advised(
-                f"Took {counted(len(joined), 'id')} for an account that only one bank has, such as {given} for "
-                f"{account}.",
-                "To keep one apart, give it as its own alias with --aliases.",
-            )
-            for given, account in joined[:1]
-        ]
-        return notes + [
-            Advised(
-                f"Warning: {counted(len(parted), 'id')} without a bank, such as {given}, can no longer be placed at "
-                "one bank, and stand apart.",
-                "Join them with --aliases.",
-            )
-            for given in parted[:1]
-        ]
+        notes: list[str] = []
+        if joined:
+            took = f"Took {counted(len(joined), 'id')} for an account that only one bank has"
+            advice = "To keep one apart, give it as its own alias with --aliases."
+            notes.append(Advised(f"{took}, such as {joined[0][0]} for {joined[0][1]}.", advice))
+        if parted:
+            warning = f"Warning: {counted(len(parted), 'id')} without a bank, such as {parted[0]}, can no longer be"
+            notes.append(Advised(f"{warning} placed at one bank, and stand apart.", "Join them with --aliases."))
+        return notes
 
 
 def implied_aliases(banks: Collection[str], number: str) -> dict[str, str]:

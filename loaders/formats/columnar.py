@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 
 import pandas as pd
@@ -18,15 +19,11 @@ BATCH = 122_880
 
 def read_parquet(file: File) -> Table:
     def batches() -> Iterator[pa.RecordBatch]:
-        try:
+        with _naming_damage(file):
             yield from pq.ParquetFile(file.path).iter_batches(BATCH)
-        except (pa.ArrowException, OSError) as error:
-            raise _damaged(file, error) from None
 
-    try:
+    with _naming_damage(file):
         parquet = pq.ParquetFile(file.path)
-    except (pa.ArrowException, OSError) as error:
-        raise _damaged(file, error) from None
     unpacked = sum(parquet.metadata.row_group(group).total_byte_size for group in range(parquet.num_row_groups))
     if unpacked > max(UNPACKED_ALLOWANCE, UNPACKED_RATIO * file.path.stat().st_size):
         raise past_limit(file.name, f"its decompressed size is {unpacked / 2**20:,.0f} MB")
@@ -58,8 +55,12 @@ def _object_text(value: object) -> str:
     return number_text(str(value)) if isinstance(value, float | Decimal) else str(value)
 
 
-def _damaged(file: File, error: Exception) -> LoadError:
-    return LoadError(f"{file.name} is a damaged or incomplete Parquet file ({error}). Export it again.")
+@contextmanager
+def _naming_damage(file: File) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError) as error:
+        raise LoadError(f"{file.name} is a damaged or incomplete Parquet file ({error}). Export it again.") from None
 
 
 def _table(

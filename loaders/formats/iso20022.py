@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree
 
-from moneytrail.loaders.errors import DEEPEST_NESTING, LoadError, NoLedgerError, past_limit
+from moneytrail.loaders.errors import DEEPEST_NESTING, LoadError, NoLedgerError, past_limit, too_deep
 from moneytrail.loaders.formats import messages
 from moneytrail.loaders.formats.messages import Found, Misfits, Party, Payment, marks, miscounted, number
 from moneytrail.loaders.sources.files import File
@@ -75,14 +75,12 @@ def _elements(file: File, wanted: str) -> Iterator[tuple[str, Element]]:
                         )
                 depth += 1 if event == "start" else -1
                 if depth > DEEPEST_NESTING:
-                    raise past_limit(file.name, f"its nesting is more than {DEEPEST_NESTING} levels deep")
+                    raise too_deep(file.name)
                 if event == wanted:
                     yield element.tag, element
         except etree.XMLSyntaxError as error:
             if error.code == etree.ErrorTypes.ERR_RESOURCE_LIMIT:
-                raise past_limit(
-                    file.name, f"a text is too long, or its nesting more than {DEEPEST_NESTING} levels deep"
-                ) from None
+                raise past_limit(file.name, "a text is too long, or its nesting too deep") from None
             raise LoadError(f"{file.name} is not well-formed XML: {error.msg}.") from None
 
 
@@ -107,10 +105,8 @@ def _payments(file: File, misfits: Misfits) -> Iterator[Found]:
         elif name in _STATEMENTS:
             misfit = _misfit_of_statement(element, moved, amounts)
         elif name == "PmtInf":
-            misfit, batch = (
-                miscounted(_text(element, "NbOfTxs"), _text(element, "CtrlSum"), amounts[batch:]),
-                len(amounts),
-            )
+            misfit = miscounted(_text(element, "NbOfTxs"), _text(element, "CtrlSum"), amounts[batch:])
+            batch = len(amounts)
         elif _KINDS.get(name) in _PAYMENTS:
             total = _text(element, "GrpHdr/TtlIntrBkSttlmAmt", "GrpHdr/CtrlSum")
             misfit = miscounted(_text(element, "GrpHdr/NbOfTxs"), total, amounts)
@@ -143,7 +139,7 @@ def _payment(transfer: Element, batch: Element, root: Element, kind: str) -> Fou
     asked = _text(batch, "ReqdExctnDt/Dt", "ReqdExctnDt/DtTm", "ReqdExctnDt", "ReqdColltnDt").replace(_AT_ONCE, "")
     uetr, batch_id = _text(transfer, "PmtId/UETR"), _text(batch, "PmtInfId") if is_order else ""
     own = _text(transfer, "PmtId/EndToEndId") if is_order else _text(transfer, "PmtId/InstrId", "PmtId/TxId")
-    debtor, creditor = (batch if kind == orders else transfer for orders in ("pain.001", "pain.008"))
+    debtor, creditor = batch if kind == "pain.001" else transfer, batch if kind == "pain.008" else transfer
     payment = Payment(
         timestamp=_day(
             _text(transfer, "IntrBkSttlmDt")
@@ -292,10 +288,8 @@ def _agent(agent: Element) -> tuple[str, str, str]:
     if bic := _text(bank, "BICFI", "BIC"):
         return bic, "", ""
     member, country = _text(bank, "ClrSysMmbId/MmbId", "ClrSysMmbId/Id"), _text(bank, "PstlAdr/Ctry")
-    name, home = (
-        messages.clearing_bank(_text(bank, "ClrSysMmbId/ClrSysId/Cd"), member) if member else (_text(bank, "Nm"), "")
-    )
-    return "", name, country or home
+    name, home = messages.clearing_bank(_text(bank, "ClrSysMmbId/ClrSysId/Cd"), member) if member else ("", "")
+    return "", name or _text(bank, "Nm"), country or home
 
 
 def _remittance(element: Element) -> str:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from moneytrail.loaders.errors import DEEPEST_NESTING, MOST_COLUMNS, LoadError, NoLedgerError, past_limit
+from moneytrail.loaders.errors import DEEPEST_NESTING, MOST_COLUMNS, LoadError, NoLedgerError, past_limit, too_deep
 from moneytrail.loaders.sources.files import File, check_size, lines_of
 from moneytrail.loaders.sources.table import Record, Table, number_text
 
@@ -13,8 +13,8 @@ _DECODER = json.JSONDecoder(parse_float=number_text, parse_int=str, parse_consta
 
 
 def read(file: File) -> Table:
-    has_more_lines = len(file.head().strip().splitlines()) > 1
-    objects = _lines if has_more_lines and isinstance(next(_lines(file))[1], dict) else _document
+    first, *rest = file.head().decode("utf-8-sig", "ignore").strip().replace("\r", "\n").split("\n")
+    objects = _lines if rest and isinstance(_line(file, first.strip()), dict) else _document
     keys: dict[str, None] = {}
     for _, row in objects(file):
         if isinstance(row, dict) and not row.keys() <= keys.keys():
@@ -32,13 +32,16 @@ def read(file: File) -> Table:
 
 
 def _lines(file: File) -> Iterator[tuple[int, dict[str, str] | str]]:
-    for number, line in enumerate(lines_of(file), 1):
-        if text := line.strip():
-            try:
-                value = _parse(file, text.removesuffix(","))
-            except json.JSONDecodeError:
-                value = None
-            yield number, _flat(file, value) if isinstance(value, dict) else text
+    return ((number, _line(file, text)) for number, line in enumerate(lines_of(file), 1) if (text := line.strip()))
+
+
+def _line(file: File, text: str) -> dict[str, str] | str:
+    """Its object's cells, or the text if it is none."""
+    try:
+        value = _parse(file, text.removesuffix(","))
+    except json.JSONDecodeError:
+        return text
+    return _flat(file, value) if isinstance(value, dict) else text
 
 
 def _document(file: File) -> Iterator[tuple[int, dict[str, str] | str]]:
@@ -60,12 +63,12 @@ def _parse(file: File, text: str) -> Any:
     try:
         return _DECODER.decode(text)
     except RecursionError:
-        raise _too_deep(file) from None
+        raise too_deep(file.name) from None
 
 
 def _flat(file: File, value: dict[str, Any], prefix: str = "", depth: int = 1) -> dict[str, str]:
     if depth > DEEPEST_NESTING:
-        raise _too_deep(file)
+        raise too_deep(file.name)
     flat = {}
     for key, inner in value.items():
         if isinstance(inner, str):
@@ -76,7 +79,3 @@ def _flat(file: File, value: dict[str, Any], prefix: str = "", depth: int = 1) -
         else:
             flat[prefix + key] = "" if inner is None else json.dumps(inner, ensure_ascii=False)
     return flat
-
-
-def _too_deep(file: File) -> LoadError:
-    return past_limit(file.name, f"its nesting is more than {DEEPEST_NESTING} levels deep")

@@ -198,15 +198,11 @@ class Clues:
     def _find_both_sides(self) -> None:
         """A column such as payer_ref has accounts if some of its payers are payees too."""
         numbered = [one for one in self._free({"bic", "bank"}) if one.holds(_NUMBERED)]
-        pairs = [
-            {"sender": one, "receiver": other}
-            for one, other in product(numbered, numbered)
-            if "sender" in one.words
-            and "receiver" in other.words
-            and one.values & other.values
-            and one.cells != other.cells
-        ]
-        self._take_all(pairs if len(pairs) == 1 else [])
+        senders, receivers = ([one for one in numbered if side in one.words] for side in ("sender", "receiver"))
+        pairs = [(a, b) for a, b in product(senders, receivers) if a.values & b.values and a.cells != b.cells]
+        if len(pairs) == 1:
+            self._take("sender", pairs[0][0])
+            self._take("receiver", pairs[0][1])
 
     def _find_statements_parties(self, has_owner: bool) -> None:
         """The account whose statement it is stays the same from row to row, and the other party does not."""
@@ -220,11 +216,8 @@ class Clues:
             for side in (side for side, one in sides.items() if _is_constant(one) and one.holds(_NUMBERED)):
                 self._take("account", self._columns[self._fields.pop(side)])
         for other, own in product(self._mapped("account"), filter(_is_constant, self._accounts({"account"}))):
-            if (
-                "account" in own.words
-                and all(own.cells)
-                and not (self._given or len(other.values) < 2 or self._mapped("counterparty") or own.words & _SIDES)
-            ):
+            is_own = "account" in own.words and own.words.isdisjoint(_SIDES)
+            if is_own and len(other.values) > 1 and not (self._given or self._mapped("counterparty")):
                 self._take("counterparty", other)
                 self._take("account", own)
         if self._lacks("account") and not has_owner:
@@ -259,18 +252,9 @@ def possible_parties(columns: Iterable[Column]) -> list[Column]:
         if column.words <= {"id"} and not column.name.isdigit():  # "Operation", "No."
             return True
         said = {*directions(column.values), *(value for value in column.values if is_booked(value) is not None)}
-        kinds: tuple[re.Pattern[str] | str, ...] = (
-            DATE,
-            CLOCK,
-            _CODE,
-            *([_PROSE] if column.words.isdisjoint({*_SIDES, "name", "account"}) else []),
-        )
-        return (
-            2 * len(said) >= len(column.values)
-            or column.is_money
-            or column.is_currency
-            or any(map(column.holds, kinds))
-        )
+        is_text = column.words.isdisjoint({*_SIDES, "name", "account"}) and column.holds(_PROSE)
+        is_code = 2 * len(said) >= len(column.values) or column.is_currency or column.holds(_CODE)
+        return is_text or is_code or column.is_money or column.holds(DATE) or column.holds(CLOCK)
 
     return list(filterfalse(is_something_else, columns))
 

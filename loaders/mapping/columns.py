@@ -14,10 +14,10 @@ from moneytrail.loaders.mapping.contents import columns_of, likely_columns
 from moneytrail.loaders.mapping.glossary import usual_key, words_of
 from moneytrail.loaders.mapping.layouts import Layout, recognise
 from moneytrail.loaders.mapping.vocabulary import (
-    ATTRIBUTES,
     FIELDS,
     MONEY_FIELDS,
     NEVER_A_NAME,
+    PARTS,
     TIME_FIELDS,
     USUAL_NAMES,
     attribute_names,
@@ -29,8 +29,7 @@ from moneytrail.loaders.parsing.zones import ZONES
 from moneytrail.loaders.sources.table import Table
 from moneytrail.runtime.text import name_key
 
-_PARTS = ("", *(f"_{attribute}" for attribute in ATTRIBUTES))
-_STATEMENT_FIELDS = {"balance", "fee", *(side + part for side in ("account", "counterparty") for part in _PARTS)}
+_STATEMENT_FIELDS = {"balance", "fee", *(side + part for side in ("account", "counterparty") for part in PARTS)}
 _CURRENCY = r"([A-Za-z]{3}|(?i:euro)|[A-Z]{0,2}[€$£])(?i:(?<=euro)[sa])?"
 _UNIT = re.compile(rf"(.+?)(?:[\W_]+in(?=[ _]))?(?:[\W_]+|(?<=[a-z])(?=[A-Z])){_CURRENCY}\W*", re.S)
 _SCALE_IN_TITLE = re.compile(
@@ -158,9 +157,8 @@ def _unit(column: str, key_of: Callable[[str], str] = usual_key) -> Unit:
 def _given_column(table: Table, name: str, column: str) -> int | None:
     if name not in FIELDS:
         close = get_close_matches(name, FIELDS, 1)
-        advice = (
-            f"Did you mean {close[0]}?" if close else "It takes FIELD=COLUMN, with a field such as sender or amount."
-        )
+        usage = "It takes FIELD=COLUMN, with a field such as sender or amount."
+        advice = f"Did you mean {close[0]}?" if close else usage
         raise LoadError(f"--map: there is no field {name!r}. {advice}")
     return column_place(table, column, f"--map {name}=") if column else None
 
@@ -234,12 +232,9 @@ def _settle_kind(table: Table, reading: Reading, given: dict[str, int | None]) -
     is_one_sided = ("sender" in columns) != ("receiver" in columns)
     for side in {"sender", "receiver"} & columns.keys() - given.keys() if is_one_sided else ():
         # Alone, a column "Source" more often says where a line came from: "Bank feed", "Manual".
-        is_vague = not {*words_in(table.columns[columns[side]])}.isdisjoint(NEVER_A_NAME)
-        if (
-            is_vague
-            and "account" not in words_of(table.columns[columns[side]])
-            and not _has_numbers(table, columns[side])
-        ):
+        column = table.columns[columns[side]]
+        is_vague = not {*words_in(column)}.isdisjoint(NEVER_A_NAME) and "account" not in words_of(column)
+        if is_vague and not _has_numbers(table, columns[side]):
             del columns[side]
     for side in ("sender", "receiver") if is_one_sided else ("sender", "receiver", "counterparty"):
         if side not in columns and side not in given and f"{side}_name" in columns:
@@ -353,16 +348,12 @@ def missing_columns(table: Table, missing: list[str]) -> LoadError:
             f"{table.name} has no header to say who paid whom. {_its_columns(table)}",
             f"Give its columns by number: {wanted}.{hint}",
         )
-    statement = (
-        " For one account's statement, give --statement-of ACCOUNT instead."
-        if {"sender", "receiver"} <= set(missing)
-        else ""
-    )
-    none = " If it has none, give --map counterparty=" if "counterparty" in missing else ""
-    return error(
-        f"{table.name} has no column for {', '.join(missing)}. {_its_columns(table)}",
-        f"Give {wanted}.{statement}{none}",
-    )
+    advice = f"Give {wanted}."
+    if {"sender", "receiver"} <= set(missing):
+        advice += " For one account's statement, give --statement-of ACCOUNT instead."
+    if "counterparty" in missing:
+        advice += " If it has none, give --map counterparty="
+    return error(f"{table.name} has no column for {', '.join(missing)}. {_its_columns(table)}", advice)
 
 
 def _may_be_ledger(table: Table) -> bool:

@@ -51,9 +51,8 @@ class Column:
 
     @property
     def is_currency(self) -> bool:
-        return sum(value in _TOKENS or bool(known_currency(value)) for value in self.values) > _MOSTLY * len(
-            self.values
-        )
+        known = [value for value in self.values if value in _TOKENS or known_currency(value)]
+        return len(known) > _MOSTLY * len(self.values)
 
     @cached_property
     def numbers(self) -> list[float]:
@@ -84,14 +83,9 @@ def by_balance(figures: Sequence[Column], balances: Sequence[Column]) -> list[di
         rest = [column for column in figures if column is not balance]
         # An amount may lack its sign, which another column then gives.
         ways = [({"amount": one}, one.numbers) for one in rest if len(one.values) > 2]  # a row number grows by 1 too
-        ways += [
-            (
-                {"debit": one, "credit": other},
-                [abs(b) - abs(a) for a, b in zip(one.numbers, other.numbers, strict=True)],
-            )
-            for one, other in permutations(rest, 2)
-            if are_halves(one, other)
-        ]
+        for one, other in (pair for pair in permutations(rest, 2) if are_halves(*pair)):
+            moves = [abs(credit) - abs(debit) for debit, credit in zip(one.numbers, other.numbers, strict=True)]
+            ways.append(({"debit": one, "credit": other}, moves))
         found += [way | {"balance": balance} for way, moves in ways if _follows(balance, moves, "amount" not in way)]
     return found
 
@@ -130,10 +124,9 @@ def likely_columns(table: Table) -> dict[str, int]:
     take("currency", [one for one in free.values() if one.is_currency])
     # The two accounts' columns share the most values.
     pairs = sorted(combinations(free.values(), 2), key=lambda pair: -len(pair[0].values & pair[1].values))
-    for name, column in zip(
-        ("sender", "receiver"), pairs[0] if pairs and pairs[0][0].values & pairs[0][1].values else (), strict=False
-    ):
-        take(name, [column])
+    if pairs and pairs[0][0].values & pairs[0][1].values:
+        take("sender", [pairs[0][0]])
+        take("receiver", [pairs[0][1]])
     take("amount", sorted((one for one in free.values() if one.is_figure), key=lambda one: not one.is_money))
     is_whole = {"sender", "receiver", "timestamp", "amount"} <= found.keys()
     return dict(sorted(found.items(), key=lambda item: item[1])) if is_whole else {}

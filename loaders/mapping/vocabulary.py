@@ -6,6 +6,7 @@ from itertools import product
 
 WORDS: dict[str, dict[str, str]] = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
 ATTRIBUTES = ("bank", "country", "residence", "name", "owner")
+PARTS = ("", *(f"_{attribute}" for attribute in ATTRIBUTES))  # the endings of a party's fields
 SIDES = ("sender", "receiver", "account", "counterparty")
 TIME_FIELDS = ("timestamp", "date", "time")
 MONEY_FIELDS = ("amount", "debit", "credit")

@@ -1,4 +1,4 @@
-"""Each foreign amount's value in the base currency, from the first source that has one."""
+"""The base currency, and each foreign amount's value in it, from the first source that has one."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -6,6 +6,7 @@ from functools import cache
 import pandas as pd
 
 from moneytrail.loaders.errors import Choice, LoadError, UnclearError
+from moneytrail.loaders.parsing.currencies import UNNAMED, given_currency, known_currency
 from moneytrail.loaders.staging.lines import Lines, Source
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.loaders.staging.tables import TABLES
@@ -19,6 +20,47 @@ _ECB_GAP = 7  # days: weekends and holidays
 _ECB_AFTER_END = 366  # days for which the last rates of the installed history still serve
 
 
+def choose_base(stage: Stage, sources: Sequence[Source], wanted: str | None, stored: str | None) -> str | None:
+    """The base currency: the stored ledger's, the setting, the one that the files value in, or the commonest."""
+    wanted = given_currency(wanted, "The base currency")
+    if wanted and stored is not None and wanted != stored:
+        raise LoadError(
+            f"The stored ledger is valued in {stored or 'an unnamed currency'}, not in {wanted}. "
+            "Change base_currency back, or load the files into a new workspace."
+        )
+    found = stage.values("SELECT currency FROM accepted GROUP BY ALL ORDER BY count(*) DESC, 1")
+    is_unit = dict(stage.rows("SELECT currency, bool_and(rate = 1) FROM given_rates GROUP BY ALL ORDER BY 1"))
+    units = [code for code, holds in is_unit.items() if holds and known_currency(code)]
+    base = stored if stored is not None else wanted or _implied(stage, sources, found, units, list(is_unit))
+    if UNNAMED in found and base != UNNAMED:
+        name = sources[stage.value("SELECT min(file) FROM accepted WHERE currency = ''")].table.name
+        raise LoadError(f"{name} names no currency, and the ledger is valued in {base}.", "Give --currency CODE.")
+    if base == UNNAMED and any(found):
+        raise LoadError(
+            f"These files are in {', '.join(filter(None, found))}, and the stored ledger names no currency, so the two "
+            "cannot be added.",
+            "Take that import back with `moneytrail unload`, and load it again with --currency CODE.",
+        )
+    if base and units and base not in is_unit:
+        raise LoadError(f"The rates lead to {units[0]}, and the ledger is valued in {base}. Add a rate for {base}.")
+    return base
+
+
+def _implied(
+    stage: Stage, sources: Sequence[Source], found: list[str], units: list[str], rated: list[str]
+) -> str | None:
+    named: list[str] = [currency for currency in found if currency]
+    said: list[str | None] = [source.reading.value_currency for source in sources]
+    said += [stage.value("SELECT min(currency) FROM accepted WHERE value = amount AND amount > 0")]
+    said += [*(code for code in named if code in units), *units]
+    if any(said):
+        return next(filter(None, said))
+    unrated = [currency for currency in named if currency not in rated]
+    if len(named) > 1 and (not unrated or stage.value("SELECT count(value) FROM accepted")):
+        raise LoadError("The rates or values do not say which currency they lead to.", "Give --base-currency CODE.")
+    return next(iter([*unrated, *named, *found]), None)
+
+
 def set_values(lines: Lines, sources: Sequence[Source], base: str, check: bool) -> None:
     """Value the new lines, and record in each source where each currency's values came from."""
     stage = lines.stage
@@ -30,13 +72,9 @@ def set_values(lines: Lines, sources: Sequence[Source], base: str, check: bool) 
     waiting = count(f"currency <> {stage.bind(base)}")
     if waiting or lines.has("value"):
         lines.add(["value", "received_amount", "received_currency"] if lines.has("received_amount") else ["value"])
-        others = [-1, *(source.file for source in sources if source.reading.value_currency not in (None, base))]
-        stage.run(
-            f"""UPDATE lines SET value = NULL
-            WHERE value NOT NULL AND (currency = {stage.bind(base)} OR file IN $others
-                OR NOT isfinite(value))""",
-            others=others,
-        )
+        others = [source.file for source in sources if source.reading.value_currency not in (None, base)]
+        useless = "currency = $base OR file IN $others OR NOT isfinite(value)"
+        stage.run(f"UPDATE lines SET value = NULL WHERE value NOT NULL AND ({useless})", base=base, others=others)
     ways: list[Callable[[Lines, str], str]] = [lambda *_: "a column of the file", _by_given, _by_two_sides, _by_ecb]
     for way in ways:
         if way is _by_ecb and check and any(source.record.rates for source in sources):

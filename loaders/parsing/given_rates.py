@@ -1,16 +1,13 @@
-"""The file of --rates, and the choice of the base currency."""
-
-from collections.abc import Sequence
+"""The file of --rates."""
 
 from moneytrail.loaders.errors import LoadError, quoted
 from moneytrail.loaders.mapping.vocabulary import USUAL_NAMES
 from moneytrail.loaders.options import LoadOptions
 from moneytrail.loaders.parsing.amounts import read_amounts
-from moneytrail.loaders.parsing.currencies import UNNAMED, currency_code, given_currency, known_currency
+from moneytrail.loaders.parsing.currencies import currency_code
 from moneytrail.loaders.parsing.days import ORDERS
 from moneytrail.loaders.parsing.times import read_times
 from moneytrail.loaders.sources.small_tables import find_column, read_small_table
-from moneytrail.loaders.staging.lines import Source
 from moneytrail.loaders.staging.stage import Stage
 
 _CURRENCY_NAMES = (*USUAL_NAMES["currency"], "code", "from", "fromcurrency")
@@ -55,44 +52,3 @@ def read_rates(stage: Stage, options: LoadOptions) -> None:
         stage.run(f"INSERT INTO given_rates VALUES ({stage.bind(targets.pop())}, '{_ALWAYS}', 1)")
     if twice := stage.value("SELECT currency FROM given_rates GROUP BY currency, day HAVING count(DISTINCT rate) > 1"):
         raise LoadError(f"{name} gives two rates for {twice}{' on one day' if day else ''}. Keep one.")
-
-
-def choose_base(stage: Stage, sources: Sequence[Source], wanted: str | None, stored: str | None) -> str | None:
-    """The base currency: the stored ledger's, the setting, the one that the files value in, or the commonest."""
-    wanted = given_currency(wanted, "The base currency")
-    if wanted and stored is not None and wanted != stored:
-        raise LoadError(
-            f"The stored ledger is valued in {stored or 'an unnamed currency'}, not in {wanted}. "
-            "Change base_currency back, or load the files into a new workspace."
-        )
-    found = stage.values("SELECT currency FROM accepted GROUP BY ALL ORDER BY count(*) DESC, 1")
-    is_unit = dict(stage.rows("SELECT currency, bool_and(rate = 1) FROM given_rates GROUP BY ALL ORDER BY 1"))
-    units = [code for code, holds in is_unit.items() if holds and known_currency(code)]
-    base = stored if stored is not None else wanted or _implied(stage, sources, found, units, list(is_unit))
-    if UNNAMED in found and base != UNNAMED:
-        name = sources[stage.value("SELECT min(file) FROM accepted WHERE currency = ''")].table.name
-        raise LoadError(f"{name} names no currency, and the ledger is valued in {base}.", "Give --currency CODE.")
-    if base == UNNAMED and any(found):
-        raise LoadError(
-            f"These files are in {', '.join(filter(None, found))}, and the stored ledger names no currency, so the two "
-            "cannot be added.",
-            "Take that import back with `moneytrail unload`, and load it again with --currency CODE.",
-        )
-    if base and units and base not in is_unit:
-        raise LoadError(f"The rates lead to {units[0]}, and the ledger is valued in {base}. Add a rate for {base}.")
-    return base
-
-
-def _implied(
-    stage: Stage, sources: Sequence[Source], found: list[str], units: list[str], rated: list[str]
-) -> str | None:
-    named: list[str] = [currency for currency in found if currency]
-    said: list[str | None] = [source.reading.value_currency for source in sources]
-    said += [stage.value("SELECT min(currency) FROM accepted WHERE value = amount AND amount > 0")]
-    said += [*(code for code in named if code in units), *units]
-    if any(said):
-        return next(filter(None, said))
-    unrated = [currency for currency in named if currency not in rated]
-    if len(named) > 1 and (not unrated or stage.value("SELECT count(value) FROM accepted")):
-        raise LoadError("The rates or values do not say which currency they lead to.", "Give --base-currency CODE.")
-    return next(iter([*unrated, *named, *found]), None)

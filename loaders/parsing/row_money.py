@@ -112,12 +112,9 @@ def _positive_is_out(meanings: Meanings, number: str) -> bool:
         SELECT count(*) FILTER (says = -sign), count(*) FILTER (says = sign), bool_or(says > 0 AND sign < 0),
             count(*) FILTER (sign > 0), count(*) FILTER (sign < 0)
         FROM (SELECT sign({number}) AS sign, CASE WHEN {spends} THEN -1 WHEN {repays} THEN 1 END AS says FROM raw)""")
-    kinds = (
-        {name_key(kind) for kind in meanings.values(reading.columns["type"])} if "type" in reading.columns else set()
-    )
-    is_card = any(words_of(name) & {"card", "merchant"} for name in table.columns) or bool(
-        "payment" in kinds and kinds & {"sale", "charge"}
-    )
+    kinds = set(map(name_key, meanings.values(reading.columns["type"]) if "type" in reading.columns else ()))
+    has_cards_types = "payment" in kinds and not kinds.isdisjoint({"sale", "charge"})
+    is_card = has_cards_types or any(words_of(name) & {"card", "merchant"} for name in table.columns)
     if (against + is_card > 1 or (repaid and positive > negative)) and not agreeing and negative:
         reading.options = reading.options.adding(positive="out")
         table.notes.append("Took positive amounts as money out: purchases are positive here, as on a card's statement.")

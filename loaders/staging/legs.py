@@ -5,7 +5,7 @@ from moneytrail.loaders.errors import Choice, UnclearError
 from moneytrail.loaders.formats.messages import CREDIT, LEAST_KEPT, REACH
 from moneytrail.loaders.mapping.columns import lacks_counterparty, missing_columns, refuse_unused_parties
 from moneytrail.loaders.mapping.meanings import Meanings
-from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES
+from moneytrail.loaders.mapping.vocabulary import PARTS
 from moneytrail.loaders.staging.lines import Lines
 from moneytrail.loaders.staging.problems import OTHER_LEG, TANGLED
 from moneytrail.runtime.text import counted
@@ -93,14 +93,11 @@ def _pair_rows(meanings: Meanings, file: int, sign: str) -> None:
 
     alike, mirrored = paired("sender", "receiver"), paired("receiver", "sender")
     columns = {name: table.columns[place] for name, place in meanings.reading.columns.items()}
-    is_double = len(mirrored) == debits == credits and stage.value(
-        "SELECT count(DISTINCT sender) > 1 FROM legs WHERE sign < 0"
-    )
-    if len(alike) < len(mirrored) and is_double:
+    has_several_payers = "SELECT count(DISTINCT sender) > 1 FROM legs WHERE sign < 0"
+    may_be_statement = not alike and (senders == 1 or 2 * len(mirrored) >= credits)
+    if len(alike) < len(mirrored) == debits == credits and stage.value(has_several_payers):
         alike = mirrored
-    elif not (alike or "direction" in meanings.reading.options.columns) and (
-        senders == 1 or 2 * len(mirrored) >= credits
-    ):
+    elif may_be_statement and "direction" not in meanings.reading.options.columns:
         raise UnclearError(
             f"{table.name} has {counted(debits, 'debit')} and {counted(credits, 'credit')}, and its column "
             f"{columns['sender']!r} may be the account that each is booked on, rather than the payer.",
@@ -135,13 +132,9 @@ def _join_journal(lines: Lines, meanings: Meanings, file: int) -> bool:
                 AND count(DISTINCT currency) = 1 AND max("at") - min("at") <= {_APART}"""
 
     places = [*(columns[name] for name in ("id", "reference") if name in columns), *meanings.spare]
-    sizes = {
-        place: stage.rows(f"SELECT count(*), coalesce(sum(legs), 0) FROM ({entries(place)})")[0] for place in places
-    }
+    sizes = {one: stage.rows(f"SELECT count(*), coalesce(sum(legs), 0) FROM ({entries(one)})")[0] for one in places}
     # An id speaks for the rows that it balances. Any other column must balance nearly all.
-    fitting = [
-        place for place, (_, legs) in sizes.items() if legs >= (1 if place == columns.get("id") else 0.9 * count)
-    ]
+    fitting = [one for one, (_, legs) in sizes.items() if legs >= (1 if one == columns.get("id") else 0.9 * count)]
     if not fitting:
         return False
     place = max(fitting, key=lambda place: sizes[place][0])
@@ -155,9 +148,7 @@ def _join_journal(lines: Lines, meanings: Meanings, file: int) -> bool:
                     AND (one_credit OR count(*) FILTER (NOT is_credit) = 1))
             SELECT place, is_credit, if(one_credit, credit, debit) AS single FROM legs JOIN groups USING ({key})""")
         for side, is_credit in (("sender", True), ("receiver", False)):
-            said = [
-                name for name in (side, *(f"{side}_{part}" for part in ATTRIBUTES)) if name == side or lines.has(name)
-            ]
+            said = [side + part for part in PARTS if not part or lines.has(side + part)]
             stage.run(
                 f"""UPDATE lines SET {", ".join(f"{name} = other.{name}" for name in said)}
                 FROM joined JOIN staged AS other ON other.place = joined.single

@@ -13,7 +13,7 @@ from moneytrail.loaders.formats.messages import CREDIT, DEBIT, NOT_BOOKED
 from moneytrail.loaders.mapping import words
 from moneytrail.loaders.mapping.columns import column_place
 from moneytrail.loaders.mapping.meanings import Meanings, spare_columns
-from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, MONEY_FIELDS, TIME_FIELDS
+from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, MONEY_FIELDS, PARTS, TIME_FIELDS
 from moneytrail.loaders.options import LoadOptions
 from moneytrail.loaders.parsing import times
 from moneytrail.loaders.parsing.row_money import read_money
@@ -27,6 +27,7 @@ from moneytrail.loaders.staging.tables import OPTIONAL
 from moneytrail.runtime.text import counted
 
 _NOT_LABELLED = ["0", "0.0", "-1", "false", "f", "no", "n", "normal", "legit", "legitimate", "licit", "clean", "none"]
+_NOT_LABELLED += ["n/a", "null", "nan", "-"]
 # Generated ids are made of these. Any change here would make every stored file look new.
 _HASHED = ("sender", "receiver", 'epoch_us("at")', "amount", "currency")
 _HASHED_IF_THERE = ("type", "reference", "own_id", "view", "key")
@@ -50,12 +51,8 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     reading.how |= {reading.columns[name]: how for name in TIME_FIELDS if name in reading.columns}
     reading.options = reading.options.adding(date_format=spelling.order or reading.options.date_format)
     read, joins = _parties(meanings)
-    read |= {
-        "row": "raw.rowid",
-        "ragged": "ragged",
-        "has_time": f"coalesce({day or clock}, {when}) NOT NULL",
-        "at": spelling.instant,
-    }
+    read |= {"row": "raw.rowid", "ragged": "ragged", "at": spelling.instant}
+    read["has_time"] = f"coalesce({day or clock}, {when}) NOT NULL"
     read |= read_money(meanings) | _context(meanings) | _no_payments(meanings, read, skipped, bool(spelling.joins))
     if reading.options.statement_of and not reading.is_statement:
         read |= _own_side(meanings, read, f"raw {spelling.joins} {joins}")
@@ -176,10 +173,8 @@ def _parties(meanings: Meanings) -> tuple[Columns, str]:
     for side in ("account", "counterparty") if reading.is_statement else ("sender", "receiver"):
         number = column(side) or stage.bind(reading.account if side == "account" else None)
         if side in reading.second:
-            number, reading.how[reading.second[side]] = (
-                f"coalesce({number}, raw.c{reading.second[side]})",
-                f"the {side}, where that is blank",
-            )
+            number = f"coalesce({number}, raw.c{reading.second[side]})"
+            reading.how[reading.second[side]] = f"the {side}, where that is blank"
         read[side] = number
         read |= {name: text for name in (f"{side}_{part}" for part in ATTRIBUTES) if (text := column(name))}
         named, place = column(f"{side}_bank") or "NULL", reading.columns.get(f"{side}_bank")
@@ -262,7 +257,7 @@ def _payer_to_payee(read: Columns, is_statement: bool, options: LoadOptions) -> 
         # What is said of a party without an account belongs to no account.
         return f"if({side} IS NULL, NULL, {side}{part})" if side + part in read else "NULL::VARCHAR"
 
-    for part in ("", *(f"_{name}" for name in ATTRIBUTES)):
+    for part in PARTS:
         if any(side + part in read for side in sides):
             one, other = (said_of(side, part) for side in sides)
             turned[f"sender{part}"] = f"if({swapped}, {other}, {one})"

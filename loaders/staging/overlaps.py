@@ -84,10 +84,9 @@ def settle_overlaps(lines: Lines, sources: Sequence[Source], zone: str) -> None:
     stage, by_number = lines.stage, {source.record.id: source for source in sources}
     clock = f"{local_time(stage, zone)}::TIME <> TIME '00:00' AS has_clock"
     if lines.has("marks"):
-        with_uetr = (
-            f"SELECT list_filter(marks, lambda mark: mark LIKE '{UETR}:%')[1] AS look, {_FIELDS}, {clock} FROM seen"
-        )
-        _adopt(lines, [pair for group in _groups(stage, with_uetr) for pair in _legs(group, by_number)])
+        uetr = f"list_filter(marks, lambda mark: mark LIKE '{UETR}:%')[1]"
+        groups = _groups(stage, f"SELECT {uetr} AS look, {_FIELDS}, {clock} FROM seen")
+        _adopt(lines, [pair for group in groups for pair in _legs(group, by_number)])
     stage.run("""CREATE OR REPLACE TABLE shared_days AS SELECT day FROM (SELECT number, file, unnest(generate_series(
             first::DATE - 1, last::DATE + 1, INTERVAL 1 DAY))::DATE AS day FROM sources)
         GROUP BY day HAVING count(*) > 1 AND count(file) > 0""")
@@ -119,10 +118,9 @@ def settle_overlaps(lines: Lines, sources: Sequence[Source], zone: str) -> None:
 
 def _groups(stage: Stage, rows: str, having: str = "count(*) > 1") -> Iterator[list[Seen]]:
     """The rows that share a `look`, where some are fresh."""
-    query = f"""WITH alike AS ({rows}) FROM alike SEMI JOIN (SELECT look FROM alike GROUP BY 1
+    alike = f"""WITH alike AS ({rows}) FROM alike SEMI JOIN (SELECT look FROM alike GROUP BY 1
         HAVING max(rank) > 0 AND {having}) USING (look) ORDER BY look, rank, "at", key"""
-    found = (row for batch in stage.batches(query, 100_000) for row in zip(*batch.values(), strict=True))
-    return ([Seen(*row[1:]) for row in group] for _, group in groupby(found, itemgetter(0)))
+    return ([Seen(*row[1:]) for row in group] for _, group in groupby(stage.stream(alike), itemgetter(0)))
 
 
 def _legs(group: list[Seen], sources: dict[int, Source]) -> Iterator[Pair]:

@@ -73,10 +73,8 @@ def prove_message(table: Table, options: LoadOptions) -> None:
     """A message's reader has held its payments against its balances and control sums."""
     if table.misfits:
         (line, text), *more = sorted(table.misfits.items())
-        evidence = (
-            f"{table.name}, line {line}: {text}"
-            + f" The like holds in {counted(len(more), 'more place')}." * bool(more)
-        )
+        evidence = f"{table.name}, line {line}: {text}"
+        evidence += f" The like holds in {counted(len(more), 'more place')}." if more else ""
         if "balances" not in options.accept:
             raise UnclearError(evidence, _ACCEPT)
         table.notes.append(f"Warning: {evidence}")
@@ -88,20 +86,18 @@ def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: b
     if data["balance"].isna().all():
         return False
     column = quoted(table.columns[meanings.reading.columns["balance"]])
-    _refuse_mixed_currencies(meanings, data[~data["left_out"]], column)
+    booked = data[~data["left_out"]]
+    _refuse_mixed_currencies(meanings, booked, column)
     if not data[data["balance"].notna()].duplicated(_OWNER).any():
         return False
-    booked = data[~data["left_out"]]
-    is_level = booked.groupby(_OWNER)["balance"].diff().eq(0)
-    if len(
-        carried := booked.index[is_level & booked["signed"].abs().eq(booked["balance"].abs()) & booked["signed"].ne(0)]
-    ):
+    is_level, size = booked.groupby(_OWNER)["balance"].diff().eq(0), booked["signed"].abs()
+    if len(carried := booked.index[is_level & size.eq(booked["balance"].abs()) & size.ne(0)]):
         raise UnclearError(
             f"{table.place(int(carried[0]))}: the amount is the balance in {column}, and leaves it as it was.",
             Choice("it is a balance carried forward", skip=_skips(meanings, carried[:20])),
             Choice("it is a payment", accept=["balances"]),
         )
-    blank = data[data["balance"].isna() & ~data["left_out"]]
+    blank = booked[booked["balance"].isna()]
     newest = data["day"][data["balance"].notna()].max()
     if (blank["day"] >= newest).all() and (blank["day"] > newest).any():
         raise UnclearError(
@@ -111,7 +107,7 @@ def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: b
         )
     fewest = data.index
     # A balance may be what is owed, may take a fee with each row, and may count what is pending or skipped.
-    for sign, fees, rows in product((1, -1), (0, 1), (data[~data["left_out"]], data)):
+    for sign, fees, rows in product((1, -1), (0, 1), (booked, data)):
         for breaks in _breaks(rows, sign * (rows["signed"] - fees * rows["fee"])):
             if len(breaks):
                 fewest = min(fewest, breaks, key=len)
@@ -140,13 +136,11 @@ def _refuse_mixed_currencies(meanings: Meanings, rows: pd.DataFrame, balance: st
     """One balance that runs through several currencies shows that the amounts are all in the account's own."""
     is_mixed = rows["balance"].notna().all() and (rows.groupby("account")["currency"].nunique() > 1).any()
     if is_mixed and any(breaks.empty for breaks in _breaks(rows.assign(currency=""), rows["signed"])):
+        codes = rows["currency"].value_counts().index
         raise UnclearError(
             f"{meanings.table.name}: the balance in {balance} adds up the amounts as if they were in one currency, "
-            f"and they are read as {', '.join(sorted(set(rows['currency'])))}.",
-            *(
-                Choice(f"all are in {code}", map=["currency="], currency=code)
-                for code in rows["currency"].value_counts().index[:2]
-            ),
+            f"and they are read as {', '.join(sorted(codes))}.",
+            *(Choice(f"all are in {code}", map=["currency="], currency=code) for code in codes[:2]),
             _ACCEPT,
         )
 
@@ -202,19 +196,14 @@ def _refuse_unlabelled_summaries(meanings: Meanings, data: pd.DataFrame) -> None
         if len(body) < 2 or not all((alone | unnumbered)[[*range(head), *range(-tail, 0)]]):
             continue
         is_closing = head and np.isclose(signed[0] + body.sum(), edge[-1], rtol=0, atol=_ROUNDING)
-        sides = [body[body < 0], body[body > 0]]
-        found = [
-            len(side) for side in sides if len(side) and np.isclose(edge, side.sum(), rtol=0, atol=_ROUNDING).any()
-        ]
-        if is_closing or (sum(found) > 1 and alone[-tail:].all()):
-            ends = {tuple(data.index[-tail:]), (*data.index[:head], *data.index[-tail:])}
+        sides = (body[body < 0], body[body > 0])
+        summed = sum(len(side) for side in sides if np.isclose(edge, side.sum(), rtol=0, atol=_ROUNDING).any())
+        if is_closing or (summed > 1 and alone[-tail:].all()):
+            ends = sorted({tuple(data.index[-tail:]), (*data.index[:head], *data.index[-tail:])}, key=len)
             raise UnclearError(
                 f"{meanings.table.place(int(data.index[-1]))}: the last rows name no other account, and are sums "
                 "of the rows above.",
-                *(
-                    Choice("those are balances or totals", skip=_skips(meanings, rows))
-                    for rows in sorted(ends, key=len)
-                ),
+                *(Choice("those are balances or totals", skip=_skips(meanings, rows)) for rows in ends),
                 Choice("they are payments", accept=["balances"]),
             )
 

@@ -134,7 +134,6 @@ def _runs_on(source: Source, cells: list[str]) -> bool:
 def _is_decoration(source: Source, cells: list[str], is_above: bool, is_below: bool) -> bool:
     """A row above the first row of data, or below the last, is more readily taken for one."""
     filled, is_outside = [cell for cell in cells if cell], is_above or is_below
-
     if len(filled) == 1 and filled[0].startswith(_COMMENT_MARKS):
         return True
     if any(cells[len(source.table.columns) :]):
@@ -168,20 +167,15 @@ def check_rejects(stage: Stage, source: Source, most_percent: float) -> None:
     """Refuse a file in which too many rows are bad, or too much of a currency's money."""
     bad = "file = $file AND problem NOT IN $by_rule"
     values = {"file": source.file, "by_rule": BY_RULE}
-    parts = stage.rows(
-        f"""SELECT currency, count(*), count(*) FILTER ({bad}), fsum(money), coalesce(fsum(money) FILTER ({bad}), 0)
-        FROM (SELECT *, if(amount < 1e15, amount, 0) AS money FROM lines WHERE file = $file) GROUP BY 1 ORDER BY 1""",
-        **values,
-    )
-    rows, count = (sum(part[place] for part in parts) for place in (1, 2))
-    costly = [
-        part for part in parts if part[0] not in (None, UNKNOWN_CURRENCY) and 100 * part[4] > most_percent * part[3]
-    ]
+    [(rows, count)] = stage.rows(f"SELECT count(*), count(*) FILTER ({bad}) FROM lines WHERE file = $file", **values)
+    costly = f"""SELECT currency, count(*) FILTER ({bad}), fsum(money) FILTER ({bad}) AS lost, fsum(money) AS total
+        FROM (SELECT *, if(amount < 1e15, amount, 0) AS money FROM lines WHERE file = $file)
+        WHERE currency <> '{UNKNOWN_CURRENCY}' GROUP BY 1 HAVING 100 * lost > $most * total ORDER BY 1"""
     if 100 * count > most_percent * rows:
         share, weight = f"{count:,} of {counted(rows, 'row')}", "1"
-    elif costly:
-        currency, _, count, total, lost = costly[0]
-        lost, total = (Money.of(round(figure, 2), currency) for figure in (lost, total))
+    elif found := stage.rows(costly, most=most_percent, **values):
+        currency, count, *figures = found[0]
+        lost, total = (Money.of(round(figure, 2), currency) for figure in figures)
         share = f"{counted(count, 'row')} with {lost} of {total}"
         weight = f"if(currency = {stage.bind(currency)} AND amount < 1e15, amount, 0)"
     else:

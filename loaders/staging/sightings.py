@@ -121,15 +121,12 @@ def join_sightings(lines: Lines, sources: Sequence[Source]) -> None:
             if(view = '{LEDGER}' OR place IS NULL, id, own_id),
             number, name, epoch_us(first) // {DAY}, epoch_us(last) // {DAY}, reference
         FROM seen SEMI JOIN ({sighted}) USING ({core}) JOIN sources USING (number, rank) ORDER BY core, rank"""
-    rows = (row for batch in stage.batches(by_core, _BATCH) for row in zip(*batch.values(), strict=True))
-    by_number = {source.record.id: source for source in sources}
-    matched = (
-        result for shared, group in groupby(rows, itemgetter(0)) for result in _match_rows(shared, group, by_number)
-    )
-    names = ("place", "id", "at", "view", "key")
+    by_number, groups = {source.record.id: source for source in sources}, groupby(stage.stream(by_core), itemgetter(0))
+    matched = (result for shared, group in groups for result in _match_rows(shared, group, by_number))
+    names = ("place", "id", "at", "view", "key", "is_stored")
     stage.create("matched", 'place BIGINT, id VARCHAR, "at" BIGINT, view VARCHAR, key VARCHAR, is_stored BOOLEAN')
     while results := list(islice(matched, _BATCH)):
-        stage.run(f"INSERT INTO matched BY NAME FROM {stage.offer_rows((*names, 'is_stored'), results)}")
+        stage.run(f"INSERT INTO matched BY NAME FROM {stage.offer_rows(names, results)}")
     lines.add(["own_id", "view", "sighting", "marks"])
     stage.run(
         """UPDATE lines SET own_id = matched.id, "at" = make_timestamp(matched."at"), view = matched.view,

@@ -69,6 +69,10 @@ class Stage:
                 if len(batch):
                     yield batch.to_pydict()
 
+    def stream(self, sql: str) -> Iterator[tuple[Any, ...]]:
+        """The rows of a result that may be too large to hold."""
+        return (row for batch in self.batches(sql, 100_000) for row in zip(*batch.values(), strict=True))
+
     def offer(self, data: Any) -> str:
         """Let the next queries read Arrow data, under the name that this gives."""
         self._connection.register("offered", data)

@@ -5,6 +5,7 @@
 
 import gzip
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from math import isfinite
@@ -59,7 +60,8 @@ def _literal(value: Any) -> str:
 
 def _name(name: str) -> str:
     """Cypher reads \\u escapes before it looks for the closing backtick, so an escape cannot end the name."""
-    escaped = (letter if letter.isascii() and letter.isprintable() and letter != "\\" else None for letter in name)
-    units = (letter.encode("utf-16-be").hex(" ", 2).split() for letter in name)
-    parts = (plain or "".join(f"\\u{unit}" for unit in own) for plain, own in zip(escaped, units, strict=True))
-    return "`" + "".join(parts).replace("`", "``") + "`"
+    return "`" + re.sub(r"[^ -~]|\\", _escape, name).replace("`", "``") + "`"
+
+
+def _escape(letter: re.Match[str]) -> str:
+    return "".join(f"\\u{unit}" for unit in letter[0].encode("utf-16-be").hex(" ", 2).split())

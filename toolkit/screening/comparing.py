@@ -21,6 +21,7 @@ _MIDDLE_MISSING, _OUTER_MISSING, _MANY_MISSING = 0.96, 0.89, 0.82  # of a person
 _SURNAME_ALONE, _MAIN_WORD_ALONE, _OTHER_FIRM, _OTHER_PERSON = 0.77, 0.75, 0.72, 0.6
 # What a word of a firm's name weighs, against 1 for a rare one.
 _FILLER, _GENERIC = 0.05, 0.4
+_BIRTH_CLOSES, _BIRTH_KEEPS = {"same": 0.6, "same year": 0.25}, {"close": 0.95, "different": 0.75}
 
 
 def compare(seen: Name, listed: Name, kind: str | None, weight: Weight) -> float:
@@ -184,7 +185,5 @@ def compare_births(seen: str | None, listed: Sequence[str]) -> Birth:
 
 def with_birth(score: float, birth: Birth) -> float:
     """Agreement closes a share of the gap to 1. Disagreement takes a share of the score."""
-    closes, keeps = {"same": (0.6, 1), "same year": (0.25, 1), "close": (0, 0.95), "different": (0, 0.75)}.get(
-        birth, (0, 1)
-    )
+    closes, keeps = _BIRTH_CLOSES.get(birth, 0), _BIRTH_KEEPS.get(birth, 1)
     return (score + (1 - score) * closes) * keeps

@@ -58,7 +58,10 @@ def read_watchlist_files(source: Input, encoding: str | None = None, notices: No
 def _read(file: File, scratch: Path, encoding: str | None, notices: Notices) -> ListFile:
     first = file.head().decode("utf-8-sig", "ignore").replace("\0", "").lstrip().partition("\n")[0]
     if first.startswith("{") and '"schema"' in first and '"properties"' in first:
-        return ListFile(file.name, file.sha256, list(_entities(file)), is_opensanctions=True)
+        try:
+            return ListFile(file.name, file.sha256, list(_entities(file)), is_opensanctions=True)
+        except UnicodeError:
+            raise LoadError(f"{file.name} is not UTF-8 throughout. It may be cut short, or saved anew.") from None
     headings = {word_key(cell) for cell in re.split(r"[,;|\t]", first)}
     if re.search(r"(?i)\.txt(\.\w+)?$", file.name) and headings.isdisjoint(_COLUMNS["name"] + _COLUMNS["last_name"]):
         lines = map(str.strip, lines_of(as_utf8(file, scratch, encoding)[0]))
