@@ -211,7 +211,7 @@ def test_another_amounts_currency_is_not_taken(write):
 
 def test_a_second_amount_has_its_scale_too(write):
     def value(columns, second, **options):
-        text = ledger(f"currency,{columns}", f"EUR,500,500{second}", f"AED,10000,2500{second}")
+        text = ledger(f"currency,{columns}", f"EUR,500,500{second}", f"NGN,10000,2500{second}")
         return planned(write(text), columns="amount, value", **options).transfers[-1]
 
     assert value("amount,received_amount,received_currency", ",EUR", scale=2) == (100, 25)

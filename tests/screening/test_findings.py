@@ -51,8 +51,8 @@ def test_customers_owners_and_counterparties_are_raised():
 def test_a_party_that_the_ledger_knows_only_by_name_is_screened():
     ids = ["Yusuf al-Kharubi", "ALFADE22/Yusuf Kharubi"]
     by_holder = found([("a1", id, 5) for id in ids], [YUSUF])[1]
-    assert by_holder.keys() == {"x", *ids}
-    assert by_holder[ids[0]].reason.startswith("Yusuf al-Kharubi matches")
+    assert by_holder.keys() == set(ids)
+    assert by_holder[ids[0]].reason.startswith("Yusuf al-Kharubi, who is not a customer,")
 
 
 def test_a_hit_keeps_its_subject_until_the_entry_changes():
