@@ -122,9 +122,9 @@ def understand(table: Table, options: LoadOptions) -> Reading:
 def _scales_named(table: Table, units: dict[str, Unit]) -> dict[str, int | str]:
     said = _SCALE_IN_TITLE.search(table.title)
     in_title = SCALES.get(said[1].lower()) if said else None
-    amount = next(units[name] for name in MONEY_FIELDS if name in units)
-    others = {name: units[name] for name in ("value", "received_amount") if name in units}
-    return {name: scale for name, unit in {"amount": amount, **others}.items() if (scale := unit.scale or in_title)}
+    money: dict[str, Unit] = {name: units[name] for name in ("value", "received_amount") if name in units}
+    money["amount"] = next(units[name] for name in MONEY_FIELDS if name in units)
+    return {name: scale for name, unit in money.items() if (scale := unit.scale or in_title)}
 
 
 def _zone_named(table: Table, places: list[int]) -> str | None:
