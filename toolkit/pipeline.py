@@ -30,6 +30,7 @@ from moneytrail.runtime.memory import give_memory_back
 from moneytrail.runtime.notices import Notices
 from moneytrail.runtime.summaries import Summaries
 from moneytrail.runtime.text import counted, few
+from moneytrail.runtime.threads import in_background
 from moneytrail.session import Session
 
 
@@ -43,11 +44,12 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
     with Cluster(scheduler) if scheduler else nullcontext() as cluster:
         # 1. The ledger as arrays.
         db.write("runs/begin", run=properties_of(run))
-        ledger = current_ledger(db, summaries, notices)
-
-        # 2. The detectors. Python follows the money while the server works on the windows, if there is room for both.
+        reading = in_background(lambda: current_ledger(db, summaries, notices))
         if cluster is None:
             scorer.prepare()
+        ledger = reading.result()
+
+        # 2. The detectors. Python follows the money while the server works on the windows, if there is room for both.
         search = begin_search(session, ledger, model, cluster)
         if len(ledger) > settings.longest_search and not (cluster and cluster.is_private):
             search.result()

@@ -1,5 +1,6 @@
 """Settled scores never move, a later search needs only recent rows, and faulty rows change nothing else."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from moneytrail.errors import ConflictError, InputError, MoneytrailError
 from moneytrail.flows import FlowParameters, History, NoteKind, detect
+from moneytrail.flows.rings import findings
 from moneytrail.flows.steps import Position, steps
 from moneytrail.ledger import footprint
 from moneytrail.settings import Settings
@@ -54,6 +56,21 @@ def test_going_on_from_a_stored_history_gives_the_result_of_a_whole_search():
     np.testing.assert_allclose(found.score, expected.score, atol=1e-6)
     np.testing.assert_allclose(found.account_score, expected.account_score, atol=1e-6)
     assert (outcome(ledger, found), found.cuts) == (outcome(ledger, expected), expected.cuts)
+
+
+def test_a_settled_ring_is_not_described_again_unless_one_of_its_parties_gets_another_name(monkeypatch):
+    described, describe = [], findings._finding
+    monkeypatch.setattr(findings, "_finding", lambda *given: described.append(1) or describe(*given))
+    history, (ledger, expected) = detect(until(190)[0], DEFAULTS).history, whole()
+    described.clear()
+    found = detect(ledger, DEFAULTS, History.from_bytes(history.to_bytes()))
+    assert found.findings == expected.findings
+    assert len(described) < len(found.findings)
+
+    oldest = min(found.findings, key=lambda finding: finding.end)
+    names = ledger.accounts.name.mask(ledger.accounts.index.isin(oldest.suspects), "Ann Example")
+    renamed = detect(replace(ledger, accounts=ledger.accounts.assign(name=names)), DEFAULTS, found.history)
+    assert "Ann Example" in min(renamed.findings, key=lambda finding: finding.end).reason
 
 
 def test_with_a_history_only_the_recent_rows_are_needed():

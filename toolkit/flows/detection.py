@@ -15,6 +15,7 @@ from moneytrail.flows.marks import Marks
 from moneytrail.flows.notes import Note, notes_on
 from moneytrail.flows.parameters import FlowParameters
 from moneytrail.flows.rings.findings import findings_from
+from moneytrail.flows.rings.told import Recall, Told
 from moneytrail.flows.scope import Scope
 from moneytrail.flows.signals.scores import RECEIVER, SENDER
 from moneytrail.flows.signals.search import SIGNALS
@@ -94,11 +95,14 @@ def detect(
             advance(step.own.stop - step.own.start)
             del judged, traffic
 
-    history = _history(scope, dated, earlier, *settled) if settled else earlier
     marks = Marks.joined(*tally.marks)
     timely, (pays, is_paid) = marks.take(marks.scores), np.isin(scope.ends(marks.row), tally.recognised)
     marks = marks.without_paths_through(SENDER * pays + RECEIVER * is_paid)
-    findings = findings_from(scope, marks, tally.absurd)
+    # A ledger of recent rows may lack some that a finding would quote.
+    is_whole = not earlier or bool((scope.seconds(slice(1)) <= earlier.position.origin).any())
+    until = settled[0].end if settled and is_whole else None
+    recall = Recall(scope, earlier.told if earlier and is_whole else {}, until)
+    findings = findings_from(scope, marks, tally.absurd, recall)
     nats = -np.log1p(-timely.belief)
     return Detection(
         signals={name: pd.Series(nats[own], timely.row[own]) for name in SIGNALS for own in [timely.by(name)]},
@@ -106,7 +110,7 @@ def detect(
         account_score=_account_scores(ledger, marks, findings) * ledger.ours(settings.our_bank),
         findings=findings,
         notes=notes_on(scope, dated, tally.absurd, tally.recognised, tally.crowded, tally.shortened),
-        history=history,
+        history=_history(scope, dated, earlier, recall.kept, *settled) if settled else earlier,
     )
 
 
@@ -122,7 +126,13 @@ class _Tally:
 
 
 def _history(
-    scope: Scope, dated: range, earlier: History | None, step: Step, summary: Summary, tally: _Tally
+    scope: Scope,
+    dated: range,
+    earlier: History | None,
+    told: dict[str, Told],
+    step: Step,
+    summary: Summary,
+    tally: _Tally,
 ) -> History:
     """Up to a step that has settled."""
     ledger = scope.ledger
@@ -142,6 +152,7 @@ def _history(
         intermediaries=tally.recognised,
         crowded=tally.crowded,
         shortened=tally.shortened,
+        told=told,
     )
 
 

@@ -15,12 +15,13 @@ from moneytrail.errors import InputError
 from moneytrail.flows.baseline.summary import Summary
 from moneytrail.flows.marks import Marks
 from moneytrail.flows.parameters import FlowParameters
+from moneytrail.flows.rings.told import Told
 from moneytrail.flows.steps import Position
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Ints
 from moneytrail.settings import Settings
 
-MODEL = 3  # raise it with any change of the code that changes scores, or of what is stored here
+MODEL = 4  # raise it with any change of the code that changes scores or findings, or of what is stored here
 _SETTINGS = {"our_bank", "high_risk_countries", "reporting_threshold", "reporting_currency", "intermediaries"}
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # the multiplier of Fibonacci hashing
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -41,6 +42,7 @@ class History:
     intermediaries: Ints  # the parties that were recognised
     crowded: int  # receipts that were not followed for the whole wait
     shortened: int  # steps
+    told: dict[str, Told]  # by ring
 
     @property
     def reads_from(self) -> datetime:
@@ -89,6 +91,7 @@ class History:
             for name, kind in (("summary", Summary), ("marks", Marks)):
                 values[name] = kind(**{field.name: values.pop(f"{name}.{field.name}") for field in fields(kind)})
             values["position"] = Position(*values["position"])
+            values["told"] = {key: Told(*told) for key, told in values["told"].items()}
             return cls(**values)
         except (BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
             raise InputError("The stored history of the flow signals is damaged, or of another version.") from error

@@ -64,13 +64,17 @@ class Ledger:
     def _account_keys(self) -> "pd.Index[int]":
         return pd.Index(self.account_key)
 
+    @cached_property
+    def _ids_and_names(self) -> tuple[Any, Any]:
+        return self.accounts.id.array, self.accounts.name.array
+
     def numbers_of(self, account_keys: Ints) -> Ints:
         """-1 for a key that is no account's."""
         return self._account_keys.get_indexer(pd.Index(account_keys)).astype(np.int32)
 
     def called(self, account: int) -> str:
         """An account in a sentence: its holder's name where that is known, with its id."""
-        id, name = self.accounts.id.iat[account], self.accounts.name.iat[account]
+        id, name = (column[account] for column in self._ids_and_names)
         return f"{name} ({id})" if isinstance(name, str) and name else str(id)
 
     def ours(self, bank: str | None) -> Mask:

@@ -8,6 +8,7 @@ this leaves are deleted afterwards, with their communities.
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
@@ -22,10 +23,10 @@ from moneytrail.ledger import Ledger
 from moneytrail.ledger.reading import read_account_property
 from moneytrail.patterns.account_copies import Copies
 from moneytrail.patterns.autoencoders.scoring import Scorer
-from moneytrail.patterns.examine import Examination, examine, examine_on
+from moneytrail.patterns.examine import examine, examine_on
 from moneytrail.patterns.records import Flows, Window
 from moneytrail.patterns.rosters import Rosters
-from moneytrail.patterns.store import Draft, community_ids, store_window
+from moneytrail.patterns.store import Draft, Named, store_window
 from moneytrail.patterns.unusual import UnusualFlows, unusual_flows
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.cluster import Cluster
@@ -35,7 +36,7 @@ from moneytrail.runtime.threads import for_each
 from moneytrail.session import Session
 from moneytrail.windows.calendar import Span, spans
 from moneytrail.windows.graph import Graph, between_accounts
-from moneytrail.windows.projection import drop_leftovers, project_graph, project_window, threads_for
+from moneytrail.windows.projection import Projection, drop_leftovers, project_graph, project_window, threads_for
 
 ACCOUNTS_IN_THE_SWITCH = 50_000  # about as many as one transaction bears
 
@@ -170,11 +171,11 @@ class _Writer:
 
         def write(place: int) -> Copies | None:
             draft = drafts[place]
-            found = self._examine(draft)
+            named = self._examine(draft)
             if draft.fingerprint not in whole:
-                self._store(draft, found)
-            if found and (is_latest := latest[found.graph.nodes] == place).any():
-                copies = _copies(draft, self._ids, found, np.flatnonzero(is_latest))
+                store_window(self._db, self._rosters, draft, named)
+            if named and (is_latest := latest[named.found.graph.nodes] == place).any():
+                copies = _copies(draft, named, np.flatnonzero(is_latest))
                 if has_readers:
                     return copies
                 copies.write(self._db.write)
@@ -190,7 +191,7 @@ class _Writer:
         due = [draft for draft in drafts if draft.fingerprint not in whole]
 
         def write(draft: Draft) -> None:
-            self._store(draft, self._examine(draft))
+            store_window(self._db, self._rosters, draft, self._examine(draft))
 
         for_each("Finding communities of unusual flows", write, due, self._threads(due), self._notices)
 
@@ -202,21 +203,22 @@ class _Writer:
     def _threads(self, drafts: Sequence[Draft]) -> int:
         return self._cluster.threads if self._cluster else threads_for(self._db, (draft.transfers for draft in drafts))
 
-    def _examine(self, draft: Draft) -> Examination | None:
+    def _examine(self, draft: Draft) -> Named | None:
+        """None where no transfer joins two accounts."""
         if not between_accounts(draft.transfers).any():
             return None
         window = Graph.of_accounts(draft.unusual.among).largest_degrees if draft.unusual else None
         if self._cluster:
-            return examine_on(self._cluster, Graph.of_accounts(draft.transfers), self._scorer, window)
-        with (
-            project_graph(self._db, Graph.of_accounts(draft.transfers))
-            if draft.unusual
-            else project_window(self._db, draft.span, draft.transfers)
-        ) as projection:
-            return examine(projection, self._scorer, window)
+            found = examine_on(self._cluster, Graph.of_accounts(draft.transfers), self._scorer, window)
+        else:
+            with self._projection(draft) as projection:
+                found = examine(projection, self._scorer, window)
+        return Named.of(draft, found, self._ids)
 
-    def _store(self, draft: Draft, found: Examination | None) -> None:
-        store_window(self._db, self._rosters, draft, self._ids, found)
+    def _projection(self, draft: Draft) -> AbstractContextManager[Projection]:
+        if draft.unusual:  # nothing stored says which flows are
+            return project_graph(self._db, Graph.of_accounts(draft.transfers))
+        return project_window(self._db, draft.span, draft.transfers)
 
 
 def _latest_windows(ledger: Ledger, drafts: Sequence[Draft]) -> Ints:
@@ -235,9 +237,9 @@ def _misplaced(db: Database, ledger: Ledger, drafts: Sequence[Draft], latest: In
     return np.asarray((shown != wanted) & ~(pd.isna(shown) & (latest < 0)))
 
 
-def _copies(draft: Draft, ids: NDArray[Any], found: Examination, nodes: Ints) -> Copies:
-    accounts, community = found.graph.nodes, found.communities.by_node(len(found.graph))
+def _copies(draft: Draft, named: Named, nodes: Ints) -> Copies:
+    found = named.found
+    keys, community = draft.transfers.account_key[found.graph.nodes], found.communities.by_node(len(found.graph))
     centralities = np.array([found.centralities.pagerank, found.centralities.hub, found.centralities.authority])
-    names, keys = community_ids(draft, ids[accounts], found), draft.transfers.account_key[accounts]
-    copies = Copies(draft.id, draft.fingerprint, names, keys, community, centralities)
+    copies = Copies(draft.id, draft.fingerprint, named.ids, keys, community, centralities)
     return copies.take(nodes[np.argsort(community[nodes], kind="stable")])

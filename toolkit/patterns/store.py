@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,16 +42,30 @@ class Draft:
         return f"{self.span.start:%Y%m%d}"
 
 
-def store_window(db: Database, rosters: Rosters, draft: Draft, ids: NDArray[Any], found: Examination | None) -> None:
-    """`ids` are by account number. `found` is None where no transfer joins two accounts.
+@dataclass(frozen=True)
+class Named:
+    """What was found in a window, with the ids of its accounts and communities."""
 
-    The NextWindow node comes first and its counts last, so the next run finds and redoes a half-written window.
-    """
+    found: Examination
+    accounts: NDArray[Any]  # by the graph's nodes
+    members: list[list[str]]  # by community, sorted
+    ids: list[str]  # by community. They stay as long as the window and the members do
+
+    @classmethod
+    def of(cls, draft: Draft, found: Examination, account_ids: NDArray[Any]) -> Self:
+        accounts, prefix = account_ids[found.graph.nodes], draft.flows.letter + draft.id
+        members = _split(accounts[found.communities.sorted_members], found.communities.starts)
+        ids = [f"{prefix}-{hashlib.sha256(chr(0).join(own).encode()).hexdigest()[:12]}" for own in members]
+        return cls(found, accounts, members, ids)
+
+
+def store_window(db: Database, rosters: Rosters, draft: Draft, named: Named | None) -> None:
+    """The NextWindow node comes first and its counts last, so the next run finds and redoes a half-written window."""
     window = {"fingerprint": draft.fingerprint, "start": draft.span.start, "end": draft.span.end}
     db.write("patterns/begin_window", id=draft.id, flows=draft.flows.value, **window)
     counts = {"transfers": len(draft.transfers), "accounts": 0, "pairs": 0, "communities": 0}
-    if found:
-        columns = _columns(draft, ids[found.graph.nodes], found)
+    if named:
+        found, columns = named.found, _columns(draft, named)
         rosters.keep(draft.fingerprint, columns)
         labels = {pattern: [draft.flows.community_label] for pattern in ("", *PATTERNS)}
         if draft.flows is Flows.ALL:
@@ -69,15 +83,8 @@ def store_window(db: Database, rosters: Rosters, draft: Draft, ids: NDArray[Any]
     db.write("patterns/finish_window", fingerprint=draft.fingerprint, counts=counts)
 
 
-def community_ids(draft: Draft, ids: NDArray[Any], found: Examination) -> list[str]:
-    """Ids that stay as long as the window and the members do. `ids` are the accounts', by the graph's nodes."""
-    return [
-        f"{draft.flows.letter}{draft.id}-{hashlib.sha256(chr(0).join(accounts).encode()).hexdigest()[:12]}"
-        for accounts in _split(ids[found.communities.sorted_members], found.communities.starts)
-    ]
-
-
-def _columns(draft: Draft, ids: NDArray[Any], found: Examination) -> Columns:
+def _columns(draft: Draft, named: Named) -> Columns:
+    found, ids = named.found, named.accounts
     graph, communities, holder = found.graph, found.communities, found.indicators.holder
     members, starts = communities.sorted_members, communities.starts
     community = communities.by_node(len(graph))
@@ -103,10 +110,8 @@ def _columns(draft: Draft, ids: NDArray[Any], found: Examination) -> Columns:
         "priority": tier + 1 - 1 / (1 + np.log1p(amount / np.diff(starts))),
     }
     columns = {name: values.tolist() for name, values in arrays.items()}
-    columns |= {
-        name: _split(values[members], starts) for name, values in ({"accounts": ids} | vars(found.centralities)).items()
-    }
-    columns |= {"id": community_ids(draft, ids, found), "payers": [], "payees": [], "since": []}
+    columns |= {name: _split(values[members], starts) for name, values in vars(found.centralities).items()}
+    columns |= {"id": named.ids, "accounts": named.members, "payers": [], "payees": [], "since": []}
     return columns | (_unusual_columns(draft.unusual, ids, found, inside) if draft.unusual else {})
 
 

@@ -1,4 +1,4 @@
-"""What communities and rank shifts say of an alert's accounts. It is shown beside the score, and is no part of it."""
+"""The sentences and links that set an alert among its accounts' communities and rank shifts."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -27,9 +27,10 @@ def memberships_of(alerts: Sequence[Alert], windows: Staged) -> pd.DataFrame:
     """
     place = np.repeat(np.arange(len(alerts)), [len(alert.accounts) for alert in alerts])
     asked = pd.DataFrame({"alert": place, "account": pd.array([id for one in alerts for id in one.accounts], "str")})
+    start, end = np.array([(one.start.timestamp(), one.end.timestamp()) for one in alerts]).reshape(-1, 2).T
     parts = []
     for window in windows.windows:
-        meets = np.array([window.start <= alert.end and alert.start < window.end for alert in alerts], bool)
+        meets = (window.start.timestamp() <= end) & (start < window.end.timestamp())
         if meets.any() and window.communities:
             found = asked[meets[place]].merge(windows.rosters.memberships(window, asked.account[meets[place]]))
             parts.append(found.assign(fingerprint=window.fingerprint, usual=window.flows is Flows.ALL))

@@ -1,6 +1,7 @@
 """Turns the marked rows into findings."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from moneytrail.flows.rings import risk, typology
 from moneytrail.flows.rings.context import Statements
 from moneytrail.flows.rings.joining import Ring, rings
 from moneytrail.flows.rings.reasons import Narrator
+from moneytrail.flows.rings.told import DETECTOR, Recall
 from moneytrail.flows.scope import Scope
 from moneytrail.ledger.findings import INTERMEDIARY, finding_of
 from moneytrail.model.findings import Finding
@@ -24,27 +26,27 @@ _CENTRAL_ROLES = {
 }
 
 
-def findings_from(scope: Scope, marks: Marks, left_out: Ints) -> list[Finding]:
+def findings_from(scope: Scope, marks: Marks, left_out: Ints, recall: Recall) -> list[Finding]:
     """Best first. A ring must hold one of our customers. `left_out` are rows that are evidence of nothing."""
     ours = scope.ours
     found = [ring for ring in rings(scope, marks) if ring.suspects and (ours[ring.source] | ours[ring.target]).any()]
     if not found:
         return []
     statements = Statements(scope, {party for ring in found for party in ring.suspects}, left_out)
-    findings = [_finding(scope, ring, match, statements) for ring in found if (match := typology.match(ring))]
-    return sorted(
-        (f for f in findings if f.score), key=lambda finding: (-finding.score, finding.start, -finding.amount)
-    )
+    findings = (recall.finding(ring, partial(_finding, scope, statements)) for ring in found)
+    return sorted((one for one in findings if one and one.score), key=lambda one: (-one.score, one.start, -one.amount))
 
 
-def _finding(scope: Scope, ring: Ring, match: typology.Match, statements: Statements) -> Finding:
+def _finding(scope: Scope, statements: Statements, ring: Ring) -> Finding | None:
+    if not (match := typology.match(ring)):
+        return None
     context = statements.context(ring, match)
     accounts = np.unique([end[context.rows] for end in scope.ledger.ends])
     holders = dict(zip(accounts.tolist(), scope.party[accounts].tolist(), strict=True))
     central = zip(match.centre, _CENTRAL_ROLES.get(match.typology, ()), strict=False)
     finding = finding_of(
         scope.ledger,
-        "flows",
+        DETECTOR,
         match.typology,
         context.rows,
         risk.breakdown(scope, ring),
