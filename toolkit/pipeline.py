@@ -9,8 +9,10 @@ from moneytrail.cases.run_entry import enter_run
 from moneytrail.customers.link_store import store_links
 from moneytrail.customers.scope import store_scope
 from moneytrail.errors import Advised
+from moneytrail.flows.history import History
 from moneytrail.flows.parameters import FlowParameters
 from moneytrail.learning.model import Model
+from moneytrail.ledger import Ledger
 from moneytrail.ledger.kept import current_ledger, keep_ledger
 from moneytrail.ledger.revisions import added_since
 from moneytrail.model.records import properties_of
@@ -24,7 +26,7 @@ from moneytrail.queue.group_shifts import shift_findings
 from moneytrail.queue.risk import store_risk
 from moneytrail.queue.search import begin_search
 from moneytrail.queue.store import StoredQueue, store_queue
-from moneytrail.queue.summaries import store_history
+from moneytrail.queue.summaries import read_history, store_history
 from moneytrail.runtime.cluster import Cluster
 from moneytrail.runtime.memory import give_memory_back
 from moneytrail.runtime.notices import Notices
@@ -42,15 +44,15 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
     has_only_grown = last_run is not None and added_since(db, last_run.revision) is not None
 
     with Cluster(scheduler) if scheduler else nullcontext() as cluster:
-        # 1. The ledger as arrays.
+        # 1. The ledger as arrays, and what the flow signals know of its past.
         db.write("runs/begin", run=properties_of(run))
-        reading = in_background(lambda: current_ledger(db, summaries, notices))
+        reading = in_background(lambda: _read(session, summaries))
         if cluster is None:
             scorer.prepare()
-        ledger = reading.result()
+        ledger, history = reading.result()
 
         # 2. The detectors. Python follows the money while the server works on the windows, if there is room for both.
-        search = begin_search(session, ledger, model, cluster)
+        search = begin_search(session, ledger, history, model, cluster)
         if len(ledger) > settings.longest_search and not (cluster and cluster.is_private):
             search.result()
             give_memory_back()
@@ -106,6 +108,11 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
         notices.note(f"This is read as an export of the bank {our_bank}, so only its customers are ranked.")
     _tell(notices, facts, stored)
     return windows.analysed
+
+
+def _read(session: Session, summaries: Summaries) -> tuple[Ledger, History | None]:
+    ledger = current_ledger(session.db, summaries, session.notices)
+    return ledger, read_history(summaries, ledger)
 
 
 def _tell(notices: Notices, facts: runs.Queue, stored: StoredQueue) -> None:

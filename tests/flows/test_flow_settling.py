@@ -86,11 +86,10 @@ def test_with_a_history_only_the_recent_rows_are_needed():
 def test_a_history_of_other_rows_or_settings_is_refused():
     (ledger, found), other = whole(), Settings(reporting_threshold=3_000)
     lacking = ledger.take(ledger.at != ledger.at[ledger.at.searchsorted(np.datetime64(START + pd.Timedelta(days=190)))])
-    assert [found.history.fits(*pair) for pair in ((ledger, DEFAULTS), (ledger, other), (lacking, DEFAULTS))] == [
-        1,
-        0,
-        0,
-    ]
+    assert found.history.fits(ledger, DEFAULTS)
+    assert not found.history.fits(ledger, other)
+    assert not found.history.fits(lacking, DEFAULTS)
+    assert not found.history.fits(ledger.take(np.arange(len(ledger)) != 9), DEFAULTS)  # long settled
     with pytest.raises(ConflictError, match="history"):
         detect(ledger, other, found.history)
     with pytest.raises(InputError, match="damaged"):

@@ -30,7 +30,7 @@ def stage(workspace):
 
 def switch(db, staged, alerted=NO_LINKS):
     with db.transaction() as run:
-        staged.publish(run, alerted, alerted.account)
+        staged.publish(run, alerted, {*LEDGER.sender, *LEDGER.receiver})
 
 
 def run(workspace):
@@ -54,6 +54,27 @@ def assert_browser_agrees(db, community):
         rows = db.query(stored_community_query(pattern), {"community": community.id})
         expected = [[community.holders[pattern], community.indicators[pattern]]] if pattern in community.holders else []
         assert rows[["account", "value"]].to_numpy().tolist() == expected
+
+
+def test_an_alerted_account_keeps_its_link_to_a_community_that_is_no_longer_its_latest(workspace):
+    db, linked = workspace.db, "MATCH (:Account {id: $id})-[:MEMBER_OF]->(c) RETURN c.id AS id ORDER BY id"
+    workspace.load(LEDGER[LEDGER.timestamp < "2024-02-05"])
+    last = [window for window in run(workspace).windows if window.flows == "all"][-1]
+    staged = stage(workspace)
+    members = staged.rosters.memberships(last, LEDGER.sender).assign(fingerprint=last.fingerprint)
+    switch(db, staged, members)
+    account, community = members.account[0], members.community[0]
+    assert db.query(linked, {"id": account}).id.tolist() == [community]
+
+    workspace.load(LEDGER[LEDGER.timestamp >= "2024-02-05"])
+    staged = stage(workspace)
+    with db.transaction() as switching:
+        staged.publish(switching, members, touched=())
+    staged.finish(db)
+    earlier, latest = db.query(linked, {"id": account}).id
+    assert earlier == community
+    run(workspace)  # with no alert
+    assert db.query(linked, {"id": account}).id.tolist() == [latest]
 
 
 def test_a_run_is_seen_only_once_it_is_published_and_survives_a_kill_at_each_stage(workspace, monkeypatch):

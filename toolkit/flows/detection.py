@@ -63,7 +63,7 @@ def detect(
     """Score every transfer and account, and describe the rings. Time is linear in the rows that are searched.
 
     With the history of an `earlier` search, only what had not settled is searched, and the result is the same. The
-    ledger then needs only the rows from `earlier.reads_from` on. Results are of the rows that it does hold.
+    ledger then needs only the rows from `earlier.reads_from` on. If it lacks earlier ones, results begin there.
     """
     parameters = parameters or FlowParameters()
     if earlier and not earlier.fits(ledger, settings, parameters):
@@ -99,7 +99,7 @@ def detect(
     timely, (pays, is_paid) = marks.take(marks.scores), np.isin(scope.ends(marks.row), tally.recognised)
     marks = marks.without_paths_through(SENDER * pays + RECEIVER * is_paid)
     # A ledger of recent rows may lack some that a finding would quote.
-    is_whole = not earlier or bool((scope.seconds(slice(1)) <= earlier.position.origin).any())
+    is_whole = not earlier or earlier.is_whole(ledger)
     until = settled[0].end if settled and is_whole else None
     recall = Recall(scope, earlier.told if earlier and is_whole else {}, until)
     findings = findings_from(scope, marks, tally.absurd, recall)
@@ -138,12 +138,13 @@ def _history(
     ledger = scope.ledger
     origin = earlier.position.origin if earlier else int(scope.seconds(slice(dated.start, dated.start + 1))[0])
     marks = Marks.joined(*tally.marks[bool(earlier) :])
-    marks = replace(marks, row=stored.identities(ledger, marks.row))
-    absurd = stored.identities(ledger, tally.absurd)
+    first = earlier.first_row(ledger) if earlier else dated.start
+    marks, absurd = replace(marks, row=marks.row - first), tally.absurd - first
     return History(
         basis=stored.basis(ledger, scope.settings, scope.parameters),
         position=Position(origin, step.next_start, step.end),
         horizon=step.horizon,
+        rows=step.window.stop - first,
         checksum=stored.checksum(ledger, step.next_start, step.horizon),
         names=scope.names,
         summary=summary,

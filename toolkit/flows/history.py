@@ -9,7 +9,7 @@ from typing import Any, Self
 from zipfile import BadZipFile
 
 import numpy as np
-import pandas as pd
+from pandas.util import hash_array
 
 from moneytrail.errors import InputError
 from moneytrail.flows.baseline.summary import Summary
@@ -23,7 +23,6 @@ from moneytrail.settings import Settings
 
 MODEL = 4  # raise it with any change of the code that changes scores or findings, or of what is stored here
 _SETTINGS = {"our_bank", "high_risk_countries", "reporting_threshold", "reporting_currency", "intermediaries"}
-_ODD = np.uint64(0x9E3779B97F4A7C15)  # the multiplier of Fibonacci hashing
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -34,11 +33,12 @@ class History:
     basis: str  # a digest of the model and the settings
     position: Position
     horizon: int  # the second up to which the last settled step looked ahead
+    rows: int  # from the first transfer up to the horizon
     checksum: int  # of the rows from `reads_from` to the horizon
     names: Ints  # of the parties, as `summary` numbers them
     summary: Summary
-    marks: Marks  # with each row's `identities` in place of its number
-    absurd: Ints  # identities
+    marks: Marks  # with rows counted from the first transfer, as are the next
+    absurd: Ints
     intermediaries: Ints  # the parties that were recognised
     crowded: int  # receipts that were not followed for the whole wait
     shortened: int  # steps
@@ -59,18 +59,25 @@ class History:
         return _EPOCH + timedelta(seconds=self.horizon)
 
     def fits(self, ledger: Ledger, settings: Settings, parameters: FlowParameters | None = None) -> bool:
-        """Whether it was made in the same way, and the ledger holds the recent rows that it was made from."""
+        """Whether it was made in the same way from this ledger's rows, of which only the recent ones need be there."""
         same = self.basis == basis(ledger, settings, parameters or FlowParameters())
+        if self.is_whole(ledger):
+            same &= self.first_row(ledger) == _rows_before(ledger, self.position.origin)
         return same and self.checksum == checksum(ledger, self.position.start, self.horizon)
 
+    def is_whole(self, ledger: Ledger) -> bool:
+        """Whether the ledger reaches back to the first transfer, and is not only of recent rows."""
+        return bool(len(ledger) and ledger.at[0] < np.datetime64(self.position.origin + 1, "s"))
+
+    def first_row(self, ledger: Ledger) -> int:
+        """The number that the first transfer has in this ledger, or would have. Settled rows keep their order."""
+        return _rows_before(ledger, self.horizon) - self.rows
+
     def placed(self, ledger: Ledger) -> tuple[Marks, Ints]:
-        """The marks, and the absurd rows, that this ledger holds, under its row numbers."""
-        seen = np.arange(ledger.at.searchsorted(np.datetime64(self.horizon, "s")))
-        own = identities(ledger, seen)
-        wanted = np.flatnonzero(pd.Index(own).isin(np.append(self.marks.row, self.absurd)))  # few, so a small index
-        find, rows = pd.Index(own[wanted]).get_indexer, np.append(wanted, -1)
-        marks, absurd = replace(self.marks, row=rows[find(pd.Index(self.marks.row))]), rows[find(pd.Index(self.absurd))]
-        return marks.take(marks.row >= 0), absurd[absurd >= 0]
+        """The marks, and the absurd rows, under this ledger's row numbers: all, or those from `reads_from` on."""
+        first, least = self.first_row(ledger), 0 if self.is_whole(ledger) else _rows_before(ledger, self.position.start)
+        marks, absurd = replace(self.marks, row=self.marks.row + first), self.absurd + first
+        return marks.take(marks.row >= least), absurd[absurd >= least]
 
     def to_bytes(self) -> bytes:
         """A NumPy archive, with nothing pickled."""
@@ -105,26 +112,10 @@ def basis(ledger: Ledger, settings: Settings, parameters: FlowParameters) -> str
 
 def checksum(ledger: Ledger, start: int, end: int) -> int:
     """Of the times and values of the rows between two seconds. Sums wrap round."""
-    rows = slice(*ledger.at.searchsorted(np.array([start, end], "datetime64[s]").astype(ledger.at.dtype)))
-    return int(_mixed(ledger.at[rows].view(np.uint64), ledger.value[rows].view(np.uint64)).sum())
+    rows = slice(_rows_before(ledger, start), _rows_before(ledger, end))
+    times, values = (hash_array(column[rows].view(np.uint64)) for column in (ledger.at, ledger.value))
+    return int((times * values).sum())
 
 
-def identities(ledger: Ledger, rows: Ints) -> Ints:
-    """Numbers that do not depend on what else is loaded: a hash of a row's content and place among its equals."""
-    same = np.ones(max(len(ledger) - 1, 0), bool)
-    for column in (ledger.at, ledger.value, *ledger.ends):
-        same &= column[1:] == column[:-1]
-    repeats = np.flatnonzero(same) + 1  # equal rows are neighbours
-    place = np.zeros(len(ledger), np.int32)
-    place[repeats] = repeats + 1 - np.maximum.accumulate(repeats * (np.diff(repeats, prepend=-2) > 1))
-    content = ledger.at[rows].view(np.uint64), ledger.value[rows].view(np.uint64), place[rows].astype(np.uint64)
-    return np.asarray(_mixed(*(ledger.identity[end[rows]] for end in ledger.ends), *content).view(np.int64))
-
-
-def _mixed(*columns: Any) -> Any:
-    mixed = np.zeros(len(columns[0]), np.uint64)
-    for column in columns:
-        mixed += column
-        mixed *= _ODD
-        mixed ^= mixed >> np.uint64(32)
-    return mixed
+def _rows_before(ledger: Ledger, second: int) -> int:
+    return ledger.rows_before(_EPOCH + timedelta(seconds=second))

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from moneytrail.database.connection import Runner
-from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.runtime.arrays import Floats, Ints
 
 ACCOUNTS_A_WRITE = 1_500  # a small transaction stays in the processor's cache
 
@@ -26,7 +26,7 @@ class Copies:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def take(self, chosen: Ints | Mask | slice) -> Self:
+    def take(self, chosen: Ints | slice) -> Self:
         return replace(
             self, keys=self.keys[chosen], community=self.community[chosen], centralities=self.centralities[:, chosen]
         )
@@ -34,18 +34,19 @@ class Copies:
     def batches(self) -> Iterator[Self]:
         return (self.take(slice(first, first + ACCOUNTS_A_WRITE)) for first in range(0, len(self), ACCOUNTS_A_WRITE))
 
-    def write(self, run: Runner) -> None:
-        for batch in self.batches():
-            starts = np.flatnonzero(np.diff(batch.community, prepend=-2))
-            pagerank, hub, authority = batch.centralities.tolist()
-            run(
-                "patterns/describe_accounts",
-                window=self.window,
-                fingerprint=self.fingerprint,
-                communities=[self.community_ids[place] if place >= 0 else None for place in batch.community[starts]],
-                starts=[*starts.tolist(), len(batch)],
-                accounts=batch.keys.tolist(),
-                pagerank=pagerank,
-                hub=hub,
-                authority=authority,
-            )
+    def write(self, run: Runner) -> int:
+        """In one query. Gives the number of accounts."""
+        starts = np.flatnonzero(np.diff(self.community, prepend=-2))
+        pagerank, hub, authority = self.centralities.tolist()
+        run(
+            "patterns/describe_accounts",
+            window=self.window,
+            fingerprint=self.fingerprint,
+            communities=[self.community_ids[place] if place >= 0 else None for place in self.community[starts]],
+            starts=[*starts.tolist(), len(self)],
+            accounts=self.keys.tolist(),
+            pagerank=pagerank,
+            hub=hub,
+            authority=authority,
+        )
+        return len(self)

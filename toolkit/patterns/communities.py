@@ -32,13 +32,13 @@ from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.runtime.cluster import Cluster
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.summaries import Summaries
-from moneytrail.runtime.threads import for_each
+from moneytrail.runtime.threads import for_each, side_by_side
 from moneytrail.session import Session
 from moneytrail.windows.calendar import Span, spans
 from moneytrail.windows.graph import Graph, between_accounts
 from moneytrail.windows.projection import Projection, drop_leftovers, project_graph, project_window, threads_for
 
-ACCOUNTS_IN_THE_SWITCH = 50_000  # about as many as one transaction bears
+ACCOUNTS_IN_THE_SWITCH = 10_000  # more are written in half the time in small transactions
 
 
 @dataclass
@@ -53,39 +53,35 @@ class Staged:
     _in_no_window: list[str]  # the accounts whose copies are still to be taken off
 
     def publish(self, run: Runner, alerted: pd.DataFrame, touched: Collection[str]) -> None:
-        """In the run's last transaction: make these the current windows, and give the first accounts their copies.
+        """In the run's last transaction: make these the current windows, with the accounts' copies if those are few.
 
         `alerted` has the `account`, `community` and `fingerprint` of each MEMBER_OF link that the alerts call for. The
         accounts whose alerts have changed are `touched`; the others have their links from an earlier run.
         """
         behind = [copies.fingerprint for copies in self._copies]
         run("patterns/switch_windows", current=[window.fingerprint for window in self.windows], behind=behind)
-        links = alerted[["fingerprint", "community"]].assign(node=self._keys.reindex(alerted.account).to_numpy())
-        due = [self._keys.reindex(list(touched)).dropna().to_numpy(np.int64)]
-        run("patterns/unlink_alerted", accounts=np.sort(due[0]).tolist())
-        room, later = ACCOUNTS_IN_THE_SWITCH, []
-        for copies in reversed(self._copies):
-            # Writing a copy takes away the account's links, so an alerted account's cannot wait.
-            now = np.isin(copies.keys, links.node) | (np.arange(len(copies)) < room)
-            copies.take(now).write(run)
-            due.append(copies.keys[now])
-            later.append(copies.take(~now))
-            room -= int(now.sum())
-        self._copies = later
-        for fingerprint, own in links[links.node.isin(np.concatenate(due))].drop_duplicates().groupby("fingerprint"):
-            nodes = defaultdict(list)
+        nodes = self._keys.reindex(list(touched)).dropna().astype(np.int64)
+        run("patterns/unlink_alerted", accounts=sorted(nodes.tolist()))
+        if sum(map(len, self._copies)) <= ACCOUNTS_IN_THE_SWITCH:
+            for copies in self._copies:
+                for batch in copies.batches():
+                    batch.write(run)
+            self._copies = [copies.take(slice(0)) for copies in self._copies]
+        links = alerted[["fingerprint", "community"]].assign(node=nodes.reindex(alerted.account).to_numpy()).dropna()
+        for fingerprint, own in links.astype({"node": np.int64}).drop_duplicates().groupby("fingerprint"):
+            members = defaultdict(list)
             for community, node in zip(own.community.tolist(), own.node.tolist(), strict=True):
-                nodes[community].append(node)
-            run("patterns/link_alerted", fingerprint=fingerprint, communities=[*nodes], accounts=[*nodes.values()])
+                members[community].append(node)
+            run("patterns/link_alerted", fingerprint=fingerprint, communities=[*members], accounts=[*members.values()])
 
     def finish(self, db: Database, notices: Notices = SILENT) -> None:
         """After that transaction: the other accounts' copies, and deleting what no reader sees any more."""
         db.auto("patterns/clear_accounts", ids=self._in_no_window)
         with notices.step("Giving accounts their latest results", sum(map(len, self._copies))) as advance:
             for copies in self._copies:
-                copies.write(db.write)
+                for count in side_by_side(lambda batch: batch.write(db.write), copies.batches()):
+                    advance(count)
                 db.write("patterns/mark_copied", fingerprint=copies.fingerprint)
-                advance(len(copies))
         with notices.step("Deleting replaced communities"):
             db.auto("patterns/delete_windows", flows=[flows.value for flows in Flows], keep=[])
         self.rosters.keep_only(self.windows)
@@ -178,7 +174,8 @@ class _Writer:
                 copies = _copies(draft, named, np.flatnonzero(is_latest))
                 if has_readers:
                     return copies
-                copies.write(self._db.write)
+                for batch in copies.batches():
+                    batch.write(self._db.write)
             self._db.write("patterns/mark_copied", fingerprint=draft.fingerprint)
             return None
 

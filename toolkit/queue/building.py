@@ -50,8 +50,9 @@ def build_queue(
 ) -> NextQueue:
     """`has_only_grown` says that every transfer is where it was at the last run."""
     db, now = session.db, datetime.now(UTC)
+    versions = in_background(lambda: as_versions(db.read("queue/register")))
     last = LastQueue({alert.id: alert for alert in read_alerts(db)}, _changed_settings(last_run, run), has_only_grown)
-    register = Register(as_versions(db.read("queue/register")), run.id, run.revision, now)
+    register = Register(versions.result(), run.id, run.revision, now)
 
     findings = sorted(findings, key=precedence)
     alerts = alerts_of(db, ledger, findings, last.alerts.values() if has_only_grown else ())

@@ -17,12 +17,10 @@ from moneytrail.queue.background import read_background
 from moneytrail.queue.detectors import Background, Detected, detect
 from moneytrail.queue.marks import Marks
 from moneytrail.queue.own_signals import read_signal
-from moneytrail.queue.summaries import read_history
 from moneytrail.runtime.arrays import Floats, Mask
 from moneytrail.runtime.cluster import Cluster
 from moneytrail.runtime.memo import Memo
 from moneytrail.runtime.notices import SILENT, Notices
-from moneytrail.runtime.summaries import Summaries
 from moneytrail.runtime.threads import in_background
 from moneytrail.scenarios import Check
 from moneytrail.session import Session
@@ -41,13 +39,14 @@ class Searched:
     memo: Memo
 
 
-def begin_search(session: Session, ledger: Ledger, model: Model | None, cluster: Cluster | None) -> Future[Searched]:
+def begin_search(
+    session: Session, ledger: Ledger, history: History | None, model: Model | None, cluster: Cluster | None
+) -> Future[Searched]:
     if cluster and not cluster.is_private:
         kept = "Flow signals, scenarios and screening read names, so they stay on this machine."
         session.notices.note(Advised(kept, "A cluster with TLS would take them too."))
         cluster = None
     own = [read_signal(session.db, ledger, file) for file in inputs.signal_files(session.folder)]
-    history = read_history(Summaries(session.folder), ledger)
     arguments = (
         ledger,
         session.settings,
