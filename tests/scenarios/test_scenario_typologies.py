@@ -134,6 +134,22 @@ def test_a_victim_is_called_one_and_the_drained_savings_are_in_the_alert(village
     assert "grew from 500 EUR to 32,000 EUR" in finding.reason
 
 
+def test_a_victim_in_the_ring_of_their_mule_keeps_their_own_score(village):
+    def of_victim(result):
+        return result.account_score[village.export().ledger.accounts.name == "clerk6"].item()
+
+    for number in range(7):
+        village.pay(60 + 15 * number, "clerk6", "clerk3", 500 * 2**number)
+        village.pay(60.2 + 15 * number, "clerk3", abroad("TR"), 480 * 2**number)
+    together = village.detect()
+    [ring] = together.findings
+    assert sorted(ring.accounts[account] for account in ring.suspects) == ["subject", "victim"]
+    alone = village.detect(
+        scenarios={one.scenario: {"enabled": one.scenario == "scam_victim"} for one in together.checks}
+    )
+    assert 0 < of_victim(together) == of_victim(alone) < ring.score
+
+
 def test_a_trade_explains_what_would_be_a_shell_company():
     def conduit(trade):
         bank = Village()

@@ -75,7 +75,7 @@ class Describer:
         ordered = np.array(sorted(rows))
         touched = np.union1d(ledger.sender[ordered], ledger.receiver[ordered])
         roles = {
-            account: VICTIM if member.leading.scenario.name == "scam_victim" else SUBJECT
+            account: VICTIM if member.is_victim else SUBJECT
             for member in ring.members
             for account in touched[book.of_account[touched] == member.customer].tolist()
         }

@@ -37,7 +37,7 @@ MOST_EXPLAINED = 3  # suspects: more people than this are not one household's ho
 @dataclass(frozen=True)
 class ScenarioResult:
     findings: list[Finding]  # best first
-    account_score: Floats  # by account, 0 to 100: its customer's score, or that of the ring they are in
+    account_score: Floats  # by account, 0 to 100: its customer's score, raised towards that of their ring
     account_scenario: NDArray[Any]  # by account: the typology behind that score, or ""
     checks: list[Check]
     notes: list[str]
@@ -156,7 +156,9 @@ def _by_account(book: Book, rings: list[Ring]) -> tuple[Floats, NDArray[Any]]:
     score, typology = np.zeros(len(book.who) + 1), np.full(len(book.who) + 1, "", object)
     for ring in rings:
         strongest = max(one.score for one in ring.members)
-        for member in ring.members:  # a faint member of a strong ring rises only part of the way
-            score[member.customer] = member.score + (ring.score - member.score) * member.score / strongest
+        for member in ring.members:
+            # A faint member of a strong ring rises only part of the way. Victims do not share the culprit's score.
+            rise = 0 if member.is_victim else (ring.score - member.score) * member.score / strongest
+            score[member.customer] = member.score + rise
             typology[member.customer] = member.leading.scenario.typology
     return score[book.of_account], typology[book.of_account]

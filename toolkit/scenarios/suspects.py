@@ -66,6 +66,10 @@ class Suspect:
         """The reason that names what the customer does: the strongest, unless a more specific one comes near it."""
         return max(self.reasons, key=lambda one: one.score * (GENERAL if one.scenario.is_general else 1))
 
+    @property
+    def is_victim(self) -> bool:
+        return self.leading.scenario.name == "scam_victim"
+
     def lowered_by(self, explanation: Explanation | None) -> "Suspect":
         reasons = [one.lowered_by(explanation) if one.scenario.explainable else one for one in self.reasons]
         return suspect(self.customer, reasons)
