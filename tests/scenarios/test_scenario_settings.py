@@ -24,6 +24,20 @@ def test_a_scenario_can_be_switched_off_or_given_other_thresholds():
     )
 
 
+def test_a_scenario_that_lacks_its_column_is_not_said_to_have_run():
+    village = Village()
+    for customer in village.customers.values():
+        del customer["opening_date"], customer["occupation"]
+    own = {"risky": {"least_count": 1, "risk_classes": ["high"]}, "cooks": {"least_count": 1, "trades": ["cook"]}}
+    why_not = {check.scenario: check.why_not for check in village.detect(scenarios=own).checks}
+    assert [why_not[name] for name in ("pass_through", "new_account", "risky", "cooks")] == [
+        None,
+        "No customer file gives an opening date.",
+        "No customer file gives a risk class.",
+        "No customer file gives an occupation.",
+    ]
+
+
 def test_an_officers_scenario_picks_its_customers_and_payments():
     village = Village()
     village.customers["clerk1"]["risk_class"] = village.customers["clerk2"]["risk_class"] = "high"

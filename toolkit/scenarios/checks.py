@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.scenario import Kind, Limits, Need, Scenario
 from moneytrail.scenarios.story import roughly
@@ -30,6 +32,12 @@ def check_of(book: Book, scenario: Scenario, limits: Limits) -> Check:
 def _lacking(book: Book, need: Need) -> str | None:
     if need == "customers":
         return None if book.who.known.any() else "It needs a customer file, or one retail bank's own export."
+    if need == "opening dates":
+        return "No customer file gives an opening date." if np.isnan(book.who.opened).all() else None
+    if need == "trades":
+        return None if any(book.who.trade) else "No customer file gives an occupation."
+    if need == "risk classes":
+        return None if any(book.who.risk_class) else "No customer file gives a risk class."
     if need == "cash":
         return None if book.has_cash else "The ledger shows no cash."
     if need == "listed countries" and not book.settings.high_risk_countries:
@@ -43,14 +51,19 @@ def _in_words(book: Book, limits: Limits) -> str:
         value = getattr(limits, name)
         if not field.description or value in (None, []) or (name, value) == ("weight", 1):
             continue
-        if isinstance(value, bool):
-            text = "only" if value else "left out"
-        else:
-            text = (
-                " or ".join(value) if isinstance(value, list) else value if isinstance(value, str) else f"{value:,.10g}"
-            )
-        words = field.description.format(text)
+        words = field.description.format(_written(value))
         if "typical monthly incomes" in words:
             words = words.replace("incomes", f"incomes (about {roughly(book, value * book.income)})")
         parts.append(words)
     return "; ".join(parts)
+
+
+def _written(value: bool | float | str | list[str]) -> str:
+    match value:
+        case bool():
+            return "only" if value else "left out"
+        case list():
+            return " or ".join(value)
+        case str():
+            return value
+    return f"{value:,.10g}"

@@ -16,7 +16,7 @@ from moneytrail.scenarios.story import Story
 
 FAINT = 12.0  # a lower score is dropped. A faint one is raised only together with others
 SMALL = 0.4  # of a scenario's least amount: below this no customer is looked at
-Need = Literal["customers", "cash", "countries", "listed countries"]
+Need = Literal["customers", "opening dates", "trades", "risk classes", "cash", "countries", "listed countries"]
 Kind = Literal["person", "firm"]
 Tell = Callable[[Story], str]
 

@@ -92,7 +92,7 @@ def _sudden(tally: Tally, fresh: Mask, limits: SuddenLimits, top: float) -> tupl
     return score, passed >= 0.3 * lines.value
 
 
-@scenario("new account", SuddenLimits)
+@scenario("new account", SuddenLimits, needs=("customers", "opening dates"))
 def new_account(book: Book, limits: SuddenLimits) -> list[Hits]:
     """An account passes on large sums soon after it was opened, and pays few bills."""
     tally = Tally.of_receivers(book, book.who.opened > -limits.first_days, SMALL * limits.least * book.income)

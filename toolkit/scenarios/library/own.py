@@ -47,6 +47,8 @@ def own_scenario(name: str, rule: Rule) -> Scenario:
     needs += ["cash"] if rule.cash else []
     needs += ["countries"] if rule.countries else []
     needs += ["customers"] if rule.kind or rule.risk_classes or rule.trades else []
+    needs += ["risk classes"] if rule.risk_classes else []
+    needs += ["trades"] if rule.trades else []
     title = name.replace("_", " ")
 
     def tell(story: Story) -> str:
