@@ -61,7 +61,9 @@ def is_about_shifts(source: Source) -> bool:
 
 
 def name_of(source: Source | None, otherwise: str = "") -> str:
-    return otherwise if source is None else "a table" if isinstance(source, pd.DataFrame) else str(source)
+    if source is None:
+        return otherwise
+    return "a table" if isinstance(source, pd.DataFrame) else str(source)
 
 
 def read_truth(session: Session, ledger: Ledger, source: Source) -> Truth:

@@ -41,7 +41,7 @@ class CaseSummary:
     def checked(self) -> str | None:
         if self.check == UNCHECKED:
             return "Nobody else checked it"
-        trust = ", whose name was not proven" * (self.check == UNPROVEN)
+        trust = ", whose name was not proven" if self.check == UNPROVEN else ""
         return self.approved_by and f"Approved by {self.approved_by}{trust}"
 
     def is_overdue(self, today: date) -> bool:

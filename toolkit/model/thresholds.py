@@ -38,7 +38,9 @@ class Threshold:
     def amount_in(self, currency: str) -> float | None:
         """The threshold for amounts in this currency, or None if they are compared by their base value."""
         [(own, amount)] = self.stated.parts
-        return float(amount) if currency == own else None if self.given else default_threshold(currency)
+        if currency == own:
+            return float(amount)
+        return None if self.given else default_threshold(currency)
 
     def stated_for(self, currency: str) -> Money:
         """The threshold that a payment in this currency is held against."""

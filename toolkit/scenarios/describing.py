@@ -184,11 +184,9 @@ class Describer:
 
 def _typology(ring: Ring) -> str:
     """That of most of the ring's score, by each member's leading reason."""
-    weights: dict[str, float] = {}
+    weights = defaultdict[str, float](float)
     for member in ring.members:
         scenario = member.leading.scenario
-        weights[scenario.typology] = weights.get(scenario.typology, 0) + member.score * (
-            0.5 if scenario.is_general else 1
-        )
+        weights[scenario.typology] += member.score / 2 if scenario.is_general else member.score
     typology = max(weights, key=lambda name: weights[name])
     return _OF_SEVERAL.get(typology, typology) if len(ring.members) > 2 else typology

@@ -84,8 +84,8 @@ def _customers(book: Book, accounts: Iterable[int]) -> Ints:
 
 
 def _places(book: Book, customer: int, rows: Ints) -> Ints:
-    start, end = book.edges[customer : customer + 2]
-    return np.flatnonzero(np.isin(book.lines.row[start:end], rows)) + int(start)
+    every = book.statement(customer)
+    return np.asarray(np.flatnonzero(np.isin(book.lines.row[every], rows)) + every.start)
 
 
 def check(settings: Settings) -> None:

@@ -130,7 +130,7 @@ class Explainer:
 
     def _statement(self, customer: int) -> tuple[Lines, Mask]:
         """All their lines, and which are ordinary."""
-        every = slice(*self.book.edges[customer : customer + 2])
+        every = self.book.statement(customer)
         return self.book.lines.take(every), self.book.habits.ordinary[every]
 
     def _sells_widely(self, customer: int) -> bool:

@@ -28,8 +28,8 @@ def without_strays(book: Book, places: Ints) -> Ints:
 
 def rest_of(book: Book, customer: int, evidence: Ints) -> Ints:
     """Further lines of the customer's: their other dealings with the same parties, and the side that is missing."""
-    start, end = book.edges[customer : customer + 2]
-    lines, habits = book.lines.take(slice(start, end)), book.habits.take(slice(start, end))
+    every = book.statement(customer)
+    lines, habits, start = book.lines.take(every), book.habits.take(every), every.start
     held = np.zeros(len(lines), bool)
     held[evidence - start] = True
     pair = lines.pair - lines.pair[0]  # a customer's pairs have consecutive numbers

@@ -65,10 +65,10 @@ def rings_of(book: Book, suspects: list[Suspect], ties: Ints) -> list[Ring]:
     places = np.concatenate([one.places for one in suspects])
     lines = book.lines.take(places)
     table = pd.DataFrame({"suspect": number[lines.customer], "other": lines.other, "value": lines.value})
-    table = table.assign(credit=lines.credit)
-    table = table.assign(account=lines.account, peer=number[lines.other_customer], reach=book.habits.reach[places])
+    table = table.assign(credit=lines.credit, account=lines.account, reach=book.habits.reach[places])
     # A payment between two suspects ties them only if it speaks against both.
-    table["peer"] = table.peer.where(sum_by(pd.factorize(lines.row)[0], np.ones(len(lines))) == 2, -1)
+    against_both = sum_by(pd.factorize(lines.row)[0], np.ones(len(lines))) == 2
+    table["peer"] = np.where(against_both, number[lines.other_customer], -1)
     table["share"] = table.value / table.groupby([table.suspect, lines.credit]).value.transform("sum")
     firsts = {"account": "first", "reach": "first", "peer": "max"}
     may_tie = lines.transfer & ~np.isin(lines.account, book.intermediaries)

@@ -66,7 +66,7 @@ class Story:
 
     def meanwhile(self) -> Lines:
         """All of the customer's lines in the months of the evidence."""
-        every = self.book.lines.take(slice(*self.book.edges[self.customer : self.customer + 2]))
+        every = self.book.lines.take(self.book.statement(self.customer))
         return every.take((every.month >= self.lines.month[0]) & (every.month <= self.lines.month[-1]))
 
     def share_of_credits(self, chosen: Mask) -> float:

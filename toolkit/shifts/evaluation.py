@@ -67,7 +67,7 @@ def evaluate(shifts: pd.DataFrame, verdicts: Verdicts, depths: Sequence[int] = D
     """
     if min(depths, default=1) < 1:
         raise InputError(f"K must be at least 1, not {min(depths)}.")
-    keys = [(node, period * verdicts.by_period) for node, period in zip(shifts.node, shifts.period, strict=True)]
+    keys = list(zip(shifts.node, shifts.period if verdicts.by_period else [""] * len(shifts), strict=True))
     positions = shifts.positions if "positions" in shifts else [{metric: 0} for metric in shifts.metric]
     by_metric: dict[str, list[tuple[int, tuple[str, str]]]] = {}
     for key, places in zip(keys, positions, strict=True):

@@ -3,11 +3,10 @@
 from moneytrail.ledger.whole import whole_ledger
 from moneytrail.session import Session
 from moneytrail.settings import Settings
-from moneytrail.shifts import stored
 from moneytrail.shifts.levels import read_level
 from moneytrail.shifts.periods import comparisons
 from moneytrail.shifts.results import Results, compute
-from moneytrail.shifts.store import LEVELS
+from moneytrail.shifts.store import LEVELS, stored
 from moneytrail.shifts.study import Options
 
 

@@ -138,7 +138,9 @@ def _rows_of(ends: Ints, nodes: Ints, size: int) -> dict[int, Ints]:
 def _change(before: str, after: str) -> str:
     if before == after:
         return f"{after} both times"
-    return f"{before} to {after}" if before and after else f"new: {after}" if after else f"stopped: was {before}"
+    if before and after:
+        return f"{before} to {after}"
+    return f"new: {after}" if after else f"stopped: was {before}"
 
 
 def _written(amount: float, currency: str) -> str:

@@ -54,7 +54,7 @@ class Options:
     ) -> Self:
         """From what a user typed. Any option that only the paper's method has selects that method."""
         papers = bool(metrics or detector or least is not None)
-        method = method.lower() if method else "paper" if papers else "default"
+        method = (method or ("paper" if papers else "default")).lower()
         if papers and method == "default":
             raise InputError("--metric, --detector and --min-stability belong to --method paper.")
         return cls(

@@ -95,7 +95,7 @@ class Recruiter(Stage):
             raise NobodyLeft
         customer = self.dice.choice(np.flatnonzero(fitting & preferred if (fitting & preferred).any() else fitting))
         self._free[customer] = False
-        ledger, rows = self.book.ledger, self.book.lines.take(slice(*self.book.edges[customer : customer + 2]))
+        ledger, rows = self.book.ledger, self.book.lines.take(self.book.statement(customer))
         busiest = np.bincount(np.where(rows.credit, ledger.receiver[rows.row], ledger.sender[rows.row])).argmax()
         return self._existing(int(busiest), float(self._credits[customer]))
 

@@ -111,7 +111,7 @@ class Evaluation:
         assert planted.truth.transfers is not None
         findings = self._assess_copy(planted.ledger, self.model, planted.profiles).findings
         method = MODEL if self.model else SIGNALS
-        return list(measures.by_typology(method, findings, planted.truth.transfers, self.budget, True))
+        return list(measures.by_typology(method, findings, planted.truth.transfers, self.budget, planted=True))
 
     def _assess_copy(self, ledger: Ledger, model: Model | None, profiles: pd.DataFrame | None = None) -> Assessment:
         """A part of the ledger, or one with more rows. The user's signals do not fit it."""

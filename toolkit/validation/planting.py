@@ -13,6 +13,7 @@ from moneytrail.customers.links import Links
 from moneytrail.flows.rings import typology as names
 from moneytrail.learning.truth import Truth, accounts_of
 from moneytrail.ledger import Ledger
+from moneytrail.ledger.arrays import row_order
 from moneytrail.model.thresholds import reporting_threshold
 from moneytrail.runtime.arrays import Ints, Mask
 from moneytrail.scenarios.book.book import Book
@@ -175,8 +176,8 @@ def _with_rows(ledger: Ledger, added: pd.DataFrame) -> tuple[Ledger, Truth]:
     arrays = {
         name: np.r_[(old := getattr(ledger, name)), columns[name].to_numpy(old.dtype)] for name in list(columns.columns)
     }
-    order = np.lexsort((arrays["value"], arrays["receiver"], arrays["sender"], arrays["at"]))
-    copy = replace(ledger, **arrays).take(order)
+    unsorted = replace(ledger, **arrays)
+    copy = unsorted.take(order := row_order(unsorted))
     rows = np.flatnonzero(order >= len(ledger))
     planted = added.iloc[order[rows] - len(ledger)][["scheme", "typology"]].assign(row=rows)
     return copy, Truth.of_transfers(copy, planted.dropna())

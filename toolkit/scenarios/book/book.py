@@ -116,6 +116,10 @@ class Book:
         """Customer c's lines are those from edges[c] to edges[c + 1]."""
         return np.searchsorted(self.lines.customer, np.arange(len(self.who) + 1))
 
+    def statement(self, customer: int) -> slice:
+        """The places of all their lines."""
+        return slice(int(self.edges[customer]), int(self.edges[customer + 1]))
+
     def name(self, account: int) -> str:
         """Its holder's, or else its id."""
         return str(self._names[account])

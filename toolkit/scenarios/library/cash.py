@@ -51,7 +51,7 @@ def _against_peers(story: Story) -> str:
 
 
 def _against_past(story: Story) -> str:
-    every = story.book.lines.take(slice(*story.book.edges[story.customer : story.customer + 2]))
+    every = story.book.lines.take(story.book.statement(story.customer))
     before = every.take(every.credit & (every.month < story.lines.month[0]))
     told = f"{_deposits(story)}, which is {story.share_of_credits(story.lines.credit):.0%} of all that came in."
     if not len(before):

@@ -40,7 +40,7 @@ class ShellLimits(Limits):
 
 
 def _no_business(story: Story) -> str:
-    every = slice(*story.book.edges[story.customer : story.customer + 2])
+    every = story.book.statement(story.customer)
     paid = story.book.lines.value[every] * ~story.book.lines.credit[every]
     share = paid[story.book.habits.ordinary[every]].sum() / paid.sum()
     overheads = f"wages, rent, tax and bills are {f'{share:.0%}' if share >= 0.005 else 'next to none'} of what it pays"

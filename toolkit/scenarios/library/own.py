@@ -91,7 +91,5 @@ def _in_full_periods(book: Book, rule: Rule, places: np.ndarray) -> np.ndarray:
     running = values.groupby(lines.customer).cumsum().to_numpy()
     total = running - running[first] + values.to_numpy()[first]
     full = (total >= (rule.least_sum or 0) * (1 - 1e-9)) & (order - first + 1 >= (rule.least_count or 1))
-    depth = np.bincount(first[full], minlength=len(places) + 1) - np.bincount(
-        order[full] + 1, minlength=len(places) + 1
-    )
-    return places[np.cumsum(depth)[:-1] > 0]
+    opened, closed = (np.bincount(edge[full], minlength=len(places) + 1) for edge in (first, order + 1))
+    return places[np.cumsum(opened - closed)[:-1] > 0]

@@ -9,7 +9,7 @@ from pydantic import Field
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.book.columns import paired, previous, ratio, sum_by
-from moneytrail.scenarios.book.habits import STEADY_MONTHS, WELL_KNOWN
+from moneytrail.scenarios.book.habits import SETTLED_DAYS, STEADY_MONTHS, WELL_KNOWN
 from moneytrail.scenarios.book.tally import Tally
 from moneytrail.scenarios.scenario import Hits, Limits, hits, hits_of, period, product, ramp, scenario, size, times
 from moneytrail.scenarios.story import Story
@@ -46,7 +46,7 @@ def swept_wages(book: Book, limits: SweptLimits) -> list[Hits]:
     lines, pay, gone = tally.lines, pay[tally.places], gone[tally.places]
 
     # Someone with a real job beside the false one is judged on the later of the two.
-    later = pay & (tally.habits.began > np.fmax(book.who.opened[lines.customer], 0) + 45)
+    later = pay & (tally.habits.began > np.fmax(book.who.opened[lines.customer], 0) + SETTLED_DAYS)
     pay &= later | (sum_by(tally.owner, later) == 0) | (sum_by(paired(tally.owner, lines.month), later) == 0)
     passed = tally.passed(pay, gone, limits.days)
     swept = pay & (ratio(sum_by(lines.pair, passed), sum_by(lines.pair, lines.value)) >= limits.share)
