@@ -29,7 +29,9 @@ def test_a_plain_list_of_nodes_is_all_relevant():
 
 
 def test_verdicts_under_another_heading_are_still_verdicts():
-    assert measures({"node": ["b", "d"], "confirmed": ["no", "yes"]}).loc["all", 4].true_positives == 1
+    table = pd.DataFrame({"node": ["b", "d"], "confirmed": ["no", "yes"]})
+    assert measures(table).loc["all", 4].true_positives == 1
+    assert "'confirmed' was taken for verdicts" in read_verdicts(table, "account", Settings()).notes[0]
 
 
 def test_a_verdict_with_a_period_holds_for_that_period_alone():

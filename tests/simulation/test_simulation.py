@@ -7,6 +7,7 @@ from moneytrail import demo, scenarios
 from moneytrail.customers.links import find_links
 from moneytrail.errors import InputError
 from moneytrail.settings import Settings
+from moneytrail.shifts.evaluation import read_verdicts
 from moneytrail.simulation import simulate
 from moneytrail.simulation.places import COUNTRIES
 from moneytrail.simulation.schemes import RINGS, TYPOLOGIES
@@ -20,6 +21,7 @@ def test_every_typology_plays_in_both_forms_with_valid_ibans(country):
     assert bank.truth.groupby("typology").careful.nunique().drop("listed payee").eq(2).sum() == len(TYPOLOGIES)
     assert bank.transfers[["sender", "receiver"]].isin(set(bank.customers.account)).any(axis=1).all()
     assert bank.customers.account.is_unique
+    assert all(read_verdicts(bank.truth, "transaction_id", Settings()).relevant.values())
     ids = bank.transfers.receiver.drop_duplicates()
     assert all(
         IBAN(id).validate(validate_bban=id[:2] in ("ES", "FR", "IT", "PL", "PT"))

@@ -78,8 +78,10 @@ def read_truth(session: Session, ledger: Ledger, source: Source) -> Truth:
     groups = {name: find_column(table, names) for name, names in GROUPS.items()}
     if len(table):  # a column of verdicts, if there is one, says which rows are bad
         judged = table.drop(columns=[name for name in (*groups.values(), find_column(table, ["period"])) if name])
-        verdicts = read_verdicts(judged, column, settings).relevant
-        table = table[table[column].isin({name for (name, _), bad in verdicts.items() if bad})]
+        verdicts = read_verdicts(judged, column, settings, given.has_header)
+        for note in verdicts.notes:
+            notices.note(note)
+        table = table[table[column].isin({name for (name, _), bad in verdicts.relevant.items() if bad})]
     names = table[column].unique().tolist()
     if not of_transfers:
         named = ledger.accounts.id.isin(names).to_numpy(bool)

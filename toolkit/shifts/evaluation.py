@@ -27,6 +27,7 @@ _WORDS = {
 class Verdicts:
     relevant: dict[tuple[str, str], bool]  # by node and period; the period is "" where the verdicts name none
     by_period: bool
+    notes: list[str]  # on how the table was read
 
 
 def read_verdicts(table: pd.DataFrame, level: str, settings: Settings, has_header: bool = True) -> Verdicts:
@@ -38,9 +39,12 @@ def read_verdicts(table: pd.DataFrame, level: str, settings: Settings, has_heade
     if node is None:
         found = ", ".join(table.columns)
         raise InputError(f"The verdicts need a column named node or {level}. Their columns are: {found}.")
+    notes = []
     if verdict is None:  # verdicts under another heading must not be taken for a list of relevant nodes
         others = {name: table[name].map(_plain) for name in table.columns if name not in (node, dated)}
         verdict = next((name for name, cells in others.items() if cells.isin(_WORDS).all() and any(cells)), None)
+        if verdict and has_header:
+            notes.append(f"The column {verdict!r} was taken for verdicts. If it holds something else, leave it out.")
     words = table[verdict] if verdict else ["relevant"] * len(table)
     periods = table[dated] if dated else [""] * len(table)
 
@@ -57,7 +61,7 @@ def read_verdicts(table: pd.DataFrame, level: str, settings: Settings, has_heade
                 raise InputError(f"{name!r} has two verdicts that disagree. Keep one, or add a column period.")
     if not any(relevant.values()):
         raise InputError("No verdict says relevant, so there is nothing for the list to find.")
-    return Verdicts(relevant, bool(dated))
+    return Verdicts(relevant, bool(dated), notes)
 
 
 def evaluate(shifts: pd.DataFrame, verdicts: Verdicts, depths: Sequence[int] = DEPTHS) -> pd.DataFrame:

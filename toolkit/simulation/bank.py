@@ -25,7 +25,9 @@ CUSTOMERS_A_LOOKALIKE = 30
 class Bank:
     transfers: pd.DataFrame
     customers: pd.DataFrame  # a row an account
-    truth: pd.DataFrame  # scheme, typology, careful, account, transaction_id: each planted transfer's own accounts
+    # A row for each customer's account in each planted transfer: scheme, typology, careful, account, transaction_id,
+    # and is_laundering, without which `learn` and `evaluate` would take `careful` for the label.
+    truth: pd.DataFrame
     lookalikes: pd.DataFrame  # kind, account
     watchlist: pd.DataFrame  # name, list, kind
 
@@ -94,7 +96,7 @@ def _exported(town: Town, watchlist: pd.DataFrame) -> Bank:
         }
     )
     truth = [
-        (*scheme, party.id, f"T{number:07}")
+        (*scheme, party.id, f"T{number:07}", True)
         for number, scheme in enumerate(schemes)
         if scheme
         for party in (payers[number], payees[number])
@@ -103,7 +105,7 @@ def _exported(town: Town, watchlist: pd.DataFrame) -> Bank:
     return Bank(
         transfers,
         _customer_file(town),
-        pd.DataFrame(truth, columns=["scheme", "typology", "careful", "account", "transaction_id"]),
+        pd.DataFrame(truth, columns=["scheme", "typology", "careful", "account", "transaction_id", "is_laundering"]),
         pd.DataFrame([(kind, party.id) for kind, party in town.lookalikes], columns=["kind", "account"]),
         watchlist,
     )

@@ -78,6 +78,8 @@ def evaluate_shifts(
     else:
         table = read_small_table(Path(verdicts), expected)
         judged = shifts.read_verdicts(table.rows, by, settings, table.has_header)
+    for note in judged.notes:
+        notices.note(note)
     rows = listed()
     measures = shifts.evaluate(rows, judged, k or shifts.DEPTHS)
     if len(rows) and measures.unjudged.eq(measures.listed).all():
