@@ -37,6 +37,8 @@ def test_a_seed_gives_one_bank_in_any_language():
     assert {"Czynsz", "Wynagrodzenie"} <= set(one.transfers.reference)
     with pytest.raises(InputError, match="Use IE"):
         simulate(1, "Narnia")
+    with pytest.raises(InputError, match="no typology 'mule'"):
+        simulate(1, customers=10, schemes=["mule"])
 
 
 def test_the_judge_counts_money():
@@ -54,13 +56,15 @@ def test_the_demo_is_small_and_typologies_can_be_planted_in_it(tmp_path):
     assert set(RINGS) < set(pd.read_csv(tmp_path / demo.TRUTH).typology)
     assert len(pd.read_csv(tmp_path / demo.WATCHLIST))
 
+    transfers.loc[0, "timestamp"] = "1926-01-15 00:00:00"  # no scheme may be planted in the empty century
     export, settings = Export.of(transfers, customers), Settings()
     ledger, before = export.ledger, export.profiles.copy()
     alerted = scenarios.detect(ledger, settings, export.profiles, export.links).account_score > 0
     planted = planting.plant_typologies(ledger, settings, export.profiles, export.links, alerted, "careless typologies")
     copy = planted.ledger
     assert export.profiles.equals(before)
-    assert np.array_equal(copy.key[copy.key >= 0], ledger.key)
+    assert np.array_equal(copy.key[copy.key >= 0], ledger.key[1:])
+    assert copy.at[0] == ledger.at[1]
     assert copy.accounts.id.is_monotonic_increasing
     assert (np.diff(copy.at) >= np.timedelta64(0)).all()
     assert not (planted.truth.accounts[: len(alerted)] & alerted).any()

@@ -7,6 +7,7 @@ amounts and shared particulars, and tries its route with small payments first.
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
+from moneytrail.errors import InputError
 from moneytrail.simulation.stage import MONTH, Party, Scheme, Stage
 
 Play = Callable[[Stage, bool], None]
@@ -14,8 +15,11 @@ TYPOLOGIES: dict[str, Play] = {}
 
 
 def play(stage: Stage, typology: str, careful: bool, number: int) -> None:
+    known = TYPOLOGIES | RINGS
+    if typology not in known:
+        raise InputError(f"The simulator has no typology {typology!r}. Use {', '.join(known)}.")
     with stage.playing(Scheme(f"{typology.replace(' ', '_').replace('-', '_')}-{number}", typology, careful)):
-        (TYPOLOGIES | RINGS)[typology](stage, careful)
+        known[typology](stage, careful)
 
 
 def _typology(name: str) -> Callable[[Play], Play]:

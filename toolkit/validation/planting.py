@@ -14,6 +14,7 @@ from moneytrail.flows.rings import typology as names
 from moneytrail.learning.truth import Truth, accounts_of
 from moneytrail.ledger import Ledger
 from moneytrail.ledger.arrays import row_order
+from moneytrail.ledger.strays import credibly_dated
 from moneytrail.model.thresholds import reporting_threshold
 from moneytrail.runtime.arrays import Ints, Mask
 from moneytrail.scenarios.book.book import Book
@@ -73,7 +74,7 @@ def plant(
 
     Schemes avoid the `alerted` accounts and each other's, where the ledger has enough: each must be found on its own.
     """
-    dice, free = np.random.default_rng(seed), ~alerted
+    ledger, dice, free = _without_strays(ledger), np.random.default_rng(seed), ~alerted
     low, high = np.quantile(ledger.value[ledger.value > 0], AMOUNTS[amounts])
     day = min(_DAY, (ledger.at[-1] - ledger.at[0]) // 20)
     whole_days = _has_whole_days(ledger)
@@ -90,7 +91,6 @@ def plant(
             payments.append((cast[payer], cast[payee], ledger.at[row] + delay, value, str(number), typology))
     added = pd.DataFrame(payments, columns=["sender", "receiver", "at", "value", "scheme", "typology"])
     added = added[ours[added.sender] | ours[added.receiver]]
-
     return _with_rows(ledger, added)
 
 
@@ -101,7 +101,7 @@ def plant_typologies(
 
     None where the ledger is too short for them, or nothing is known of its customers.
     """
-    book = Book.of(ledger, settings, profiles, links, everyone=False)
+    book = Book.of(_without_strays(ledger), settings, profiles, links, everyone=False)
     if book.who.known.sum() < FEWEST_ACCOUNTS or not len(book.lines) or book.lines.day.max() < FEWEST_DAYS:
         return None
     stage = Recruiter(book, alerted, seed)
@@ -125,6 +125,12 @@ def plant_typologies(
     added["at"] = np.clip(ledger.at[0].astype("datetime64[D]") + delay, ledger.at[0], ledger.at[-1])
     ours = profiles.ours.to_numpy(bool)
     return Planted(*_with_rows(ledger, added[ours[added.sender] | ours[added.receiver]]), profiles)
+
+
+def _without_strays(ledger: Ledger) -> Ledger:
+    """One absurd date would spread the schemes over empty decades."""
+    dated = credibly_dated(ledger.at)
+    return ledger.take(slice(dated.start, dated.stop))
 
 
 def _with_parties(stage: Recruiter, profiles: pd.DataFrame) -> tuple[Ledger, pd.DataFrame, dict[Party, int]]:
