@@ -4,6 +4,7 @@ import random
 from collections import Counter, defaultdict
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,13 +15,13 @@ from moneytrail.tracing.statements import Credits, Payments, Statement
 from moneytrail.tracing.walk import Limits, Walk
 
 
-def walk(rows, start, rule=Rule.PRO_RATA, backward=False, pseudo=(), asked=None, zero=False, **limits):
+def walk(rows, start, rule=Rule.PRO_RATA, backward=False, pseudo=(), queries=None, zero=False, **limits):
     """Rows are (time, sender, receiver, amount). `start` is some accounts, or the place of one row."""
     credits, payments = defaultdict(list), defaultdict(list)
     for key, (at, sender, receiver, amount) in enumerate(rows):
         payer, payee = (receiver, sender) if backward else (sender, receiver)
-        payments[payer].append((at, units(amount), payee, key))
-        credits[payee].append((at, units(amount)))
+        payments[payer].append((at, amount, payee, key))
+        credits[payee].append((at, amount))
 
     def statement(name):
         columns = (
@@ -30,7 +31,7 @@ def walk(rows, start, rule=Rule.PRO_RATA, backward=False, pseudo=(), asked=None,
         return Statement(*columns, backward, zero, name in pseudo)
 
     def read(accounts):
-        (set() if asked is None else asked).update(accounts)
+        ([] if queries is None else queries).append(set(accounts))
         return {name: statement(name) for name in accounts}
 
     if isinstance(start, int):
@@ -114,13 +115,26 @@ def test_small_amounts_keep_their_decimals():
     assert held(walk([(1, "A", "B", 0.0003), (1, "X", "B", 0.0001), (2, "B", "C", 0.0004)], "A")) == {"C": 0.0003}
 
 
+def test_sums_beyond_64_bits_stay_exact():
+    rows = [(1, "A", "B", 9e10), (1, "X", "B", 9e10), (2, "B", "C", 0.02), (3, "B", "D", 9e10), (4, "Y", "B", 1e17)]
+    assert held(walk(rows, "A")) == {"B": 44_999_999_999.99, "C": 0.01, "D": 45e9}
+
+
+def test_a_hubs_likely_payees_are_read_together_and_the_others_not_at_all():
+    rows = [(0, "A", "hub", 100), (0, "X", "hub", 1e6)]
+    rows += [(at, "hub", f"payee {at}", 1 if at % 100 else 90) for at in range(1, 3_001)]
+    queries = []
+    assert len(held(walk(rows, "A", queries=queries))) == 31
+    assert list(map(len, queries)) == [1, 1, 30]
+
+
 def test_limits_leave_the_money_where_they_cut_and_spare_the_reading():
     rows = [(1, "A", "B", 100), (1, "A", "small", 1), (2, "B", "C", 100), (2, "small", "D", 1), (3, "C", "E", 100)]
-    asked = set()
-    done = walk(rows, "A", asked=asked, hops=2, floor=units(5))
+    queries = []
+    done = walk(rows, "A", queries=queries, hops=2, floor=units(5))
     assert held(done) == {"C": 100, "small": 1}
     assert all(holder.cut == holder.held for holder in done.holders.values())
-    assert asked == {"A", "B"}
+    assert queries == [{"A"}, {"B"}]
 
 
 @pytest.mark.parametrize("name", ["Pro rata", "pro_rata", "prorata", "FIFO", "lib", "lowest intermediate balance"])
@@ -227,4 +241,4 @@ def test_passing_over_a_hubs_quiet_moments_changes_no_result(rule, monkeypatch):
 
 @given(st.lists(st.floats(0, 1e17) | st.integers(0, 10**9).map(lambda cents: cents / 100)))
 def test_many_amounts_are_converted_as_one_is(amounts):
-    assert all_units(amounts) == list(map(units, amounts))
+    assert all_units(np.array(amounts, float)).tolist() == list(map(units, amounts))

@@ -27,7 +27,6 @@ def write_trace(db: Database, trace: Trace, path: Path, zone: str) -> Path:
 
 
 def section(db: Database, trace: Trace, zone: str, href: Href = lambda *_: None) -> Markup:
-    holders = sorted(trace.walk.holders.items(), key=lambda item: (-item[1].held, item[1].hops, item[0]))
     transfers = trace.transfers(db, ROWS)
     transfers["written"] = [str(Money.sum([pair])) for pair in zip(transfers.amount, transfers.currency, strict=True)]
     transfers["traced"] = [str(Money.of(part, trace.currency)) for part in transfers.traced]
@@ -37,7 +36,7 @@ def section(db: Database, trace: Trace, zone: str, href: Href = lambda *_: None)
         zone=zone,
         href=href,
         drawing=_drawing(trace),
-        holders=holders[:ROWS],
+        holders=trace.ranked[:ROWS],
         transfers=transfers.to_dict("records"),
     )
 

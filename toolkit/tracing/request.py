@@ -1,17 +1,19 @@
 """What a user asked to trace, answered from the database. Only accounts that the money may reach are read."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 import pandas as pd
 
 from moneytrail.database import Database
+from moneytrail.database.connection import Row
 from moneytrail.errors import InputError, NotFoundError
 from moneytrail.ledger.transfers import transfers_named
 from moneytrail.model.time_range import ALL_TIME, TimeRange
-from moneytrail.tracing.rules import CENT, DECIMALS, Rule, all_units, units
+from moneytrail.runtime.threads import side_by_side
+from moneytrail.tracing.rules import CENT, DECIMALS, Rule, units
 from moneytrail.tracing.statements import Credits, Payments, Statement
 from moneytrail.tracing.walk import Limits, Walk
 
@@ -56,24 +58,15 @@ def follow(db: Database, request: Request, currency: str) -> Walk:
     known: dict[str, Statement] = {}
 
     def read(accounts: Collection[str]) -> dict[str, Statement]:
-        wanted = [account for account in accounts if account not in known]
-        options = {"backward": request.backward, "decimals": decimals, "sources": sources, "keys": keys}
-        for row in db.read("tracing/statements", accounts=wanted, **options) if wanted else ():
-            credits = Credits(row["credit_times"], all_units(row["credit_values"]))
-            payments = Payments(row["times"], all_units(row["values"]), row["others"], row["keys"])
-            known[row["account"]] = Statement(credits, payments, request.backward, request.zero_opening, row["pseudo"])
+        if wanted := [account for account in accounts if account not in known]:
+            known.update(_statements(db, request, accounts=wanted, decimals=decimals, sources=sources, keys=keys))
         if missing := [account for account in accounts if account not in known]:
             raise NotFoundError(f"There is no account {missing[0]!r}.", "`moneytrail find TEXT` looks for one.")
         return {account: known[account] for account in accounts}
 
     start, end = request.span
-    chosen = set(keys)
     seeds = {
-        account: {
-            key: amount
-            for at, key, amount in statement.payments()
-            if start <= at < end and (not chosen or key in chosen)
-        }
+        account: {key: amount for at, key, amount in statement.payments(keys or None) if start <= at < end}
         for account, statement in read(sources).items()
     }
     if not (total := sum(sum(amounts.values()) for amounts in seeds.values())):
@@ -83,6 +76,20 @@ def follow(db: Database, request: Request, currency: str) -> Walk:
     else:
         floor, free = units(request.min_amount), 0
     return Walk(read, seeds, request.rule, request.backward, Limits(end, request.max_hops or math.inf, floor, free))
+
+
+def _statements(db: Database, request: Request, **parameters: object) -> Iterator[tuple[str, Statement]]:
+    """Reading a hub is most of a trace's time, so the server reads its two sides at once."""
+
+    def side(onward: bool) -> dict[str, Row]:
+        rows = db.read("tracing/statements", onward=onward, sent=onward != request.backward, **parameters)
+        return {row["account"]: row for row in rows}
+
+    paid, received = side_by_side(side, (True, False))
+    for account in paid.keys() & received.keys():
+        row, credits = paid[account], Credits(received[account]["times"], received[account]["values"])
+        payments = Payments(row["times"], row["values"], row["others"], row["keys"])
+        yield account, Statement(credits, payments, request.backward, request.zero_opening, row["pseudo"])
 
 
 def _starting_transfers(db: Database, request: Request) -> tuple[list[int], list[str]]:

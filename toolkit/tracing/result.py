@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar, Self
 
 import pandas as pd
@@ -14,7 +15,7 @@ from moneytrail.model.money import Money
 from moneytrail.model.transfers import NAMED
 from moneytrail.runtime.text import counted
 from moneytrail.tracing.request import Request, follow
-from moneytrail.tracing.rules import Rule, exact
+from moneytrail.tracing.rules import WHOLE, Rule, exact
 from moneytrail.tracing.walk import Holder, Walk
 
 PASSED, RESTS, ENDS, LEFT, CUT = "passed on", "rests", "trail ends", "left the ledger", "cut short"
@@ -90,24 +91,27 @@ class Trace:
         names = {account: name for account, _, name, _ in found["described"] if name}
         return cls(request, walk, currency, outcomes, names, found["ids"])
 
-    @property
+    @cached_property
     def traced(self) -> int:
         return sum(holder.started for holder in self.walk.holders.values())
+
+    @cached_property
+    def ranked(self) -> list[tuple[str, Holder]]:
+        """The accounts, those that hold most on top."""
+        return sorted(self.walk.holders.items(), key=lambda item: (-item[1].held, item[1].hops, item[0]))
 
     def money(self, amount: int) -> str:
         return str(Money.of(exact(amount), self.currency))
 
     def accounts(self) -> pd.DataFrame:
-        """A row for each account, those that hold most on top."""
         carriers = defaultdict(list)
         for flow, transfer in zip(self.walk.flows, self.ids, strict=True):
             carriers[flow.payee].append(transfer)
-        ranked = sorted(self.walk.holders.items(), key=lambda item: (-item[1].held, item[1].hops, item[0]))
-        ids, holders = zip(*ranked, strict=True)
+        ids, holders = zip(*self.ranked, strict=True)
         table = {
             "account": ids,
-            "received": [float(exact(holder.received)) for holder in holders],
-            "held": [float(exact(holder.held)) for holder in holders],
+            "received": [holder.received / WHOLE for holder in holders],
+            "held": [holder.held / WHOLE for holder in holders],
             "hops": [holder.hops for holder in holders],
             "outcome": [self.outcomes[account] for account in ids],
             "name": pd.array([self.names.get(account) for account in ids], "str"),
@@ -122,16 +126,17 @@ class Trace:
         flows = sorted(self.walk.flows, key=lambda flow: -flow.traced)[:largest]
         table = transfer_table(db, [flow.key for flow in flows])
         table = table[[*TRANSFER_COLUMNS, *(name for name in NAMED if table[name].notna().any())]]
-        table["traced"], table["traced_currency"] = [float(exact(flow.traced)) for flow in flows], self.currency
+        table["traced"], table["traced_currency"] = [flow.traced / WHOLE for flow in flows], self.currency
         return table.sort_values(["timestamp", "id"], ignore_index=True)
 
     def table(self, db: Database, by_transfer: bool) -> TraceTable:
         table = TraceTable(self.transfers(db) if by_transfer else self.accounts())
-        table._trail = Trail(self.ids, f"a trace of {self._subject()}", self.notes())
+        table._trail = Trail(self.ids, f"a trace of {self._subject()}", self.notes)
         rule = self.request.rule.value
-        table.attrs = {"traced": exact(self.traced), "currency": self.currency, "rule": rule, "notes": self.notes()}
+        table.attrs = {"traced": exact(self.traced), "currency": self.currency, "rule": rule, "notes": [*self.notes]}
         return table
 
+    @cached_property
     def notes(self) -> list[str]:
         return [self.headline(), *self.whereabouts(), *self.assumptions()]
 

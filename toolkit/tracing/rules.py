@@ -8,16 +8,21 @@ from collections.abc import Sequence
 from decimal import Decimal
 from enum import StrEnum
 from itertools import takewhile
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from moneytrail.errors import InputError
+from moneytrail.model.money import exactly
 from moneytrail.runtime.arrays import Floats, Mask
 
 DECIMALS = 8  # a unit is a satoshi's worth of any currency
-CENT = 10 ** (DECIMALS - 2)
+WHOLE = int(10**DECIMALS)
+CENT = WHOLE // 100
+MOST_IN_64_BITS = 2**62 / WHOLE
 SLACK = 1e-9  # far more than the relative error of sums in floating point
+Units = NDArray[Any]
 
 
 class Rule(StrEnum):
@@ -41,17 +46,18 @@ _OTHER_NAMES = {Rule.LOWEST_BALANCE: ("lib", "libr", "lowest", "lowestbalance")}
 def units(amount: float) -> int:
     """A stored amount, exactly."""
     cents = round(amount * 100)
-    return cents * CENT if cents / 100 == amount else round(Decimal(str(amount)).scaleb(DECIMALS))
+    return cents * CENT if cents / 100 == amount else round(exactly(amount).scaleb(DECIMALS))
 
 
-def all_units(amounts: Sequence[float]) -> list[int]:
-    """The same for many, most of which are in whole cents."""
-    given = np.array(amounts, float)
-    cents = np.round(given * 100)
-    is_plain = (cents / 100 == given) & (given < 2**62 / 10**DECIMALS)
-    found: list[int] = (np.where(is_plain, cents, 0).astype(np.int64) * CENT).tolist()
-    for place in np.flatnonzero(~is_plain).tolist():
-        found[place] = units(amounts[place])
+def all_units(amounts: Floats) -> Units:
+    """The same for many, most of which are in whole cents. They are Python's integers if a sum could overflow."""
+    cents = (amounts * 100).round()
+    is_plain = (cents / 100 == amounts) & (amounts < MOST_IN_64_BITS)
+    found: Units = np.where(is_plain, cents, 0).astype(np.int64) * CENT
+    if amounts.sum() >= MOST_IN_64_BITS:
+        found = found.astype(object)
+    for place in (~is_plain).nonzero()[0]:
+        found[place] = units(amounts.item(place))
     return found
 
 
@@ -70,10 +76,10 @@ def share(traced: int, part: int, whole: int) -> int:
 def split(traced: int, parts: Sequence[int]) -> list[int]:
     """Spread traced money evenly over parts. The shares add up to it, and none exceeds its part."""
     shares, whole = [], sum(parts)
-    for part in parts:
+    for part in parts[:-1]:
         shares.append(share(traced, part, whole))
         traced, whole = traced - shares[-1], whole - part
-    return shares
+    return [*shares, traced]
 
 
 class Pot:
@@ -116,7 +122,7 @@ class Pot:
         return taken
 
     def may_pay_traced(self, before: Floats, credit: Floats, paid: Floats, in_cents: bool) -> Mask:
-        """For the next moments, as long as no traced money comes or goes: False only where none can go."""
+        """For the next moments, as long as no traced money comes: False only where none can go."""
         paid = paid * (1 + SLACK)
         if self.rule == Rule.PRO_RATA:  # a share under half of the grain is rounded away
             grain = CENT if in_cents and not self.traced % CENT else 1

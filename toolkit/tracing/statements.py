@@ -3,20 +3,20 @@
 A backward trace is a forward one with time and every transfer turned round. Here that is done once, so "pays" and
 "later" mean "was paid by" and "earlier" to a backward trace, whose times are negative.
 
-A hub has millions of transfers, and a trace stops at few. So they are arrays, of Python's integers where they are
-money, and a moment becomes a record only when it is asked for.
+A hub has millions of transfers, and a trace stops at few. So they are arrays, and a moment becomes a record only
+when it is asked for.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from moneytrail.runtime.arrays import Floats, Ints
-from moneytrail.tracing.rules import CENT, Pot
+from moneytrail.runtime.arrays import Floats, Mask
+from moneytrail.tracing.rules import CENT, Pot, Units, all_units
 
 STRIDE = 1_024  # the most moments that a trace passes over at once. In a shorter statement it stops at each
 
@@ -39,12 +39,12 @@ class Moment(NamedTuple):
 
 class Credits(NamedTuple):
     times: Sequence[int]  # the true ones, as in Payments
-    amounts: Sequence[int]
+    values: Sequence[float]
 
 
 class Payments(NamedTuple):
     times: Sequence[int]
-    amounts: Sequence[int]
+    values: Sequence[float]
     payees: Sequence[str]
     keys: Sequence[int]
 
@@ -63,78 +63,102 @@ class Statement:
         With `zero_opening`, it gets that money piece by piece, as it needs it.
         """
         way = -1 if backward else 1
-        times, place = np.unique(way * np.array([*credits.times, *payments.times], np.int64), return_inverse=True)
-        self._moment_of = place[len(credits.times) :]  # by payment
-        self._order = np.argsort(self._moment_of, kind="stable")
-        self._starts = np.searchsorted(self._moment_of[self._order], np.arange(len(times) + 1))
-        self._payments, self._known = payments, dict[int, Moment]()
-        self._credit = _summed(credits.amounts, place[: len(credits.times)], len(times))
-        self._paid = _summed(payments.amounts, self._moment_of, len(times))
+        times = way * np.fromiter(chain(payments.times, credits.times), np.int64)
+        self._amounts = all_units(np.fromiter(chain(payments.values, credits.values), float))
+        self._payees, self._keys = tuple(payments.payees), np.array(payments.keys, np.int64)
+
+        order = times.argsort()
+        times, amounts, is_payment = times[order], self._amounts[order], order < len(self._keys)
+        is_first = np.ones(len(times), bool)  # of its moment
+        is_first[1:] = times[1:] != times[:-1]
+        firsts = is_first.nonzero()[0]
+        self._paid = np.add.reduceat(amounts * is_payment, firsts)
+        self._credit = np.add.reduceat(amounts, firsts) - self._paid
+        # The payments in time order, the moment of each, and where each moment's payments begin.
+        self._order, self._moment_of = order[is_payment], is_first.cumsum()[is_payment] - 1
+        self._starts = _running(np.bincount(self._moment_of, minlength=len(firsts)))
 
         # Balances are worked out in true time.
-        changes = np.cumsum(np.append(np.zeros(1, object), way * (self._credit - self._paid)[::way]))
-        short = -np.minimum.accumulate(changes)
-        self.opening: int = 0 if zero_opening else short[-1]  # the balance assumed before its first transfer
-        added = short if zero_opening else np.full(len(changes), self.opening, object)
-        self._balance, self._unseen = (changes + added)[::way], np.diff(added)[::way]
-        self.times: list[int] = times.tolist()
+        changes = _running(way * (self._credit - self._paid)[::way])
+        added = -np.minimum.accumulate(changes)
+        if not zero_opening:
+            added[:] = added[-1]
+        self.opening: int = added.item(0)  # the balance assumed before its first transfer
+        self._balance, self._unseen = (changes + added)[::way], (added[1:] - added[:-1])[::way]
+        self.times: Sequence[int] = times[firsts].data
         self.pseudo = pseudo
 
     def __len__(self) -> int:
         return len(self.times)
 
     def __getitem__(self, place: int) -> Moment:
-        if place not in self._known:
-            _, amounts, payees, keys = self._payments
-            own = self._order[self._starts[place] : self._starts[place + 1]].tolist()
-            payments = sorted(Payment(payees[one], amounts[one], keys[one]) for one in own)
-            facts = self.times[place], self._balance[place], self._credit[place], payments, self._unseen[place]
-            self._known[place] = Moment(*facts)
-        return self._known[place]
+        own = self._order[self._starts[place] : self._starts[place + 1]].tolist()
+        payments = sorted([Payment(self._payees[one], self._amounts.item(one), self._keys.item(one)) for one in own])
+        before, credit, unseen = self._balance.item(place), self._credit.item(place), self._unseen.item(place)
+        return Moment(self.times[place], before, credit, payments, unseen)
 
     def place(self, at: int) -> int:
         """Of the first moment from this time on."""
         return bisect_left(self.times, at)
 
-    def payments(self) -> Iterator[tuple[int, int, int]]:
-        """The time, key and amount of each, in no order."""
-        times = (self.times[place] for place in self._moment_of.tolist())
-        return zip(times, self._payments.keys, self._payments.amounts, strict=True)
+    def pays_at(self, place: int) -> bool:
+        return bool(self._paid[place])
 
-    def next_payment(self, place: int) -> int | None:
-        """The place of the first moment from this one on that has a payment."""
+    def payments(self, keys: Collection[int] | None = None) -> Iterator[tuple[int, int, int]]:
+        """The time, key and amount of each, or of those with these keys."""
+        chosen = slice(None) if keys is None else np.isin(self._keys[self._order], list(keys))
+        rows, times = self._order[chosen], np.asarray(self.times)[self._moment_of[chosen]]
+        return zip(times.tolist(), self._keys[rows].tolist(), self._amounts[rows].tolist(), strict=True)
+
+    def next_payment(self, place: int, share: float = 0) -> int | None:
+        """The place of the first moment from this one on that has a payment.
+
+        A long statement may pass over those that pay less than `share` of the money in the account.
+        """
+        if share and len(self) > max(STRIDE, place):
+            stride = self._stride(place)
+            before, credit, paid, _ = (column[stride] for column in self._roughly)
+            place = _places(stride, paid >= share * (before + credit))[0]
         first = self._starts[place]
-        return int(self._moment_of[self._order[first]]) if first < len(self._order) else None
+        return int(self._moment_of[first]) if first < len(self._order) else None
 
-    def next_stop(self, place: int, pot: Pot) -> int:
-        """The first place from this one on at which traced money may leave the pot; or an earlier one."""
+    def stops(self, place: int, pot: Pot) -> list[int]:
+        """The next places from this one on. Between them no traced money leaves the pot, unless more of it comes."""
         if len(self) <= STRIDE:
-            return place
-        # Strides end at the same places, so that the stops which two plans call for become one.
-        end = min((place // STRIDE + 1) * STRIDE, len(self) - 1)
-        before, credit, paid, unseen = (column[place:end] for column in self._roughly)
-        moves = pot.may_pay_traced(before, credit, paid, self._is_in_cents) | (unseen > 0)
-        return place + int(moves.argmax()) if moves.any() else end
+            return [place]
+        stride = self._stride(place)
+        before, credit, paid, unseen = (column[stride] for column in self._roughly)
+        return _places(stride, pot.may_pay_traced(before, credit, paid, self._is_in_cents) | (unseen > 0))
 
     def passed(self, start: int, end: int) -> tuple[int, int]:
         """What came in and what was paid, from one place up to another."""
-        credited, paid = self._running
-        return credited[end] - credited[start], paid[end] - paid[start]
+        credited, paid = self._totals
+        return credited.item(end) - credited.item(start), paid.item(end) - paid.item(start)
+
+    def _stride(self, place: int) -> slice:
+        """Strides end at the same places, so that the stops which two plans call for become one."""
+        return slice(place, min((place // STRIDE + 1) * STRIDE, len(self) - 1))
 
     @cached_property
-    def _running(self) -> list[NDArray[Any]]:
-        return [np.cumsum(np.append(np.zeros(1, object), column)) for column in (self._credit, self._paid)]
+    def _totals(self) -> tuple[Units, Units]:
+        return _running(self._credit), _running(self._paid)
 
     @cached_property
     def _roughly(self) -> list[Floats]:
-        return [column.astype(float) for column in (self._balance, self._credit, self._paid, self._unseen)]
+        return [column.astype(float) for column in (self._balance[:-1], self._credit, self._paid, self._unseen)]
 
     @cached_property
     def _is_in_cents(self) -> bool:
-        return not (self._credit % CENT).any() and not (self._paid % CENT).any()
+        return not (self._amounts % CENT).any()
 
 
-def _summed(amounts: Sequence[int], places: Ints, size: int) -> NDArray[Any]:
-    sums = np.zeros(size, object)
-    np.add.at(sums, places, np.array(amounts, object))
+def _running(values: Units) -> Units:
+    """The sum before each value, and then that of all."""
+    sums = np.zeros(len(values) + 1, values.dtype)
+    values.cumsum(out=sums[1:])
     return sums
+
+
+def _places(stride: slice, chosen: Mask) -> list[int]:
+    """The chosen places of a stride, and then its end."""
+    return [*(stride.start + chosen.nonzero()[0]).tolist(), stride.stop]

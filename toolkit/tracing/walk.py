@@ -2,8 +2,9 @@
 
 import heapq
 import math
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from moneytrail.tracing.statements import Moment, Payment, Statement
 
 Reader = Callable[[Collection[str]], Mapping[str, Statement]]
 ACCOUNTS_AHEAD, MOMENTS_AHEAD = 50, 300  # the most that one query reads ahead, and looks at to choose them
+FURTHEST_AHEAD = 5_000  # moments of one account: beyond them, what it holds now says little
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Holder:
     statement: Statement | None = None  # None until it is followed
     pot: Pot | None = None  # None while it holds no traced money that can move
     next: int = 0  # its next moment
+    stops: Sequence[int] = ()  # the moments that it has planned to play
 
 
 @dataclass
@@ -72,7 +75,7 @@ class Walk:
         self._due: dict[str, int] = {}  # accounts with a moment now, and the traced money in its credit
         for account, keys in self.seeds.items():
             self._follow(account)
-            for at in {at for at, key, _ in self._statements[account].payments() if key in keys}:
+            for at in {at for at, _, _ in self._statements[account].payments(keys)}:
                 heapq.heappush(self._agenda, (at, account))
         while self._agenda and self._agenda[0][0] < self.limits.end:
             self._now = self._agenda[0][0]
@@ -83,13 +86,14 @@ class Walk:
     def _settle(self) -> None:
         """Play the present moment: payers before their payees, so that money can pass along a chain within it."""
         while self._due:
-            payers = [account for account in self._due if self._moment(account).payments]
+            payers = [account for account in self._due if self._statements[account].pays_at(self.holders[account].next)]
             for account in self._in_order(payers) if len(payers) > 1 else payers or list(self._due):
                 if account in self._due:
                     self._play(account)
 
     def _play(self, account: str) -> None:
-        holder, moment, arrived = self.holders[account], self._moment(account), self._due.pop(account)
+        holder, arrived = self.holders[account], self._due.pop(account)
+        moment = self._statements[account][holder.next]
         pot = holder.pot or Pot(self.rule, moment.before)
         parts = [payment.amount for payment in moment.payments]
         if self.backward and moment.unseen:  # the trail of this part ends here
@@ -99,7 +103,7 @@ class Walk:
             holder.unseen += moment.unseen
         shares = split(pot.take(sum(parts)), parts) if parts else []
         holder.pot, holder.next = pot if pot.traced else None, holder.next + 1
-        self._plan(account)
+        self._plan(account, anew=bool(arrived or moment.unseen))
 
         seeds = self.seeds.get(account, ())
         for payment, traced in zip(moment.payments, shares, strict=False):
@@ -127,7 +131,7 @@ class Walk:
             self.circled += traced
             holder.pot = holder.pot or Pot(self.rule, self._balance_after(holder.statement[holder.next - 1]))
             holder.pot.mark(traced)
-            self._plan(account)
+            self._plan(account, anew=True)
         else:
             self._make_due(account)
             self._due[account] += traced
@@ -135,6 +139,11 @@ class Walk:
     @property
     def _floor(self) -> int:
         return self.limits.floor if self._work >= self.limits.free else 0
+
+    @property
+    def _least_likely(self) -> int:
+        """The least share of an even mix that has its payee followed, once it is rounded to the cent."""
+        return max(self._floor, CENT) - CENT // 2
 
     def _balance_after(self, moment: Moment) -> int:
         unseen = -moment.unseen if self.backward else moment.unseen
@@ -153,25 +162,29 @@ class Walk:
             holder.next = place  # what it did while it held no traced money shows in its balance alone
             self._due[account] = 0
 
-    def _plan(self, account: str) -> None:
+    def _plan(self, account: str, anew: bool) -> None:
+        """Put its next stop on the agenda. `anew` says that its pot has changed in a way that no plan foresaw."""
         holder, statement = self.holders[account], self._statements[account]
         if holder.pot and holder.next < len(statement):
-            heapq.heappush(self._agenda, (statement.times[statement.next_stop(holder.next, holder.pot)], account))
+            if anew or not holder.stops or holder.stops[-1] < holder.next:
+                holder.stops = statement.stops(holder.next, holder.pot)
+            stop = holder.stops[bisect_left(holder.stops, holder.next)]
+            heapq.heappush(self._agenda, (statement.times[stop], account))
 
     def _place(self, account: str) -> int:
         return self._statement(account).place(self._now)
-
-    def _moment(self, account: str) -> Moment:
-        return self._statements[account][self.holders[account].next]
 
     def _statement(self, account: str) -> Statement:
         """Read an account, and some that traced money is likely to reach next: a query for each would be slow."""
         if account not in self._statements:
             wanted = {account}
             for _ in range(MOMENTS_AHEAD):
-                if not self._ahead or self._ahead[0][0] >= self.limits.end or len(wanted) >= ACCOUNTS_AHEAD:
+                if not self._ahead or len(wanted) >= ACCOUNTS_AHEAD:
                     break
-                at, payer, place = heapq.heappop(self._ahead)
+                at, payer, place = self._ahead[0]
+                if at >= self.limits.end or place > self._place(payer) + FURTHEST_AHEAD:
+                    break
+                heapq.heappop(self._ahead)
                 self._look_ahead(payer, place + 1)
                 if at >= self._now:
                     wanted.update(self._likely_payees(payer, self._statements[payer][place]))
@@ -179,8 +192,9 @@ class Walk:
         return self._statements[account]
 
     def _look_ahead(self, payer: str, start: int) -> None:
-        statement = self._statements[payer]
-        if (place := statement.next_payment(max(start, self._place(payer)))) is not None:
+        statement, held = self._statements[payer], self.holders[payer].held
+        share = 0 if payer in self.seeds and not held else self._least_likely / (held or 1)
+        if (place := statement.next_payment(max(start, self._place(payer)), share)) is not None:
             heapq.heappush(self._ahead, (statement.times[place], payer, place))
 
     def _likely_payees(self, payer: str, moment: Moment) -> Iterator[str]:
@@ -190,7 +204,7 @@ class Walk:
         if holder.hops + 1 < self.limits.hops:
             for payee, amount, key in moment.payments:
                 traced = amount if key in self.seeds.get(payer, ()) else amount * mix
-                if payee not in self._statements and traced >= max(self._floor, CENT):
+                if payee not in self._statements and traced >= self._least_likely:
                     yield payee
 
     def _worth_following(self, origin: str, payments: list[Payment]) -> Iterator[str]:

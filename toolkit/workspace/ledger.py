@@ -141,6 +141,6 @@ class LedgerVerbs(Base):
             from moneytrail.reports.trace import write_trace
 
             write_trace(db, trace, path, self.settings.timezone)
-        for line in trace.notes():
+        for line in trace.notes:
             self.session.notices.note(line.replace("\n", "\\n"))
         return trace.table(db, by_transfer)
