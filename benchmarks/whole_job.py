@@ -1,8 +1,8 @@
 """The whole job, from a file to the report, each time in a new workspace whose server has yet to start.
 
 usage: whole_job.py papers LEDGER.csv SCRIPT   against the papers' pipeline; then a rerun, and the listings
-       whole_job.py daily LEDGER.csv           a day added to 12 weeks and to 40, against the first runs
-       whole_job.py scale LEDGER.csv           against ten copies of it, each among accounts of its own
+       whole_job.py daily LEDGER.csv           each of three days added to 12 weeks and to 40, against the first runs
+       whole_job.py scale LEDGER.csv [MODEL]   nine copies of it, each among accounts of its own; with a learnt.json
        whole_job.py demo                       against a bare server's first answer
        whole_job.py files FILE [OPTION...]     any ledger, with the options of `run`
        whole_job.py kinds [KIND...]            giant (one component), hub, and tiny (400 windows); each small and large
@@ -12,6 +12,7 @@ the pipeline to compare with on so many weeks, and prints its seconds a week.
 """
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -32,6 +33,7 @@ from moneytrail.database import Database
 from moneytrail.database.server.backup import SERVER
 from moneytrail.database.server.home import USER
 from moneytrail.database.server.local import LocalServer
+from moneytrail.queue.inputs import MODEL_FILE
 
 
 def command(workspace: Path, *arguments: object, quiet: bool = True) -> tuple[float, list[dict]]:
@@ -108,12 +110,12 @@ def daily(ledger: str) -> None:
     for weeks in (12, 40):
         with new_workspace() as workspace:
             seconds, day = [], start + timedelta(weeks=weeks)
-            for chosen in (f"< '{day}'", f"= '{day}'"):
+            for chosen in (f"< '{day}'", *(f"= '{day + timedelta(days=later)}'" for later in range(3))):
                 rows.filter(f'"Date" {chosen}').write_csv(str(file := workspace.parent / f"{len(seconds)}.csv"))
                 seconds.append(watched_run(workspace, file)[0])
-        print(f"After {weeks} weeks, a day takes {seconds[1] / seconds[0]:.2f} of the first run.", flush=True)
-        days.append(seconds[1])
-    print(f"After 40 weeks, it takes {days[1] / days[0]:.2f} times what it takes after 12.")
+        days.append(np.array(seconds[1:]))
+        print(f"After {weeks} weeks, the days take {(days[-1] / seconds[0]).round(3)} of the first run.", flush=True)
+    print(f"After 40 weeks, they take {(days[1] / days[0]).round(2)} times what they take after 12.")
 
 
 def demo() -> None:
@@ -134,13 +136,13 @@ def copies(ledger: str, count: int, target: Path) -> None:
     rows.select(f"* EXCLUDE (copy) REPLACE ({apart})").write_csv(str(target))
 
 
-def scale(ledger: str) -> None:
+def scale(ledger: str, model: str | None = None) -> None:
     with new_workspace() as workspace:
-        tenth, _ = watched_run(workspace, ledger)
-    with new_workspace() as workspace:
-        copies(ledger, 10, large := workspace.parent / "large.csv")
-        whole, _ = watched_run(workspace, large)
-        print(f"A row costs {whole / 10 / tenth:.2f} times what it costs in a tenth of the ledger.", flush=True)
+        copies(ledger, 9, large := workspace.parent / "large.csv")
+        if model:
+            (workspace / MODEL_FILE).parent.mkdir(parents=True)
+            shutil.copy(model, workspace / MODEL_FILE)
+        watched_run(workspace, large)
         time_commands(workspace)
 
 

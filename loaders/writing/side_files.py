@@ -3,10 +3,12 @@
 import csv
 import io
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from moneytrail.ledger.imports import Import
 from moneytrail.loaders.staging.lines import Source
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.runtime.files import replacing
@@ -15,35 +17,37 @@ from moneytrail.runtime.text import spreadsheet_text
 
 def write(workspace: Path, stage: Stage, source: Source) -> tuple[str | None, str | None]:
     """Gives the paths of the rejected rows and of the labels, where there are any."""
-    table, labels = source.table, None
+    labels = None
     if source.is_stored:  # its lines have not been given their stored ids this time
-        paths = (_path(workspace, kind, table.name, table.sha256) for kind in ("rejects", "labels"))
+        paths = (_path(workspace, kind, source.record) for kind in ("rejects", "labels"))
         rejects, labels = (str(path) if path.exists() else None for path in paths)
         if (rejects or not source.rejected) and (labels or "label" not in source.reading.columns):
             return rejects, labels
-    remove(workspace, table.name, table.sha256)
+    remove(workspace, source.record)
     rejects = str(write_rejects(workspace, stage, source)) if source.rejected else None
     if "label" in source.reading.columns:
         labelled = stage.rows(f"""SELECT DISTINCT id, coalesce(scheme, ''), coalesce(typology, '') FROM accepted
             WHERE file = {stage.bind(source.file)} AND label ORDER BY ALL""")
-        path = _path(workspace, "labels", table.name, table.sha256)
+        path = _path(workspace, "labels", source.record)
         labels = str(_write(path, ["transaction_id", "scheme", "typology"], labelled))
     return rejects, labels
 
 
 def write_rejects(workspace: Path, stage: Stage, source: Source, most: int | None = None) -> Path:
-    path = _path(workspace, "rejects", source.table.name, source.table.sha256)
+    path = _path(workspace, "rejects", source.record)
     return _write(path, ["line", "reason", "row"], islice(_rejects(stage, source), most))
 
 
-def remove(workspace: Path, name: str, sha256: str) -> None:
+def remove(workspace: Path, record: Import) -> None:
     for kind in ("rejects", "labels"):
-        _path(workspace, kind, name, sha256).unlink(missing_ok=True)
+        _path(workspace, kind, record).unlink(missing_ok=True)
 
 
-def _path(workspace: Path, kind: str, name: str, sha256: str) -> Path:
-    plain = re.sub(r"[^A-Za-z0-9.-]+", "_", Path(name).name)[-60:].strip("._")
-    return workspace / kind / f"{plain}-{sha256[:8]}.csv"
+def _path(workspace: Path, kind: str, record: Import) -> Path:
+    plain = re.sub(r"[^A-Za-z0-9.-]+", "_", Path(record.file).name)[-60:].strip("._")
+    # The sheets of one workbook may differ only in letters that the plain name lacks.
+    sheet = "" if record.part.isascii() else f"-{zlib.crc32(record.part.encode()):08x}"
+    return workspace / kind / f"{plain}{sheet}-{record.sha256[:8]}.csv"
 
 
 def _write(path: Path, header: list[str], rows: Iterable[Iterable[str]]) -> Path:

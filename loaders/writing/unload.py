@@ -59,7 +59,7 @@ def take_back(db: Database, folder: Path, which: int | str | Path, notices: Noti
             store_spellings(db, aliases.resolve(others), Spellings(kept, implied))
         db.auto("loaders/remove_unused_accounts")
         db.write("loaders/remove_import", number=record.id)
-    side_files.remove(folder, record.file, record.sha256)
+    side_files.remove(folder, record)
     [after] = db.read("ledger/extent")
     removed = before["transfers"] - after["transfers"]
     held = 0 if record.status == REMOVING else sum(one.transfers for one in record.database_totals.values())
