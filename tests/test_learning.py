@@ -7,9 +7,12 @@ import pytest
 from queue_ledgers import town
 
 from moneytrail.errors import MoneytrailError
+from moneytrail.flows import detect
 from moneytrail.learning import fitting, targets
 from moneytrail.learning.model import Model, features_of
+from moneytrail.learning.settled import judge
 from moneytrail.ledger import Ledger
+from moneytrail.runtime.memo import Memo
 from moneytrail.settings import Settings
 
 
@@ -37,6 +40,24 @@ def test_a_damaged_model_is_refused(fitted, tmp_path, damage):
     )
     with pytest.raises(MoneytrailError, match=r"damaged.*--forget"):
         Model.read(tmp_path / "model.json")
+
+
+def test_a_later_run_scores_only_what_had_not_settled_and_gives_the_same(monkeypatch):
+    rows, memo = town(), Memo()
+    early, ledger = Ledger.from_frame(rows[rows.day < 85]), Ledger.from_frame(rows)
+    table = features_of(ledger, Settings())
+    examples = fitting.Examples(table, np.arange(len(table)), np.ones(len(table)))
+    model = fitting._trees(examples, (table.score + table.larger_than > 0.98).to_numpy(int))
+    expected, flagged = model.judge(ledger, Settings())
+    earlier = detect(early, Settings()).history
+    judge(model, early, Settings(), memo, None, earlier)
+
+    scored, risk = [], Model.risk
+    monkeypatch.setattr(Model, "risk", lambda self, table: scored.append(len(table)) or risk(self, table))
+    found = judge(model, ledger, Settings(), memo, earlier, detect(ledger, Settings(), earlier).history)
+    np.testing.assert_allclose(found[0], expected, atol=1e-6)
+    pd.testing.assert_frame_equal(found[1], flagged, check_index_type=False)
+    assert 0 < flagged.index[0] < ledger.rows_before(earlier.settled_until) == len(ledger) - sum(scored)
 
 
 def test_a_model_that_does_not_beat_the_signals_is_not_adopted(monkeypatch):

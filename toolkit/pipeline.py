@@ -101,9 +101,9 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
 
     # 6. What no reader has to wait for.
     windows.finish(db, notices)
+    searched.memo.write(summaries)  # first, since a history vouches for the learnt model's part of it
     if searched.history:
         store_history(summaries, ledger, searched.history)
-    searched.memo.write(summaries)
     if our_bank and not settings.our_bank:
         notices.note(f"This is read as an export of the bank {our_bank}, so only its customers are ranked.")
     _tell(notices, facts, stored)

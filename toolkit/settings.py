@@ -55,7 +55,7 @@ class Settings(BaseModel):
     institution: str | None = Field(
         default=None, description="Your institution, as reports and statements name it.", examples=["Example Bank AG"]
     )
-    high_risk_countries: tuple[str, ...] = Field(default=(), description="Countries, spelt as in the ledger.")
+    high_risk_countries: tuple[str, ...] = Field(default=(), description="Countries, by name or ISO code.")
     reporting_threshold: PositiveFloat | None = Field(
         default=None,
         description="The amount from which a payment must be reported. By default one that suits the base currency.",

@@ -88,18 +88,19 @@ def test_structuring_follows_the_threshold():
 @pytest.mark.parametrize(
     ("planted", "countries", "raised"),
     [
-        ([("p7", "far", 90, 12_000), ("p7", "far", 92, 15_000)], ("xx",), True),
+        ([("p7", "far", 90, 12_000), ("p7", "far", 92, 15_000)], ("cy",), True),
+        ([("p7", "far", 90, 12_000), ("p7", "far", 92, 15_000)], ("Cyprus",), True),
         ([("p7", "far", 90, 12_000), ("p7", "far", 92, 15_000)], ("YY",), False),
-        ([("p7", "far", 90, 25)], ("XX",), False),
-        ([("p7", "far", day, 12_000) for day in range(3, 150, 30)], ("XX",), True),
+        ([("p7", "far", 90, 25)], ("CY",), False),
+        ([("p7", "far", day, 12_000) for day in range(3, 150, 30)], ("CY",), True),
     ],
-    ids=["new", "not listed", "trivial", "old"],
+    ids=["new", "by name", "not listed", "trivial", "old"],
 )
 def test_a_corridor_must_be_listed_and_material(planted, countries, raised):
-    findings = found_in(with_planted(planted, country={"far": "XX"}), planted, high_risk_countries=countries)
+    findings = found_in(with_planted(planted, country={"far": "CY"}), planted, high_risk_countries=countries)
     assert [finding.typology for finding in findings] == ["high-risk corridor"] * raised
     assert all(
-        f"paid {sum(row[3] for row in planted):,}" in finding.reason and "with XX" in finding.reason
+        f"paid {sum(row[3] for row in planted):,}" in finding.reason and "with CY" in finding.reason
         for finding in findings
     )
 

@@ -94,7 +94,7 @@ def test_an_undecided_alert_stays_when_it_fades_and_gets_an_outcome_when_it_is_u
     town.unload(2)
     town.run()
     assert loop["id"] not in set(town.alerts(status="all").id)
-    assert town.audit(loop["id"]).what.iloc[-1] == "withdrawn without a verdict: its evidence was unloaded"
+    assert town.audit(loop["id"]).what.iloc[-1] == "withdrawn without a verdict: the evidence was unloaded"
     assert town.show(loop["id"]).status[0] == "withdrawn"
     assert any(loop["id"] in note and "withdrawn" in note for note in told.notes)
     assert town.verify_audit().problems[0] == []

@@ -37,7 +37,7 @@ MinStability = Annotated[
     float | None,
     _option("--min-stability", "RHO", "Paper: the Spearman that a metric must exceed (0.48); -1 keeps all."),
 ]
-HighRisk = Annotated[list[str] | None, _option("--high-risk", "COUNTRY", "As spelt in the ledger. Repeatable.")]
+HighRisk = Annotated[list[str] | None, _option("--high-risk", "COUNTRY", "By name or ISO code. Repeatable.")]
 Thresholds = Annotated[
     list[str] | None,
     _option("--threshold", "[CLASS=]AMOUNT", "The least money that a node of this risk class must move. Repeatable."),

@@ -5,10 +5,16 @@ import pandas as pd
 
 from moneytrail.ledger.arrays import Ledger
 from moneytrail.runtime.arrays import Mask
+from moneytrail.settings import Settings
 
 NEARLY_ALL = 0.98  # of the transfers; the rest may be bookings on the bank's internal accounts
 MOST_BETWEEN_OTHERS = 0.002  # more transfers between other banks than this, and the ledger is a network's
 FEWEST_TRANSFERS = 100  # below this, one bank may be on every transfer by chance
+
+
+def with_our_bank(settings: Settings, ledger: Ledger, profiles: pd.DataFrame) -> Settings:
+    """The settings with the bank that is recognised, unless they name one."""
+    return settings.changed(our_bank=settings.our_bank or recognise_bank(ledger, profiles.in_file.to_numpy(bool)))
 
 
 def recognise_bank(ledger: Ledger, in_file: Mask | None = None) -> str | None:

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from moneytrail.customers.countries import read_countries
 from moneytrail.customers.names import Texts, read_names
 from moneytrail.customers.own_bank import our_accounts
-from moneytrail.customers.values import read_countries, read_dates, read_monthly_amounts
+from moneytrail.customers.values import read_dates, read_monthly_amounts
 from moneytrail.customers.vocabulary import KINDS, RISK_CLASSES, columns_of, word_key
 from moneytrail.ledger.arrays import Ledger
 from moneytrail.runtime.memo import Memo, text_array

@@ -1,4 +1,4 @@
-"""Dates, amounts and countries as people type them into a customer file.
+"""Dates and amounts as people type them into a customer file.
 
 Each reader takes a column's distinct texts, and gives those that it can read. What it leaves out is unreadable or
 ambiguous.
@@ -7,10 +7,8 @@ ambiguous.
 import re
 from collections.abc import Sequence
 from datetime import date, timedelta
-from functools import cache
 from math import nan
 
-from moneytrail.customers.vocabulary import word_key
 from moneytrail.loaders.parsing.days import read_days
 
 _TIME = re.compile(r"[T ]+\d\d?:\d\d.*")
@@ -30,7 +28,6 @@ _HARMLESS = set(
     mese euro euros kr zł""".split()  # noqa: SIM905
 )
 _SIGNS = {"€": "EUR", "£": "GBP"}
-_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "pl")
 
 
 def read_dates(texts: Sequence[str]) -> dict[str, date | None]:
@@ -98,23 +95,3 @@ def _number(digits: str, decimal_marks: set[str], three_decimals: set[str]) -> f
         if re.fullmatch(rf"[1-9]\d{{0,2}}([{group}]\d{{2,3}})*[{group}]\d{{3}}([{mark}]\d+)?", digits):
             return float(digits.replace(group, "").replace(mark, "."))
     return float(digits.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", digits) else None
-
-
-def read_countries(texts: Sequence[str]) -> dict[str, str]:
-    """ISO 3166 codes of two letters. A name that is not known stays as it is."""
-    return {
-        text: text if re.fullmatch("(?!UK)[A-Z]{2}", text) else _countries().get(word_key(text), text) for text in texts
-    }
-
-
-@cache
-def _countries() -> dict[str, str]:
-    import pycountry
-    from babel import Locale
-
-    codes = {"uk": "GB"}
-    for country in pycountry.countries:
-        codes |= dict.fromkeys(map(word_key, (country.alpha_2, country.alpha_3, country.name)), country.alpha_2)
-    for language in _LANGUAGES:
-        codes = {word_key(name): code for code, name in Locale(language).territories.items() if len(code) == 2} | codes
-    return codes

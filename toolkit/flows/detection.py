@@ -20,9 +20,8 @@ from moneytrail.flows.scope import Scope
 from moneytrail.flows.signals.scores import RECEIVER, SENDER
 from moneytrail.flows.signals.search import SIGNALS
 from moneytrail.flows.steps import Position, Step
-from moneytrail.flows.walk import walk
+from moneytrail.flows.walk import searched_rows, walk
 from moneytrail.ledger import Ledger
-from moneytrail.ledger.strays import credibly_dated
 from moneytrail.model.findings import Finding
 from moneytrail.runtime.arrays import Floats, Ints
 from moneytrail.runtime.notices import SILENT, Notices
@@ -69,13 +68,10 @@ def detect(
     if earlier and not earlier.fits(ledger, settings, parameters):
         raise ConflictError("The flow signals' history was made from other rows or settings. Search without it.")
     scope = Scope.of(ledger, settings, parameters, earlier.names if earlier else None)
-    dated = credibly_dated(ledger.at, parameters.stray_rows, parameters.stray_gap)
-    tally, resume = _Tally(), None
-    if earlier:
-        dated = range(int(ledger.at.searchsorted(np.datetime64(earlier.position.origin, "s"))), dated.stop)
-        number, (marks, absurd) = pd.Index(scope.names).get_indexer(pd.Index(earlier.names)), earlier.placed(ledger)
-        tally = _Tally((marks,), absurd, number[earlier.intermediaries], earlier.crowded, earlier.shortened)
-        resume = earlier.position, earlier.summary.renumbered(number, scope.parties), marks
+    dated, tally, resume = searched_rows(scope, earlier), _Tally(), earlier.resume(scope) if earlier else None
+    if earlier and resume:
+        absurd, recognised = earlier.placed(ledger, earlier.absurd), earlier.parties(scope)[earlier.intermediaries]
+        tally = _Tally((resume[-1],), absurd[absurd >= 0], recognised, earlier.crowded, earlier.shortened)
 
     settled = None
     with notices.step("Searching the flows", len(dated)) as advance:

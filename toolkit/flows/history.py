@@ -9,13 +9,14 @@ from typing import Any, Self
 from zipfile import BadZipFile
 
 import numpy as np
-from pandas.util import hash_array
+import pandas as pd
 
 from moneytrail.errors import InputError
 from moneytrail.flows.baseline.summary import Summary
 from moneytrail.flows.marks import Marks
 from moneytrail.flows.parameters import FlowParameters
 from moneytrail.flows.rings.told import Told
+from moneytrail.flows.scope import Scope
 from moneytrail.flows.steps import Position
 from moneytrail.ledger import Ledger
 from moneytrail.runtime.arrays import Ints
@@ -73,11 +74,19 @@ class History:
         """The number that the first transfer has in this ledger, or would have. Settled rows keep their order."""
         return _rows_before(ledger, self.horizon) - self.rows
 
-    def placed(self, ledger: Ledger) -> tuple[Marks, Ints]:
-        """The marks, and the absurd rows, under this ledger's row numbers: all, or those from `reads_from` on."""
-        first, least = self.first_row(ledger), 0 if self.is_whole(ledger) else _rows_before(ledger, self.position.start)
-        marks, absurd = replace(self.marks, row=self.marks.row + first), self.absurd + first
-        return marks.take(marks.row >= least), absurd[absurd >= least]
+    def placed(self, ledger: Ledger, rows: Ints) -> Ints:
+        """Its rows under this ledger's numbers, or -1. Without the first transfer, those from `reads_from` count."""
+        rows = rows + self.first_row(ledger)
+        return rows if self.is_whole(ledger) else np.where(rows >= _rows_before(ledger, self.position.start), rows, -1)
+
+    def resume(self, scope: Scope) -> tuple[Position, Summary, Marks]:
+        """Where a walk through this scope's ledger goes on."""
+        marks = replace(self.marks, row=self.placed(scope.ledger, self.marks.row))
+        return self.position, self.summary.renumbered(self.parties(scope), scope.parties), marks.take(marks.row >= 0)
+
+    def parties(self, scope: Scope) -> Ints:
+        """The number that each of its parties has now."""
+        return pd.Index(scope.names).get_indexer(pd.Index(self.names))
 
     def to_bytes(self) -> bytes:
         """A NumPy archive, with nothing pickled."""
@@ -113,7 +122,7 @@ def basis(ledger: Ledger, settings: Settings, parameters: FlowParameters) -> str
 def checksum(ledger: Ledger, start: int, end: int) -> int:
     """Of the times and values of the rows between two seconds. Sums wrap round."""
     rows = slice(_rows_before(ledger, start), _rows_before(ledger, end))
-    times, values = (hash_array(column[rows].view(np.uint64)) for column in (ledger.at, ledger.value))
+    times, values = (pd.util.hash_array(column[rows].view(np.uint64)) for column in (ledger.at, ledger.value))
     return int((times * values).sum())
 
 

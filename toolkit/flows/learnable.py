@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from moneytrail.flows.history import History
 from moneytrail.flows.parameters import FlowParameters
 from moneytrail.flows.scope import Scope
 from moneytrail.flows.signals.scores import FAINT
 from moneytrail.flows.signals.search import SIGNALS
-from moneytrail.flows.walk import Judged, walk
+from moneytrail.flows.walk import Judged, searched_rows, walk
 from moneytrail.ledger import Ledger
-from moneytrail.ledger.strays import credibly_dated
 from moneytrail.runtime.arrays import Floats, Ints, Mask
 from moneytrail.settings import Settings
 
@@ -37,8 +37,8 @@ def features(ledger: Ledger, settings: Settings) -> pd.DataFrame:
     return pd.concat(features_by_step(ledger, settings), ignore_index=True)
 
 
-def features_by_step(ledger: Ledger, settings: Settings) -> Iterator[pd.DataFrame]:
-    """The same, some weeks at a time. A table's index is its rows in the ledger."""
+def features_by_step(ledger: Ledger, settings: Settings, earlier: History | None = None) -> Iterator[pd.DataFrame]:
+    """The same, some weeks at a time, from where an `earlier` search had settled. The index is the ledger's rows."""
 
     def table(start: int, end: int, judged: Judged | None = None) -> pd.DataFrame:
         columns = {name: np.full(end - start, FAINT * (name in SIGNALS), np.float32) for name in (*SIGNALS, *_CONTEXT)}
@@ -47,8 +47,9 @@ def features_by_step(ledger: Ledger, settings: Settings) -> Iterator[pd.DataFram
                 columns[name][judged.traffic.row[judged.own] - start] = values[judged.own]
         return pd.DataFrame(columns, pd.RangeIndex(start, end), copy=False)
 
-    scope, done = Scope.of(ledger, settings, FlowParameters()), 0
-    for judged in walk(scope, credibly_dated(ledger.at, scope.parameters.stray_rows, scope.parameters.stray_gap)):
+    scope = Scope.of(ledger, settings, FlowParameters(), earlier.names if earlier else None)
+    done = ledger.rows_before(earlier.settled_until) if earlier else 0
+    for judged in walk(scope, searched_rows(scope, earlier), earlier.resume(scope) if earlier else None):
         yield table(done, done := judged.step.own.stop, judged)
         del judged  # or two windows would be in memory
     yield table(done, len(ledger))

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from moneytrail.customers.countries import places_among
 from moneytrail.errors import LimitError
 from moneytrail.flows.baseline.timeline import MOST_PARTIES
 from moneytrail.flows.parameters import FlowParameters
@@ -50,8 +51,6 @@ class Scope:
         def by_party(marked: Mask) -> Mask:
             return np.bincount(party[marked & (party != CASH)], minlength=len(names)) > 0
 
-        countries = pd.Index([name.strip().casefold() for name in settings.high_risk_countries], dtype="str").unique()
-        place, found = pd.factorize(accounts.country)
         return cls(
             ledger=ledger,
             settings=settings,
@@ -61,9 +60,7 @@ class Scope:
             names=names,
             ours=by_party(ledger.ours(settings.our_bank)),
             named=by_party(accounts.id.isin(settings.intermediaries).to_numpy()),
-            listed=np.append(countries.get_indexer(pd.Index([name.casefold() for name in found], dtype="str")), -1)[
-                place
-            ],
+            listed=places_among(accounts.country, settings.high_risk_countries),
         )
 
     @property

@@ -8,10 +8,12 @@ import numpy as np
 from moneytrail.flows.baseline.rates import Baseline
 from moneytrail.flows.baseline.summary import Summary
 from moneytrail.flows.baseline.traffic import Traffic
+from moneytrail.flows.history import History
 from moneytrail.flows.marks import Marks
 from moneytrail.flows.scope import Scope
 from moneytrail.flows.signals.search import Search, search
 from moneytrail.flows.steps import Position, Step, steps
+from moneytrail.ledger.strays import credibly_dated
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,14 @@ class Judged:
     own: slice  # the step's own transfers, as `traffic` numbers them
     marks: Marks  # of those
     summary: Summary  # the next step's past
+
+
+def searched_rows(scope: Scope, earlier: History | None) -> range:
+    """Those with credible dates. A history knows where they begin."""
+    ledger, p = scope.ledger, scope.parameters
+    dated = credibly_dated(ledger.at, p.stray_rows, p.stray_gap)
+    first = ledger.at.searchsorted(np.datetime64(earlier.position.origin, "s")) if earlier else dated.start
+    return range(int(first), dated.stop)
 
 
 def walk(scope: Scope, dated: range, resume: tuple[Position, Summary, Marks] | None = None) -> Iterator[Judged]:

@@ -55,8 +55,10 @@ def features_of(ledger: Ledger, settings: Settings) -> pd.DataFrame:
     return pd.concat(_features_by_step(ledger, settings), ignore_index=True)
 
 
-def _features_by_step(ledger: Ledger, settings: Settings) -> Iterator[pd.DataFrame]:
-    for table in flows.features_by_step(ledger, settings):
+def _features_by_step(
+    ledger: Ledger, settings: Settings, earlier: flows.History | None = None
+) -> Iterator[pd.DataFrame]:
+    for table in flows.features_by_step(ledger, settings, earlier):
         days = (ledger.at[-1] - ledger.at[table.index]) / np.timedelta64(1, "D")
         yield table.fillna(0).assign(**{HINDSIGHT: np.minimum(days, SETTLED).astype(np.float32)})
 
@@ -118,10 +120,12 @@ class Model:
         threshold = np.where(table[HINDSIGHT] < RECENT, self.recent_threshold, self.threshold)
         return np.asarray(expit(self.odds(table) - threshold))
 
-    def judge(self, ledger: Ledger, settings: Settings) -> tuple[Floats, pd.DataFrame]:
-        """Each transfer's risk, and the features of those that it flags. The others' are never all in memory."""
+    def judge(
+        self, ledger: Ledger, settings: Settings, earlier: flows.History | None = None
+    ) -> tuple[Floats, pd.DataFrame]:
+        """Each transfer's risk, and the features of those that it flags. What had settled `earlier` is left at 0."""
         risk, flagged = np.zeros(len(ledger)), []
-        for table in _features_by_step(ledger, settings):
+        for table in _features_by_step(ledger, settings, earlier):  # all at once would not fit in memory
             risk[table.index] = self.risk(table)
             flagged.append(table[risk[table.index] >= 0.5])
         return risk, pd.concat(flagged)

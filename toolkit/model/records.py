@@ -10,7 +10,7 @@ Record = TypeVar("Record")
 
 def record_of(kind: type[Record], stored: Mapping[str, Any]) -> Record:
     """A property that the record has no field for is left out, and an absent one gets the field's default."""
-    names = _field_names(kind)
+    names = _field_names(kind)  # type: ignore[arg-type]
     return kind(**{name: value for name, value in stored.items() if name in names and value is not None})
 
 

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from moneytrail.flows.detection import Signals
 from moneytrail.learning.model import LEARNT, Model
+from moneytrail.learning.settled import judge
 from moneytrail.ledger import Ledger
+from moneytrail.model.alerts import VICTIM
 from moneytrail.model.findings import Finding
 from moneytrail.model.scores import EVEN, TOP, largest_first
 from moneytrail.queue.detectors import Detected
@@ -18,6 +20,7 @@ from moneytrail.queue.marks import Marks, apply
 from moneytrail.queue.merging import FURTHER_WEIGHT, merged, with_listings
 from moneytrail.queue.totals import with_totals
 from moneytrail.runtime.arrays import Floats, Mask
+from moneytrail.runtime.memo import Memo
 from moneytrail.runtime.text import counted
 from moneytrail.settings import Settings
 
@@ -38,7 +41,12 @@ class Assessment:
 
 
 def assess(
-    ledger: Ledger, settings: Settings, detected: Detected, own: Sequence[Marks] = (), model: Model | None = None
+    ledger: Ledger,
+    settings: Settings,
+    detected: Detected,
+    own: Sequence[Marks] = (),
+    model: Model | None = None,
+    memo: Memo | None = None,
 ) -> Assessment:
     """`own` are the user's signals. With a `model`, it and they alone decide a transfer's `risk` and `flagged`."""
     ours, by_flow = detected.ours, detected.flows
@@ -52,7 +60,8 @@ def assess(
     score, account_score, flagged = by_flow.score.copy(), by_flow.account_score.copy(), np.zeros(len(ledger), bool)
     further, suspect = list(own), _spoken_against(detected)
     if model and len(ledger):
-        belief, table = model.judge(ledger, settings)
+        settings = settings.changed(our_bank=detected.our_bank)
+        belief, table = judge(model, ledger, settings, memo or Memo(), detected.earlier, by_flow.history)
         score, account_score = -np.log1p(-np.minimum(belief, _SUREST)), np.zeros_like(account_score)
         rows = table.index.to_numpy()
         names, points = (LEARNT, "like known cases", "The learnt model"), LEARNT_ALONE * _as_risk(score[rows])
@@ -83,7 +92,8 @@ def assess(
     account_risk = np.maximum(account_risk, by_scenario)
     for finding in (*findings, *detected.listings):  # flows have scored their own suspects and transfers, one by one
         if finding.detector != "flows" and finding.suspects:
-            share, suspects, rows = min(finding.score / TOP, 1), list(finding.suspects), np.array(finding.rows, int)
+            share, rows = min(finding.score / TOP, 1), np.array(finding.rows, int)
+            suspects = [one for one in finding.suspects if finding.accounts.get(one) != VICTIM] or [*finding.suspects]
             rows = rows[suspect[rows]]
             if finding.subject or model:
                 account_risk[suspects] = np.maximum(account_risk[suspects], share)

@@ -14,7 +14,7 @@ from moneytrail.queue.merging import with_rows
 from moneytrail.runtime.text import counted, pattern_name
 
 NOTABLE_FALL = 5  # points of the score
-UNLOADED = "its evidence was unloaded"
+UNLOADED = "the evidence was unloaded"
 UNLISTED = "its watchlist hit was cleared, or the name is no longer listed"
 SETTLED = "with the transfers that have come since, these dealings look more like the accounts' ordinary business"
 CHANGED = "other transfers that it was judged beside were unloaded or changed"

@@ -8,7 +8,7 @@ import pandas as pd
 
 from moneytrail import flows, scenarios
 from moneytrail.customers.links import Links, find_links
-from moneytrail.customers.own_bank import recognise_bank
+from moneytrail.customers.own_bank import with_our_bank
 from moneytrail.customers.profiles import filed_particulars, profiles_of
 from moneytrail.flows.history import History
 from moneytrail.ledger import Ledger
@@ -33,7 +33,7 @@ class Background:
     cleared: frozenset[str] = frozenset()  # the ids of the watchlist hits that people have dismissed
     profiles: pd.DataFrame | None = None  # by account; where they are ready, `particulars` is not read
     history: History | None = None  # of the flow signals, where the settled rows are still those that it was made from
-    memo: Memo = field(default_factory=Memo)  # of links and screening; `detect` adds to it
+    memo: Memo = field(default_factory=Memo)  # of links, screening and a learnt model; a search adds to it
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Detected:
     our_bank: str | None  # as given, or as recognised
     profiles: pd.DataFrame
     links: Links
+    earlier: History | None  # from which the flow signals went on
 
 
 def detect(ledger: Ledger, settings: Settings, background: Background, notices: Notices = SILENT) -> Detected:
@@ -55,7 +56,7 @@ def detect(ledger: Ledger, settings: Settings, background: Background, notices: 
         known = profiles_of(ledger, background.particulars, settings.our_bank, background.memo)
     links = find_links(ledger, known, background.judged, background.memo)
     ours = known.ours.to_numpy(bool)
-    settings = settings.changed(our_bank=settings.our_bank or recognise_bank(ledger, known.in_file.to_numpy(bool)))
+    settings = with_our_bank(settings, ledger, known)
     earlier = history if (history := background.history) and history.fits(ledger, settings) else None
     by_flow = flows.detect(ledger, settings, earlier, notices=notices)
     by_scenario = scenarios.detect(ledger, settings, known, links, background.texts)
@@ -69,4 +70,6 @@ def detect(ledger: Ledger, settings: Settings, background: Background, notices: 
         findings.append(finding)
     listings = screening.detect(ledger, known, background.watchlist, notices, background.memo, background.cleared)
     findings, listings = ([one for one in part if ours[list(one.accounts)].any()] for part in (findings, listings))
-    return Detected(findings, listings, by_flow, by_scenario, unexplained, ours, settings.our_bank, known, links)
+    return Detected(
+        findings, listings, by_flow, by_scenario, unexplained, ours, settings.our_bank, known, links, earlier
+    )

@@ -75,7 +75,7 @@ def search(
     found = detect(ledger, settings, background, notices)
     history = None if found.flows.history is background.history else found.flows.history
     return Searched(
-        assess(ledger, settings, found, own, model),
+        assess(ledger, settings, found, own, model, background.memo),
         _suspicion(found),
         found.ours,
         scope_of(ledger, found.profiles, found.our_bank, found.scenarios.gaps),

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from moneytrail.customers.countries import places_among
 from moneytrail.database import Database
 from moneytrail.errors import InputError
 from moneytrail.ledger import Ledger
@@ -59,7 +60,9 @@ def read_level(db: Database, ledger: Ledger, settings: Settings, by: str = ACCOU
         threshold += thresholds.pop(OTHER_CLASSES, 0)
         if thresholds:
             classes = _property(db, ledger, settings.risk_class_property).str.casefold()
-            notes += _unmatched(set(thresholds), classes, f"No account's {settings.risk_class_property} is")
+            notes += _unmatched(
+                set(thresholds) - set(classes.unique()), f"No account's {settings.risk_class_property} is"
+            )
             threshold = np.where(classes.isin(thresholds), classes.map(thresholds).to_numpy(float), threshold)
     if by == ACCOUNT and settings.our_bank:
         threshold[accounts.bank.ne(settings.our_bank)] = np.inf
@@ -67,11 +70,12 @@ def read_level(db: Database, ledger: Ledger, settings: Settings, by: str = ACCOU
     np.minimum.at(least, node_of[node_of >= 0], threshold[node_of >= 0])  # a group is as risky as its riskiest
 
     high_risk = np.zeros(len(accounts), bool)
-    if countries := {name.casefold() for name in settings.high_risk_countries}:
-        homes = [accounts.country, read_account_property(db, ledger, "residence").astype("str")]
-        homes = [home.str.casefold() for home in homes]
-        high_risk = real & np.any([home.isin(countries) for home in homes], axis=0)
-        notes += _unmatched(countries, pd.concat(homes), "No account is in the high-risk country")
+    if countries := settings.high_risk_countries:
+        homes = accounts.country, read_account_property(db, ledger, "residence")
+        places = np.array([places_among(home, countries) for home in homes])
+        high_risk = real & (places >= 0).any(axis=0)
+        unused = np.array(countries)[~np.isin(places_among(countries, countries), places)]
+        notes += _unmatched({name.casefold() for name in unused.tolist()}, "No account is in the high-risk country")
     return Level(by, nodes, node_of.astype(np.int32), least, high_risk, tuple(notes))
 
 
@@ -86,6 +90,5 @@ def _property(db: Database, ledger: Ledger, name: str) -> "pd.Series[Any]":
     return values.astype("str")
 
 
-def _unmatched(wanted: set[str], found: "pd.Series[Any]", opening: str) -> list[str]:
-    unused = sorted(wanted - set(found.dropna().unique()))
-    return [f"{opening} {' or '.join(map(repr, unused))}."] if unused else []
+def _unmatched(unused: set[str], opening: str) -> list[str]:
+    return [f"{opening} {' or '.join(map(repr, sorted(unused)))}."] if unused else []

@@ -174,7 +174,7 @@ class Narrator:
     def _parties(self, parties: Ints) -> str:
         own = set(parties.tolist())
         accounts = sum(holder in own for holder in self.holders.values())
-        return counted(len(own), "account" if accounts == len(own) else "customer")
+        return counted(len(own), "account" if accounts == len(own) else "account holder")
 
 
 def _rounded(amount: Decimal) -> Decimal:

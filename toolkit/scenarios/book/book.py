@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from moneytrail.customers.countries import places_among
 from moneytrail.customers.gaps import Gaps, is_cash
 from moneytrail.customers.links import Links
-from moneytrail.customers.values import read_countries
 from moneytrail.ledger.arrays import Ledger
 from moneytrail.model.thresholds import Threshold, reporting_threshold
 from moneytrail.runtime.arrays import Floats, Ints, Mask
@@ -190,9 +190,7 @@ class Book:
 
 def _among(countries: list[str], wanted: Sequence[str]) -> Mask:
     """By a country's place in the list, with a last place for none."""
-    codes = read_countries([*countries, *(name.strip() for name in wanted)]) if wanted else {}
-    listed = {codes[name.strip()].casefold() for name in wanted}
-    return np.array([*(codes.get(name, name).casefold() in listed for name in countries), False])
+    return np.append(places_among(countries, wanted) >= 0, False)
 
 
 def trailing(monthly: Floats, span: int) -> Floats:

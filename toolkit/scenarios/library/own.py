@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from moneytrail.customers.values import read_countries
+from moneytrail.customers.countries import read_countries
 from moneytrail.scenarios.book.book import Book
 from moneytrail.scenarios.scenario import Hits, Limits, Need, Scenario
 from moneytrail.scenarios.story import Story
