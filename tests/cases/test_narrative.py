@@ -123,3 +123,15 @@ def test_every_sum_is_that_of_the_rows_that_it_cites_and_every_party_is_named_or
         min(len(others), MOST_PARTIES),
         max(len(others) - MOST_PARTIES, 0),
     )
+
+
+def test_a_groups_name_means_the_same_transfers_in_a_later_draft():
+    def groups(transfers):
+        made = facts(transfers)
+        ids = [one.id for one in made.case.selection()]
+        return {name: [ids[row - 1] for row in rows] for name, rows in draft(made).groups.items()}
+
+    both_ways = [transfer(f"t{day}", *[("x", "m"), ("m", "y")][day % 2], 100, day) for day in range(2, 22)]
+    before, after = groups(both_ways), groups([transfer("early", "z", "m", 9_000, 1), *both_ways])
+    assert before.keys() & after.keys()
+    assert all(after.get(name, ids) == ids for name, ids in before.items())

@@ -30,7 +30,7 @@ def write_narrative(editor: Editor, text: str, seen: str | None) -> None:
     case, before = editor.case, _unchanged(editor, seen)
     lines = given_text(text, "The narrative").expandtabs().splitlines()
     text = "\n".join(printable(line.rstrip()) for line in lines).strip()
-    # A group's name means the rows of the draft that it came from.
+    # Once the rows have changed, only a new draft knows the numbers of a group's transfers.
     groups = before.groups if not before.is_stale else {}
     groups = draft(facts_of(editor.session, case)).groups | groups
     cited = {found["group"] for found in CITATION.finditer(text)}

@@ -35,7 +35,7 @@ def draft(facts: Facts) -> Wording:
     sections = {"SUMMARY": _summary, "WHO": _who, "WHAT": _what, "WHEN": _when, "WHERE": _where, "HOW": _how}
     sections["WHY IT IS REPORTED"] = grounds
     text = "\n\n".join(part for title, write in sections.items() for part in (title, *write(facts)))
-    return Wording(text, {name: list(rows) for rows, name in facts.whole.table.groups.items()})
+    return Wording(text, {name: list(rows) for name, rows in facts.whole.table.groups.items()})
 
 
 def money_once(facts: Facts) -> str:

@@ -1,6 +1,7 @@
 """A case's transfers as numbered rows. Every figure of a narrative belongs to a `Group` of them, which cites them."""
 
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -33,7 +34,7 @@ class Row(Transfer):
 class Table:
     rows: list[Row]
     has_times: bool
-    groups: dict[tuple[int, ...], str] = field(default_factory=dict)  # those too scattered to cite row by row
+    groups: dict[str, tuple[int, ...]] = field(default_factory=dict)  # those too scattered to cite row by row
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,11 @@ class Group:
         numbers = tuple(row.row for row in self.rows)
         if len(spans := ranges(numbers)) <= MOST_RANGES:
             return f"[row{'s' * (len(numbers) > 1)} {', '.join(spans)}]"
-        return f"[rows marked {self.table.groups.setdefault(numbers, f'G{len(self.table.groups) + 1}')}]"
+        # The name comes from the transfers, so that in a later draft it means the same ones, or is not there.
+        mark = 1_000 + zlib.crc32("\0".join(row.id for row in self.rows).encode()) % 9_000
+        while self.table.groups.setdefault(f"G{mark}", numbers) != numbers:
+            mark += 1
+        return f"[rows marked G{mark}]"
 
 
 def table_of(case: Case, zone: str) -> Table:
