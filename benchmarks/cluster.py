@@ -1,4 +1,4 @@
-"""How much of a run's work leaves the main machine, and whether the results are the same.
+"""How much of a run's work and memory leaves the main machine, and whether the results are the same.
 
 usage: unshare --map-root-user --net python benchmarks/cluster.py [FILE [OPTION...]]
 
@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import wait
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from threading import Event, Thread
@@ -20,6 +21,7 @@ import psutil
 from whole_job import command, new_workspace
 
 from moneytrail import Workspace, demo
+from moneytrail.runtime.threads import in_background
 
 SCHEDULER = "tls://10.7.0.1:8786"
 DASK = [sys.executable, "-m", "dask"]
@@ -70,18 +72,31 @@ def seconds_of(*processes: psutil.Process) -> float:
     return sum(sum(one.cpu_times()[:4]) for own in processes for one in (own, *own.children(recursive=True)))
 
 
+def own_memory(workspace: Path) -> float:
+    """In GB, of the command that works there. Pages of files do not count, as the system takes them back at will."""
+    with suppress(psutil.Error):
+        for child in psutil.Process().children():
+            if str(workspace) in child.cmdline():
+                return (child.memory_info().rss - child.memory_info().shared) / 1e9
+    return 0
+
+
 def analysed(loading: list[object], *options: str, during: Thread | None = None) -> tuple[float, list[object]]:
     """The main machine's processor seconds for the analysis, with its server's, and the results."""
     with new_workspace() as workspace:
         command(workspace, "load", *loading)
         server = psutil.Process(Workspace(workspace).session.server.address().pid)
-        before = seconds_of(server) + sum(os.times()[2:4])
+        before = seconds_of(server), sum(os.times()[2:4])
         if during:
             during.start()
-        command(workspace, "run", *options)
-        seconds = seconds_of(server) + sum(os.times()[2:4]) - before
+        run, peak = in_background(lambda: command(workspace, "run", *options)), 0.0
+        while not wait([run], 0.1).done:
+            peak = max(peak, own_memory(workspace))
+        run.result()
+        seconds = seconds_of(server) - before[0], sum(os.times()[2:4]) - before[1]
+        print(f"  Server: {seconds[0]:.0f} s. Command: {seconds[1]:.0f} s and {peak:.2f} GB.", flush=True)
         listings = [command(workspace, name, "--limit", 0)[1] for name in ("alerts", "communities", "shifts")]
-    return seconds, [[row | {"first_raised": None} for row in rows] for rows in listings]
+    return sum(seconds), [[row | {"first_raised": None} for row in rows] for rows in listings]
 
 
 def main(folder: Path, loading: list[object]) -> None:

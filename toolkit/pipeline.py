@@ -13,7 +13,7 @@ from moneytrail.flows.history import History
 from moneytrail.flows.parameters import FlowParameters
 from moneytrail.learning.model import Model
 from moneytrail.ledger import Ledger
-from moneytrail.ledger.kept import current_ledger, keep_ledger
+from moneytrail.ledger.kept import current_ledger
 from moneytrail.ledger.revisions import added_since
 from moneytrail.model.records import properties_of
 from moneytrail.model.thresholds import reporting_threshold
@@ -46,7 +46,7 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
     with Cluster(scheduler) if scheduler else nullcontext() as cluster:
         # 1. The ledger as arrays, and what the flow signals know of its past.
         db.write("runs/begin", run=properties_of(run))
-        reading = in_background(lambda: _read(session, summaries))
+        reading = in_background(lambda: _read(session, summaries, run.revision))
         if cluster is None:
             scorer.prepare()
         ledger, history = reading.result()
@@ -56,7 +56,6 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
         if len(ledger) > settings.longest_search and not (cluster and cluster.is_private):
             search.result()
             give_memory_back()
-        keep_ledger(summaries, ledger, run.revision)
         rank_shifts = shifts.stage(db, ledger, settings, notices)
         windows = communities.stage(session, ledger, scorer, cluster, lambda: search.result().suspicion, has_only_grown)
     give_memory_back()
@@ -64,21 +63,21 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
     with notices.step("Writing the queue"):
         # 3. One finding a customer or ring, and a risk for each account and transfer.
         searched = search.result()
-        found, our_bank = searched.assessment, searched.scope.bank
-        of_groups = shift_findings(rank_shifts, ledger, settings.changed(our_bank=our_bank), found.findings)
+        risks, our_bank = searched.risks, searched.scope.bank
+        of_groups = shift_findings(rank_shifts, ledger, settings.changed(our_bank=our_bank), searched.findings)
         of_accounts = results.shifts if (results := rank_shifts.results()) else []
         if not model:
-            found = corroborated(found, ledger, windows, of_accounts, our_bank)
+            risks = corroborated(risks, ledger, windows, of_accounts, our_bank)
 
         # 4. Alerts, under the ids that they had in the last queue.
-        findings = [*found.findings, *of_groups]
+        findings = [*searched.findings, *of_groups]
         queue = build_queue(
             session, ledger, searched.ours, findings, windows, of_accounts, run, last_run, has_only_grown
         )
         facts = runs.Queue(
             run=run.id,
             at=queue.at,
-            notes=found.notes,
+            notes=searched.notes,
             our_bank=our_bank,
             threshold=reporting_threshold(settings, ledger.base_currency).value,
             model=model.digest if model else None,
@@ -90,7 +89,7 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
 
         # 5. The switch: these results take the place of the last run's, and the audit log says so.
         with runs.switching(session.log(), run.id) as writer:
-            store_risk(db, writer.run, ledger, found, has_only_grown)
+            store_risk(db, writer.run, ledger, risks, has_only_grown)
             store_scope(writer.run, searched.scope)
             stored = store_queue(db, writer, queue, facts, run.revision, has_only_grown)
             windows.publish(writer.run, queue.memberships, stored.touched)
@@ -110,8 +109,8 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
     return windows.analysed
 
 
-def _read(session: Session, summaries: Summaries) -> tuple[Ledger, History | None]:
-    ledger = current_ledger(session.db, summaries, session.notices)
+def _read(session: Session, summaries: Summaries, revision: str) -> tuple[Ledger, History | None]:
+    ledger = current_ledger(session.db, summaries, revision, session.notices)
     return ledger, read_history(summaries, ledger)
 
 

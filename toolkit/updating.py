@@ -9,8 +9,9 @@ from moneytrail import runs
 from moneytrail.customers.link_store import read_judged
 from moneytrail.errors import ConflictError
 from moneytrail.ledger.extent import read_extent
+from moneytrail.ledger.footprint import require_memory
 from moneytrail.ledger.imports import require_whole
-from moneytrail.ledger.whole import NO_TRANSFERS, require_memory
+from moneytrail.ledger.whole import NO_TRANSFERS
 from moneytrail.patterns.autoencoders.scoring import Scorer
 from moneytrail.patterns.communities import is_finished
 from moneytrail.queue import inputs
@@ -43,7 +44,8 @@ def bring_up_to_date(session: Session, scheduler: str | None = None) -> int | No
     )
     if state.name == "current" and state.shown and state.shown.basis == run.basis and is_finished(db):
         return None
-    require_memory(session)
+    if scheduler is None:
+        require_memory(session)
     from moneytrail.pipeline import analyse  # its libraries take seconds to import
 
     return analyse(session, run, state.shown, scorer, scheduler)

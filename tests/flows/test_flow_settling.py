@@ -138,10 +138,10 @@ def test_a_ledger_too_long_to_search_at_once_keeps_each_accounts_history():
 def test_a_ledger_that_would_not_fit_is_refused_with_a_setting_under_which_it_does(monkeypatch):
     monkeypatch.setattr(footprint, "machine_memory_gb", lambda: 12)
     with pytest.raises(MoneytrailError, match="longest_search = ") as refusal:
-        footprint.check_fits(60_000_000, 3_000_000, Settings(), server_gb=4)
-    shorter = Settings(longest_search=int(str(refusal.value).split("= ")[1].split()[0]))
-    footprint.check_fits(60_000_000, 3_000_000, shorter, server_gb=4)
+        footprint.Footprint(60_000_000, 3_000_000, Settings().longest_search).check(server_gb=4)
+    shorter = int(str(refusal.value).split("= ")[1].split()[0])
+    footprint.Footprint(60_000_000, 3_000_000, shorter).check(server_gb=4)
     with pytest.raises(MoneytrailError, match="Lower scenario_months"):
-        footprint.check_fits(60_000_000, 3_000_000, shorter, server_gb=4, of_customers=60_000_000)
+        footprint.Footprint(60_000_000, 3_000_000, shorter, of_customers=60_000_000).check(server_gb=4)
     with pytest.raises(MoneytrailError, match="larger machine"):
-        footprint.check_fits(600_000_000, 3_000_000, shorter, server_gb=4)
+        footprint.Footprint(600_000_000, 3_000_000, shorter).check(server_gb=4)

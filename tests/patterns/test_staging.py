@@ -25,7 +25,7 @@ COPIES = """MATCH (a:Account) RETURN a.id, a.window, a.community, a.pagerank,
 
 def stage(workspace):
     ledger = read_ledger(workspace.db)
-    return communities.stage(workspace.session, ledger, SCORER, scores=lambda: (ledger.value > 1_000) * 1.0)
+    return communities.stage(workspace.session, ledger, SCORER, scores=lambda: pd.Series(ledger.value > 1_000) * 1.0)
 
 
 def switch(db, staged, alerted=NO_LINKS):

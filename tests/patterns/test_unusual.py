@@ -17,7 +17,7 @@ def chosen(rows):
     table = pd.DataFrame(rows, columns=["sender", "receiver", "day", "score"])
     table = table.assign(timestamp=MONDAY + pd.to_timedelta(table.day, "D"), amount=100)
     ledger = Ledger.from_frame(table, pd.DataFrame({"id": ["CASH"], "pseudo": [True]}))
-    found = unusual_flows(ledger, table.score.to_numpy(np.float64)[ledger.key], spans(ledger.at, "week"))
+    found = unusual_flows(ledger, pd.Series(table.score.to_numpy(np.float64)[ledger.key]), spans(ledger.at, "week"))
     return {
         (flows.windows[-1].start.tz_localize(None) - MONDAY).days: sorted(rows[key] for key in flows.transfers.key)
         for flows in found

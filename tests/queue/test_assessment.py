@@ -201,6 +201,20 @@ def test_an_account_is_set_against_its_own_past_and_its_peers():
     assert payee.earlier_transfers == 0
 
 
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("xy"), st.integers(0, 120)), min_size=2), st.data())
+def test_an_accounts_activity_is_counted_across_the_ends_of_months(rows, data):
+    ledger = ledger_of(*((*row, 10) for row in rows))
+    evidence = sorted(data.draw(st.sets(st.integers(0, len(rows) - 1), min_size=1, max_size=2)))
+    finding = finding_of(ledger, "flows", "surge", evidence, {}, "")
+    first, last = ledger.at[[evidence[0], evidence[-1]]]
+    first = min(first, last - np.timedelta64(7 * 86_400 - 1, "s"))
+    for account, activity in zip(finding.accounts, activities(ledger, ledger.ours(None), [finding])[0], strict=True):
+        own = ledger.at[(ledger.sender == account) | (ledger.receiver == account)]
+        during = ((first <= own) & (own <= last)).sum()
+        assert (activity.earlier_transfers, activity.transfers) == ((own < first).sum(), during)
+        assert activity.moved == 10 * during
+
+
 def test_a_ledger_with_nothing_planted_gives_a_short_queue():
     ledger = Ledger.from_frame(town(planted=False))
     assert len(assess(ledger, Settings(), detect(ledger, Settings(), Background())).findings) <= 3

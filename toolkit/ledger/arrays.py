@@ -1,6 +1,6 @@
 """The ledger as arrays: read once a run, and shared by every detector."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -22,6 +22,7 @@ ROW_ARRAYS: dict[str, Any] = {
     "currency": np.int16,
     "key": np.int64,
 }
+ROWS_A_PART = 500_000
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,17 @@ class Ledger:
         """Some of the transfers. Accounts keep their numbers."""
         return replace(self, **{name: getattr(self, name)[rows] for name in ROW_ARRAYS})
 
+    def parts(self, first: int = 0, end: int | None = None) -> Iterator[Self]:
+        """The rows from `first` up to `end`, a few at a time, so that a pass over them needs little memory."""
+        end = len(self) if end is None else end
+        return (self.take(slice(start, min(start + ROWS_A_PART, end))) for start in range(first, end, ROWS_A_PART))
+
+    def rows_where(self, test: Callable[[Self], Mask], first: int = 0) -> Ints:
+        """From `first` on. `test` gets a part at a time."""
+        starts = range(first, len(self), ROWS_A_PART)
+        found = (start + np.flatnonzero(test(part)) for start, part in zip(starts, self.parts(first), strict=True))
+        return np.concatenate([np.empty(0, np.int64), *found])
+
     def between(self, start: datetime, end: datetime) -> Self:
         """The transfers from `start` up to, and without, `end`."""
         return self.take(slice(self.rows_before(start), self.rows_before(end)))
@@ -95,9 +107,9 @@ class Ledger:
 
     def rows_of(self, keys: Sequence[int], since: datetime | None = None) -> Ints:
         """The row of each of these keys, which it must hold. Rows before `since` are not searched."""
-        first = self.rows_before(since) if since else 0
-        rows = first + np.flatnonzero(np.isin(self.key[first:], keys))
-        return np.asarray(rows[pd.Index(self.key[rows]).get_indexer(pd.Index(keys))])
+        wanted = np.array(keys, np.int64)
+        rows = self.rows_where(lambda part: np.isin(part.key, wanted), self.rows_before(since) if since else 0)
+        return np.asarray(rows[pd.Index(self.key[rows]).get_indexer(pd.Index(wanted))])
 
     @classmethod
     def from_frame(cls, transfers: pd.DataFrame, accounts: pd.DataFrame | None = None, base_currency: str = "") -> Self:

@@ -1,12 +1,13 @@
 """Reading the ledger from the database into arrays: all of it, or what was added to an earlier reading."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from moneytrail.database import Database
 from moneytrail.database.connection import Row
@@ -18,21 +19,25 @@ from moneytrail.model.time_range import TimeRange
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.threads import side_by_side
 
-ROWS_A_COPY = 2_000_000
+Room = Callable[[str, int], NDArray[Any]]  # gives an empty array for one of the ROW_ARRAYS, of so many rows
 
 
-def read_ledger(db: Database, notices: Notices = SILENT) -> Ledger:
+def in_memory(name: str, rows: int) -> NDArray[Any]:
+    return np.empty(rows, ROW_ARRAYS[name])
+
+
+def read_ledger(db: Database, notices: Notices = SILENT, room: Room = in_memory) -> Ledger:
     """Every account and transfer in the database."""
     extent = read_extent(db)
     with notices.step("Reading the accounts"):
         empty = _without_transfers(_accounts(db.read("ledger/accounts")))
-    ledger = _filled(empty, _read_parts(db, empty, extent.slices()), extent, notices)
+    ledger = _filled(empty, _read_parts(db, empty, extent.slices()), extent, notices, room)
     if ledger is None:
         raise ConflictError("Something changed the transfers while the ledger was read. Repeat the command.")
     return ledger
 
 
-def read_addition(db: Database, earlier: Ledger, added: Addition, notices: Notices = SILENT) -> Ledger | None:
+def read_addition(db: Database, earlier: Ledger, added: Addition, notices: Notices, room: Room) -> Ledger | None:
     """The same, but only the stretches of time that were added to are read. None if that does not add up."""
     extent = read_extent(db)
     stretches = [[datetime.fromtimestamp(second, UTC) for second in ends] for ends in joined(added.spans)]
@@ -49,8 +54,7 @@ def read_addition(db: Database, earlier: Ledger, added: Addition, notices: Notic
         return None
 
     def kept(first: int, end: int) -> Iterator[Ledger]:
-        for start in range(first, end, ROWS_A_COPY):
-            part = earlier.take(slice(start, min(start + ROWS_A_COPY, end)))
+        for part in earlier.parts(first, end):
             yield replace(part, sender=number[part.sender], receiver=number[part.receiver])
 
     def parts() -> Iterator[Ledger]:
@@ -61,7 +65,7 @@ def read_addition(db: Database, earlier: Ledger, added: Addition, notices: Notic
             done = earlier.rows_before(end)
         yield from kept(done, len(earlier))
 
-    return _filled(empty, parts(), extent, notices)
+    return _filled(empty, parts(), extent, notices, room)
 
 
 def read_account_property(db: Database, ledger: Ledger, name: str) -> "pd.Series[Any]":
@@ -79,15 +83,15 @@ def _accounts(rows: Sequence[Row]) -> pd.DataFrame:
 
 def _without_transfers(accounts: pd.DataFrame) -> Ledger:
     accounts = accounts.sort_values("id", ignore_index=True)
-    arrays: dict[str, Any] = {name: np.empty(0, kind) for name, kind in ROW_ARRAYS.items()}
+    arrays: dict[str, Any] = {name: in_memory(name, 0) for name in ROW_ARRAYS}
     ledger = Ledger(accounts.drop(columns="node"), accounts.node.to_numpy(), currencies=(), base_currency="", **arrays)
     ledger.numbers_of(ledger.account_key[:1])  # builds the look-up table before two threads race to
     return ledger
 
 
-def _filled(empty: Ledger, parts: Iterable[Ledger], extent: Extent, notices: Notices) -> Ledger | None:
+def _filled(empty: Ledger, parts: Iterable[Ledger], extent: Extent, notices: Notices, room: Room) -> Ledger | None:
     """Each part goes straight to its place, so that the ledger is never in memory twice."""
-    arrays: dict[str, Any] = {name: np.empty(extent.transfers, kind) for name, kind in ROW_ARRAYS.items()}
+    arrays: dict[str, Any] = {name: room(name, extent.transfers) for name in ROW_ARRAYS if name != "value"}
     arrays["value"] = arrays["amount"]  # until some part has another currency
     codes: dict[str, int] = {}
     end = 0
@@ -98,15 +102,19 @@ def _filled(empty: Ledger, parts: Iterable[Ledger], extent: Extent, notices: Not
                 return None
             own = np.array([codes.setdefault(name, len(codes)) for name in part.currencies], np.int16)
             if arrays["value"] is arrays["amount"] and not np.array_equal(part.value, part.amount):
-                arrays["value"] = arrays["amount"].copy()
+                arrays["value"] = room("value", extent.transfers)
+                arrays["value"][:start] = arrays["amount"][:start]
             for name, array in arrays.items():
                 array[start:end] = own[part.currency] if name == "currency" else getattr(part, name)
             advance(len(part))
     if end < extent.transfers:
         return None
-    currencies = tuple(sorted(codes))
-    arrays["currency"] = np.array([*map(currencies.index, codes)], np.int16)[arrays["currency"]]
-    return replace(empty, currencies=currencies, base_currency=extent.base_currency or "", **arrays)
+    ledger = replace(empty, currencies=tuple(sorted(codes)), base_currency=extent.base_currency or "", **arrays)
+    if ledger.currencies != tuple(codes):
+        places = np.array([*map(ledger.currencies.index, codes)], np.int16)
+        for part in ledger.parts():
+            part.currency[:] = places[part.currency]
+    return ledger
 
 
 def _read_parts(db: Database, empty: Ledger, slices: Iterable[TimeRange]) -> Iterator[Ledger]:

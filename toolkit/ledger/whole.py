@@ -6,9 +6,8 @@ from typing import TypeVar
 
 from moneytrail.errors import ConflictError, MoneytrailError
 from moneytrail.ledger.arrays import Ledger
-from moneytrail.ledger.extent import read_extent
-from moneytrail.ledger.footprint import check_fits
-from moneytrail.ledger.imports import ACCOUNTS, require_whole, stored_imports
+from moneytrail.ledger.footprint import require_memory
+from moneytrail.ledger.imports import require_whole
 from moneytrail.ledger.reading import read_ledger
 from moneytrail.runs import read_state
 from moneytrail.session import Session
@@ -42,13 +41,3 @@ def whole_ledger(session: Session, to_learn: bool = False) -> Ledger:
     if not len(ledger := of_one_ledger(session, lambda: read_ledger(session.db, session.notices))):
         raise ConflictError(*NO_TRANSFERS)
     return ledger
-
-
-def require_memory(session: Session, to_learn: bool = False) -> None:
-    extent, server_gb = read_extent(session.db), session.server.memory_gb if session.server else 0
-    settings, of_customers = session.settings, 0
-    has_customers = settings.our_bank or any(record.kind == ACCOUNTS for record in stored_imports(session.db))
-    if has_customers and extent.first and extent.last:
-        months = (extent.last - extent.first).days / 30
-        of_customers = round(extent.transfers * settings.scenario_months / max(months, settings.scenario_months))
-    check_fits(extent.transfers, extent.accounts, settings, server_gb, to_learn, of_customers)

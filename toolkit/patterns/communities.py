@@ -28,7 +28,7 @@ from moneytrail.patterns.records import Flows, Window
 from moneytrail.patterns.rosters import Rosters
 from moneytrail.patterns.store import Draft, Named, store_window
 from moneytrail.patterns.unusual import UnusualFlows, unusual_flows
-from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.runtime.arrays import Ints, Mask
 from moneytrail.runtime.cluster import Cluster
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.summaries import Summaries
@@ -97,12 +97,12 @@ def stage(
     ledger: Ledger,
     scorer: Scorer,
     cluster: Cluster | None = None,
-    scores: Callable[[], Floats] | None = None,
+    scores: "Callable[[], pd.Series[float]] | None" = None,
     has_only_grown: bool = False,
 ) -> Staged:
     """Analyse and write the windows that have changed. What a killed run wrote whole is used.
 
-    `scores` says how suspect each of the ledger's rows is. It is called last, so it may wait for them.
+    `scores` gives the ledger's suspect rows, and how suspect. It is called last, so it may wait for them.
     `has_only_grown` says that no transfer was taken away since the last whole run.
     """
     db, settings, notices = session.db, session.settings, session.notices

@@ -30,23 +30,26 @@ class UnusualFlows:
     among: Ledger  # all transfers of the last window
 
 
-def unusual_flows(ledger: Ledger, scores: Floats, windows: Sequence[Span]) -> Iterator[UnusualFlows]:
+def unusual_flows(ledger: Ledger, scores: "pd.Series[float]", windows: Sequence[Span]) -> Iterator[UnusualFlows]:
     """For each window that has any: all transfers of the unusual pairs in it, and of those connected to them.
 
-    A pair is unusual if one of its transfers scores LEAST_SCORE. Groups too small for a pattern are left out.
+    `scores` are of the rows that have one. A pair is unusual if one of its transfers scores LEAST_SCORE. Groups too
+    small for a pattern are left out.
     """
-    pairs, unusual = pair_numbers(*ledger.ends), (scores >= LEAST_SCORE) & between_accounts(ledger)
-    candidates = np.flatnonzero(pd.Series(pairs).isin(pairs[unusual]))
-    times, ends = ledger.at[candidates], [window.end for window in windows]
+    doubted = ledger.take(scores.index[scores >= LEAST_SCORE].to_numpy())
+    ever = pd.Index(np.unique(pair_numbers(*doubted.ends)[between_accounts(doubted)]))
+    candidates = ledger.rows_where(lambda part: ever.get_indexer(pd.Index(pair_numbers(*part.ends))) >= 0)
+    flows, own_scores = ledger.take(candidates), np.asarray(scores.reindex(candidates, fill_value=0), np.float64)
+    pairs, unusual, ends = pair_numbers(*flows.ends), own_scores >= LEAST_SCORE, [window.end for window in windows]
     for last, window in enumerate(windows):
         reach = windows[bisect_right(ends, window.start - LOOK_BACK) : last + 1]
-        rows = candidates[slice(*np.searchsorted(times, [reach[0].start.asm8, window.end.asm8]))]
+        rows = np.arange(flows.rows_before(reach[0].start), flows.rows_before(window.end))
         rows = rows[np.isin(pairs[rows], pairs[rows[unusual[rows]]])]
-        if not (is_new := unusual[rows] & (ledger.at[rows] >= window.start.asm8)).any():
+        if not (is_new := unusual[rows] & (flows.at[rows] >= window.start.asm8)).any():
             continue
-        graph = Graph.of(ledger.sender[rows], ledger.receiver[rows], ledger.value[rows])
+        graph = Graph.of(flows.sender[rows], flows.receiver[rows], flows.value[rows])
         component = graph.components()
-        group = component[np.searchsorted(graph.nodes, ledger.sender[rows])]
+        group = component[np.searchsorted(graph.nodes, flows.sender[rows])]
         rows = rows[np.isin(group, group[is_new]) & (np.bincount(component)[group] >= SMALLEST_COMMUNITY)]
         if len(rows):
-            yield UnusualFlows(reach, ledger.take(rows), scores[rows], ledger.between(window.start, window.end))
+            yield UnusualFlows(reach, flows.take(rows), own_scores[rows], ledger.between(window.start, window.end))

@@ -14,6 +14,7 @@ from moneytrail.windows.calendar import spans
 
 DAY = 86_400
 SHORTEST = 7 * DAY  # a briefer alert is measured over the week that ends with it
+_SECOND = np.timedelta64(1, "s")
 
 
 def activities(ledger: Ledger, ours: Mask, findings: Sequence[Finding]) -> list[list[Activity]]:
@@ -26,30 +27,22 @@ def activities(ledger: Ledger, ours: Mask, findings: Sequence[Finding]) -> list[
     start, end = _second(ledger, edges[:, 0]), _second(ledger, edges[:, 1]) + 1
     start = np.maximum(np.minimum(start, end - SHORTEST), 0)
 
-    # The alerted accounts' transfers on one line, account after account, so that any stretch is two searches.
-    alerted, length = np.zeros(len(ledger.accounts), bool), _second(ledger, np.array(-1)) + 1
-    alerted[account] = True
-    rows = [np.flatnonzero(alerted[side]) for side in ledger.ends]
-    owner, row = (
-        np.concatenate([side[part] for side, part in zip(ledger.ends, rows, strict=True)]),
-        np.concatenate(rows),
-    )
-    place = owner.astype(np.int64) * length + _second(ledger, row)
-    order = np.argsort(place, kind="stable")
-    place, amounts = np.append(place[order], 0), _moved(ledger.take(row[order]))
-    first, low, high = (np.searchsorted(place[:-1], account * length + second) for second in (0, start, end))
+    months = [ledger.between(month.start, month.end) for month in spans(ledger.at, "month")]
+    count, money, earliest = np.zeros((2, len(account)), np.int64), np.zeros((2, len(account))), start
+    for month in months:
+        more, moved, first = _dealings(ledger, month, account, start, end)
+        count, money, earliest = count + more, money + moved, np.minimum(earliest, first)
 
     # An account's past begins with its first transfer. A short one counts as four weeks, so as not to look busy.
-    known = np.where(low > first, start - place[first] % length, 0)
-    past = np.maximum(np.maximum(known, np.minimum(start, SHORTEST * 4)), 1)
+    past = np.maximum(np.maximum(start - earliest, np.minimum(start, SHORTEST * 4)), 1)
     is_ours = ours[account]
     columns = {
         "days": ((end - start) / DAY).round(1),
-        "transfers": high - low,
-        "moved": _sums(amounts, low, high).round(2),
-        "earlier_transfers": low - first,
-        "usual": _only((_sums(amounts, first, low) * (end - start) / past).round(2), is_ours & (start >= SHORTEST)),
-        "peers": _only((_peers(ledger, ours, account, edges[:, 1]) * (end - start)).round(2), is_ours),
+        "transfers": count[1],
+        "moved": money[1].round(2),
+        "earlier_transfers": count[0],
+        "usual": _only((money[0] * (end - start) / past).round(2), is_ours & (start >= SHORTEST)),
+        "peers": _only((_peers(ledger, months, ours, account, edges[:, 1]) * (end - start)).round(2), is_ours),
         "outsider": _only(~is_ours, ~is_ours),
     }
     lists = (column.tolist() for column in columns.values())
@@ -57,12 +50,31 @@ def activities(ledger: Ledger, ours: Mask, findings: Sequence[Finding]) -> list[
     return [list(islice(found, size)) for size in sizes]
 
 
-def _peers(ledger: Ledger, ours: Mask, account: Ints, row: Ints) -> Floats:
+def _dealings(ledger: Ledger, month: Ledger, account: Ints, start: Ints, end: Ints) -> tuple[Ints, Floats, Ints]:
+    """A month's transfers of each account, and their money, in two rows: before `start`, and from then up to `end`.
+
+    Third comes the second of the first of them, or `start` where none is earlier.
+    """
+    # The accounts' transfers on one line, account after account, so that any stretch is two searches.
+    alerted, length = np.zeros(len(ledger.accounts), bool), _second(ledger, np.array(-1)) + 1
+    alerted[account] = True
+    rows = [np.flatnonzero(alerted[side]) for side in month.ends]
+    owner = np.concatenate([side[own] for side, own in zip(month.ends, rows, strict=True)])
+    transfers = month.take(np.concatenate(rows))
+    place = owner.astype(np.int64) * length + (transfers.at - ledger.at[0]) // _SECOND
+    order = np.argsort(place, kind="stable")
+    place, amounts = place[order], _moved(transfers)[order]
+    first, low, high = (np.searchsorted(place, account * length + second) for second in (0, start, end))
+    earliest = np.where(low > first, np.append(place, 0)[first] % length, start)
+    money = np.array([_sums(amounts, first, low), _sums(amounts, low, high)])
+    return np.array([low - first, high - low]), money, earliest
+
+
+def _peers(ledger: Ledger, months: Sequence[Ledger], ours: Mask, account: Ints, row: Ints) -> Floats:
     """The median money a second among accounts with about as many transfers, up to the end of each row's month."""
     size, done = len(ledger.accounts), 0
     count, money, peers = np.zeros(size), np.zeros(size), np.zeros(len(account))
-    for month in spans(ledger.at, "month"):
-        part = ledger.between(month.start, month.end)
+    for part in months:
         for side in part.ends:
             count += np.bincount(side, minlength=size)
             money += np.bincount(side, _moved(part), size)
@@ -75,7 +87,7 @@ def _peers(ledger: Ledger, ours: Mask, account: Ints, row: Ints) -> Floats:
 
 
 def _second(ledger: Ledger, rows: Ints) -> Ints:
-    return np.asarray((ledger.at[rows] - ledger.at[0]) // np.timedelta64(1, "s"))
+    return np.asarray((ledger.at[rows] - ledger.at[0]) // _SECOND)
 
 
 def _moved(transfers: Ledger) -> Floats:

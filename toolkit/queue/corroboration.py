@@ -8,16 +8,14 @@ import numpy as np
 from moneytrail.ledger import Ledger
 from moneytrail.patterns.communities import Staged
 from moneytrail.patterns.records import Flows
-from moneytrail.queue.assessment import Assessment
+from moneytrail.queue.risk import Risks
 from moneytrail.runtime.arrays import Floats
 from moneytrail.shifts.records import Shift
 
 FACTOR = 2.0  # of the odds, for each of the two
 
 
-def corroborated(
-    found: Assessment, ledger: Ledger, windows: Staged, shifts: Sequence[Shift], our_bank: str | None
-) -> Assessment:
+def corroborated(found: Risks, ledger: Ledger, windows: Staged, shifts: Sequence[Shift], our_bank: str | None) -> Risks:
     """Shifts count only in one bank's export: in the whole networks of benchmarks/gains.py they worsen the ranking."""
     unusual = (window for window in windows.windows if window.flows is Flows.UNUSUAL and window.communities)
     named = windows.rosters.members(unusual), {shift.node for shift in shifts if our_bank}

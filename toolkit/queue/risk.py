@@ -1,7 +1,11 @@
 """Writing `risk` to the graph. Most of a ledger has none, and most of the rest keeps what it had."""
 
+from dataclasses import dataclass
+from typing import Any, Self
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from moneytrail.alerts.rankings import ranked_keys
 from moneytrail.database import Database
@@ -14,11 +18,25 @@ DECIMALS = 6
 MOST_STORED = 50_000  # transfers, and accounts, beside those flagged: far more than anyone reads
 
 
-def store_risk(db: Database, run: Runner, ledger: Ledger, found: Assessment, has_only_grown: bool) -> None:
+@dataclass(frozen=True)
+class Risks:
+    """What is stored of an assessment. Unlike that, it has no item for each of the ledger's rows."""
+
+    transfers: pd.DataFrame  # keys, risks and flagged, the highest first
+    account_risk: Floats  # by account, as is the next
+    account_signal: NDArray[Any]
+
+    @classmethod
+    def of(cls, ledger: Ledger, found: Assessment) -> Self:
+        rows = np.union1d(_highest(found.risk), np.flatnonzero(found.flagged))
+        table = pd.DataFrame({"keys": ledger.key[rows], "risks": found.risk[rows].round(DECIMALS)})
+        table = table.assign(flagged=found.flagged[rows]).sort_values("risks", ascending=False, kind="stable")
+        return cls(table, found.account_risk, found.account_signal)
+
+
+def store_risk(db: Database, run: Runner, ledger: Ledger, found: Risks, has_only_grown: bool) -> None:
     """`run` is the switching transaction. `has_only_grown` says that every transfer is where it was at the last run."""
-    rows = np.union1d(_highest(found.risk), np.flatnonzero(found.flagged))
-    now = pd.DataFrame({"keys": ledger.key[rows], "risks": found.risk[rows].round(DECIMALS)})
-    now = now.assign(flagged=found.flagged[rows]).sort_values("risks", ascending=False, kind="stable")
+    now = found.transfers
     stored = (
         next((one for one in db.read("queue/ranking") if one["risks"] is not None), None) if has_only_grown else None
     )

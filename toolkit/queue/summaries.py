@@ -16,7 +16,6 @@ from moneytrail.runtime.summaries import Summaries
 
 PREFIX = "flows-"
 KEPT = 3  # steps, so that after a late row the search goes on from the last one that had not looked so far
-ROWS_AT_ONCE = 2_000_000
 
 
 def read_history(summaries: Summaries, ledger: Ledger) -> History | None:
@@ -46,9 +45,8 @@ def _name(ledger: Ledger, history: History) -> str:
     facts = ledger.accounts[["pseudo", "bank", "country", "owner"]].assign(id=ledger.identity)
     account = pd.util.hash_pandas_object(facts, index=False).to_numpy()
     currency = pd.util.hash_array(np.array(ledger.currencies, object))
-    digest, end = hashlib.sha256(), ledger.rows_before(history.depends_until)
-    for first in range(0, end, ROWS_AT_ONCE):
-        part = ledger.take(slice(first, min(first + ROWS_AT_ONCE, end)))
+    digest = hashlib.sha256()
+    for part in ledger.parts(end=ledger.rows_before(history.depends_until)):
         columns = account[part.sender], account[part.receiver], part.value, part.amount, currency[part.currency]
         for column in (part.at.view(np.int64), *columns):
             digest.update(np.ascontiguousarray(column).data)

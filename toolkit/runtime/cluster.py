@@ -13,7 +13,7 @@ from uuid import uuid4
 from moneytrail.errors import MoneytrailError, ServerError, SetupError
 
 Result = TypeVar("Result")
-Lookup = Callable[[list[Any]], list[Any]]  # of numbers or texts
+Lookup = Callable[[list[Any]], list[Any]]  # of numbers, texts or bytes
 PATIENCE = 20  # seconds to wait for the scheduler, or for a first worker
 ANSWER_PATIENCE = 600  # seconds after which a worker takes the main machine for gone
 RETRIES = 2  # of a call that failed, as it does when a worker's server has died

@@ -116,11 +116,10 @@ def compute(
 
 
 def compared(study: Study, comparisons: Sequence[Comparison], options: Options) -> list[Compared]:
-    study.prepare(comparisons)
     found = []
     with study.notices.step("Rank shifts", total=len(comparisons)) as advance:
-        for comparison in comparisons:
-            change = study.change(comparison)
+        for place, comparison in enumerate(comparisons, 1):
+            change = study.change(comparison, comparisons[place:])
             found.append(Compared(change.summary(options), change.shifts(options)))
             advance(1)
     return found

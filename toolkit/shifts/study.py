@@ -25,6 +25,7 @@ from moneytrail.windows.calendar import Span
 from moneytrail.windows.graph import Graph
 
 TOP = {"default": 100, "paper": 30}  # rows a comparison; gainers, and losers, a metric
+ROWS_HELD = 1_000_000  # in the periods that are known at once, if those are more than two
 
 
 @dataclass(frozen=True)
@@ -189,7 +190,7 @@ class Change:
 
 
 class Study:
-    """Compares periods at one level. A period's graph and centralities are computed once."""
+    """Compares periods at one level. It holds the graphs and centralities of only a few periods at a time."""
 
     def __init__(
         self, db: Database, ledger: Ledger, level: Level, metrics: Sequence[str], notices: Notices = SILENT
@@ -198,21 +199,25 @@ class Study:
         self._db, self._ledger, self._level, self._metrics = db, ledger, level, metrics
         self._known: dict[Span, tuple[Graph, Scores]] = {}
 
-    def prepare(self, comparisons: Sequence[Comparison]) -> None:
-        """Compute the centralities of many periods together, which is quicker where they are small."""
-        missing = sorted({part for comparison in comparisons for part in comparison.stretches} - set(self._known))
-        with self.notices.step(f"Centralities by {self._level.name}", total=len(missing)) as advance:
-            graphs = [self._level.graph(self._ledger.between(part.start, part.end)) for part in missing]
-            for part, graph, scores in zip(missing, graphs, centralities(self._db, graphs, self._metrics), strict=True):
-                self._known[part] = graph, scores
-                advance(1)
-
-    def change(self, comparison: Comparison) -> Change:
+    def change(self, comparison: Comparison, following: Sequence[Comparison] = ()) -> Change:
+        """`following` will be asked for next. The centralities of small periods are quicker to compute together."""
         if not all(part in self._known for part in comparison.stretches):
-            self.prepare([comparison])
+            self._prepare([comparison, *following])
         (first, earlier), (second, later) = (self._known[part] for part in comparison.stretches)
-        before, after = (self._ledger.between(part.start, part.end) for part in comparison.stretches)
+        before, after = map(self._transfers, comparison.stretches)
         pair = Pair.of(first, second)
         values = {name: pair.aligned(earlier[name], later[name]) for name in earlier}
         rankings = {name: Ranking.of(values[name]) for name in self._metrics}
         return Change(comparison, self._level, (before, after), pair, values, rankings)
+
+    def _prepare(self, comparisons: Sequence[Comparison]) -> None:
+        parts = list(dict.fromkeys(part for comparison in comparisons for part in comparison.stretches))
+        rows = np.cumsum([len(self._transfers(part)) for part in parts])
+        parts = parts[: max(int(np.searchsorted(rows, ROWS_HELD)), 2)]
+        self._known = {part: self._known[part] for part in parts if part in self._known}
+        graphs = {part: self._level.graph(self._transfers(part)) for part in parts if part not in self._known}
+        scores = centralities(self._db, [*graphs.values()], self._metrics)
+        self._known |= dict(zip(graphs, zip(graphs.values(), scores, strict=True), strict=True))
+
+    def _transfers(self, part: Span) -> Ledger:
+        return self._ledger.between(part.start, part.end)

@@ -23,6 +23,12 @@ def scratch_database() -> Database:
         return _connection(server.start().uri, server.password)
 
 
+def scratch_memory_gb() -> float:
+    """What that server may take."""
+    with _starting:
+        return _watched_server()[0].memory_gb
+
+
 @cache
 def _watched_server() -> tuple[LocalServer, subprocess.Popen[bytes]]:
     folder = tempfile.mkdtemp(prefix="moneytrail-server-")
