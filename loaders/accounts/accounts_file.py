@@ -17,6 +17,7 @@ from moneytrail.loaders.options import Input
 from moneytrail.loaders.sources.small_tables import find_column, read_small_table
 from moneytrail.loaders.writing.writer import BATCH
 from moneytrail.runtime.text import name_key
+from moneytrail.runtime.threads import side_by_side
 
 _ID_NAMES = ("account", *USUAL_NAMES["account"], "id", "nodeid", "node", "address", "number")
 _LABELS = {*USUAL_NAMES["label"], *USUAL_NAMES["typology"], *USUAL_NAMES["scheme"], "fraudstep", "priorsarcount"}
@@ -137,10 +138,12 @@ def undo_record(changes: Changes, earlier: Import | None) -> str:
 
 def write_accounts(db: Database, number: int, changes: Changes, everything: bool) -> None:
     ids = list(changes.facts) if everything else changes.changed
-    for start in range(0, len(ids), BATCH):
-        part = ids[start : start + BATCH]
+
+    def write(part: list[str]) -> None:
         facts = [changes.facts[account] for account in part]
         db.write("loaders/set_account_properties", ids=part, facts=facts, number=number, pseudo=OBVIOUS_PSEUDO)
+
+    list(side_by_side(write, (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))))
 
 
 def take_back(db: Database, record: Import) -> None:

@@ -21,8 +21,9 @@ from moneytrail.database import Database
 from moneytrail.ledger.extent import read_extent
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.runtime.text import counted, few
+from moneytrail.runtime.threads import side_by_side
 
-_BATCH = 10_000
+_BATCH = 2_000
 
 
 def refresh(db: Database, notices: Notices = SILENT) -> None:
@@ -83,10 +84,12 @@ def _store(db: Database, table: pd.DataFrame, source: str, is_unload: bool, noti
     stored = pd.Series(found["digests"], pd.Index(found["ids"], dtype="str"), "Int64")
     changed = table[stored.reindex(table.index).ne(table.digest).fillna(True).to_numpy(bool)]
     facts = {"at": datetime.now(UTC), "source": source}
-    altered = 0
-    for start in range(0, len(changed), _BATCH):
+
+    def save(start: int) -> int:
         customers = list(_nodes(changed.iloc[start : start + _BATCH]))
-        altered += db.write("customers/save", customers=customers, particulars=list(PARTICULARS), **facts)[0]["altered"]
+        return int(db.write("customers/save", customers=customers, particulars=[*PARTICULARS], **facts)[0]["altered"])
+
+    altered = sum(side_by_side(save, range(0, len(changed), _BATCH)))
     gone = stored.index[~stored.index.isin(table.index)].tolist()
     for start in range(0, len(gone), _BATCH):
         db.write("customers/part_with", ids=gone[start : start + _BATCH], is_unload=is_unload, **facts)
