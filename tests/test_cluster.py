@@ -66,6 +66,7 @@ def test_a_cluster_that_loses_a_worker_gives_what_one_machine_gives(workspace, m
         monkeypatch.setattr(communities, "store_window", store_after_a_kill)
         monkeypatch.setattr(communities, "examine", None)  # the main machine must not do the work
         monkeypatch.setattr("moneytrail.queue.search.detect", None)
+        monkeypatch.setattr("moneytrail.shifts.study.centralities", None)
         assert run(scheduler=cluster.scheduler_address) == alone
 
     assert servers

@@ -13,6 +13,7 @@ from moneytrail.flows.history import History
 from moneytrail.flows.parameters import FlowParameters
 from moneytrail.learning.model import Model
 from moneytrail.ledger import Ledger
+from moneytrail.ledger.footprint import require_memory
 from moneytrail.ledger.kept import current_ledger
 from moneytrail.ledger.revisions import added_since
 from moneytrail.model.records import properties_of
@@ -45,6 +46,7 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
 
     with Cluster(scheduler) if scheduler else nullcontext() as cluster:
         # 1. The ledger as arrays, and what the flow signals know of its past.
+        private = cluster and _if_private(session, cluster)
         db.write("runs/begin", run=properties_of(run))
         reading = in_background(lambda: _read(session, summaries, run.revision))
         if cluster is None:
@@ -52,11 +54,11 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
         ledger, history = reading.result()
 
         # 2. The detectors. Python follows the money while the server works on the windows, if there is room for both.
-        search = begin_search(session, ledger, history, model, cluster)
-        if len(ledger) > settings.longest_search and not (cluster and cluster.is_private):
+        search = begin_search(session, ledger, history, model, private)
+        if len(ledger) > settings.longest_search and not private:
             search.result()
             give_memory_back()
-        rank_shifts = shifts.stage(db, ledger, settings, notices)
+        rank_shifts = shifts.stage(db, ledger, settings, notices, private)
         windows = communities.stage(session, ledger, scorer, cluster, lambda: search.result().suspicion, has_only_grown)
     give_memory_back()
 
@@ -107,6 +109,15 @@ def analyse(session: Session, run: runs.Run, last_run: runs.Run | None, scorer: 
         notices.note(f"This is read as an export of the bank {our_bank}, so only its customers are ranked.")
     _tell(notices, facts, stored)
     return windows.analysed
+
+
+def _if_private(session: Session, cluster: Cluster) -> Cluster | None:
+    if cluster.is_private:
+        return cluster
+    require_memory(session)
+    kept = "Flow signals, scenarios, screening and rank shifts read names, so they stay on this machine."
+    session.notices.note(Advised(kept, "A cluster with TLS would take them too."))
+    return None
 
 
 def _read(session: Session, summaries: Summaries, revision: str) -> tuple[Ledger, History | None]:

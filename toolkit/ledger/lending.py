@@ -22,7 +22,7 @@ class Lent:
             name, first = question
             return [getattr(ledger, name)[first : first + ROWS_A_PART].tobytes()]
 
-        names = [name for name in ROW_ARRAYS if name != "value" or ledger.value is not ledger.amount]
+        names = [name for name in ROW_ARRAYS if name != "value" or not np.may_share_memory(ledger.value, ledger.amount)]
         return cls(ledger.take(slice(0)), len(ledger), names, cluster.answering(answer))
 
     def fetched(self) -> Ledger:

@@ -11,11 +11,10 @@ import pandas as pd
 from moneytrail.customers.links import Links
 from moneytrail.customers.scope import Scope, scope_of
 from moneytrail.database.server.scratch import scratch_memory_gb
-from moneytrail.errors import Advised
 from moneytrail.flows.history import History
 from moneytrail.learning.model import Model
 from moneytrail.ledger import Ledger
-from moneytrail.ledger.footprint import Footprint, read_footprint, require_memory
+from moneytrail.ledger.footprint import Footprint, read_footprint
 from moneytrail.ledger.lending import Lent
 from moneytrail.model.findings import Finding
 from moneytrail.model.scores import BANDS, EVEN
@@ -55,11 +54,7 @@ class Searched:
 def begin_search(
     session: Session, ledger: Ledger, history: History | None, model: Model | None, cluster: Cluster | None
 ) -> Future[Searched]:
-    if cluster and not cluster.is_private:
-        kept = "Flow signals, scenarios and screening read names, so they stay on this machine."
-        session.notices.note(Advised(kept, "A cluster with TLS would take them too."))
-        require_memory(session)
-        cluster = None
+    """A `cluster` gets to see names."""
     own = [read_signal(session.db, ledger, file) for file in inputs.signal_files(session.folder)]
     background = replace(read_background(session, ledger, cluster), history=history)
     arguments = session.settings, background, own, model

@@ -1,6 +1,7 @@
 """The default analysis, kept in the database so that a listing is quick and a rerun does only what is new."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
@@ -12,6 +13,7 @@ from pydantic import TypeAdapter
 from moneytrail.database import Database
 from moneytrail.database.connection import Runner
 from moneytrail.ledger import Ledger
+from moneytrail.runtime.cluster import Cluster
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.settings import Settings
 from moneytrail.shifts.charts import charts_of
@@ -80,10 +82,12 @@ class Staged:
         run("shifts/publish", analyses=analyses, revision=self._revision, settings=self._settings)
 
 
-def stage(db: Database, ledger: Ledger, settings: Settings, notices: Notices = SILENT) -> Staged:
+def stage(
+    db: Database, ledger: Ledger, settings: Settings, notices: Notices = SILENT, cluster: Cluster | None = None
+) -> Staged:
     """The default shifts of accounts, and of banks and countries where the ledger has them.
 
-    The caller keeps the ledger from changing between reading it and this call.
+    The caller keeps the ledger from changing between reading it and this call. A `cluster` gets to see names.
     """
     [before] = db.read("shifts/known")
     stored_charts, chosen = dict(before["charts"]), comparisons(ledger, settings)
@@ -95,7 +99,8 @@ def stage(db: Database, ledger: Ledger, settings: Settings, notices: Notices = S
         known = _read_comparisons(db, keys)
         missing = {key: comparison for key, comparison in zip(keys, chosen, strict=True) if key not in known}
         study = Study(db, ledger, level, options.metrics, notices)
-        new = dict(zip(missing, compared(study, list(missing.values()), options), strict=True))
+        due = [*missing.values()]
+        new = dict(zip(missing, study.on(cluster, compared, due, options) if due else (), strict=True))
         found = [known.get(key) or new[key] for key in keys]
         drawn, charts = None, None
         if found:
@@ -103,13 +108,17 @@ def stage(db: Database, ledger: Ledger, settings: Settings, notices: Notices = S
             if (drawn := keys[place]) in stored_charts:
                 charts = _CHARTS.validate_json(stored_charts[drawn])
             else:
-                charts = charts_of(study.change(chosen[place]), options)
+                [charts] = study.on(cluster, _charted, [chosen[place]], options)
         results = Results.of(level.name, "default", found, remarks(ledger, settings, level, chosen), charts)
         return _Analysis(results, keys, drawn, new)
 
     names = [name for name in LEVELS if name == ACCOUNT or ledger.accounts[name].nunique() >= 2]
     analyses = [analyse_level(read_level(db, ledger, settings, name)) for name in names]
     return Staged(analyses, before["revision"], _fingerprint(settings))
+
+
+def _charted(study: Study, comparisons: Sequence[Comparison], options: Options) -> list[Charts]:
+    return [charts_of(study.change(comparison), options) for comparison in comparisons]
 
 
 def stored(db: Database, settings: Settings, level: str = ACCOUNT, even_outdated: bool = False) -> Results | None:

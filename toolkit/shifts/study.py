@@ -1,16 +1,19 @@
 """The rank shifts of one level: from the periods' graphs to the rows of the list."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
 from moneytrail.database import Database
+from moneytrail.database.server.scratch import scratch_database
 from moneytrail.errors import InputError
 from moneytrail.ledger import Ledger
+from moneytrail.ledger.lending import Lent
 from moneytrail.runtime.arrays import Floats, Ints, Mask
+from moneytrail.runtime.cluster import Cluster
 from moneytrail.runtime.notices import SILENT, Notices
 from moneytrail.shifts.levels import Level
 from moneytrail.shifts.metrics import IN, METRICS, PAPER_METRICS, Scores, centralities
@@ -26,6 +29,8 @@ from moneytrail.windows.graph import Graph
 
 TOP = {"default": 100, "paper": 30}  # rows a comparison; gainers, and losers, a metric
 ROWS_HELD = 1_000_000  # in the periods that are known at once, if those are more than two
+Result = TypeVar("Result")
+Work = Callable[["Study", Sequence[Comparison], "Options"], list[Result]]  # with an item for each comparison
 
 
 @dataclass(frozen=True)
@@ -210,6 +215,16 @@ class Study:
         rankings = {name: Ranking.of(values[name]) for name in self._metrics}
         return Change(comparison, self._level, (before, after), pair, values, rankings)
 
+    def on(
+        self, cluster: Cluster | None, work: Work[Result], comparisons: Sequence[Comparison], options: Options
+    ) -> list[Result]:
+        """Do the work with this study or, in a `cluster`, with a worker's own study of just these periods."""
+        if cluster is None:
+            return work(self, comparisons, options)
+        lent = Lent.of(self._ledger.between(comparisons[0].before.start, comparisons[-1].after.end), cluster)
+        with self.notices.step("Rank shifts on the cluster"):
+            return cluster.call(_study_here, lent, self._level, work, comparisons, options)
+
     def _prepare(self, comparisons: Sequence[Comparison]) -> None:
         parts = list(dict.fromkeys(part for comparison in comparisons for part in comparison.stretches))
         rows = np.cumsum([len(self._transfers(part)) for part in parts])
@@ -221,3 +236,9 @@ class Study:
 
     def _transfers(self, part: Span) -> Ledger:
         return self._ledger.between(part.start, part.end)
+
+
+def _study_here(
+    lent: Lent, level: Level, work: Work[Result], comparisons: Sequence[Comparison], options: Options
+) -> list[Result]:
+    return work(Study(scratch_database(), lent.fetched(), level, options.metrics), comparisons, options)
