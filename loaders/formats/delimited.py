@@ -24,6 +24,7 @@ from moneytrail.loaders.sources.table import HEAD_ROWS, Batch, Record, Table, ba
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 _DATE = re.compile(r"\d[-/. ]\w+[-/. ]\d|\d{8}")
 _OPENED = '"(?:[^"]++|"")*+'
+_ONE_CELL = re.compile(rf'({_OPENED})";*[\r\n]*')
 _AS_TEXT = Choice("quotation marks are ordinary text in this file", quotes="text")
 
 
@@ -132,11 +133,19 @@ class _Reader:
             first = self._line = self._line + 1
             text = lines.popleft()
             if '"' in text and self._quotes != "text":
+                text = self._unwrapped(text)
                 text = text if self._is_closed(text) else self._continued(text, lines) or self._mended(text)
                 text = self._enclosed.sub(r"\1", text) if ' "' in text else text
             if text[0] not in "\r\n":
                 self._widest = max(self._widest, width := self._width_of(text))
                 yield _Row(first, self._line, text, width)
+
+    def _unwrapped(self, text: str) -> str:
+        """A spreadsheet that expects another separator takes a line for one cell, and saves it so."""
+        whole = _ONE_CELL.fullmatch(text)
+        inner = whole[1][1:].replace('""', '"') + "\n" if whole else ""
+        fits = inner and self._is_closed(inner) and self._width_of(inner) >= max(self._width, 4)
+        return inner if fits else text
 
     def _width_of(self, text: str) -> int:
         has_quoting = '"' in text and self._quotes != "text"

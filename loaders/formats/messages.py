@@ -22,6 +22,7 @@ NO_PAYMENT = "a message that is no customer payment"
 UETR = "uetr"  # names a payment along its whole chain
 REFERENCE = "ref"  # names it within one view
 ENTRY = "entry"  # its number on a statement, which some banks count anew in each export
+BALANCE = "balance"  # of a statement's account, after it
 BATCH, LUMP = "batch", "lump"  # the batch that it is a part of, or the total of
 
 

@@ -54,6 +54,27 @@ class Clues:
         if self._lacks("sender") or self._lacks("receiver"):
             self._find_statements_parties(has_owner)
 
+    def booked_amount(self) -> Column | None:
+        """Of a foreign payment's two amounts, a statement's is the one that its balance follows."""
+        if {"amount", "currency"} & {*self._given} or not any(len(one.values) > 1 for one in self._mapped("currency")):
+            return None
+        others = [one for one in self._free() if "amount" in one.words and currency_in(one.name)]
+        ways = by_balance([*self._mapped("amount"), *others], self._mapped("balance"))
+        return ways[0]["amount"] if len(ways) == 1 and ways[0].get("amount") in others else None
+
+    def refuse_bookkeepers_signs(self) -> None:
+        """In a firm's own books a credit takes money from an account. A signed amount beside it gives that away."""
+        if {*MONEY_FIELDS} & {*self._given} or not any(len(one.values) > 1 for one in self._mapped("account")):
+            return
+        amounts = [one for one in self._free(_NO_AMOUNT) if "amount" in one.words and not one.is_unsigned]
+        for debit, credit, one in product(self._mapped("debit"), self._mapped("credit"), amounts):
+            if one.numbers == [abs(a) - abs(b) for a, b in zip(debit.numbers, credit.numbers, strict=True)]:
+                raise UnclearError(
+                    f"{self._table.name}: {quoted(one.name)} is negative for credits, and positive for debits.",
+                    Choice("money goes from the credited account to the debited one", map=[f"amount={one.name}"]),
+                    Choice("it goes the other way", map=[f"debit={debit.name}", f"credit={credit.name}"]),
+                )
+
     def second_columns(self) -> dict[str, int]:
         """By party, a column that has its account in rows where the first has none, as a number beside an IBAN."""
         found = {}

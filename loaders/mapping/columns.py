@@ -113,10 +113,24 @@ def understand(table: Table, options: LoadOptions) -> Reading:
         columns["original_currency"] = columns.pop("currency")
     reading.currency = own_currency or currency or layout.currency
     clues = Clues(table, columns, given)
+    clues.refuse_bookkeepers_signs()
     reading.second = clues.second_columns()
     if not (own_currency or "currency" in {*columns, *given}) and (by_clues or not reading.currency):
         clues.find_currency(is_optional=bool(reading.currency))
+    if booked := clues.booked_amount():
+        columns |= {"amount": booked.place, "original_currency": columns.pop("currency")}
+        reading.currency = currency_in(booked.name)
+        table.notes.append(f"Took {quoted(booked.name)} for the amount, since the balance follows it.")
+    if "currency" not in {*columns, *given}:
+        reading.currency = reading.currency or _currency_in_title(table)
     return reading
+
+
+def _currency_in_title(table: Table) -> str | None:
+    """After a label such as "Account currency:", or on the line under it."""
+    labelled = re.findall(r"(?m)^(?=([^\d:\n]{2,30}?)[ :\n]+([A-Z]{3})\b[^\d\n]*$)", table.title)
+    codes = {known_currency(code) for label, code in labelled if words_of(label) - {"account"} == {"currency"}}
+    return codes.pop() if len(codes) == 1 else None
 
 
 def _scales_named(table: Table, units: dict[str, Unit]) -> dict[str, int | str]:

@@ -144,6 +144,8 @@ class Meanings:
             means = words.flag_means_booked(name)
             if None not in flags and means is not None:  # as in isError or success
                 states = {value: flag == means for value, flag in zip(values, flags, strict=True)}
+            elif not booked and words.are_response_codes(name, values):
+                states = {value: value == "00" for value in values}
             else:
                 said = {value: name_key(value) in booked or words.is_booked(value, is_status) for value in values}
                 is_complete = booked and (is_status or any(name_key(value) in booked for value in values))
@@ -207,7 +209,10 @@ class Meanings:
             )
 
     def _has_blanks(self, place: int) -> bool:
-        return bool(self.stage.value(f"SELECT 1 FROM raw WHERE c{place} IS NULL AND {self.is_dated} LIMIT 1"))
+        """In rows with money. A footer may have digits where the dates stand."""
+        money = f"coalesce({', '.join(filter(None, map(self.column, MONEY_FIELDS)))})"
+        blank = f"SELECT 1 FROM raw WHERE c{place} IS NULL AND {self.is_dated} AND {money} NOT NULL LIMIT 1"
+        return bool(self.stage.value(blank))
 
     def direction(self, number: str) -> str | None:
         """-1 for a row that a column calls a debit, and 1 for a credit. `number` is the row's amount."""
@@ -318,6 +323,25 @@ class Meanings:
                 raise _scale_question(f"{self.table.name}: the amounts are in {quoted(unit[1])}.")
             if cells and all(re.fullmatch(r"[-+]?00\d{6,}[-+]?", cell) for cell in cells):
                 raise _scale_question(f"{self.evidence(place, cells[:2])}, with a fixed width and no decimal mark.")
+            if (sign := self._sign_of_an_api()) and not self.stage.value(
+                f"SELECT 1 FROM raw WHERE NOT regexp_full_match(c{place}, '-?[0-9]{{2,}}|0') LIMIT 1"
+            ):
+                raise _scale_question(
+                    f"{self.evidence(place, cells[:2])}, and no amount has decimals. With {sign}, it looks like the "
+                    "output of a payment API, and those count in cents."
+                )
+
+    def _sign_of_an_api(self) -> str | None:
+        """Where every currency has cents."""
+        columns, sample = self.reading.columns, self.table.sample
+        codes = set(sample(columns["currency"])) - {""} if "currency" in columns else {self.reading.currency or ""}
+        if not all(known_currency(code) and code.upper() not in MINOR_DIGITS for code in codes):
+            return None
+        times = [cell for name in TIME_FIELDS if name in columns for cell in sample(columns[name])]
+        signs = {f"the column {quoted(name)}": words.API.fullmatch(name_key(name)) for name in self.table.columns}
+        is_epoch = all(re.fullmatch(r"1\d{9}(\d{3})?", cell) for cell in times)
+        plain = {"its epoch times": is_epoch, "its currencies in lower case": "".join(codes).islower()}
+        return next((sign for sign, holds in (*signs.items(), *plain.items()) if holds and codes and times), None)
 
     def find_second_amount(self) -> None:
         """A column that has figures only where the amount has none is the other half of the money."""

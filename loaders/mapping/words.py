@@ -86,11 +86,17 @@ SCALES: dict[str, int | str] = {
     "wei": 18,
 }
 
+# Columns that give away the records of a payment API.
+API = re.compile("object|livemode|amount(refunded|captured)|links(mandate|creditor)|paymentintent|gatewayresponse")
+
 # These say that a positive amount is money spent, as on a card's statement.
-SPENDING = r"(?i)((card|pos|debit|retail)[ _])?purchases?|(atm |cash )?withdrawal|cash advance|achat|compra|einkauf"
+SPENDING = (
+    r"(?i)((card|pos|debit|retail)[ _])?purchases?|(atm |cash )?withdrawal|cash advance|achat|compra|einkauf"
+    r"|(kort|vare)?(kjøp|köp|køb)|(kortti)?osto|zakup|nákup|acquisto|aankoop|покупка"
+)
 REPAYMENT = (
     r"(?i)payment.{0,20}thank you|thank you.{0,20}payment|payments? and credits|payment received|autopay payment"
-    r"|zahlung erhalten|ihre zahlung.{0,20}dank|pagamento recebido|pago recibido|su pago.{0,20}gracias"
+    r"|zahlung.{0,15} erhalten|ihre zahlung.{0,20}dank|pagamento recebido|pago recibido|su pago.{0,20}gracias"
     r"|paiement (reçu|.{0,20}merci)|betaling ontvangen|pagamento ricevuto"
 )
 
@@ -140,7 +146,10 @@ def directions(values: Collection[str], in_phrases: bool = False) -> dict[str, i
 
 
 def flagged_directions(column: str, values: Collection[str]) -> dict[str, int]:
-    """The same, for a column such as is_debit."""
+    """The same, for a column such as is_debit, or for the initials of its name, as C and A in "Cargo/Abono"."""
+    initials = {word[0]: way for word, way in directions([one for one in words_in(column) if one]).items()}
+    if len(set(initials.values())) == 2 and all(name_key(value) in initials for value in values):
+        return {value: initials[name_key(value)] for value in values}
     flag = re.fullmatch("(?:is|(?=.*flag$|in|out))(debit|credit|incoming|outgoing)(?:flag)?", name_key(column))
     if not flag or any(name_key(value) not in TRUTH for value in values):
         return {}
@@ -150,7 +159,18 @@ def flagged_directions(column: str, values: Collection[str]) -> dict[str, int]:
 def flag_means_booked(column: str) -> bool | None:
     """What "true" says in a column such as isError or success."""
     key = name_key(column)
-    return False if UNDONE.fullmatch(key) else True if re.fullmatch("(is)?live(mode)?", key) else is_booked(column)
+    is_good = re.fullmatch("(is)?live(mode)?|(tx)?receiptstatus", key)  # the second is Ethereum's
+    return False if UNDONE.fullmatch(key) else True if is_good else is_booked(column)
+
+
+def are_response_codes(column: str, values: Collection[str]) -> bool:
+    """Those of ISO 8583: 00 is approved, and the others here are refusals at every card network."""
+    is_named = re.fullmatch("(iso|auth)?(resp|response)(code|cd)", name_key(column))
+    return (
+        bool(is_named)
+        and "00" in values
+        and all(re.fullmatch("0[0-57]|1[2-5]|4[13]|5[1-9]|6[1-5]|75|9[16]", v) for v in values)
+    )
 
 
 def hints_at_failure(value: str) -> bool:

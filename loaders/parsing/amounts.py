@@ -59,9 +59,16 @@ class Amounts:
 
 
 def read_amounts(
-    stage: Stage, columns: Sequence[str], decimal: str | None, place: Callable[[int], str], are_whole: bool = False
+    stage: Stage,
+    columns: Sequence[str],
+    decimal: str | None,
+    place: Callable[[int], str],
+    minor_digits: Callable[[], int | None] = lambda: None,
 ) -> Amounts:
-    """Work out how the amounts in these columns of `raw` are spelt. One 12,50 settles every 1.234 in the file."""
+    """Work out how the amounts in these columns of `raw` are spelt. One 12,50 settles every 1.234 in the file.
+
+    Failing that, the number of decimals that their currency has may settle it.
+    """
     cells = " UNION ALL ".join(f"SELECT rowid AS row, {column} AS text FROM raw" for column in columns)
     shapes = stage.rows(f"""
         SELECT affix, {_fits("digits", ".")}, {_fits("digits", ",")}, regexp_matches(digits, '[.,]'),
@@ -79,8 +86,14 @@ def read_amounts(
         plain = f"SELECT count(*) FROM ({cells}) WHERE contains(text, '.') AND regexp_full_match(text, '{_PLAIN}')"
         evidence += Counter({".": stage.value(plain)})
         (row, text, _), others = min(doubtful), sum(count for *_, count in doubtful)
-        if are_whole and not evidence:  # as in yen
-            decimal = "." if "," in text else ","
+        # Decimals that keep their last zero, as in 1.250, would also be written after a whole amount.
+        [(has_whole, has_zeros)] = stage.rows(rf"""SELECT bool_or(regexp_full_match(text, '\D*[1-9]\d{{0,2}}\D*')),
+            bool_or(regexp_matches(text, '[.,]\d\d0\D*$')) FROM ({cells})""")
+        digits = None if evidence else minor_digits()
+        if digits == 0 or (digits == 2 and has_whole and has_zeros):
+            decimal = "." if re.search(r"\d,\d", text) else ","
+        elif digits == 3 and "." in text and not has_whole:  # as in dinars
+            decimal = "."
         elif len(evidence) != 1 or _MANY_TO_ONE * evidence.total() <= others:
             few = f" {others:,} amounts are like it, and only {evidence.total():,} would settle them."
             raise UnclearError(

@@ -1,7 +1,7 @@
 """Calendar dates, however they are spelt. A file's spellings are weighed together: one 25/03 settles every 03/04."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import date
 from functools import cache
 
@@ -9,8 +9,27 @@ from moneytrail.loaders.errors import Choice, UnclearError, quoted
 from moneytrail.runtime.text import name_key
 
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-_MANY_TO_ONE = 5
-_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb")
+_MANY_TO_ONE, _FAR, _YEAR = 5, 30, 360
+_LANGUAGES = (
+    "en",
+    "de",
+    "fr",
+    "es",
+    "it",
+    "nl",
+    "pt",
+    "sv",
+    "da",
+    "nb",
+    "pl",
+    "cs",
+    "ro",
+    "hu",
+    "tr",
+    "id",
+    "ru",
+    "uk",
+)
 _FILLERS = {"of", "de", "st", "nd", "rd", "th", "er", "uhr", "年", "月", "日"}
 
 
@@ -18,24 +37,33 @@ def read_days(
     spellings: list[str], order: str | None, example: Callable[[str], str] = quoted
 ) -> tuple[dict[str, date], str | None]:
     """The date that each spelling means, and the order if that mattered. Those that are no date are left out."""
-    readings = {text: options for text in spellings if (options := _readings(text))}
+    is_thai = all(re.fullmatch(r"\d\d?[-/.]\d\d[-/.][67]\d|\D*", text) for text in spellings)  # 67 is 2567
+    whole = {text: f"{text[:-2]}25{text[-2:]}" if is_thai else text for text in spellings}
+    readings = {text: options for text in spellings if (options := _readings(_in_common_era(whole[text])))}
     open_ones = {text: options for text, options in readings.items() if "fixed" not in options}
     order = (order or _order(open_ones, example)) if open_ones else None
     days = {text: day for text, options in readings.items() if (day := options.get("fixed") or options.get(str(order)))}
     return days, order
 
 
+def _in_common_era(text: str) -> str:
+    """Taiwan's 113 and Thailand's 2567 are 2024."""
+    text = re.sub(r"^1[01]\d(?=[-/.年])", lambda year: str(int(year[0]) + 1911), text)
+    return re.sub(r"\b25[4-9]\d\b", lambda year: str(int(year[0]) - 543), text)
+
+
 def _order(readings: dict[str, dict[str, date]], example: Callable[[str], str]) -> str:
     def unclear(evidence: str, orders: Iterable[str]) -> UnclearError:
         return UnclearError(evidence, *(Choice(f"dates have the {ORDERS[name]}", date_format=name) for name in orders))
 
+    readings = _place_the_year(readings)
     sure = {next(iter(options)): text for text, options in reversed(readings.items()) if len(options) == 1}
     fitting = [name for name in ORDERS if all(name in options for options in readings.values())]
     if not fitting:
         both = " and ".join(f"{example(text)} has the {ORDERS[name]}" for name, text in sure.items())
         raise unclear(f"The dates are in more than one order: {both}.", ["dmy", "mdy"])
     # No country that writes dots puts the month first.
-    if "dmy" in fitting and all("." in text for text in readings):
+    if "dmy" in fitting and "ymd" not in fitting and all("." in text for text in readings):
         return "dmy"
     if doubtful := next((text for text, own in readings.items() if len({own[name] for name in fitting}) > 1), None):
         meanings = " or ".join(f"{readings[doubtful][name]:%d %B %Y}".lstrip("0") for name in fitting)
@@ -45,7 +73,7 @@ def _order(readings: dict[str, dict[str, date]], example: Callable[[str], str]) 
     odd = [text for text, own in readings.items() if other not in own]
     rest = [own for own in readings.values() if other in own]
     if 0 < _MANY_TO_ONE * len(odd) <= len(rest):
-        spans = [(max(own[name] for own in rest) - min(own[name] for own in rest)).days + 1 for name in (order, other)]
+        spans = [_span(rest, name) for name in (order, other)]
         if spans[0] > 2 * spans[1]:
             raise unclear(
                 f"{example(odd[0])} has the {ORDERS[order]}. Read like it, the {len(rest):,} dates that could be "
@@ -53,6 +81,27 @@ def _order(readings: dict[str, dict[str, date]], example: Callable[[str], str]) 
                 [order, other],
             )
     return order
+
+
+def _span(readings: Collection[dict[str, date]], order: str) -> int:
+    return (max(own[order] for own in readings) - min(own[order] for own in readings)).days + 1
+
+
+def _place_the_year(readings: dict[str, dict[str, date]]) -> dict[str, dict[str, date]]:
+    """24.03.14 has its year first or last. Read wrongly, a few days' dates lie years apart."""
+    every = readings.values()
+    spans = {name: _span(every, name) for name in ORDERS if all(name in own for own in every)}
+    first, last = spans.pop("ymd", None), min(spans.values(), default=None)
+    kept = {"dmy", "mdy"}
+    if first and not last:
+        kept = {"ymd"}
+    elif first and last and last > max(_YEAR, _MANY_TO_ONE * first):
+        # A standing order can look a little like that, and so can the years of Japan's era.
+        is_sure = last > _FAR * first and len(every) > 2 and min(own["ymd"] for own in every).year > 2015
+        kept = {"ymd"} if is_sure else set(ORDERS)
+    elif first and last and "-" in "".join(readings) and not (first > max(_YEAR, _FAR * last) and len(every) > 1):
+        kept = set(ORDERS)  # with dashes, the year first is usual too
+    return {text: {name: own[name] for name in own if name in kept} or own for text, own in readings.items()}
 
 
 def _readings(text: str) -> dict[str, date]:
@@ -74,7 +123,7 @@ def _readings(text: str) -> dict[str, date]:
     else:
         first, second, third = numbers
         options = {"dmy": (third, second, first), "mdy": (third, first, second)}
-        if len(third) == 2 and "-" in text:
+        if len(first) == len(third) == 2:
             options["ymd"] = (first, second, third)
     return {order: found for order, parts in options.items() if (found := _date(*parts))}
 

@@ -1,5 +1,8 @@
 """SQL for the money of a row of `raw`: its signed amount, its currency, and its other figures."""
 
+import re
+from functools import partial
+
 from moneytrail.loaders.errors import Choice, LoadError, UnclearError
 from moneytrail.loaders.mapping import words
 from moneytrail.loaders.mapping.contents import NOTHING
@@ -7,7 +10,7 @@ from moneytrail.loaders.mapping.glossary import words_of
 from moneytrail.loaders.mapping.meanings import Meanings
 from moneytrail.loaders.mapping.vocabulary import MONEY_FIELDS
 from moneytrail.loaders.parsing.amounts import Amounts, read_amounts
-from moneytrail.loaders.parsing.currencies import MINOR_DIGITS, SHARED_SIGNS, UNNAMED, currency_code
+from moneytrail.loaders.parsing.currencies import MINOR_DIGITS, SHARED_SIGNS, UNNAMED, currency_code, known_currency
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.runtime.text import name_key
 
@@ -23,8 +26,8 @@ def read_money(meanings: Meanings) -> dict[str, str]:
     stage, table, reading = meanings.stage, meanings.table, meanings.reading
     meanings.find_second_amount()
     texts = {name: text for name in (*MONEY_FIELDS, "value", "received_amount") if (text := meanings.column(name))}
-    are_whole = MINOR_DIGITS.get(reading.currency or "") == 0 and "currency" not in reading.columns
-    spelling = read_amounts(stage, [*texts.values()], table.decimal or reading.options.decimal, table.place, are_whole)
+    mark = table.decimal or reading.options.decimal
+    spelling = read_amounts(stage, [*texts.values()], mark, table.place, partial(_minor_digits, meanings))
     reading.how |= {reading.columns[name]: spelling.how for name in texts}
     if spelling.is_settled:
         reading.options = reading.options.adding(decimal=spelling.marks[0])
@@ -50,6 +53,14 @@ def read_money(meanings: Meanings) -> dict[str, str]:
             scale, figure = reading.scales.get(name) if given is None else given, f"abs({figures[name]})"
             read[name] = _scaled(figure, meanings.digits(scale, currency)) if scale else figure
     return read
+
+
+def _minor_digits(meanings: Meanings) -> int | None:
+    """The decimals of the table's currencies, if they agree. Scaled amounts, and tokens, may have any number."""
+    reading = meanings.reading
+    named = meanings.values(reading.columns["currency"]) if "currency" in reading.columns else [reading.currency or ""]
+    digits = {MINOR_DIGITS.get(code, 2) if code else None for code in map(known_currency, named)}
+    return digits.pop() if len(digits) == 1 and not (reading.scales or reading.options.scale) else None
 
 
 def _scaled(figure: str, decimals: str) -> str:
@@ -119,8 +130,10 @@ def _positive_is_out(meanings: Meanings, number: str) -> bool:
         reading.options = reading.options.adding(positive="out")
         table.notes.append("Took positive amounts as money out: purchases are positive here, as on a card's statement.")
         return True
-    if against > agreeing or (is_card and not agreeing and positive > negative):
-        hint = f"the wording of {against:,} contradicts their sign" if against else "its columns or types are a card's"
+    is_like_card = not agreeing and (positive > negative if is_card else _has_a_cards_shape(meanings, number))
+    if against > agreeing or is_like_card:
+        hint = "its columns or types are a card's" if is_card else "the negative ones are large, as repayments are"
+        hint = f"the wording of {against:,} contradicts their sign" if against else hint
         raise UnclearError(
             f"{table.name} may be a card's statement: {positive:,} of its amounts are positive and {negative:,} "
             f"negative, and {hint}.",
@@ -128,6 +141,17 @@ def _positive_is_out(meanings: Meanings, number: str) -> bool:
             *meanings.likely_directions(),
         )
     return False
+
+
+def _has_a_cards_shape(meanings: Meanings, number: str) -> bool:
+    """Many small amounts one way and a few large ones back, with no balance, fee or account number to say more."""
+    columns = meanings.reading.columns
+    parties = meanings.table.sample(columns["counterparty"]) if "counterparty" in columns else []
+    if columns.keys() & {"balance", "fee"} or any(re.fullmatch(r"\S*[\d@]\S*|[A-Z]{2}\d\d .*", one) for one in parties):
+        return False
+    shape = f"""SELECT count(*) FILTER (n > 0) >= 3 * count(*) FILTER (n < 0) AND -min(n) > 2 * median(n) FILTER (n > 0)
+        FROM (SELECT {number} AS n FROM raw WHERE {meanings.is_dated})"""
+    return bool(meanings.stage.value(shape))
 
 
 def _currency(meanings: Meanings, spelling: Amounts, amount: str) -> str:

@@ -9,7 +9,7 @@ import re
 from moneytrail.errors import Advised
 from moneytrail.ledger.identifiers import FILLER, NO_COUNTERPARTY, RESPELT, Account, identify, names_bics
 from moneytrail.loaders.errors import Choice, UnclearError
-from moneytrail.loaders.formats.messages import CREDIT, DEBIT, NOT_BOOKED
+from moneytrail.loaders.formats.messages import BALANCE, CREDIT, DEBIT, NOT_BOOKED
 from moneytrail.loaders.mapping import words
 from moneytrail.loaders.mapping.columns import column_place
 from moneytrail.loaders.mapping.meanings import Meanings, spare_columns
@@ -45,6 +45,7 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     places = {*reading.columns.values(), *reading.second.values(), *meanings.spare, *(place for place, _ in skipped)}
     read_raw(stage, table, places, [place for name, place in reading.columns.items() if name in _FIGURES])
     day, clock = meanings.column("timestamp") or meanings.column("date"), meanings.column("time")
+    _repeat_days(meanings)
     when = times.join_date_and_time(stage, day, clock)
     spelling = times.read_times(stage, when, reading.options.date_format, meanings.zone(zone), table.place)
     how = f"{spelling.how}; {reading.zone or zone} unless it says"
@@ -99,9 +100,24 @@ def number_repeats(lines: Lines) -> None:
         WHERE lines.rowid = place AND repeats.number > 1""")
 
 
+def _repeat_days(meanings: Meanings) -> None:
+    """A statement may give the date only in a day's first row. The balance of each further row then proves it."""
+    day, balance = (meanings.reading.columns.get(name) for name in ("date", "balance"))
+    if day is None or balance is None or "balances" in meanings.reading.options.accept:
+        return
+    money = ", ".join(filter(None, map(meanings.column, MONEY_FIELDS)))
+    meanings.stage.run(f"""UPDATE raw SET c{day} = above.day FROM (
+            SELECT rowid AS row, last_value(c{day} IGNORE NULLS) OVER (ORDER BY rowid) AS day,
+                lag(c{balance}) OVER (ORDER BY rowid) AS balance FROM raw) AS above
+        WHERE raw.rowid = above.row AND c{day} IS NULL AND c{balance} <> above.balance
+            AND regexp_matches(concat({money}), '[1-9]') AND regexp_matches(above.day, '[0-9]')""")
+
+
 def _own_side(meanings: Meanings, read: Columns, rows: str) -> Columns:
     """One account's list of payers and payees may name only its holder on its own side, or no one."""
     owner, way = identify(meanings.reading.options.statement_of or "").id, read.get("sign", read["signed"])
+    if turned := _by_holders_sign(meanings, read, rows, owner, way):
+        return turned
     own = f"if({way} < 0, {read['sender']}, {read['receiver']})"
     [(names, is_paying)] = meanings.stage.rows(
         f"SELECT list(DISTINCT nullif({own}, $owner))[:3], bool_or({way} < 0) FROM {rows} WHERE {meanings.is_dated}",
@@ -113,6 +129,22 @@ def _own_side(meanings: Meanings, read: Columns, rows: str) -> Columns:
     meanings.reading.options = meanings.reading.options.adding(keep_one_sided=True)
     sides = {"sender": "<", "receiver": ">="}
     return {side: f"if({way} {test} 0, {meanings.stage.bind(owner)}, {read[side]})" for side, test in sides.items()}
+
+
+def _by_holders_sign(meanings: Meanings, read: Columns, rows: str, owner: str, way: str) -> Columns:
+    """A request for money may have the one who asked first. Then the sign says whether the holder paid."""
+    holder, sender, receiver = meanings.stage.bind(owner), read["sender"], read["receiver"]
+    is_crossed = f"{sender} <> {receiver} AND if({way} < 0, {receiver}, {sender}) = {holder}"
+    [(crossed, paid, received)] = meanings.stage.rows(f"""SELECT count(*) FILTER ({is_crossed}),
+        count(*) FILTER ({way} < 0 AND {sender} = {holder}), count(*) FILTER ({way} > 0 AND {receiver} = {holder})
+        FROM {rows}""")
+    if not crossed:
+        return {}
+    if meanings.reading.options.negative or not (paid and received and paid + received > crossed):
+        return {"sender": sender}  # a ledger like any other
+    meanings.reading.options = meanings.reading.options.adding(negative="absolute", keep_one_sided=True)
+    meanings.table.notes.append(f"In {counted(crossed, 'row')} the sign, and not the order, says whether {owner} paid.")
+    return {"sender": f"if({is_crossed}, {receiver}, {sender})", "receiver": f"if({is_crossed}, {sender}, {receiver})"}
 
 
 def _has_negatives(stage: Stage, rows: str) -> bool:
@@ -141,7 +173,7 @@ def _negative_rule(stage: Stage, source: Source) -> str:
         raise UnclearError(
             f"{source.table.name}: {negative:,} of {counted(count, 'amount')} are negative, with {share:.0%} of the "
             f"money{', and all their senders are otherwise only paid' if is_paying_only else ''}. "
-            "If this is a statement, map account and counterparty.",
+            "If the signs are one party's, name it with --statement-of, or map account and counterparty.",
             Choice("they run from the receiver to the sender", negative="reverse"),
             Choice("they run from the sender to the receiver", negative="absolute"),
             Choice("they are mistakes", negative="reject"),
@@ -250,6 +282,7 @@ def _payer_to_payee(read: Columns, is_statement: bool, options: LoadOptions) -> 
         sides = ("account", "counterparty")
         swapped = "signed > 0 OR (signed = 0 AND sign > 0)" if "sign" in read else "signed >= 0"
         turned["view"] = f"if({swapped}, '{CREDIT}', '{DEBIT}')"
+        turned |= {"marks": f"'{BALANCE}:' || balance"} if "balance" in read else {}
 
     def said_of(side: str, part: str) -> str:
         if not part:

@@ -15,7 +15,18 @@ from operator import attrgetter, itemgetter
 
 from moneytrail.ledger.identifiers import NO_COUNTERPARTY
 from moneytrail.loaders.errors import Choice, UnclearError, quoted
-from moneytrail.loaders.formats.messages import CREDIT, DEBIT, ENTRY, LEAST_KEPT, LEDGER, REACH, REFERENCE, UETR, VIEWS
+from moneytrail.loaders.formats.messages import (
+    BALANCE,
+    CREDIT,
+    DEBIT,
+    ENTRY,
+    LEAST_KEPT,
+    LEDGER,
+    REACH,
+    REFERENCE,
+    UETR,
+    VIEWS,
+)
 from moneytrail.loaders.staging.lines import Lines, Source
 from moneytrail.loaders.staging.stage import Stage, query
 from moneytrail.loaders.staging.stored import local_time
@@ -144,12 +155,16 @@ def _legs(group: list[Seen], sources: dict[int, Source]) -> Iterator[Pair]:
 
 def _pages(stage: Stage, sources: dict[int, Source]) -> list[tuple[Source, list[int]]]:
     """Identical rows where one file ends and another begins are an overlap, or more such payments on a new page."""
-    touching = stage.rows(query("touching_files"), views=list(VIEWS), entry=ENTRY, named=[UETR, REFERENCE])
+    kinds = {"entry": ENTRY, "balance": BALANCE, "named": [UETR, REFERENCE]}
+    touching = stage.rows(query("touching_files"), views=list(VIEWS), **kinds)
     separate: dict[int, set[int]] = defaultdict(set)
-    for number, name, at, places, different, at_edge, are_telling, have_entries, share_entries in touching:
-        source = sources[number]
+    for number, name, at, places, different, at_edge, are_telling, *proofs in touching:
+        source, (have_entries, share_entries, balances_differ, are_alone) = sources[number], proofs
+        # Other balances show other payments, unless the bank may have put that moment's rows in another order.
+        have_entries |= balances_differ and are_alone and not source.overlap
         # An export by dates repeats the whole of that moment. Several different rows do not repeat by chance.
         is_overlap = len(places) == at_edge and (different > 2 or (different == len(places) and are_telling))
+        is_overlap &= not balances_differ
         answer = ("same" if share_entries else "separate") if have_entries else "same" if is_overlap else source.overlap
         if answer is None and not source.is_reread:
             raise UnclearError(

@@ -14,6 +14,8 @@ from moneytrail.runtime.threads import in_background
 
 _ROW_GROUP, _MOST_BYTES = 122_880, 2**28
 _WIDE = "".join(map(chr, range(0xFF0B, 0xFF1B)))  # digits and their marks, as East Asian keyboards type them
+_ARABIC = "".join(map(chr, (*range(0x660, 0x66A), *range(0x6F0, 0x6FA), 0x66B, 0x66C)))  # Persian digits too
+_PLAIN = normalize("NFKC", _WIDE) + "0123456789" * 2 + ".,"
 
 
 def read_raw(stage: Stage, table: Table, places: Collection[int], figures: Collection[int]) -> None:
@@ -61,5 +63,5 @@ def _tidy(stage: Stage, cell: str, is_figure: bool) -> str:
     unseen = r"^\s+|\s+$|[\x00\x{200b}\x{feff}]"
     cleaned = f"regexp_replace(nfc_normalize(replace({cell}, chr(160), ' ')), '{unseen}', '', 'g')"
     if is_figure:
-        cleaned = f"translate({cleaned}, {stage.bind(_WIDE)}, {stage.bind(normalize('NFKC', _WIDE))})"
+        cleaned = f"translate({cleaned}, {stage.bind(_WIDE + _ARABIC)}, {stage.bind(_PLAIN)})"
     return f"if(regexp_full_match({cell}, '[ -~]*'), {cell}, {cleaned})"

@@ -10,6 +10,7 @@ from moneytrail.loaders.errors import LoadError, quoted
 from moneytrail.loaders.formats.messages import NOT_BOOKED
 from moneytrail.loaders.mapping import words
 from moneytrail.loaders.mapping.columns import accounts_in
+from moneytrail.loaders.mapping.glossary import words_of
 from moneytrail.loaders.mapping.vocabulary import MONEY_FIELDS, SIDES, TIME_FIELDS, is_known
 from moneytrail.loaders.outcome import Rejected
 from moneytrail.loaders.parsing.amounts import EXACT_SUM
@@ -23,6 +24,7 @@ from moneytrail.runtime.text import counted, name_key
 _COMMENT_MARKS = ("# ", "//", "```")
 _LABEL = r"(?i)[#*]|.*:$|(total|rows|records|count|number of|generated|exported|printed|end of)\b"
 _REMARK = rf"{_LABEL}|[=-]|\D+[ :]"
+_RULE = r"[-*=_~+ ]+"
 _MOST_DECORATIONS = 200_000
 
 
@@ -125,16 +127,26 @@ def _runs_on(source: Source, cells: list[str]) -> bool:
     rest = [cell for place, cell in enumerate(cells) if cell and place not in known] or list(filter(None, cells))
     has_date = any(map(str.isdigit, _holds(source, cells, TIME_FIELDS))) and len(cells) - cells.count("") > 1
     if has_date and (len(cells) < len(source.table.columns) or _holds(source, cells, ("counterparty", "id"))):
-        return False  # a payment that has lost its amount
+        return _is_for_nothing(source, cells)  # or else a payment that has lost its amount
+    if not has_date and "balance" in source.reading.columns and not _holds(source, cells, ("balance", *TIME_FIELDS)):
+        return True  # such as the parts of a batch. The balance would show a payment that is lost
     return all(any(map(str.isalpha, cell)) for cell in rest) or (
         not has_date and rest == [_holds(source, cells, ("reference",))]
     )
 
 
+def _is_for_nothing(source: Source, cells: list[str]) -> bool:
+    """Whether a row with neither debit nor credit has an amount of zero beside them, as a card's check does."""
+    amounts = [cell for name, cell in zip(source.table.columns, cells, strict=False) if "amount" in words_of(name)]
+    return bool(amounts) and all(re.fullmatch("0[.,0]*", cell) for cell in amounts)
+
+
 def _is_decoration(source: Source, cells: list[str], is_above: bool, is_below: bool) -> bool:
     """A row above the first row of data, or below the last, is more readily taken for one."""
     filled, is_outside = [cell for cell in cells if cell], is_above or is_below
-    if len(filled) == 1 and filled[0].startswith(_COMMENT_MARKS):
+    if (len(filled) == 1 and filled[0].startswith(_COMMENT_MARKS)) or re.fullmatch(_RULE, "".join(filled)):
+        return True
+    if is_outside and re.match(r"[^\d:]+:", _holds(source, cells, TIME_FIELDS)):  # its figure may be cut at commas
         return True
     if any(cells[len(source.table.columns) :]):
         return False

@@ -13,6 +13,7 @@ from moneytrail.loaders import LoadError, UnclearError
 from moneytrail.loaders.accounts.spellings import implied_aliases
 from moneytrail.loaders.formats import delimited
 from moneytrail.loaders.mapping.words import directions, is_booked
+from moneytrail.loaders.parsing.days import read_days
 from moneytrail.loaders.sources.files import File
 from moneytrail.loaders.sources.small_tables import read_small_table
 
@@ -86,6 +87,17 @@ UNDERSTOOD = {
     "receipts and payments": statement("amount,Voucher", "5,Payment", "7,Receipt"),
     "a unit above the header": "Unit: cents\n" + ledger("amount", "500", "700"),
     "an error's code": ledger("amount,error_code", "5,", "7,", "A,D,2024-01-03,9,E105"),
+    "initials of the header": statement("amount,Cargo/Abono", "5,C", "7,A"),
+    "a card network's codes": ledger("amount,resp_code", "5,00", "7,00", "A,D,2024-01-03,9,51"),
+    "dinars": statement("amount,currency", "-5.000,KWD", "7.000,KWD"),
+    "Arabic digits": statement("amount", "-\u0665\u066b\u0660", "\u0667"),
+    "rules and a footer cut at commas": statement("amount", "-5", "7", "***,***,***,***", ",,Saldo awal: 2,000"),
+    "a footer's blank day of booking": statement(
+        "Date posted,amount", "2024-01-01,-5", "2024-01-02,7", ",,See art. 7 of the terms."
+    ),
+    "the parts of a batch": statement("amount,balance,part", "-5,10,\n,X,,,,2\n,Y,,,,3", "7,17,"),
+    "a check of a card": statement("debit,credit,amount", "5,,-5", ",7,7", "A,D,2024-01-03,,,0.00"),
+    "lines saved as one cell": '"from,""to"",date,amount"\n"A,""B"",2024-01-01,5";\nC,A,2024-01-02,7',
     "legs in two columns": ledger("debit,credit", "5,", "7,", "A,B,2024-01-01,,5", "C,A,2024-01-03,,7"),
 }
 
@@ -118,6 +130,12 @@ UNCLEAR = {
         "--map direction=leg",
     ),
     "could be the amount": (ledger("Foo,Bar", "5.00,1.50", "7.00,2.50"), "--map amount=Foo"),
+    "payment API": (ledger("amount,currency", "500,usd", "700,usd"), "--scale 2"),
+    "negative for credits": (
+        "id,account,date,amount,debit,credit\n1,A,2024-01-01,-5,,5\n1,B,2024-01-01,5,5,\n"
+        "2,C,2024-01-02,-7,,7\n2,A,2024-01-02,7,7,",
+        "--map amount=amount",
+    ),
     "fixed width": (ledger("amount", "000000500", "000000700"), "--scale 2"),
     "may be the scale": (ledger("amount,factor", "500,0.01", "700,0.01"), "--scale 2"),
     "each row has a figure": (statement("Foo,Bar", "5.00,", ",7.00"), "--map debit=Foo --map credit=Bar"),
@@ -324,3 +342,57 @@ def test_a_spelling_never_leads_to_another_spelling_or_between_two_banks(banks):
     assert not found.keys() & {"AAAADEFF001/1", "AAAADEFF002/1", "GBDSC-B/1"}
     if len({bank.upper()[-1:] for bank in banks} & {"1", "2", "B"}) > 1:
         assert "1" not in found
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        "24.03.14 24.03.15 24.03.18",
+        "24/03/14 24/03/15 24/03/18",
+        "14-03-24 15-03-24 18-03-24",
+        "14.03.24 15.03.24 18.03.24",
+        "14/03/2567 15/03/2567 18/03/2567",
+        "14-03-67 15-03-67 18-03-67",
+        "113/03/14 113/03/15 113/03/18",
+        "14-bře-2024 15-марта-2024 18-Mart-2024",
+    ],
+)
+def test_a_year_is_found_in_any_place_and_era(spellings):
+    days, _ = read_days(spellings.split(), None)
+    assert list(map(str, days.values())) == ["2024-03-14", "2024-03-15", "2024-03-18"]
+
+
+def test_two_dates_do_not_place_the_year():
+    with pytest.raises(UnclearError, match="--date-format ymd"):
+        read_days(["24.03.14", "24.03.15"], None)
+
+
+def test_many_small_amounts_against_a_large_one_may_be_a_cards(write):
+    rows = [f"A,{shop},2024-01-01,{amount}" for shop, amount in zip("BCDE", (5, 7, 9, -30), strict=True)]
+    with pytest.raises(UnclearError, match="--positive out"):
+        planned(write("\n".join(["account,counterparty,date,amount", *rows])))
+
+
+def test_a_statement_may_give_its_currency_and_each_date_once(write):
+    text = "Currency:,SGD\n" + statement("amount,balance", "-5,10", "7,17", "A,D,,-9,8")
+    assert planned(write(text), columns='amount, currency, day("at")').transfers[1:] == [(7, "SGD", 2), (9, "SGD", 2)]
+
+
+def test_of_two_amounts_a_statements_is_the_one_that_its_balance_follows(write):
+    text = statement(
+        "amount,currency,Billed amount (UAH),balance", "-1,EUR,-5,10", "7,UAH,7,17", "A,D,2024-01-03,2,UAH,2,19"
+    )
+    assert planned(write(text), columns="amount, currency").transfers == [(2, "UAH"), (5, "UAH"), (7, "UAH")]
+
+
+def test_the_holders_sign_overrules_the_order_of_a_request(write):
+    text = ledger("amount", "-5", "7", "D,A,2024-01-03,-9")
+    assert planned(write(text), statement_of="A").transfers == sorted([*RIGHT, ("A", "D", 9)])
+
+
+@pytest.mark.parametrize(("balance", "payments"), [(17, 3), (24, 4)])
+def test_balances_tell_a_new_page_from_an_overlap(write, balance, payments):
+    first = write(statement("amount,memo,balance", "-5,x,10", "7,y,17"), "1.csv")
+    rows = f"A,C,2024-01-02,7,y,{balance}\nA,D,2024-01-03,-9,z,{balance - 9}"
+    second = write(f"account,counterparty,date,amount,memo,balance\n{rows}", "2.csv")
+    assert len(planned(first, second).transfers) == payments

@@ -1,8 +1,10 @@
 -- The identical rows of two files, where one file ends at the moment at which the other begins.
--- Rows with an id or a reference of their own need no judging. Parameters: views, entry and named (kinds of marks).
+-- Rows with an id or a reference of their own need no judging. Parameters: views; entry, balance and named (kinds
+-- of marks).
 WITH edges AS (
     SELECT near.*, name, first, last, count(*) OVER (PARTITION BY number, rank, "at") AS at_edge,
         list_filter(marks, lambda mark: split_part(mark, ':', 1) = $entry) AS entries,
+        list_filter(marks, lambda mark: split_part(mark, ':', 1) = $balance) AS balances,
         list_transform(marks, lambda mark: split_part(mark, ':', 1)) AS kinds
     FROM near JOIN sources USING (number, rank)
     WHERE date_trunc('second', "at") IN (first, last)
@@ -12,7 +14,10 @@ SELECT mine.number, other.name, mine."at", list(DISTINCT mine.place),
     least(any_value(mine.at_edge), any_value(other.at_edge)) AS at_edge,
     bool_and(mine.has_clock OR mine.reference NOT NULL) AS are_telling,
     bool_and(mine.entries <> [] AND other.entries <> []) AS have_entries,
-    bool_or(list_has_any(mine.entries, other.entries)) AS share_entries
+    bool_or(list_has_any(mine.entries, other.entries)) AS share_entries,
+    bool_and(mine.balances <> [] AND other.balances <> [] AND NOT list_has_any(mine.balances, other.balances))
+        AS balances_differ,
+    greatest(any_value(mine.at_edge), any_value(other.at_edge)) = count(DISTINCT mine.place) AS are_alone
 FROM edges AS mine
 JOIN edges AS other
     ON mine.look = other.look AND mine.key = other.key AND mine.rank > other.rank AND mine.number <> other.number
