@@ -11,7 +11,7 @@ from moneytrail.ledger.identifiers import ibans_in
 from moneytrail.loaders.errors import Choice, UnclearError, quoted
 from moneytrail.loaders.mapping.contents import CLOCK, NUMBER_AS_DATE, Column, are_halves, by_balance, columns_of
 from moneytrail.loaders.mapping.glossary import words_of
-from moneytrail.loaders.mapping.vocabulary import MONEY_FIELDS, WORDS
+from moneytrail.loaders.mapping.vocabulary import MONEY_FIELDS, WORDS, attribute_names
 from moneytrail.loaders.mapping.words import directions, is_booked, words_in
 from moneytrail.loaders.parsing.currencies import known_currency
 from moneytrail.loaders.sources.table import DATE, Table
@@ -61,6 +61,16 @@ class Clues:
         others = [one for one in self._free() if "amount" in one.words and currency_in(one.name)]
         ways = by_balance([*self._mapped("amount"), *others], self._mapped("balance"))
         return ways[0]["amount"] if len(ways) == 1 and ways[0].get("amount") in others else None
+
+    def find_counterpartys_bank(self) -> None:
+        """A column of banks that names no side is the other party's if it tells two of one number apart."""
+        banks = [
+            one for one in self._free({"own"}) if one.words == {"bank"} or name_key(one.name) in attribute_names("bank")
+        ]
+        for party, bank in product(self._mapped("counterparty"), banks):
+            pairs = {pair for pair in zip(party.cells, bank.cells, strict=True) if pair[0].isdigit() and pair[1]}
+            if len(pairs) > len(dict(pairs)) and self._lacks("counterparty_bank"):
+                self._take("counterparty_bank", bank)
 
     def refuse_bookkeepers_signs(self) -> None:
         """In a firm's own books a credit takes money from an account. A signed amount beside it gives that away."""
@@ -181,7 +191,7 @@ class Clues:
                         for out, other in (figures, figures[::-1])
                     ),
                 )
-            paid = [one for one in named if one.words & {"sender", "account", "send", "sent"}]
+            paid = [one for one in named if one.words & {"sender", "account", "send", "sent", "sell"}]
             is_plain = len(paid) == 1 and all(paid[0].numbers)
             self._choose("amount", paid if is_plain else named or [one for one in figures if one.is_money])
 

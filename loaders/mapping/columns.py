@@ -33,7 +33,9 @@ _STATEMENT_FIELDS = {"balance", "fee", *(side + part for side in ("account", "co
 _CURRENCY = r"([A-Za-z]{3}|(?i:euro)|[A-Z]{0,2}[€$£])(?i:(?<=euro)[sa])?"
 _UNIT = re.compile(rf"(.+?)(?:[\W_]+in(?=[ _]))?(?:[\W_]+|(?<=[a-z])(?=[A-Z])){_CURRENCY}\W*", re.S)
 _SCALE_IN_TITLE = re.compile(
-    r"(?i)(?:(?:amounts|figures|values)(?: \w+){0,2} in|\bunits?:|denomination:?) (?:[A-Z]{3} )?'?(\w+)"
+    r"(?i)(?:(?:amounts|figures|values|beträge|angaben|montants|importes|cifras|importi|valores|bedragen|суммы)"
+    r"(?: \w+){0,2} (?:in|en|em|\u0432) |\((?:in|en|em|\u0432) |\bunits?: |denomination:? |(?:[単单單]位|단위)\W*)"
+    r"(?:(?-i:[A-Z]{3}) )?'?(\w+)"
 )
 _AREA = r"(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+"
 _ZONE = re.compile(
@@ -113,6 +115,7 @@ def understand(table: Table, options: LoadOptions) -> Reading:
         columns["original_currency"] = columns.pop("currency")
     reading.currency = own_currency or currency or layout.currency
     clues = Clues(table, columns, given)
+    clues.find_counterpartys_bank()
     clues.refuse_bookkeepers_signs()
     reading.second = clues.second_columns()
     if not (own_currency or "currency" in {*columns, *given}) and (by_clues or not reading.currency):
@@ -135,7 +138,7 @@ def _currency_in_title(table: Table) -> str | None:
 
 def _scales_named(table: Table, units: dict[str, Unit]) -> dict[str, int | str]:
     said = _SCALE_IN_TITLE.search(table.title)
-    in_title = SCALES.get(said[1].lower()) if said else None
+    in_title = SCALES.get(name_key(said[1])) if said else None
     money: dict[str, Unit] = {name: units[name] for name in ("value", "received_amount") if name in units}
     money["amount"] = next(units[name] for name in MONEY_FIELDS if name in units)
     return {name: scale for name, unit in money.items() if (scale := unit.scale or in_title)}

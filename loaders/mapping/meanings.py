@@ -25,6 +25,7 @@ _MOST = 600  # as many as there are zones
 _MOST_STATUSES = 10**7  # each may have its reason in it
 _IN_UNIT = re.compile(r"(?i)\(in ([^\W\d]+)\)")
 _FREE_TEXT = {"reference", "name", "merchant", "type", "sender", "receiver", "counterparty"}
+_DESCRIPTIONS = ("reference", "counterparty", "counterparty_name")
 _NOTHING = r"(?i)|[-0 .:]+|none|null|n/?a|no|false|ok"
 _FIGURE = r"\D{0,5}\d[\d\s.,\x27eE+-]*\D{0,5}|-"
 
@@ -195,18 +196,15 @@ class Meanings:
                     Choice("those rows are not booked", skip=[f"{name}="]),
                     Choice("they are", map=["status="]),
                 )
-        if not ((text := self.column("reference")) and self.reading.is_statement):
-            return
-        pattern = r"(?i)^\W?(pending|vorgemerkt|declined|failed)\b"
-        if found := self.stage.values(
-            f"SELECT DISTINCT {text} FROM raw WHERE regexp_matches({text}, $p) ORDER BY 1", p=pattern
-        ):
-            place = self.reading.columns["reference"]
-            raise UnclearError(
-                f"{self.evidence(place, found)}.",
-                Choice("those rows are not booked", skip=[f"{self.table.columns[place]}={one}" for one in found]),
-                Choice("they are", map=["status="]),
-            )
+        texts = [place for name, place in self.reading.columns.items() if name in _DESCRIPTIONS]
+        for place in texts if self.reading.is_statement else ():
+            marked = f"SELECT DISTINCT c{place} FROM raw WHERE regexp_matches(c{place}, $p) AND {self.is_dated}"
+            if found := sorted(self.stage.values(marked, p=words.PENDING)):
+                raise UnclearError(
+                    f"{self.evidence(place, found)}.",
+                    Choice("those rows are not booked", skip=[f"{self.table.columns[place]}={one}" for one in found]),
+                    Choice("they are", map=["status="]),
+                )
 
     def _has_blanks(self, place: int) -> bool:
         """In rows with money. A footer may have digits where the dates stand."""
@@ -294,7 +292,7 @@ class Meanings:
             values, is_named = self.values(place), self.is_named("decimals", place)
             scales = {v: words.SCALES[key] for v in values for key in words.words_in(v)[:1] if key in words.SCALES}
             name = name_key(self.table.columns[place])
-            is_unit = bool(scales and re.search("unit|denom|scale", name))
+            is_unit = bool(scales and re.search("unit|denom|scale", name)) and "miles" not in map(name_key, values)
             if re.search("divisor|multiplier|factor", name) and all(re.fullmatch("10*|0.0*1", v) for v in values):
                 is_unit = values != ["1"]  # which way it scales is open, unless it says
                 scales = {v: len(v) - 1 for v in values if "divisor" in name and v[0] == "1"}

@@ -23,7 +23,7 @@ _NEVER_ALONE = ("debit", "credit", "other", "counter")
 NEVER_A_NAME = ("source", "src", "origin", "target", "dst", "dest", "destination")
 _ACCOUNT_WORDS = "accountid accountnumber accountno account acct acctno acctid acc iban id address wallet number konto"
 _ATTRIBUTE_WORDS = {
-    "bank": "bic bankbic swift bankcode bankid bank bankname institution agent",
+    "bank": "bic bankbic swift bankcode bankid bank bankname institution agent sortcode routingnumber bsb ifsc blz",
     "country": "bankcountry countrybank banklocation country countrycode location",
     "residence": "residence countryresidence countryofresidence residencecountry",
     "name": "name accountname",

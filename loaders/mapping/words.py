@@ -19,7 +19,7 @@ def _keys(words: str) -> set[str]:
 _DEBITS = _keys(WORDS["cells"]["debits"])
 _CREDITS = _keys(WORDS["cells"]["credits"])
 # A letter means nothing alone: D is a debit beside C, and a deposit beside W. The debit comes first.
-_LETTERS = ("dc", "dk", "sh", "dh", "da", "wd", "oi", "tj", "дк")
+_LETTERS = ("dc", "dk", "sh", "dh", "da", "wd", "oi", "tj", "дк", "χπ")
 _IN_A_PHRASE = _keys("in out incoming outgoing inbound outbound send sent receive received withdrawal deposit")
 
 
@@ -71,19 +71,7 @@ TRUTH = dict.fromkeys(_keys("1 true t yes y x ja j"), True) | dict.fromkeys(_key
 
 MINOR_UNITS = "minor"  # as many decimals as the currency has
 SCALES: dict[str, int | str] = {
-    **dict.fromkeys(("cent", "cents", "centavos", "pence", "pennies", "kobo", "paise", "minor"), MINOR_UNITS),
-    **dict.fromkeys(("centimes", "ore", "øre", "grosze", "kopecks", "fen"), MINOR_UNITS),
-    **dict.fromkeys(("sat", "sats", "satoshi", "satoshis"), 8),
-    **dict.fromkeys(("thousand", "thousands", "000", "000s", "tsd", "teur", "keur"), -3),
-    **dict.fromkeys(("million", "millions", "mio"), -6),
-    **dict.fromkeys(("lakh", "lakhs", "lacs"), -5),
-    **dict.fromkeys(("crore", "crores"), -7),
-    **dict.fromkeys(("billion", "billions", "mrd"), -9),
-    **dict.fromkeys(("micros", "drops"), 6),
-    "stroops": 7,
-    "gwei": 9,
-    "lamports": 9,
-    "wei": 18,
+    key: int(scale) if scale != MINOR_UNITS else scale for scale, own in WORDS["scales"].items() for key in _keys(own)
 }
 
 # Columns that give away the records of a payment API.
@@ -99,6 +87,10 @@ REPAYMENT = (
     r"|zahlung.{0,15} erhalten|ihre zahlung.{0,20}dank|pagamento recebido|pago recibido|su pago.{0,20}gracias"
     r"|paiement (reçu|.{0,20}merci)|betaling ontvangen|pagamento ricevuto"
 )
+
+PENDING = r"(?i)^\W?((pending|vorgemerkt|declined|failed|reserver[ae]t|preliminär\w*|en attente|pendiente)\b|prel\.)"
+SALE = r"(?i)sale|purchase|payment|charge|capture"
+REFUND = r"(?i)(partial[ _])?refund|chargeback|(rück)?erstattung|remboursement|reembolso|rimborso|возврат"
 
 _BALANCE = "balance|saldo|s a l d o|solde|kontostand|bestand|atlikums|likutis|остаток"
 OPENING = (
@@ -181,6 +173,7 @@ def hints_at_failure(value: str) -> bool:
 
 def is_booked(value: str, is_status: bool = False) -> bool | None:
     """None if it does not say. In a column that is known to hold statuses, "Failed: no funds" is understood too."""
+    value = re.sub(r"(?i)\bpre[-_ ]?auth\w*", "authorization", value)
     plain = ("done" if _DONE.fullmatch(one) else "void" if _UNDONE.fullmatch(one) else one for one in words_in(value))
     words = {word for word in _stems(" ".join(plain)) - _AROUND_A_STATUS if not word.isdigit()}
     if not words or not (is_status or words <= _BOOKED | _NOT_BOOKED | _NEGATIONS):

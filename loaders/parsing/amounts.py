@@ -123,7 +123,7 @@ def _fits(digits: str, mark: str) -> str:
 
 def _meaning(affix: str) -> tuple[int, str | None] | None:
     """The sign and currency of, say, "(€#)" or "# DR". None where the text is something else, as in "#k"."""
-    text = re.sub("[\u2212\u2013]", "-", affix.upper())
+    text = re.sub("[\u2212\u2013△▲]", "-", affix.upper())
     if text.count("#") != 1 or re.search(r"\d|(^|[^A-Z])[.,]#", text):
         return None
     text = re.sub(r"#[.,]-*", "#", text)  # 12.- is a whole amount

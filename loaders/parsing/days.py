@@ -46,6 +46,20 @@ def read_days(
     return days, order
 
 
+def order_shown(own: str, others: str, are_sorted: bool) -> str | None:
+    """Where none of the dates in `own` shows its order: that of the file's `others`, or the one that sorts them."""
+    mine, theirs = (
+        [_readings(one) for one in re.findall(r"\b\d\d?[-/]\d\d?[-/]\d{4}", text)] for text in (own, others)
+    )
+    if not mine or any(len(one) < 2 for one in mine):
+        return None
+    shown = {name for one in theirs if len(one) == 1 for name in one}
+    for name in ("dmy", "mdy") if are_sorted and not shown and len({one["dmy"] for one in mine}) > 3 else ():
+        days = [one[name] for one in mine]
+        shown |= {name} if sorted(days) in (days, days[::-1]) else set()
+    return shown.pop() if len(shown) == 1 else None
+
+
 def _in_common_era(text: str) -> str:
     """Taiwan's 113 and Thailand's 2567 are 2024."""
     text = re.sub(r"^1[01]\d(?=[-/.年])", lambda year: str(int(year[0]) + 1911), text)

@@ -12,6 +12,7 @@ from moneytrail.loaders.staging.stage import Stage
 ZONES = {"utc": 0, "gmt": 0, "wet": 0, "west": 1, "cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3}
 ZONES |= {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "jst": 9, "hkt": 8, "sgt": 8}
 ZONES |= {"msk": 3, "sast": 2, "kst": 9, "awst": 8, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "brt": -3}
+ZONES |= {"мск": 3, "wib": 7, "wita": 8, "myt": 8, "pht": 8, "pkt": 5, "北京时间": 8}
 # An ambiguous abbreviation, the hours that it means, and the others of a column that show it.
 _IN_COMPANY = {"bst": (1, {"gmt"}), "cst": (-6, {"cdt", "est", "edt", "mst", "mdt", "pst", "pdt"})}
 Zone = str | int  # a name in the tz database, or minutes from UTC

@@ -63,6 +63,11 @@ class Table:
     def head(self) -> list[list[str]]:
         return [cells for _, cells in islice(self.records(), _SAMPLE_ROWS)]
 
+    @property
+    def is_short(self) -> bool:
+        """Whether `head` has all of its rows."""
+        return len(self.head) < _SAMPLE_ROWS
+
     def sample(self, place: int) -> list[str]:
         """A column's first cells."""
         return [cells[place].strip() if place < len(cells) else "" for cells in self.head]

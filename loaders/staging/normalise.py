@@ -16,7 +16,9 @@ from moneytrail.loaders.mapping.meanings import Meanings, spare_columns
 from moneytrail.loaders.mapping.vocabulary import ATTRIBUTES, MONEY_FIELDS, PARTS, TIME_FIELDS
 from moneytrail.loaders.options import LoadOptions
 from moneytrail.loaders.parsing import times
+from moneytrail.loaders.parsing.days import order_shown
 from moneytrail.loaders.parsing.row_money import read_money
+from moneytrail.loaders.sources.table import DATE
 from moneytrail.loaders.staging import legs, proofs
 from moneytrail.loaders.staging.lines import Lines, Source
 from moneytrail.loaders.staging.problems import SKIPPED, first_problem
@@ -24,7 +26,7 @@ from moneytrail.loaders.staging.raw import read_raw
 from moneytrail.loaders.staging.rejects import drop_decorations
 from moneytrail.loaders.staging.stage import Stage
 from moneytrail.loaders.staging.tables import OPTIONAL
-from moneytrail.runtime.text import counted
+from moneytrail.runtime.text import counted, few
 
 _NOT_LABELLED = ["0", "0.0", "-1", "false", "f", "no", "n", "normal", "legit", "legitimate", "licit", "clean", "none"]
 _NOT_LABELLED += ["n/a", "null", "nan", "-"]
@@ -47,7 +49,8 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     day, clock = meanings.column("timestamp") or meanings.column("date"), meanings.column("time")
     _repeat_days(meanings)
     when = times.join_date_and_time(stage, day, clock)
-    spelling = times.read_times(stage, when, reading.options.date_format, meanings.zone(zone), table.place)
+    order = reading.options.date_format or _order_shown(meanings)
+    spelling = times.read_times(stage, when, order, meanings.zone(zone), table.place)
     how = f"{spelling.how}; {reading.zone or zone} unless it says"
     reading.how |= {reading.columns[name]: how for name in TIME_FIELDS if name in reading.columns}
     reading.options = reading.options.adding(date_format=spelling.order or reading.options.date_format)
@@ -57,6 +60,8 @@ def normalise(lines: Lines, source: Source, zone: str) -> None:
     read |= read_money(meanings) | _context(meanings) | _no_payments(meanings, read, skipped, bool(spelling.joins))
     if reading.options.statement_of and not reading.is_statement:
         read |= _own_side(meanings, read, f"raw {spelling.joins} {joins}")
+    if not reading.is_statement and "sign" not in read:
+        read |= _refunds(meanings, read, f"raw {spelling.joins} {joins}")
     rows = _select(read, f"raw {spelling.joins} {joins}")
     sign = read.get("sign")
     if not (reading.options.negative or reading.is_statement) and _has_negatives(stage, rows):
@@ -100,17 +105,30 @@ def number_repeats(lines: Lines) -> None:
         WHERE lines.rowid = place AND repeats.number > 1""")
 
 
+def _order_shown(meanings: Meanings) -> str | None:
+    """Of day and month, where the payments' own dates leave it open."""
+    table, columns = meanings.table, meanings.reading.columns
+    if not table.is_short:
+        return None
+    own = table.sample(next(columns[name] for name in TIME_FIELDS if name in columns))
+    others = [cell for place in meanings.spare for cell in table.sample(place) if DATE.fullmatch(cell)]
+    return order_shown(" ".join(own), " ".join([table.title, *others]), are_sorted="balance" in columns)
+
+
 def _repeat_days(meanings: Meanings) -> None:
     """A statement may give the date only in a day's first row. The balance of each further row then proves it."""
     day, balance = (meanings.reading.columns.get(name) for name in ("date", "balance"))
     if day is None or balance is None or "balances" in meanings.reading.options.accept:
         return
-    money = ", ".join(filter(None, map(meanings.column, MONEY_FIELDS)))
+    # A row of totals has both a debit and a credit.
+    figures = " + ".join(
+        f"regexp_matches(concat({one}), '[1-9]')::INT" for one in map(meanings.column, MONEY_FIELDS) if one
+    )
     meanings.stage.run(f"""UPDATE raw SET c{day} = above.day FROM (
             SELECT rowid AS row, last_value(c{day} IGNORE NULLS) OVER (ORDER BY rowid) AS day,
                 lag(c{balance}) OVER (ORDER BY rowid) AS balance FROM raw) AS above
         WHERE raw.rowid = above.row AND c{day} IS NULL AND c{balance} <> above.balance
-            AND regexp_matches(concat({money}), '[1-9]') AND regexp_matches(above.day, '[0-9]')""")
+            AND {figures} = 1 AND regexp_matches(above.day, '[0-9]')""")
 
 
 def _own_side(meanings: Meanings, read: Columns, rows: str) -> Columns:
@@ -145,6 +163,27 @@ def _by_holders_sign(meanings: Meanings, read: Columns, rows: str, owner: str, w
     meanings.reading.options = meanings.reading.options.adding(negative="absolute", keep_one_sided=True)
     meanings.table.notes.append(f"In {counted(crossed, 'row')} the sign, and not the order, says whether {owner} paid.")
     return {"sender": f"if({is_crossed}, {receiver}, {sender})", "receiver": f"if({is_crossed}, {sender}, {receiver})"}
+
+
+def _refunds(meanings: Meanings, read: Columns, rows: str) -> Columns:
+    """A gateway lists a refund with the customer and the merchant where its sale has them, and with no sign."""
+    reading, kind, stage = meanings.reading, meanings.column("type"), meanings.stage
+    kinds = meanings.values(reading.columns["type"]) if kind and not meanings.table.own_fields else []
+    sales, refunds = ([one for one in kinds if re.fullmatch(name, one)] for name in (words.SALE, words.REFUND))
+    if not (sales and refunds) or reading.options.negative not in (None, "reverse"):
+        return {}
+    is_sale, is_refund = (f"{kind} IN {stage.bind(values)}" for values in (sales, refunds))
+    paid = _select(
+        {name: read[name] for name in ("sender", "receiver", "signed")} | {"s": is_sale, "r": is_refund}, rows
+    )
+    if not stage.value(f"""WITH paid AS {paid} SELECT min(signed) >= 0 AND bool_and(receiver IN (SELECT receiver
+            FROM paid WHERE s) AND sender NOT IN (SELECT receiver FROM paid WHERE s AND receiver NOT NULL)) FILTER (r)
+        FROM paid"""):
+        return {}
+    reading.options = reading.options.adding(negative="reverse")
+    said = f"Took {few(refunds, 3)} as going from the receiver to the sender, as its parties are those of a sale."
+    meanings.table.notes.append(Advised(said, "--negative absolute leaves them as they are."))
+    return {"signed": f"if({is_refund}, -1, 1) * ({read['signed']})"}
 
 
 def _has_negatives(stage: Stage, rows: str) -> bool:
@@ -261,9 +300,10 @@ def _no_payments(meanings: Meanings, parties: Columns, skipped: list[tuple[int, 
     reasons = {f"coalesce(raw.c{place}, '') = {stage.bind(value)}": SKIPPED for place, value in skipped}
     reasons[meanings.not_booked() or "false"] = NOT_BOOKED
     if (has_odd_dates or meanings.reading.is_statement) and (day := column("timestamp") or column("date")):
-        undated = stage.values(f"SELECT DISTINCT {day} FROM raw WHERE NOT {meanings.is_dated} LIMIT 100")
-        if pending := [text for text in undated if words.is_booked(text) is False]:  # written in place of the date
-            reasons[f"{day} IN {stage.bind(pending)}"] = NOT_BOOKED
+        for text in filter(None, (day, column("status"))):  # a pending row may have no date, or its status there
+            undated = f"SELECT DISTINCT {text} FROM raw WHERE NOT coalesce({meanings.is_dated}, false) LIMIT 100"
+            if pending := [value for value in stage.values(undated) if value and words.is_booked(value) is False]:
+                reasons[f"{text} IN {stage.bind(pending)} AND NOT coalesce({meanings.is_dated}, false)"] = NOT_BOOKED
     sides = [side for side in ("counterparty", "sender", "receiver") if side in parties]
     texts = [*filter(None, map(column, (*sides, "reference", "type"))), *(f"raw.c{place}" for place in meanings.spare)]
     summary, lacks_party = stage.bind(words.SUMMARY), " OR ".join(f"{parties[side]} IS NULL" for side in sides)

@@ -13,7 +13,7 @@ from moneytrail.loaders import LoadError, UnclearError
 from moneytrail.loaders.accounts.spellings import implied_aliases
 from moneytrail.loaders.formats import delimited
 from moneytrail.loaders.mapping.words import directions, is_booked
-from moneytrail.loaders.parsing.days import read_days
+from moneytrail.loaders.parsing.days import order_shown, read_days
 from moneytrail.loaders.sources.files import File
 from moneytrail.loaders.sources.small_tables import read_small_table
 
@@ -98,6 +98,12 @@ UNDERSTOOD = {
     "the parts of a batch": statement("amount,balance,part", "-5,10,\n,X,,,,2\n,Y,,,,3", "7,17,"),
     "a check of a card": statement("debit,credit,amount", "5,,-5", ",7,7", "A,D,2024-01-03,,,0.00"),
     "lines saved as one cell": '"from,""to"",date,amount"\n"A,""B"",2024-01-01,5";\nC,A,2024-01-02,7',
+    "a scale in Chinese": ledger("金额(万元)", "0.0005", "0.0007"),
+    "a scale in Russian": ledger("Сумма тыс.", "0.005", "0.007"),
+    "a Japanese scale above the header": "単位:千円\n" + ledger("amount", "0.005", "0.007"),
+    "a Japanese minus": statement("amount", "△5", "7"),
+    "a hold on a card": ledger("amount,type", "5,Sale", "7,Sale", "A,D,2024-01-03,9,Pre-Auth"),
+    "a pending row without a date": statement("amount,status", "-5,Booked", "7,Booked", "A,D,-,-9,Pending"),
     "legs in two columns": ledger("debit,credit", "5,", "7,", "A,B,2024-01-01,,5", "C,A,2024-01-03,,7"),
 }
 
@@ -130,6 +136,7 @@ UNCLEAR = {
         "--map direction=leg",
     ),
     "could be the amount": (ledger("Foo,Bar", "5.00,1.50", "7.00,2.50"), "--map amount=Foo"),
+    "'Prel. Shop'": (statement("amount", "-5", "7", "A,Prel. Shop,2024-01-03,-9"), "--skip 'counterparty=Prel. Shop'"),
     "payment API": (ledger("amount,currency", "500,usd", "700,usd"), "--scale 2"),
     "negative for credits": (
         "id,account,date,amount,debit,credit\n1,A,2024-01-01,-5,,5\n1,B,2024-01-01,5,5,\n"
@@ -380,7 +387,7 @@ def test_a_statement_may_give_its_currency_and_each_date_once(write):
 
 def test_of_two_amounts_a_statements_is_the_one_that_its_balance_follows(write):
     text = statement(
-        "amount,currency,Billed amount (UAH),balance", "-1,EUR,-5,10", "7,UAH,7,17", "A,D,2024-01-03,2,UAH,2,19"
+        "amount,currency,Billed amount (UAH),balance", "-5,UAH,-5,10", "1,EUR,7,17", "A,D,2024-01-03,2,UAH,2,19"
     )
     assert planned(write(text), columns="amount, currency").transfers == [(2, "UAH"), (5, "UAH"), (7, "UAH")]
 
@@ -396,3 +403,31 @@ def test_balances_tell_a_new_page_from_an_overlap(write, balance, payments):
     rows = f"A,C,2024-01-02,7,y,{balance}\nA,D,2024-01-03,-9,z,{balance - 9}"
     second = write(f"account,counterparty,date,amount,memo,balance\n{rows}", "2.csv")
     assert len(planned(first, second).transfers) == payments
+
+
+@pytest.mark.parametrize("parties", ["A,B", "B,A"])
+def test_a_refund_runs_against_its_sale_in_either_order_of_parties(write, parties):
+    text = ledger("amount,type", "5,Sale", "7,Fee", f"{parties},2024-01-03,2,Refund")
+    assert planned(write(text)).transfers == sorted([*RIGHT, ("B", "A", 2)])
+
+
+def test_a_period_or_a_sorted_statement_shows_the_order_of_dates():
+    assert order_shown("01/03/2024 04/03/2024", "01/03/2024 to 31/03/2024", False) == "dmy"
+    assert order_shown("03/01/2024 03/11/2024 04/02/2024 04/05/2024", "", True) == "mdy"
+    assert order_shown("03/01/2024 03/02/2024 03/04/2024 03/05/2024", "", True) is None
+    assert order_shown("03/14/2024", "31/03/2024", False) is None
+
+
+def test_a_header_names_its_zone_in_any_script(write):
+    text = "from,to,Дата и время (мск),amount\nA,B,2024-01-02 01:00,5"
+    assert planned(write(text), columns='"at"::VARCHAR').transfers == [("2024-01-01 22:00:00",)]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Payer account,Payee account,Payee sort code", "account,counterparty,Kód banky"],
+    ids=["ledger", "statement"],
+)
+def test_a_banks_code_tells_two_accounts_with_one_number_apart(write, header):
+    text = f"{header},date,amount\nA,1001,08,2024-01-01,5\nA,1001,09,2024-01-02,7"
+    assert planned(write(text), positive="out", columns="receiver").transfers == [("08/1001",), ("09/1001",)]
