@@ -4,6 +4,7 @@ A column is taken only where it alone fits. Where several do, the load asks.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import filterfalse, product
 
@@ -11,7 +12,7 @@ from moneytrail.ledger.identifiers import ibans_in
 from moneytrail.loaders.errors import Choice, UnclearError, quoted
 from moneytrail.loaders.mapping.contents import CLOCK, NUMBER_AS_DATE, Column, are_halves, by_balance, columns_of
 from moneytrail.loaders.mapping.glossary import words_of
-from moneytrail.loaders.mapping.vocabulary import MONEY_FIELDS, WORDS, attribute_names
+from moneytrail.loaders.mapping.vocabulary import MONEY_FIELDS, TIME_FIELDS, WORDS, attribute_names
 from moneytrail.loaders.mapping.words import directions, is_booked, words_in
 from moneytrail.loaders.parsing.currencies import known_currency
 from moneytrail.loaders.sources.table import DATE, Table
@@ -22,6 +23,7 @@ _NO_AMOUNT = {"aside", "balance", "fee"}
 _NO_FIGURE = {"date", "time", "type", "status", "reference", "card", "id"}
 _NO_PARTY = _NO_AMOUNT | _NO_FIGURE - {"id", "card"} | {"amount", "currency", "direction", "bic", "place"}
 _PROSE = r".*(: |[^\W\d]{3} .*\d).*"  # unlike a name, it has labels or figures among its words
+_FOREIGN = re.compile("(?i)foreign|orig|fremd|urspr|trang|tranj|\\bfcy")
 _NUMBERED, _CODE = r".*\d{3}.*|.+@.+", r"\d{1,5}|."
 
 
@@ -61,6 +63,36 @@ class Clues:
         others = [one for one in self._free() if "amount" in one.words and currency_in(one.name)]
         ways = by_balance([*self._mapped("amount"), *others], self._mapped("balance"))
         return ways[0]["amount"] if len(ways) == 1 and ways[0].get("amount") in others else None
+
+    def settle_foreign_currency(self) -> None:
+        """Beside a foreign amount, a column that is simply called "Currency" may be that amount's."""
+        foreign = [one for one in self._free() if "amount" in one.words and _FOREIGN.search(one.name) and one.values]
+        if "currency" in self._given or sum(one.is_currency for one in self._columns) != 1:
+            return
+        for currency, one in product(self._mapped("currency"), foreign):
+            if not all(one.cells) and list(map(bool, currency.cells)) == list(map(bool, one.cells)):
+                self._fields["original_currency"] = self._fields.pop("currency")
+                return
+            if len(currency.values) > 1:
+                self._refuse_currencies([currency])
+
+    def refuse_rows_for_parts(self) -> None:
+        """A report may repeat a payment for each invoice that it settles."""
+        parts = [one for one in self._free() if "amount" in one.words and one.is_figure]
+        own = self._mapped(*_SIDES, "account", *TIME_FIELDS, "amount")
+        keys = [one for one in self._columns if one.words & {"reference", "id"} and all(one.cells)]
+        for amount, part, key in product(self._mapped("amount") if self._lacks("id") else (), parts, keys):
+            rows = defaultdict(list)
+            for row, cells in enumerate(zip(*(one.cells for one in (key, *own)), strict=True)):
+                rows[cells].append(row)
+            repeats = [group for group in rows.values() if len(group) > 1 and amount.numbers[group[0]]]
+            gaps = [abs(sum(part.numbers[row] for row in group)) - abs(amount.numbers[group[0]]) for group in repeats]
+            if gaps and max(map(abs, gaps)) < 0.005:
+                raise UnclearError(
+                    f"{self._table.name}: rows repeat a payment, and their {quoted(part.name)} adds up to its amount.",
+                    Choice("they are one payment", map=[f"id={key.name}"]),
+                    Choice("each is a payment", map=["id="]),
+                )
 
     def find_counterpartys_bank(self) -> None:
         """A column of banks that names no side is the other party's if it tells two of one number apart."""

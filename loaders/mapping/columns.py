@@ -116,10 +116,12 @@ def understand(table: Table, options: LoadOptions) -> Reading:
     reading.currency = own_currency or currency or layout.currency
     clues = Clues(table, columns, given)
     clues.find_counterpartys_bank()
+    clues.refuse_rows_for_parts()
     clues.refuse_bookkeepers_signs()
     reading.second = clues.second_columns()
     if not (own_currency or "currency" in {*columns, *given}) and (by_clues or not reading.currency):
         clues.find_currency(is_optional=bool(reading.currency))
+    clues.settle_foreign_currency()
     if booked := clues.booked_amount():
         columns |= {"amount": booked.place, "original_currency": columns.pop("currency")}
         reading.currency = currency_in(booked.name)

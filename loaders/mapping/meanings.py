@@ -219,7 +219,7 @@ class Meanings:
         is_signed = None
         for place in self._candidates("direction", "type"):
             values, is_named = self.values(place), self.is_named("direction", place)
-            if len(values) > _FEW and not is_named:
+            if (len(values) > _FEW and not is_named) or place == self.side_of_balance():
                 continue
             said = {value: given[value.casefold()] for value in values if value.casefold() in given}
             said = said or words.flagged_directions(self.table.columns[place], values) or self._by_balance(place)
@@ -253,6 +253,14 @@ class Meanings:
                     Choice("that column does not matter", map=["direction="]),
                 )
         return None
+
+    def side_of_balance(self) -> int | None:
+        """The column after the balance, if it says Dr or Cr of that and not of the amount."""
+        if (place := self.reading.columns.get("balance", -2) + 1) not in self.spare:
+            return None
+        name, values = self.table.columns[place], self.values(place)
+        is_its_own = "balance" in words_of(name) or name.endswith(".1")
+        return place if is_its_own and values and len(words.directions(values)) == len(values) else None
 
     def _by_balance(self, place: int) -> dict[str, int]:
         """What a running balance shows of two words that we do not know. A card's may be what is owed."""

@@ -74,6 +74,9 @@ SCALES: dict[str, int | str] = {
     key: int(scale) if scale != MINOR_UNITS else scale for scale, own in WORDS["scales"].items() for key in _keys(own)
 }
 
+# What a statement has for no counterparty, besides the fillers of any account.
+NO_PARTY = "0[0 ./-]*|/0*|--+|[\u2013\u2014?*]+|(?i:not[ _]?(available|provided)|无|無|なし|없음|нет|brak|yok)"
+
 # Columns that give away the records of a payment API.
 API = re.compile("object|livemode|amount(refunded|captured)|links(mandate|creditor)|paymentintent|gatewayresponse")
 
@@ -92,19 +95,27 @@ PENDING = r"(?i)^\W?((pending|vorgemerkt|declined|failed|reserver[ae]t|prelimin�
 SALE = r"(?i)sale|purchase|payment|charge|capture"
 REFUND = r"(?i)(partial[ _])?refund|chargeback|(rück)?erstattung|remboursement|reembolso|rimborso|возврат"
 
-_BALANCE = "balance|saldo|s a l d o|solde|kontostand|bestand|atlikums|likutis|остаток"
+_BALANCE = (
+    "balance|saldo|s a l d o|solde|kontostand|bestand|atlikums|likutis|остаток|bakiye|zůstatek|egyenleg|sold|залишок"
+)
 OPENING = (
     r"(opening|starting|start|beginning|initial|previous|old|anfangs|alter|begin|ingående|ancien|sākuma|alg|pradžios"
     rf"|входящий) ?({_BALANCE})|({_BALANCE}) (b/?f|brought forward|forward|anterior|inicial|initial|iniziale|précédent"
-    r"|precedente|początkowe)|brought forward|saldovortrag"
+    r"|precedente|początkowe|awal|inițial|на начало.*|di apertura)|brought forward|saldovortrag|b/f"
+    r"|(počáteční|nyitó|önceki|devreden|inngående|primo|вхідний) ?(zůstatek|egyenleg|bakiye|saldo|залишок)|dev[iİ]r"
+    r"|alkusaldo|übertrag|report à nouveau|前?月?繰越(残高)?|前[月日]残高|期初余额|上期余额|承前|(전월)?이월|ยอดยกมา"
+    r"|số dư đầu kỳ|الرصيد الافتتاحي|יתרת פתיחה"
 )
 CLOSING = (
     r"(closing|ending|end|final|new|schluss|neuer|eind|utgående|nouveau|beigu|lõpp|pabaigos|исходящий)"
-    rf" ?({_BALANCE})|({_BALANCE}) (c/?f|carried forward|finale?|atual|końcowe)|carried forward"
+    rf" ?({_BALANCE})|({_BALANCE}) (c/?f|carried forward|finale?|atual|końcowe|akhir|на конец.*)|carried forward"
+    r"|(konečný|záró|kapan.ş|ultimo|вихідний) ?(zůstatek|egyenleg|bakiye(si)?|saldo|залишок)|期末余额|次月繰越|ยอดยกไป"
 )
 TOTAL = (
     r"((grand|sub|debit|credit)[ -]?)?(totals?|turnovers?)( (of )?(debits?|credits?|amount|deposits|withdrawals|in|out"
     r"|for (the )?\w+|des? (op[ée]rations|mouvements|movimientos)))?"
+    r"|(daily|monthly) total|(sub)?total (jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* 20\d\d"
+    r"|合[计計]|小[计計]|합계|소계|toplam|razem|celkem|összesen|yhteensä|totalt"
     r"|sum|summe( soll| haben)?|gesamt|gesamtsumme|totale|totaal|suma|somme"
     r"|apgrozījums|käive|apyvarta|obroty|обороты?|итого"
 )

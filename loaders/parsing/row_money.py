@@ -35,6 +35,9 @@ def read_money(meanings: Meanings) -> dict[str, str]:
     for name in ("balance", "fee"):
         if text := meanings.column(name):
             figures[name] = read_amounts(stage, [text], spelling.marks[0], table.place).number(text)
+    if side := meanings.side_of_balance():
+        sign = stage.lookup(f"raw.c{side}", words.directions(meanings.values(side)))
+        figures["balance"] = f"coalesce({sign} * abs({figures['balance']}), {figures['balance']})"
     amount = f"coalesce({', '.join(texts[name] for name in MONEY_FIELDS if name in texts)})"
     read = {"has_amount": f"{amount} IS NOT NULL", "currency": _currency(meanings, spelling, amount)}
     read |= _signed(meanings, texts, figures)

@@ -263,7 +263,7 @@ def _parties(meanings: Meanings) -> tuple[Columns, str]:
 
 def _identify(stage: Stage, side: str, number: str, bank: str, is_bic: str) -> bool:
     """Fill `identities` for the distinct numbers that may not be their own ids, and say whether there were any."""
-    filler = {"account": "", "counterparty": f"{FILLER}|0[0 ./-]*|/0+"}.get(side, FILLER)
+    filler = {"account": "", "counterparty": f"{FILLER}|{words.NO_PARTY}"}.get(side, FILLER)
     unplain = f"""SELECT {number} AS number, {bank} AS given, bool_or({is_bic}) AS is_bic FROM raw
         WHERE ({bank} <> '' OR regexp_full_match({number}, $odd)) AND {number} NOT NULL GROUP BY 1, 2"""
     accounts: list[tuple[str | None, ...]] = []
@@ -300,7 +300,8 @@ def _no_payments(meanings: Meanings, parties: Columns, skipped: list[tuple[int, 
     reasons = {f"coalesce(raw.c{place}, '') = {stage.bind(value)}": SKIPPED for place, value in skipped}
     reasons[meanings.not_booked() or "false"] = NOT_BOOKED
     if (has_odd_dates or meanings.reading.is_statement) and (day := column("timestamp") or column("date")):
-        for text in filter(None, (day, column("status"))):  # a pending row may have no date, or its status there
+        # A pending row may have no date, or its status there.
+        for text in filter(None, (day, column("status"), column("type"))):
             undated = f"SELECT DISTINCT {text} FROM raw WHERE NOT coalesce({meanings.is_dated}, false) LIMIT 100"
             if pending := [value for value in stage.values(undated) if value and words.is_booked(value) is False]:
                 reasons[f"{text} IN {stage.bind(pending)} AND NOT coalesce({meanings.is_dated}, false)"] = NOT_BOOKED

@@ -9,6 +9,7 @@ import pandas as pd
 
 from moneytrail.loaders.errors import Choice, UnclearError, quoted
 from moneytrail.loaders.mapping import words
+from moneytrail.loaders.mapping.glossary import words_of
 from moneytrail.loaders.mapping.meanings import Meanings
 from moneytrail.loaders.options import LoadOptions
 from moneytrail.loaders.sources.table import Table
@@ -120,6 +121,8 @@ def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: b
                     *meanings.likely_directions(),
                 )
             else:
+                if sign < 0:
+                    _refuse_cash_book(meanings, column)
                 table.notes.append(f"The running balance in {column} agrees with every row.")
                 return True
     row = data.loc[fewest[0]]
@@ -130,6 +133,24 @@ def _check_running_balance(meanings: Meanings, data: pd.DataFrame, is_by_sign: b
         *(meanings.likely_directions() if is_by_sign else ()),
         _ACCEPT,
     )
+
+
+def _refuse_cash_book(meanings: Meanings, balance: str) -> None:
+    """A balance that rises with each debit is a card's debt, or a firm's own books, where a debit is money in."""
+    table, reading = meanings.table, meanings.reading
+    names = [table.columns[reading.columns[name]] for name in ("debit", "credit") if name in reading.columns]
+    is_said = {"debit", "credit"} & reading.options.columns.keys() or re.search(r"(?i)out|withdr", "".join(names))
+    is_card = any("card" in words_of(name) for name in table.columns) or any(
+        re.search(words.REPAYMENT, cell) for cells in table.head for cell in cells
+    )
+    if len(names) == 2 and not (is_said or is_card):
+        raise UnclearError(
+            f"{table.name}: the balance in {balance} rises by each figure in {quoted(names[0])}.",
+            *(
+                Choice(meaning, map=[f"debit={out}", f"credit={other}"])
+                for meaning, (out, other) in (("it is what is owed", names), ("those are money in", names[::-1]))
+            ),
+        )
 
 
 def _refuse_mixed_currencies(meanings: Meanings, rows: pd.DataFrame, balance: str) -> None:

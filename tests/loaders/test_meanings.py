@@ -104,6 +104,9 @@ UNDERSTOOD = {
     "a Japanese minus": statement("amount", "△5", "7"),
     "a hold on a card": ledger("amount,type", "5,Sale", "7,Sale", "A,D,2024-01-03,9,Pre-Auth"),
     "a pending row without a date": statement("amount,status", "-5,Booked", "7,Booked", "A,D,-,-9,Pending"),
+    "a month's total with a date": statement("amount", "-5", "7", "A,Total January 2024,2024-01-31,2"),
+    "a balance carried in Japanese": statement("amount", "-5", "7", "A,繰越,2024-01-01,20"),
+    "the side of the balance": statement("amount,balance,Balance Dr/Cr", "-5,3,Dr", "7,4,Cr"),
     "legs in two columns": ledger("debit,credit", "5,", "7,", "A,B,2024-01-01,,5", "C,A,2024-01-03,,7"),
 }
 
@@ -137,6 +140,14 @@ UNCLEAR = {
     ),
     "could be the amount": (ledger("Foo,Bar", "5.00,1.50", "7.00,2.50"), "--map amount=Foo"),
     "'Prel. Shop'": (statement("amount", "-5", "7", "A,Prel. Shop,2024-01-03,-9"), "--skip 'counterparty=Prel. Shop'"),
+    "rises by each figure": (
+        statement("debit,credit,balance", ",5,10", "7,,17"),
+        "--map debit=credit --map credit=debit",
+    ),
+    "adds up to its amount": (
+        ledger("amount,ref,Invoice amount", "5,P1,2", "7,P2,7", "A,B,2024-01-01,5,P1,3"),
+        "--map id=ref",
+    ),
     "payment API": (ledger("amount,currency", "500,usd", "700,usd"), "--scale 2"),
     "negative for credits": (
         "id,account,date,amount,debit,credit\n1,A,2024-01-01,-5,,5\n1,B,2024-01-01,5,5,\n"
@@ -431,3 +442,13 @@ def test_a_header_names_its_zone_in_any_script(write):
 def test_a_banks_code_tells_two_accounts_with_one_number_apart(write, header):
     text = f"{header},date,amount\nA,1001,08,2024-01-01,5\nA,1001,09,2024-01-02,7"
     assert planned(write(text), positive="out", columns="receiver").transfers == [("08/1001",), ("09/1001",)]
+
+
+def test_a_currency_that_is_filled_only_beside_a_foreign_amount_is_that_amounts(write):
+    text = statement("Foreign amount,currency,amount", "6,EUR,-5", ",,7")
+    assert planned(write(text), currency="GBP", columns="amount, currency").transfers == [(5, "GBP"), (7, "GBP")]
+
+
+def test_a_mark_for_no_counterparty_is_no_account(write):
+    text = "account,counterparty,date,amount\nA,/,2024-01-01,-5\nB,无,2024-01-02,7"
+    assert planned(write(text)).transfers == [("(none):B", "B", 7), ("A", "(none):A", 5)]
