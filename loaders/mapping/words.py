@@ -95,20 +95,18 @@ PENDING = r"(?i)^\W?((pending|vorgemerkt|declined|failed|reserver[ae]t|prelimin�
 SALE = r"(?i)sale|purchase|payment|charge|capture"
 REFUND = r"(?i)(partial[ _])?refund|chargeback|(rück)?erstattung|remboursement|reembolso|rimborso|возврат"
 
-_BALANCE = (
-    "balance|saldo|s a l d o|solde|kontostand|bestand|atlikums|likutis|остаток|bakiye|zůstatek|egyenleg|sold|залишок"
-)
+_BALANCE = "balance|saldo|s a l d o|solde|kontostand|bestand|atlikums|likutis|остаток|bakiye|zůstatek|egyenleg|залишок"
 OPENING = (
     r"(opening|starting|start|beginning|initial|previous|old|anfangs|alter|begin|ingående|ancien|sākuma|alg|pradžios"
     rf"|входящий) ?({_BALANCE})|({_BALANCE}) (b/?f|brought forward|forward|anterior|inicial|initial|iniziale|précédent"
-    r"|precedente|początkowe|awal|inițial|на начало.*|di apertura)|brought forward|saldovortrag|b/f"
-    r"|(počáteční|nyitó|önceki|devreden|inngående|primo|вхідний) ?(zůstatek|egyenleg|bakiye|saldo|залишок)|dev[iİ]r"
-    r"|alkusaldo|übertrag|report à nouveau|前?月?繰越(残高)?|前[月日]残高|期初余额|上期余额|承前|(전월)?이월|ยอดยกมา"
+    r"|precedente|początkowe|awal|на начало.*|di apertura)|brought forward|saldovortrag|b/f$|sold ini[tț]ial"
+    r"|(počáteční|nyitó|önceki|devreden|inngående|primo|вхідний) ?(zůstatek|egyenleg|bakiye|saldo|залишок)"
+    r"|alkusaldo|report à nouveau|前?月?繰越(残高)?|前[月日]残高|期初余额|上期余额|承前|(전월)?이월|ยอดยกมา"
     r"|số dư đầu kỳ|الرصيد الافتتاحي|יתרת פתיחה"
 )
 CLOSING = (
     r"(closing|ending|end|final|new|schluss|neuer|eind|utgående|nouveau|beigu|lõpp|pabaigos|исходящий)"
-    rf" ?({_BALANCE})|({_BALANCE}) (c/?f|carried forward|finale?|atual|końcowe|akhir|на конец.*)|carried forward"
+    rf" ?({_BALANCE})|({_BALANCE}) (c/?f|carried forward|finale?|atual|końcowe|akhir|на конец.*)|carried forward|sold final"
     r"|(konečný|záró|kapan.ş|ultimo|вихідний) ?(zůstatek|egyenleg|bakiye(si)?|saldo|залишок)|期末余额|次月繰越|ยอดยกไป"
 )
 TOTAL = (

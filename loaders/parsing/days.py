@@ -10,34 +10,16 @@ from moneytrail.runtime.text import name_key
 
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _MANY_TO_ONE, _FAR, _YEAR = 5, 30, 360
-_LANGUAGES = (
-    "en",
-    "de",
-    "fr",
-    "es",
-    "it",
-    "nl",
-    "pt",
-    "sv",
-    "da",
-    "nb",
-    "pl",
-    "cs",
-    "ro",
-    "hu",
-    "tr",
-    "id",
-    "ru",
-    "uk",
-)
+_LANGUAGES = "en de fr es it nl pt sv da nb pl cs ro hu tr id ru uk".split()  # noqa: SIM905
 _FILLERS = {"of", "de", "st", "nd", "rd", "th", "er", "uhr", "年", "月", "日"}
 
 
 def read_days(
-    spellings: list[str], order: str | None, example: Callable[[str], str] = quoted
+    spellings: list[str], order: str | None, example: Callable[[str], str] = quoted, are_recent: bool = True
 ) -> tuple[dict[str, date], str | None]:
     """The date that each spelling means, and the order if that mattered. Those that are no date are left out."""
-    is_thai = all(re.fullmatch(r"\d\d?[-/.]\d\d[-/.][67]\d|\D*", text) for text in spellings)  # 67 is 2567
+    # A payment's year 67 is Thailand's 2567. A birthday's is 1967.
+    is_thai = are_recent and all(re.fullmatch(r"\d\d?[-/.]\d\d[-/.][67]\d|\D*", text) for text in spellings)
     whole = {text: f"{text[:-2]}25{text[-2:]}" if is_thai else text for text in spellings}
     readings = {text: options for text in spellings if (options := _readings(_in_common_era(whole[text])))}
     open_ones = {text: options for text, options in readings.items() if "fixed" not in options}

@@ -452,3 +452,9 @@ def test_a_currency_that_is_filled_only_beside_a_foreign_amount_is_that_amounts(
 def test_a_mark_for_no_counterparty_is_no_account(write):
     text = "account,counterparty,date,amount\nA,/,2024-01-01,-5\nB,无,2024-01-02,7"
     assert planned(write(text)).transfers == [("(none):B", "B", 7), ("A", "(none):A", 5)]
+
+
+@pytest.mark.parametrize("memo", ["Sold", "B/F Trading", "Übertrag"])
+def test_a_word_that_may_name_a_balance_hides_no_payment(write, memo):
+    text = statement("amount,memo", "-5,x", "7,y", f"A,,2024-01-03,-9,{memo}")
+    assert planned(write(text)).transfers == [*RIGHT, ("A", "(none):A", 9)]

@@ -34,7 +34,7 @@ def read_dates(texts: Sequence[str]) -> dict[str, date | None]:
     """Dates in the past. One 25/03 settles every 03/04. A system's stand-in for no date, as 1900-01-01, is None."""
     bare = {text: _TIME.sub("", text) for text in texts}
     spellings = list(set(bare.values()))
-    day_first, month_first = (read_days(spellings, order)[0] for order in ("dmy", "mdy"))
+    day_first, month_first = (read_days(spellings, order, are_recent=False)[0] for order in ("dmy", "mdy"))
     some_day_first, some_month_first = day_first.keys() - month_first, month_first.keys() - day_first
     dates: dict[str, date | None] = {}
     for text, spelling in bare.items():
