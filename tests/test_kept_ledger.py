@@ -46,3 +46,6 @@ def test_the_kept_arrays_follow_every_change_of_the_ledger(workspace, monkeypatc
     summaries.named("ledger-accounts")[0].write_text("damaged")
     assert is_only_added_to_by(lambda: workspace.load(rows[80:90]))
     assert is_only_added_to_by(lambda: None)
+    is_only_added_to_by(lambda: [workspace.unload(number) for number in workspace.imports().id[::-1]])
+    assert is_only_added_to_by(lambda: None)
+    assert len(read_ledger(db)) == 0
