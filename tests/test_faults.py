@@ -161,7 +161,7 @@ def test_a_run_survives_being_killed_or_interrupted(workspace, ledger, monkeypat
         assert process.poll() is None
         time.sleep(0.01)
     os.kill(process.pid, sent)
-    said = process.communicate()[1]
+    said = process.communicate(timeout=120)[1]
     if sent == signal.SIGINT:
         assert process.returncode == 130
         assert "Interrupted" in said

@@ -31,6 +31,7 @@ from moneytrail.cli import (
 )
 from moneytrail.errors import MoneytrailError
 from moneytrail.runtime.text import printable
+from moneytrail.runtime.threads import leave_unfinished
 
 INTERRUPTED = 130  # the exit status that Typer gives Ctrl-C
 
@@ -73,7 +74,12 @@ def console() -> None:
     # Imports and queries make millions of objects, among which Python would search for cycles again and again.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)  # and once more on its way out
-    main()
+    try:
+        main()
+    except SystemExit as stop:
+        if stop.code and isinstance(stop.code, int):
+            leave_unfinished(stop.code)
+        raise
 
 
 def main(arguments: list[str] | None = None) -> None:

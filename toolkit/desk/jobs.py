@@ -14,6 +14,7 @@ from uuid import uuid4
 from moneytrail.errors import ConflictError, MoneytrailError, cause_of
 from moneytrail.model.entries import Actor
 from moneytrail.runtime.notices import Advance, Notices
+from moneytrail.runtime.threads import leave_unfinished
 from moneytrail.workspace import Workspace
 
 Work = Callable[[Workspace], object]  # it must be able to be pickled
@@ -116,7 +117,7 @@ def _work(folder: Path, actor: Actor, work: Work, pipe: Any) -> None:
         with Workspace(folder, actor=actor, notices=notices) as workspace:
             work(workspace)
     except KeyboardInterrupt:  # Ctrl+C reaches the desk and this process alike
-        return
+        pass
     except (MoneytrailError, OSError) as error:
         notices.send(Ending(cause_of(error)))
     except Exception:  # not its message, which may quote the ledger to every reader of the page
@@ -124,6 +125,8 @@ def _work(folder: Path, actor: Actor, work: Work, pipe: Any) -> None:
         raise
     else:
         notices.send(Ending(None))
+        return
+    leave_unfinished(1)
 
 
 def _follow(job: Job, pipe: Any, process: BaseProcess) -> None:

@@ -1,9 +1,12 @@
 """Keeping the server and Python busy at once."""
 
+import os
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from threading import Thread
+from contextlib import suppress
 from typing import TypeVar
 
 from moneytrail.runtime.notices import SILENT, Notices
@@ -11,6 +14,7 @@ from moneytrail.runtime.notices import SILENT, Notices
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 SENDERS = 2  # more mostly wait for each other's locks
+_BACKGROUND = "moneytrail-background"
 
 
 def for_each(
@@ -45,7 +49,7 @@ def side_by_side(send: Callable[[Item], Result], batches: Iterable[Item]) -> Ite
 
 
 def in_background(work: Callable[[], Result]) -> Future[Result]:
-    """Begin work in a thread of its own. A command that ends early does not wait for it."""
+    """Begin work in a thread of its own. Python waits for it on its way out, unless told to `leave_unfinished`."""
     future: Future[Result] = Future()
 
     def run() -> None:
@@ -54,5 +58,15 @@ def in_background(work: Callable[[], Result]) -> Future[Result]:
         except BaseException as error:
             future.set_exception(error)
 
-    Thread(target=run, daemon=True).start()
+    # Not a daemon: one that is inside Arrow when Python shuts down can hang the process for good.
+    threading.Thread(target=run, name=_BACKGROUND, daemon=False).start()
     return future
+
+
+def leave_unfinished(status: int) -> None:
+    """End the process at once if work is still in the background. For a program that has failed or was interrupted."""
+    if any(thread.name == _BACKGROUND for thread in threading.enumerate()):
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
+        os._exit(status)
