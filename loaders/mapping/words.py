@@ -106,8 +106,9 @@ OPENING = (
 )
 CLOSING = (
     r"(closing|ending|end|final|new|schluss|neuer|eind|utgående|nouveau|beigu|lõpp|pabaigos|исходящий)"
-    rf" ?({_BALANCE})|({_BALANCE}) (c/?f|carried forward|finale?|atual|końcowe|akhir|на конец.*)|carried forward|sold final"
-    r"|(konečný|záró|kapan.ş|ultimo|вихідний) ?(zůstatek|egyenleg|bakiye(si)?|saldo|залишок)|期末余额|次月繰越|ยอดยกไป"
+    rf" ?({_BALANCE})|({_BALANCE}) (c/?f|carried forward|finale?|atual|końcowe|akhir|на конец.*)|carried forward"
+    r"|(konečný|záró|kapan.ş|ultimo|вихідний) ?(zůstatek|egyenleg|bakiye(si)?|saldo|залишок)|sold final"
+    r"|期末余额|次月繰越|ยอดยกไป"
 )
 TOTAL = (
     r"((grand|sub|debit|credit)[ -]?)?(totals?|turnovers?)( (of )?(debits?|credits?|amount|deposits|withdrawals|in|out"

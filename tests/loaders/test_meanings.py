@@ -457,4 +457,4 @@ def test_a_mark_for_no_counterparty_is_no_account(write):
 @pytest.mark.parametrize("memo", ["Sold", "B/F Trading", "Übertrag"])
 def test_a_word_that_may_name_a_balance_hides_no_payment(write, memo):
     text = statement("amount,memo", "-5,x", "7,y", f"A,,2024-01-03,-9,{memo}")
-    assert planned(write(text)).transfers == [*RIGHT, ("A", "(none):A", 9)]
+    assert planned(write(text)).transfers == [("A", "(none):A", 9), *RIGHT]
