@@ -19,6 +19,7 @@ from ledgers import empty, random_ledger, results
 
 from moneytrail import MoneytrailError, Workspace
 from moneytrail.database.server import java
+from moneytrail.runtime.threads import in_background
 
 MOMENTS = 6
 
@@ -169,6 +170,29 @@ def test_a_run_survives_being_killed_or_interrupted(workspace, ledger, monkeypat
     assert is_whole_or_refused(workspace, expected)
     workspace.run(ledger)
     assert everything(workspace) == expected
+
+
+@pytest.mark.parametrize("cause", [KeyboardInterrupt, MoneytrailError])
+def test_closing_under_a_query_in_the_background_does_not_hide_the_cause(workspace, monkeypatch, cause):
+    sending, closed = threading.Event(), threading.Event()
+
+    def stalled(_, data):
+        monkeypatch.setattr(socket.socket, "sendall", send)
+        with memoryview(data):  # as the real one does
+            sending.set()
+            closed.wait(60)
+        raise OSError
+
+    db, send = workspace.db, socket.socket.sendall
+    monkeypatch.setattr(socket.socket, "sendall", stalled)
+    query = in_background(lambda: db.query("RETURN 1"))
+    sending.wait(60)
+    try:
+        with pytest.raises(cause), workspace:
+            raise cause("why it stopped")
+    finally:
+        closed.set()
+    assert query.exception(60)
 
 
 def test_a_load_survives_being_killed_between_its_batches(workspace, tmp_path):

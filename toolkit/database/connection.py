@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from time import perf_counter, sleep
 from typing import Any, Protocol
@@ -59,7 +59,9 @@ class Database:
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
     def close(self) -> None:
-        self.driver.close()
+        # After an error or Ctrl-C, a thread may still be sending. The driver's complaint would hide the cause.
+        with suppress(Exception):
+            self.driver.close()
 
     def read(self, name: str, /, **parameters: Any) -> list[Row]:
         """Run a query that changes nothing."""
