@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/moneytrail demo --workspace moneytrail-demo
 
 test: .venv/installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -15,6 +15,10 @@ from moneytrail.database.server.local import LocalServer
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Short-lived servers gain nothing from optimising their code, or from verifying it at each start.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+SLOWEST = ("test_cluster.py", "test_faults.py")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment():
@@ -22,12 +26,20 @@ def _own_environment():
         for name in [name for name in os.environ if name.startswith("NEO4J_") or name == "MONEYTRAIL_WORKSPACE"]:
             patch.delenv(name)
         patch.setenv("MONEYTRAIL_MEMORY_GB", "3")
-        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # short-lived servers gain nothing from optimising
+        patch.setenv("JAVA_TOOL_OPTIONS", QUICK_JAVA)
         yield
 
 
 def pytest_addoption(parser):
     parser.addoption("--keep-server", metavar="NAME", help="reuse, and leave running, the server in build/servers/NAME")
+
+
+def pytest_collection_modifyitems(items):
+    """Tests that share a workspace go to one process. The slowest go first, so that the processes end together."""
+    for item in items:
+        together = item.path.parent if item.path.parent.name == "migrations" else item.path
+        item.add_marker(pytest.mark.xdist_group(together.name))
+    items.sort(key=lambda item: item.path.name not in SLOWEST)
 
 
 @pytest.fixture(scope="session")
