@@ -17,7 +17,8 @@ settings.load_profile("seeded")
 
 # Short-lived servers gain nothing from optimising their code, or from verifying it at each start.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
-SLOWEST = ("test_cluster.py", "test_faults.py")
+# The one is the slowest, and would end alone. The other stops the shared server, which then has no query plans to lose.
+FIRST = ("test_cluster.py", "test_dump_and_restore.py")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -35,11 +36,11 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(items):
-    """Tests that share a workspace go to one process. The slowest go first, so that the processes end together."""
+    """Tests that share a workspace go to one process."""
     for item in items:
         together = item.path.parent if item.path.parent.name == "migrations" else item.path
         item.add_marker(pytest.mark.xdist_group(together.name))
-    items.sort(key=lambda item: item.path.name not in SLOWEST)
+    items.sort(key=lambda item: item.path.name not in FIRST)
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""A dump stops the shared server, which loses its query plans. xdist hands out a file of one test among the last."""
+"""A dump stops the shared server, so conftest.py runs this file early."""
 
 import subprocess
 import sys
