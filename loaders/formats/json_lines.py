@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from moneytrail.loaders.errors import DEEPEST_NESTING, MOST_COLUMNS, LoadError, NoLedgerError, past_limit, too_deep
+from moneytrail.loaders.mapping.vocabulary import is_known
 from moneytrail.loaders.sources.files import File, check_size, lines_of
 from moneytrail.loaders.sources.table import Record, Table, number_text
+from moneytrail.runtime.text import name_key
 
 # Numbers keep their digits: an id may be longer, and an amount finer, than a float.
 _DECODER = json.JSONDecoder(parse_float=number_text, parse_int=str, parse_constant=str, strict=False)
@@ -14,9 +17,11 @@ _DECODER = json.JSONDecoder(parse_float=number_text, parse_int=str, parse_consta
 
 def read(file: File) -> Table:
     first, *rest = file.head().decode("utf-8-sig", "ignore").strip().replace("\r", "\n").split("\n")
-    objects = _lines if rest and isinstance(_line(file, first.strip()), dict) else _document
+    wrapper: dict[str, str] = {}
+    is_lines = rest and isinstance(_line(file, first.strip()), dict)
+    objects = partial(_lines, file) if is_lines else partial(_document, file, wrapper)
     keys: dict[str, None] = {}
-    for _, row in objects(file):
+    for _, row in objects():
         if isinstance(row, dict) and not row.keys() <= keys.keys():
             keys |= dict.fromkeys(row)
             if len(keys) > MOST_COLUMNS:
@@ -24,11 +29,19 @@ def read(file: File) -> Table:
     columns = list(keys)
 
     def records() -> Iterator[Record]:
-        for line, row in objects(file):
+        for line, row in objects():
             # A line that is no object has a cell too many, and is rejected like any ragged row.
             yield line, [row.get(key, "") for key in columns] if isinstance(row, dict) else [""] * len(columns) + [row]
 
-    return Table(file.name, file.sha256, "JSON", columns, records)
+    # Like the lines above a table's header, a wrapper may give the account, currency, unit or zone of every row.
+    title = "\n".join(" ".join(f"{_label(key)}: {text}".split()) for key, text in wrapper.items() if text)
+    return Table(file.name, file.sha256, "JSON", columns, records, title=title)
+
+
+def _label(key: str) -> str:
+    """Without parents that say nothing: meta.currency is the currency, and fee.currency is not."""
+    *parents, own = key.split(".")
+    return " ".join([*(parent for parent in parents if is_known(name_key(parent))), own])
 
 
 def _lines(file: File) -> Iterator[tuple[int, dict[str, str] | str]]:
@@ -44,7 +57,8 @@ def _line(file: File, text: str) -> dict[str, str] | str:
     return _flat(file, value) if isinstance(value, dict) else text
 
 
-def _document(file: File) -> Iterator[tuple[int, dict[str, str] | str]]:
+def _document(file: File, wrapper: dict[str, str]) -> Iterator[tuple[int, dict[str, str] | str]]:
+    """Its rows. What stands beside their list is put into `wrapper`."""
     check_size(file, "one JSON document (JSON Lines may be of any size)")
     try:
         value = _parse(file, file.path.read_text("utf-8-sig").strip())
@@ -54,6 +68,8 @@ def _document(file: File) -> Iterator[tuple[int, dict[str, str] | str]]:
         lists = [inner for inner in value.values() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
         if len(lists) > 1:
             raise NoLedgerError(f"{file.name} holds several lists. Save the transfers alone, as an array or as lines.")
+        if lists:
+            wrapper |= _flat(file, {key: inner for key, inner in value.items() if inner is not lists[0]})
         value = lists[0] if lists else [value]
     for number, row in enumerate(value, 1):
         yield number, _flat(file, row) if isinstance(row, dict) else json.dumps(row)

@@ -133,7 +133,7 @@ def understand(table: Table, options: LoadOptions) -> Reading:
 
 def _currency_in_title(table: Table) -> str | None:
     """After a label such as "Account currency:", or on the line under it."""
-    labelled = re.findall(r"(?m)^(?=([^\d:\n]{2,30}?)[ :\n]+([A-Z]{3})\b[^\d\n]*$)", table.title)
+    labelled = re.findall(r"(?m)^(?=([^\d:\n]{2,30}?)[ :\n]+([A-Z]{3}|(?!all)[a-z]{3}$)\b[^\d\n]*$)", table.title)
     codes = {known_currency(code) for label, code in labelled if words_of(label) - {"account"} == {"currency"}}
     return codes.pop() if len(codes) == 1 else None
 

@@ -109,7 +109,8 @@ def _add(files: Files, table: Table, reading: Reading, zone: str, notices: Notic
     record = Import(0, TRANSFERS, table.name, table.sha256)
     files.sources.append(source := Source(table, reading, len(files.sources), record))
     if table.title:
-        table.notes.append(f"Passed over {counted(len(table.title.splitlines()), 'line')} above the header.")
+        noun, where = ("field", "beside the list") if table.format == "JSON" else ("line", "above the header")
+        table.notes.append(f"Passed over {counted(len(table.title.splitlines()), noun)} {where}.")
     with notices.step(f"Reading {table.name}"):
         normalise(files.lines, source, zone)
     kind = "statement" if reading.is_statement else reading.layout

@@ -68,6 +68,28 @@ def test_a_saved_table_gives_the_clean_result(write, content):
     assert core(write(content)) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("wrapper", "expected"),
+    [
+        ({"currency": "USD", "status": "OK", "count": 1, "id": 7}, ("USD", 1250.0, 10)),
+        ({"currencyCode": "CHF"}, ("CHF", 1250.0, 10)),
+        ({"account": {"currency": "GBP"}}, ("GBP", 1250.0, 10)),
+        ({"meta": {"currency": "GBP"}, "fee": {"currency": "EUR"}}, ("GBP", 1250.0, 10)),
+        ({"currency": "usd", "unit": "cents"}, ("USD", 12.5, 10)),
+        ({"currency": "JPY", "timezone": "Asia/Tokyo"}, ("JPY", 1250.0, 1)),
+    ],
+)
+def test_what_a_json_wrapper_says_holds_for_its_rows(write, wrapper, expected):
+    rows = [{"sender": "a", "receiver": "b", "timestamp": "2024-03-14 10:15", "amount": 1250}]
+    assert staged(write(json.dumps(wrapper | {"rows": rows})), 'currency, amount, hour("at")') == [expected]
+
+
+def test_a_json_statement_takes_its_account_from_the_wrapper(write):
+    rows = [{"date": "2024-03-14", "amount": -5, "counterparty": "b"}]
+    file = write(json.dumps({"account": {"iban": "DE89370400440532013000"}, "transactions": rows}))
+    assert staged(file, "sender, receiver, amount") == [("DE89370400440532013000", "b", 5.0)]
+
+
 def test_a_frame_gives_the_clean_result_and_whole_floats_are_ids():
     assert core(ROWS) == EXPECTED
     zoned = ROWS.assign(sender=[12345678901234.0, 7.0], amount=[Decimal("1.234"), Decimal(5)])
