@@ -1,18 +1,19 @@
 """JSON Lines, or one JSON array of objects. Nested objects become columns such as sender.iban."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from moneytrail.loaders.errors import DEEPEST_NESTING, MOST_COLUMNS, LoadError, NoLedgerError, past_limit, too_deep
-from moneytrail.loaders.mapping.vocabulary import is_known
 from moneytrail.loaders.sources.files import File, check_size, lines_of
 from moneytrail.loaders.sources.table import Record, Table, number_text
-from moneytrail.runtime.text import name_key
 
 # Numbers keep their digits: an id may be longer, and an amount finer, than a float.
 _DECODER = json.JSONDecoder(parse_float=number_text, parse_int=str, parse_constant=str, strict=False)
+# A wrapper's fields that are about its rows: meta.currency and account.currency are, and fx.currency is not.
+_ABOUT_ROWS = re.compile(r"(?i)(?:(?:meta|metadata|header|info|summary|statement)\.)*((?:account\.)?[^.]+)")
 
 
 def read(file: File) -> Table:
@@ -34,14 +35,9 @@ def read(file: File) -> Table:
             yield line, [row.get(key, "") for key in columns] if isinstance(row, dict) else [""] * len(columns) + [row]
 
     # Like the lines above a table's header, a wrapper may give the account, currency, unit or zone of every row.
-    title = "\n".join(" ".join(f"{_label(key)}: {text}".split()) for key, text in wrapper.items() if text)
+    said = [f"{own[1]}: {text}" for key, text in wrapper.items() if text and (own := _ABOUT_ROWS.fullmatch(key))]
+    title = "\n".join(" ".join(line.split()) for line in said)
     return Table(file.name, file.sha256, "JSON", columns, records, title=title)
-
-
-def _label(key: str) -> str:
-    """Without parents that say nothing: meta.currency is the currency, and fee.currency is not."""
-    *parents, own = key.split(".")
-    return " ".join([*(parent for parent in parents if is_known(name_key(parent))), own])
 
 
 def _lines(file: File) -> Iterator[tuple[int, dict[str, str] | str]]:

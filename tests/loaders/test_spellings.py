@@ -75,6 +75,7 @@ def test_a_saved_table_gives_the_clean_result(write, content):
         ({"currencyCode": "CHF"}, ("CHF", 1250.0, 10)),
         ({"account": {"currency": "GBP"}}, ("GBP", 1250.0, 10)),
         ({"meta": {"currency": "GBP"}, "fee": {"currency": "EUR"}}, ("GBP", 1250.0, 10)),
+        ({"fx": {"currency": "GBP"}, "fee": {"unit": "cents"}, "user": {"timezone": "Asia/Tokyo"}}, ("", 1250.0, 10)),
         ({"currency": "usd", "unit": "cents"}, ("USD", 12.5, 10)),
         ({"currency": "JPY", "timezone": "Asia/Tokyo"}, ("JPY", 1250.0, 1)),
     ],
