@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from moneytrail.loaders.errors import DEEPEST_NESTING, MOST_COLUMNS, LoadError, NoLedgerError, past_limit, too_deep
 from moneytrail.loaders.sources.files import File, check_size, lines_of
-from moneytrail.loaders.sources.table import Record, Table, number_text
+from moneytrail.loaders.sources.table import Record, Table, number_text, title_of
 
+# The fields beside the list of rows, and the numbered rows.
+_Contents = tuple[dict[str, str], Iterator[tuple[int, dict[str, str] | str]]]
 # Numbers keep their digits: an id may be longer, and an amount finer, than a float.
 _DECODER = json.JSONDecoder(parse_float=number_text, parse_int=str, parse_constant=str, strict=False)
 # A wrapper's fields that are about its rows: meta.currency and account.currency are, and fx.currency is not.
@@ -18,11 +19,10 @@ _ABOUT_ROWS = re.compile(r"(?i)(?:(?:meta|metadata|header|info|summary|statement
 
 def read(file: File) -> Table:
     first, *rest = file.head().decode("utf-8-sig", "ignore").strip().replace("\r", "\n").split("\n")
-    wrapper: dict[str, str] = {}
-    is_lines = rest and isinstance(_line(file, first.strip()), dict)
-    objects = partial(_lines, file) if is_lines else partial(_document, file, wrapper)
+    objects = _lines if rest and isinstance(_line(file, first.strip()), dict) else _document
+    wrapper, rows = objects(file)
     keys: dict[str, None] = {}
-    for _, row in objects():
+    for _, row in rows:
         if isinstance(row, dict) and not row.keys() <= keys.keys():
             keys |= dict.fromkeys(row)
             if len(keys) > MOST_COLUMNS:
@@ -30,18 +30,18 @@ def read(file: File) -> Table:
     columns = list(keys)
 
     def records() -> Iterator[Record]:
-        for line, row in objects():
+        _, rows = objects(file)
+        for line, row in rows:
             # A line that is no object has a cell too many, and is rejected like any ragged row.
             yield line, [row.get(key, "") for key in columns] if isinstance(row, dict) else [""] * len(columns) + [row]
 
     # Like the lines above a table's header, a wrapper may give the account, currency, unit or zone of every row.
-    said = [f"{own[1]}: {text}" for key, text in wrapper.items() if text and (own := _ABOUT_ROWS.fullmatch(key))]
-    title = "\n".join(" ".join(line.split()) for line in said)
-    return Table(file.name, file.sha256, "JSON", columns, records, title=title)
+    said = [(f"{own[1]}:", text) for key, text in wrapper.items() if text and (own := _ABOUT_ROWS.fullmatch(key))]
+    return Table(file.name, file.sha256, "JSON", columns, records, title=title_of(said))
 
 
-def _lines(file: File) -> Iterator[tuple[int, dict[str, str] | str]]:
-    return ((number, _line(file, text)) for number, line in enumerate(lines_of(file), 1) if (text := line.strip()))
+def _lines(file: File) -> _Contents:
+    return {}, ((number, _line(file, text)) for number, line in enumerate(lines_of(file), 1) if (text := line.strip()))
 
 
 def _line(file: File, text: str) -> dict[str, str] | str:
@@ -53,22 +53,21 @@ def _line(file: File, text: str) -> dict[str, str] | str:
     return _flat(file, value) if isinstance(value, dict) else text
 
 
-def _document(file: File, wrapper: dict[str, str]) -> Iterator[tuple[int, dict[str, str] | str]]:
-    """Its rows. What stands beside their list is put into `wrapper`."""
+def _document(file: File) -> _Contents:
     check_size(file, "one JSON document (JSON Lines may be of any size)")
     try:
         value = _parse(file, file.path.read_text("utf-8-sig").strip())
     except json.JSONDecodeError as error:
         raise LoadError(f"{file.name}, line {error.lineno}: this is not valid JSON ({error.msg}).") from None
+    wrapper = {}
     if isinstance(value, dict):  # one transfer, or a wrapper such as {"transactions": [...]}
         lists = [inner for inner in value.values() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
         if len(lists) > 1:
             raise NoLedgerError(f"{file.name} holds several lists. Save the transfers alone, as an array or as lines.")
         if lists:
-            wrapper |= _flat(file, {key: inner for key, inner in value.items() if inner is not lists[0]})
+            wrapper = _flat(file, {key: inner for key, inner in value.items() if inner is not lists[0]})
         value = lists[0] if lists else [value]
-    for number, row in enumerate(value, 1):
-        yield number, _flat(file, row) if isinstance(row, dict) else json.dumps(row)
+    return wrapper, enumerate((_flat(file, row) if isinstance(row, dict) else json.dumps(row) for row in value), 1)
 
 
 def _parse(file: File, text: str) -> Any:

@@ -1,7 +1,7 @@
 """What every format is read into: named columns over rows of text. And how a header is told from a title."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -123,8 +123,12 @@ def find_header(name: str, head: Sequence[list[str]], expected: Collection[str] 
     names = [cell.strip() for cell in head[at]] if found else []
     if not any(cell.strip() for cells in head[at:] if len(cells) == width for cell in cells[len(names) :]) or not found:
         names += [""] * (width - len(names))  # rows that end in a separator
-    title = "\n".join(" ".join(" ".join(cells).split()) for cells in head[:at] if any(map(str.strip, cells)))
-    return Header(unique_names(names), at + found, found, known[at] if found else 0, title)
+    return Header(unique_names(names), at + found, found, known[at] if found else 0, title_of(head[:at]))
+
+
+def title_of(rows: Iterable[Sequence[str]]) -> str:
+    """One line for each row that says something."""
+    return "\n".join(" ".join(" ".join(cells).split()) for cells in rows if any(map(str.strip, cells)))
 
 
 def _has_payment(cells: list[str]) -> bool:
