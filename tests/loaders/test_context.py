@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from load_helpers import accounts, counts, staged, stored
+from load_helpers import accounts, counts, planned, staged, stored
 
 from moneytrail.ledger.identifiers import identify
 from moneytrail.loaders import LoadError
 from moneytrail.loaders.accounts.accounts_file import read_accounts
+from moneytrail.loaders.accounts.spellings import implied_aliases
 from moneytrail.loaders.sources.truth import read_pattern_truth
 
 HEADER = "sender,receiver,timestamp,amount"
@@ -196,3 +197,39 @@ def test_labels_stay_out_of_the_graph_and_pattern_files_are_truth(workspace, wri
     patterns = f"BEGIN {attempt}:  Max 2-degree\n{row.format('0', '00') * 3}END {attempt}\n"
     truth = read_pattern_truth(workspace.db, write(patterns, "patterns.txt"))
     assert truth.fillna("").to_numpy().tolist() == [[name, "1", "FAN-OUT"] for name in [*sorted(labelled), ""]]
+
+
+def test_an_account_number_formatted_as_a_figure_is_the_same_account(write):
+    spellings = ["1002", "1002.0", "1,002", "1.002", "1\xa0002", "1'002", "'1002", "\uff11\uff10\uff10\uff12"]
+    others = ["01002", "10.02", "12.34.56.789", "1.002,003"]
+    rows = "".join(f"{cell};B;2024-01-01;5\n" for cell in [*spellings, *others, "1E+17", "1.2e+17"])
+    found = planned(write(f"from;to;date;amount\n{rows}"), columns="DISTINCT sender", max_rejected=50)
+    assert [sender for (sender,) in found.transfers] == sorted(["1002", *others])
+    assert len(found.left_out) == 2
+
+
+@given(
+    st.lists(st.sampled_from(["", "AAAADEFF", "aaaadeff", "AAAADEFF001", "AAAADEFF002", "B", "GBDSC-B"]), unique=True)
+)
+def test_a_spelling_never_leads_to_another_spelling_or_between_two_banks(banks):
+    found = implied_aliases(banks, "1")
+    assert found == implied_aliases(banks[::-1], "1")
+    assert not found.keys() & found.values()
+    assert not found.keys() & {"AAAADEFF001/1", "AAAADEFF002/1", "GBDSC-B/1"}
+    if len({bank.upper()[-1:] for bank in banks} & {"1", "2", "B"}) > 1:
+        assert "1" not in found
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Payer account,Payee account,Payee sort code", "account,counterparty,Kód banky"],
+    ids=["ledger", "statement"],
+)
+def test_a_banks_code_tells_two_accounts_with_one_number_apart(write, header):
+    text = f"{header},date,amount\nA,1001,08,2024-01-01,5\nA,1001,09,2024-01-02,7"
+    assert planned(write(text), positive="out", columns="receiver").transfers == [("08/1001",), ("09/1001",)]
+
+
+def test_a_mark_for_no_counterparty_is_no_account(write):
+    text = "account,counterparty,date,amount\nA,/,2024-01-01,-5\nB,无,2024-01-02,7"
+    assert planned(write(text)).transfers == [("(none):B", "B", 7), ("A", "(none):A", 5)]

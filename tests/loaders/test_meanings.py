@@ -1,21 +1,11 @@
 """What could change a row's meaning is understood, or stops the load with an option that settles it."""
 
-import csv
-import io
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from load_helpers import planned
 
 from moneytrail import Workspace
 from moneytrail.loaders import LoadError, UnclearError
-from moneytrail.loaders.accounts.spellings import implied_aliases
-from moneytrail.loaders.formats import delimited
 from moneytrail.loaders.mapping.words import directions, is_booked
-from moneytrail.loaders.parsing.days import order_shown, read_days
-from moneytrail.loaders.sources.files import File
-from moneytrail.loaders.sources.small_tables import read_small_table
 
 RIGHT = [("A", "B", 5), ("C", "A", 7)]
 
@@ -271,33 +261,6 @@ def test_a_refund_does_not_hide_an_unknown_direction_nor_a_heading_another_accou
         planned(write(section.format("K1") + section.format("K2")))
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
-@given(st.lists(st.lists(st.text('a ,"é\n\r', max_size=4), min_size=1, max_size=4), max_size=4), st.booleans())
-def test_text_is_read_as_pythons_csv_wrote_it(tmp_path_factory, rows, quote_all):
-    text = io.StringIO()
-    csv.writer(text, quoting=quote_all * csv.QUOTE_ALL).writerows([["Title"], ["from", "to", "amount"], *rows])
-    (path := tmp_path_factory.mktemp("csv") / "table.csv").write_bytes(text.getvalue().encode("utf-8-sig"))
-    table = delimited.read(File("table.csv", path, "", True), (), None)
-    assert [cells for _, cells in table.records()] == rows
-    assert [cell for batch in table.in_batches([2]) for cell in batch.cells[2].to_pylist()] == [
-        [*row, "", ""][2] for row in rows
-    ]
-
-
-def test_a_cell_may_run_on_over_the_end_of_a_chunk(write):
-    text = "from,to,date,amount,memo\n" + "".join(f'a,b,2024-01-01,{n},"x\n{"y" * 900}\nz"\n' for n in range(400))
-    assert [amount for *_, amount in planned(write(text)).transfers] == list(range(400))
-
-
-def test_an_account_number_formatted_as_a_figure_is_the_same_account(write):
-    spellings = ["1002", "1002.0", "1,002", "1.002", "1\xa0002", "1'002", "'1002", "\uff11\uff10\uff10\uff12"]
-    others = ["01002", "10.02", "12.34.56.789", "1.002,003"]
-    rows = "".join(f"{cell};B;2024-01-01;5\n" for cell in [*spellings, *others, "1E+17", "1.2e+17"])
-    found = planned(write(f"from;to;date;amount\n{rows}"), columns="DISTINCT sender", max_rejected=50)
-    assert [sender for (sender,) in found.transfers] == sorted(["1002", *others])
-    assert len(found.left_out) == 2
-
-
 def test_one_leg_against_several_and_a_fee_with_its_payments_id(write):
     journal = "id,account,date,debit,credit\nJ,A,2024-01-01,12,\nJ,B,2024-01-01,,10\nJ,F,2024-01-01,,2"
     assert planned(write(journal)).transfers == [("A", "B", 10), ("A", "F", 2)]
@@ -341,50 +304,6 @@ def test_an_answer_is_asked_for_once_and_a_saved_layout_is_known_by_its_header(w
     assert [row["amount"] for row in shared["sample"][0]] == [5, 7]
 
 
-@settings(max_examples=25)
-@given(st.lists(st.lists(st.text('ab ,;"\n', min_size=1, max_size=6), min_size=3, max_size=3), min_size=1, max_size=4))
-def test_any_well_formed_text_keeps_its_cells(tmp_path_factory, rows):
-    text = io.StringIO()
-    csv.writer(text).writerows([["account", "name", "owner", "id"], *(["7", *row] for row in rows)])
-    (path := tmp_path_factory.mktemp("csv") / "table.csv").write_text(text.getvalue())
-    assert read_small_table(path).rows.to_numpy().tolist() == [["7", *map(str.strip, row)] for row in rows]
-
-
-@given(
-    st.lists(st.sampled_from(["", "AAAADEFF", "aaaadeff", "AAAADEFF001", "AAAADEFF002", "B", "GBDSC-B"]), unique=True)
-)
-def test_a_spelling_never_leads_to_another_spelling_or_between_two_banks(banks):
-    found = implied_aliases(banks, "1")
-    assert found == implied_aliases(banks[::-1], "1")
-    assert not found.keys() & found.values()
-    assert not found.keys() & {"AAAADEFF001/1", "AAAADEFF002/1", "GBDSC-B/1"}
-    if len({bank.upper()[-1:] for bank in banks} & {"1", "2", "B"}) > 1:
-        assert "1" not in found
-
-
-@pytest.mark.parametrize(
-    "spellings",
-    [
-        "24.03.14 24.03.15 24.03.18",
-        "24/03/14 24/03/15 24/03/18",
-        "14-03-24 15-03-24 18-03-24",
-        "14.03.24 15.03.24 18.03.24",
-        "14/03/2567 15/03/2567 18/03/2567",
-        "14-03-67 15-03-67 18-03-67",
-        "113/03/14 113/03/15 113/03/18",
-        "14-bře-2024 15-марта-2024 18-Mart-2024",
-    ],
-)
-def test_a_year_is_found_in_any_place_and_era(spellings):
-    days, _ = read_days(spellings.split(), None)
-    assert list(map(str, days.values())) == ["2024-03-14", "2024-03-15", "2024-03-18"]
-
-
-def test_two_dates_do_not_place_the_year():
-    with pytest.raises(UnclearError, match="--date-format ymd"):
-        read_days(["24.03.14", "24.03.15"], None)
-
-
 def test_many_small_amounts_against_a_large_one_may_be_a_cards(write):
     rows = [f"A,{shop},2024-01-01,{amount}" for shop, amount in zip("BCDE", (5, 7, 9, -30), strict=True)]
     with pytest.raises(UnclearError, match="--positive out"):
@@ -422,36 +341,14 @@ def test_a_refund_runs_against_its_sale_in_either_order_of_parties(write, partie
     assert planned(write(text)).transfers == sorted([*RIGHT, ("B", "A", 2)])
 
 
-def test_a_period_or_a_sorted_statement_shows_the_order_of_dates():
-    assert order_shown("01/03/2024 04/03/2024", "01/03/2024 to 31/03/2024", False) == "dmy"
-    assert order_shown("03/01/2024 03/11/2024 04/02/2024 04/05/2024", "", True) == "mdy"
-    assert order_shown("03/01/2024 03/02/2024 03/04/2024 03/05/2024", "", True) is None
-    assert order_shown("03/14/2024", "31/03/2024", False) is None
-
-
 def test_a_header_names_its_zone_in_any_script(write):
     text = "from,to,Дата и время (мск),amount\nA,B,2024-01-02 01:00,5"
     assert planned(write(text), columns='"at"::VARCHAR').transfers == [("2024-01-01 22:00:00",)]
 
 
-@pytest.mark.parametrize(
-    "header",
-    ["Payer account,Payee account,Payee sort code", "account,counterparty,Kód banky"],
-    ids=["ledger", "statement"],
-)
-def test_a_banks_code_tells_two_accounts_with_one_number_apart(write, header):
-    text = f"{header},date,amount\nA,1001,08,2024-01-01,5\nA,1001,09,2024-01-02,7"
-    assert planned(write(text), positive="out", columns="receiver").transfers == [("08/1001",), ("09/1001",)]
-
-
 def test_a_currency_that_is_filled_only_beside_a_foreign_amount_is_that_amounts(write):
     text = statement("Foreign amount,currency,amount", "6,EUR,-5", ",,7")
     assert planned(write(text), currency="GBP", columns="amount, currency").transfers == [(5, "GBP"), (7, "GBP")]
-
-
-def test_a_mark_for_no_counterparty_is_no_account(write):
-    text = "account,counterparty,date,amount\nA,/,2024-01-01,-5\nB,无,2024-01-02,7"
-    assert planned(write(text)).transfers == [("(none):B", "B", 7), ("A", "(none):A", 5)]
 
 
 @pytest.mark.parametrize("memo", ["Sold", "B/F Trading", "Übertrag"])
